@@ -1,0 +1,1 @@
+"""The bench: workflow, records, reports, the window and the `herbscan` command."""

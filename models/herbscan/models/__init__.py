@@ -1,0 +1,1 @@
+"""Spectra, preprocessing, the method file and prediction."""

@@ -1,0 +1,54 @@
+"""What herbscan says about one sample, and that as a row."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from herbscan.models.product import Language, Limit
+from herbscan.models.reasons import Reason
+from herbscan.models.verdict import Estimate, Verdict
+
+Cell = str | int | float | bool | None
+
+
+class Status(StrEnum):
+    OK = "ok"
+    OUT_OF_DOMAIN = "out_of_domain"
+    INVALID = "invalid"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What is withheld is absent, so no screen or export can show it by mistake.
+
+    `reasons` says why the status is not ok, or else holds remarks. `limits` are those that the verdict rests on.
+    """
+
+    scans: int
+    status: Status
+    simulated: bool
+    reasons: tuple[Reason, ...] = ()
+    domain_score: float | None = None
+    origin: str | None = None
+    origin_probability: float | None = None
+    contents: dict[str, Estimate] = field(default_factory=dict)
+    limits: tuple[Limit, ...] = ()
+    verdict: Verdict | None = None
+
+    def reason(self, language: Language = "en") -> str:
+        return " ".join(reason.text(language) for reason in self.reasons)
+
+    def row(self, sample_id: str, content_names: Iterable[str]) -> dict[str, Cell]:
+        """The columns of `predict`, `scan --json` and `results --json`."""
+        row: dict[str, Cell] = {
+            "sample_id": sample_id,
+            "scans": self.scans,
+            "status": self.status.value,
+            "reason": self.reason(),
+            "domain_score": self.domain_score,
+            "origin": self.origin,
+            "origin_probability": self.origin_probability,
+        }
+        for name in content_names:
+            row[name], row[f"{name}_low"], row[f"{name}_high"] = self.contents.get(name, (None, None, None))
+        return row | {"verdict": self.verdict.value if self.verdict else None, "simulated": self.simulated}

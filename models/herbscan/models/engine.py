@@ -1,0 +1,111 @@
+"""From spectra on a method's grid to numbers: chains, ONNX, intervals, probabilities and the domain score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+import onnxruntime
+
+from herbscan.models.method import Graph, Method
+from herbscan.models.product import Product
+from herbscan.models.spectra import Floats, Indices
+from herbscan.models.steps import Views
+
+RANGE_MARGIN = 0.15  # of the calibrated range, and at least a result's own half-width
+
+
+class GraphRunner:
+    def __init__(self, graph: Graph, onnx: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # callers spread blocks of samples over the cores instead
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        self._inputs = list(zip([port.name for port in self._session.get_inputs()], graph.inputs, strict=True))
+
+    def run(self, views: Views) -> Floats:
+        output: Floats = self._session.run(None, {name: views[chain] for name, chain in self._inputs})[0]
+        return output
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """One row a sample. The columns of `values`, `low`, `high` and `range_score` are the product's contents."""
+
+    values: Floats
+    low: Floats
+    high: Floats
+    probabilities: Floats
+    spectral_score: Floats
+    range_score: Floats
+
+    @property
+    def domain_score(self) -> Floats:
+        """Above 1 is outside, whether by its spectrum or by a content beyond the calibrated range."""
+        beyond = np.where(self.range_score > 1, self.range_score, 0).max(axis=1, initial=0)
+        return np.maximum(self.spectral_score, beyond)
+
+    def side_by_side(self) -> Floats:
+        return np.column_stack([self.values, self.low, self.high, self.probabilities, self.domain_score])
+
+
+def floors(product: Product) -> Floats:
+    return np.array([-inf if content.floor is None else content.floor for content in product.contents])
+
+
+def with_sums(product: Product, measured: Floats) -> Floats:
+    """Every content of the product from its measured ones, so that each sum is that of the parts as shown."""
+    columns = {
+        content.name: values if content.floor is None else np.maximum(values, content.floor)
+        for content, values in zip(product.measured, measured.T, strict=True)
+    }
+    contents = np.empty((len(measured), len(product.contents)))
+    for column, content in enumerate(product.contents):
+        contents[:, column] = sum(columns[name] for name in content.parts or [content.name])
+    return contents
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True, initial=-inf))
+    probabilities: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def interval_growth(distance_over_typical: Floats, widening: float) -> Floats:
+    """Intervals widen for a sample far from the training set, and never shrink for a near one."""
+    return np.maximum(distance_over_typical, 1) ** widening
+
+
+class Engine:
+    def __init__(self, method: Method, graphs: Mapping[str, bytes]) -> None:
+        self._method = method
+        self._runners = [GraphRunner(graph, graphs[graph.file]) for graph in method.graphs]
+
+    def numbers(self, means: Floats, scans: Indices) -> Numbers:
+        """`means` holds each sample's mean spectrum, and `scans` how many scans went into it."""
+        method = self._method
+        views = Views(means)
+        outputs = np.hstack([runner.run(views) for runner in self._runners])
+        measured, scores, distance = np.split(outputs, [len(method.product.measured), -1], axis=1)
+        values = with_sums(method.product, measured)
+
+        typical, limit = (
+            figure.at(scans, method.usual_scans) for figure in (method.domain.typical, method.domain.limit)
+        )
+        half_widths, range_score = np.empty_like(values), np.zeros_like(values)
+        for column, content in enumerate(method.contents.values()):
+            half_widths[:, column] = content.half_width.at(scans, method.usual_scans)
+            if content.usable:
+                margin = np.maximum(half_widths[:, column], RANGE_MARGIN * (content.highest - content.lowest))
+                excess = np.maximum(content.lowest - values[:, column], values[:, column] - content.highest)
+                range_score[:, column] = excess / margin
+        half_widths *= interval_growth(distance / typical[:, None], method.widening)
+
+        return Numbers(
+            values=values,
+            low=np.maximum(values - half_widths, floors(method.product)),
+            high=values + half_widths,
+            probabilities=softmax(scores * (method.origin.sharpness if method.origin else 0)),
+            spectral_score=distance[:, 0] / limit,
+            range_score=range_score,
+        )

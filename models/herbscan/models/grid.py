@@ -1,0 +1,131 @@
+"""The axis that a method works on, and how other spectra get onto it."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.frozen import Frozen
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal, Spectra, describe_range
+
+NM_PER_CM = 1e7
+SAME_POINT_STEPS = 0.05  # headers are rounded on export, so points this close count as the same
+FINER_BELOW = 0.75
+GAP_STEPS = 4
+
+
+class GridError(HerbscanError):
+    """The spectra cannot be put on a method's grid."""
+
+
+class Grid(Frozen):
+    axis: tuple[float, ...] = Field(min_length=1, max_length=MAX_POINTS)
+    unit: AxisUnit = AxisUnit.UNSTATED
+    signal: Signal = Signal.UNSTATED
+    features: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, spectra: Spectra) -> Self:
+        own = spectra.take(slice(0)).as_absorbance().rising()
+        return cls(axis=tuple(own.axis.tolist()), unit=own.unit, signal=own.signal, features=own.features)
+
+    def describe(self, first_point: int, last_point: int) -> str:
+        if self.features:
+            return self.features[first_point]
+        return describe_range(self.axis[first_point], self.axis[last_point], self.unit)
+
+    def project(self, spectra: Spectra) -> Floats:
+        """The values on this grid. A finer axis is averaged down; nothing is extrapolated."""
+        if self.features or spectra.features:
+            return self._pick_features(spectra)
+        spectra = self._in_own_unit(self._in_own_signal(spectra)).rising()
+        target = np.array(self.axis)
+        if np.array_equal(spectra.axis, target):
+            return spectra.values
+        steps = _nearest_step(target)
+        self._require_cover(spectra, target, SAME_POINT_STEPS * steps)
+        return _resample(spectra, target, steps)
+
+    def _pick_features(self, spectra: Spectra) -> Floats:
+        if not self.features:
+            raise GridError("The method needs spectra, but there are no wavelength columns. Give a table of spectra.")
+        if missing := [name for name in self.features if name not in spectra.features]:
+            raise GridError(f"The method needs the columns {', '.join(missing)}, which are missing. Add them.")
+        return spectra.values[:, [spectra.features.index(name) for name in self.features]]
+
+    def _in_own_signal(self, spectra: Spectra) -> Spectra:
+        spectra = spectra.as_absorbance()
+        if Signal.UNSTATED not in (spectra.signal, self.signal) and spectra.signal != self.signal:
+            raise GridError(
+                f"The spectra are {spectra.signal}, but the method was trained on {self.signal}. "
+                f"Export them as {self.signal}."
+            )
+        return spectra
+
+    def _in_own_unit(self, spectra: Spectra) -> Spectra:
+        units = {spectra.unit, self.unit}
+        if len(units) == 1 or AxisUnit.UNSTATED in units:
+            return spectra
+        if AxisUnit.RAMAN_SHIFT in units or spectra.axis.min() <= 0:
+            raise GridError(
+                f"The spectra's axis is in {spectra.unit} and the method's in {self.unit}; one cannot be turned into "
+                "the other. Use a method made for this kind of instrument."
+            )
+        return replace(spectra, axis=NM_PER_CM / spectra.axis, unit=self.unit)
+
+    def _require_cover(self, spectra: Spectra, target: Floats, tolerance: Floats) -> None:
+        axis = spectra.axis
+        after = np.searchsorted(axis, target)
+        left, right = axis[np.maximum(after - 1, 0)], axis[np.minimum(after, len(axis) - 1)]
+        on_point = np.minimum(abs(target - left), abs(right - target)) <= tolerance
+        usual_step = np.median(np.diff(axis)) if len(axis) > 1 else 0
+        in_gap = right - left > np.maximum(GAP_STEPS * usual_step, 2 * _nearest_step(target))
+        missing = ~on_point & ((target < axis[0]) | (target > axis[-1]) | in_gap)
+        if missing.any():
+            unit = spectra.unit if self.unit == AxisUnit.UNSTATED else self.unit
+            runs = np.flatnonzero(np.diff(np.r_[False, missing, False])).reshape(-1, 2)
+            lacking = " and ".join(describe_range(target[start], target[stop - 1], unit) for start, stop in runs[:4])
+            raise GridError(
+                f"The spectra cover {describe_range(axis[0], axis[-1], unit)}, but the method needs "
+                f"{describe_range(target[0], target[-1], unit)}: {lacking} is missing. "
+                "Scan the whole range, or use a method trained on this instrument's range."
+            )
+
+
+def _nearest_step(axis: Floats) -> Floats:
+    steps = np.diff(axis)
+    return np.minimum(np.r_[steps[:1], steps], np.r_[steps, steps[-1:]]) if len(steps) else np.zeros(1)
+
+
+def _resample(spectra: Spectra, target: Floats, steps: Floats) -> Floats:
+    """Each point is a weighted mean of the source points within one source step of its cell."""
+    axis = spectra.axis
+    source_steps = np.interp(target, axis, _nearest_step(axis))
+    nearest = axis[np.rint(np.interp(target, axis, np.arange(len(axis)))).astype(np.intp)]
+    finer = source_steps < FINER_BELOW * steps
+    centres = np.where(~finer & (abs(nearest - target) <= SAME_POINT_STEPS * steps), nearest, target)
+    centres = centres.clip(axis[0], axis[-1])
+    # Cells shrink evenly at the ends of the source, so that no point is pulled to one side.
+    halves = np.where(finer, np.minimum(steps / 2, np.minimum(centres - axis[0], axis[-1] - centres)), 0)
+    resampled = np.empty((len(spectra), len(target)))
+    with np.errstate(invalid="ignore", over="ignore"):
+        for point, (low, high) in enumerate(zip(centres - halves, centres + halves, strict=True)):
+            first, last = (
+                max(np.searchsorted(axis, low, "right") - 1, 0),
+                min(np.searchsorted(axis, high), len(axis) - 1),
+            )
+            resampled[:, point] = spectra.values[:, first : last + 1] @ _cell_weights(axis[first : last + 1], low, high)
+    return resampled
+
+
+def _cell_weights(knots: Floats, low: float, high: float) -> Floats:
+    """Weights that give the mean, from `low` to `high`, of the straight lines through the knots."""
+    if len(knots) == 1:
+        return np.ones(1)
+    starts, stops = knots[:-1].clip(low, high), knots[1:].clip(low, high)
+    shares = (stops - starts) / (high - low) if high > low else np.ones(1)
+    towards_next = ((starts + stops) / 2 - knots[:-1]) / np.diff(knots)
+    weights: Floats = np.r_[shares * (1 - towards_next), 0] + np.r_[0, shares * towards_next]
+    return weights

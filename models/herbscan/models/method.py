@@ -1,0 +1,109 @@
+"""What `method.json` holds: everything that turns a spectrum into an answer, but for the ONNX graphs."""
+
+from typing import Final, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from herbscan.models.frozen import Frozen
+from herbscan.models.grid import Grid
+from herbscan.models.product import Product
+from herbscan.models.spectra import Floats, Indices
+from herbscan.models.steps import Chain
+
+FORMAT_VERSION: Final = 1
+MAX_ORIGINS = 200
+MAX_CONTENTS = 64
+
+Vector = tuple[float, ...]
+
+
+class Graph(Frozen):
+    """An ONNX graph with one float64 input for each chain, in order, and one float64 output of (n, columns)."""
+
+    file: str
+    inputs: tuple[Chain, ...]
+
+
+class ByScans(Frozen):
+    """A figure measured twice on held-out samples: on single scans, and on means of the usual number of scans."""
+
+    single: float = Field(gt=0)
+    usual: float = Field(gt=0)
+
+    def at(self, scans: Indices, usual_scans: int) -> Floats:
+        """Repack variance falls as 1/scans. More scans than usual earn nothing, since that was not validated."""
+        if usual_scans == 1:
+            return np.full(len(scans), self.usual)
+        share = (1 / np.minimum(scans, usual_scans) - 1 / usual_scans) / (1 - 1 / usual_scans)
+        figure: Floats = np.sqrt(share * self.single**2 + (1 - share) * self.usual**2)
+        return figure
+
+
+class ContentCalibration(Frozen):
+    usable: bool
+    lowest: float
+    highest: float
+    half_width: ByScans  # of the 95 % interval, for a sample at the typical distance
+
+
+class OriginCalibration(Frozen):
+    usable: bool
+    sharpness: float = Field(ge=0)  # probabilities are softmax(sharpness * scores)
+
+
+class Normal(Frozen):
+    """What the training spectra look like: for the plot's normal band, and to explain a flag."""
+
+    mean: Vector
+    low: Vector
+    high: Vector
+    loadings: tuple[Vector, ...]
+    score_sd: Vector
+    residual_sd: Vector
+
+
+class Domain(Frozen):
+    graph: Graph  # one column: the distance from the training samples
+    typical: ByScans
+    limit: ByScans
+    normal: Normal
+    repack_limit: float | None = None
+
+
+class KnownAnswer(Frozen):
+    spectrum: Vector
+    numbers: Vector
+
+
+class Method(Frozen):
+    """The columns of `models`, side by side, are the measured contents and then one score for each origin."""
+
+    format_version: Literal[1] = FORMAT_VERSION
+    version: str = "1"
+    product: Product
+    content_recipe: str | None = None
+    origin_recipe: str | None = None
+    simulated: bool
+    grid: Grid
+    usual_scans: int = Field(ge=1)
+    models: tuple[Graph, ...] = ()
+    contents: dict[str, ContentCalibration] = Field(default_factory=dict)
+    origin: OriginCalibration | None = None
+    widening: float = Field(default=0, ge=0)  # intervals grow as (distance / typical) ** widening
+    domain: Domain
+    known_answers: tuple[KnownAnswer, ...] = ()
+
+    @property
+    def content_names(self) -> list[str]:
+        return [content.name for content in self.product.contents]
+
+    @property
+    def graphs(self) -> tuple[Graph, ...]:
+        return (*self.models, self.domain.graph)
+
+    @model_validator(mode="after")
+    def _is_calibrated(self) -> Self:
+        if list(self.contents) != self.content_names or (self.origin is None) == bool(self.product.origins):
+            raise ValueError("its calibrations do not match its product")
+        return self

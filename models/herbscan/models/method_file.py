@@ -1,0 +1,135 @@
+"""The `.hsm` file: a zip of `method.json`, ONNX graphs and the validation record. Its identity is its hash."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from herbscan.models.engine import Engine
+from herbscan.models.errors import HerbscanError
+from herbscan.models.method import FORMAT_VERSION, KnownAnswer, Method
+from herbscan.models.spectra import Floats
+
+DEMO = "demo"
+DEMO_PATH = Path(__file__).with_name("demo.hsm")
+METHOD_MEMBER = "method.json"
+VALIDATION_MEMBER = "validation.json"
+MAX_UNPACKED_BYTES = 500_000_000
+REPLAY_TOLERANCE = 1e-4  # float32 networks round differently from one processor to the next
+
+
+class MethodFileError(HerbscanError):
+    def __init__(self, name: str, fault: str) -> None:
+        super().__init__(f"The method file {name} cannot be used: {fault}. Copy it again, or train it anew.")
+
+
+@dataclass(frozen=True, eq=False)
+class MethodFile:
+    """A method that has been read, and has given its known answers on this machine."""
+
+    content: bytes
+    sha256: str
+    method: Method
+    engine: Engine
+
+    def validation_json(self) -> bytes:
+        return zipfile.ZipFile(io.BytesIO(self.content)).read(VALIDATION_MEMBER)
+
+
+class _Version(BaseModel, defer_build=True):
+    format_version: int
+
+
+def load_method(name: str | Path) -> MethodFile:
+    """`name` is a path or the word `demo`."""
+    path = DEMO_PATH if name == DEMO else Path(name)
+    try:
+        _require_size(str(path), path.stat().st_size)
+        content = path.read_bytes()
+    except OSError as error:
+        raise HerbscanError(
+            f"Cannot read the method file {path}: {error.strerror}. Name a .hsm file, or `demo`."
+        ) from error
+    return unpack_method(content, str(path))
+
+
+def unpack_method(content: bytes, name: str) -> MethodFile:
+    members = _unzip(content, name)
+    try:
+        version = _Version.model_validate_json(members[METHOD_MEMBER]).format_version
+        if version > FORMAT_VERSION:
+            raise HerbscanError(
+                f"The method file {name} has format {version}; this herbscan reads up to {FORMAT_VERSION}. "
+                "Upgrade herbscan."
+            )
+        method = Method.model_validate_json(members[METHOD_MEMBER])
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise MethodFileError(name, f"{METHOD_MEMBER} is damaged ({where}: {fault['msg']})") from error
+    if missing := {VALIDATION_MEMBER, *(graph.file for graph in method.graphs)} - members.keys():
+        raise MethodFileError(name, f"it lacks {min(missing)}")
+    try:
+        engine = Engine(method, members)
+        replayed = _replay(engine, np.array([known.spectrum for known in method.known_answers]))
+        expected = np.array([known.numbers for known in method.known_answers]).reshape(replayed.shape)
+    except Exception as error:  # onnxruntime's errors have no common base
+        raise MethodFileError(name, "its models do not run") from error
+    scale = np.maximum(abs(expected).max(axis=0), np.median(abs(expected)))
+    if not np.all(abs(replayed - expected) <= REPLAY_TOLERANCE * scale + 1e-12):
+        raise MethodFileError(name, "it no longer gives the answers that it gave when it was trained")
+    return MethodFile(content, hashlib.sha256(content).hexdigest(), method, engine)
+
+
+def pack_method(method: Method, graphs: Mapping[str, bytes], validation_json: str, known_spectra: Floats) -> bytes:
+    """The file's bytes, with the answers to `known_spectra` inside. The same method gives the same bytes."""
+    numbers = _replay(Engine(method, graphs), known_spectra)
+    known = tuple(
+        KnownAnswer(spectrum=spectrum, numbers=row)
+        for spectrum, row in zip(known_spectra.tolist(), numbers.tolist(), strict=True)
+    )
+    members: dict[str, str | bytes] = {
+        METHOD_MEMBER: method.model_copy(update={"known_answers": known}).model_dump_json(),
+        VALIDATION_MEMBER: validation_json,
+        **graphs,
+    }
+    _require_size("to be written", sum(map(len, members.values())))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for member, content in members.items():
+            entry = zipfile.ZipInfo(member)  # undated; stored, since weights hardly compress and load faster so
+            entry.create_system = 3
+            archive.writestr(entry, content)
+    return packed.getvalue()
+
+
+def _replay(engine: Engine, spectra: Floats) -> Floats:
+    """The first spectrum counts as one scan, the second as two and so on, to exercise every calibration."""
+    return engine.numbers(spectra, np.arange(1, len(spectra) + 1)).side_by_side()
+
+
+def _unzip(content: bytes, name: str) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            _require_size(name, sum(entry.file_size for entry in archive.infolist()))
+            members = {entry.filename: archive.open(entry).read(entry.file_size) for entry in archive.infolist()}
+    except HerbscanError:
+        raise
+    except Exception as error:  # a damaged zip fails in zipfile, zlib, struct or the text codecs
+        raise MethodFileError(name, "it is cut off, damaged or not a method") from error
+    if METHOD_MEMBER not in members:
+        raise MethodFileError(name, f"it lacks {METHOD_MEMBER}")
+    return members
+
+
+def _require_size(name: str, size_bytes: int) -> None:
+    if size_bytes > MAX_UNPACKED_BYTES:
+        raise HerbscanError(
+            f"The method file {name} holds {size_bytes / 1e6:,.0f} MB; the limit is {MAX_UNPACKED_BYTES / 1e6:.0f} MB. "
+            "Train a method on fewer samples or contents."
+        )

@@ -1,0 +1,146 @@
+"""The one path from a sample's scans to its answer, shared by the window, `scan` and `predict`."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
+import numpy as np
+
+from herbscan.models.answer import Answer, Status
+from herbscan.models.diagnosis import explain
+from herbscan.models.engine import Numbers
+from herbscan.models.method_file import MethodFile
+from herbscan.models.reasons import Cause, Reason
+from herbscan.models.samples import sample_means
+from herbscan.models.scan_checks import disagreements, faulty_scans, is_number
+from herbscan.models.spectra import AxisUnit, Floats, Indices, Source, Spectra, describe_range
+from herbscan.models.verdict import Estimate, judge_all
+
+BLOCK_SAMPLES = 128  # small enough for a block's views to stay in the processor's cache
+CLOSE_ORIGIN_RATIO = 0.25  # of the runner-up's probability to the winner's
+
+
+class Predictor:
+    """With `all_values` nothing is withheld from a finite spectrum but the verdict: for method work only."""
+
+    def __init__(self, method_file: MethodFile, *, all_values: bool = False) -> None:
+        self.method_file = method_file
+        self._method = method = method_file.method
+        self._all_values = all_values
+        self._origins = [origin.name for origin in method.product.origins]
+        unusable = [name for name, content in method.contents.items() if not content.usable]
+        self._usable = [name for name in method.contents if name not in unusable]
+        self._origin_is_usable = method.origin is not None and method.origin.usable
+        unusable += ["origin"] if method.origin and not method.origin.usable else []
+        self._remarks = (Reason(Cause.NOT_USABLE, {"names": ", ".join(unusable)}),) if unusable else ()
+
+    def predict_sample(self, scans: Spectra) -> Answer:
+        return self.predict(scans, np.zeros(len(scans), dtype=np.intp))[0]
+
+    def predict(self, scans: Spectra, sample_of_scan: Indices) -> list[Answer]:
+        """One answer for each sample. Samples are numbered from 0 without gaps (`samples.number_in_order`)."""
+        values = self._method.grid.project(scans)
+        counts = np.bincount(sample_of_scan)
+        order = np.argsort(sample_of_scan, kind="stable")
+        blocks = np.split(order, np.cumsum(counts)[BLOCK_SAMPLES - 1 : -1 : BLOCK_SAMPLES])
+
+        def answer_block(rows: Indices) -> list[Answer]:
+            return self._answer_block(values[rows], sample_of_scan[rows] % BLOCK_SAMPLES, scans.source)
+
+        if len(blocks) == 1:
+            return answer_block(order) if len(order) else []
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(chain.from_iterable(pool.map(answer_block, blocks)))
+
+    def _answer_block(self, values: Floats, sample_of_scan: Indices, source: Source) -> list[Answer]:
+        method = self._method
+        simulated = method.simulated or source == Source.SIMULATOR
+        counts = np.bincount(sample_of_scan)
+        if method.simulated and source == Source.INSTRUMENT:
+            refusal = (Reason(Cause.DEMO_ON_REAL_SCAN),)
+            return [Answer(scans, Status.INVALID, simulated, refusal) for scans in counts.tolist()]
+
+        faults = self._faults(values, sample_of_scan)
+        means = sample_means(values, sample_of_scan)
+        broken = [sample for sample, fault in faults.items() if fault.cause == Cause.NOT_A_NUMBER]
+        means[broken] = method.domain.normal.mean  # keeps the block whole; their numbers are never used
+        numbers = self.method_file.engine.numbers(means, counts)
+        flags = self._flags(means, numbers)
+        limits = tuple(limit for limit in method.product.limits if simulated or not limit.example)
+        remarks = self._remarks + ((Reason(Cause.NO_OWN_LIMITS),) if method.product.limits and not limits else ())
+
+        answers = []
+        names, scores = method.content_names, numbers.domain_score.tolist()
+        estimates = np.stack([numbers.values, numbers.low, numbers.high], axis=2).tolist()
+        for sample, (scans, probabilities) in enumerate(
+            zip(counts.tolist(), numbers.probabilities.tolist(), strict=True)
+        ):
+            status = Status.INVALID if sample in faults else Status.OUT_OF_DOMAIN if sample in flags else Status.OK
+            reasons = (faults[sample],) if sample in faults else (flags[sample],) if sample in flags else remarks
+            shows_all = self._all_values and sample not in broken
+            if status != Status.OK and not shows_all:
+                answers.append(Answer(scans, status, simulated, reasons, None if sample in faults else scores[sample]))
+                continue
+            contents = dict(zip(names, map(Estimate._make, estimates[sample]), strict=True))
+            usable = {name: contents[name] for name in self._usable}
+            origin = probability = None
+            if probabilities and (shows_all or self._origin_is_usable):
+                probability = max(probabilities)
+                origin = self._origins[probabilities.index(probability)]
+                if status == Status.OK:
+                    reasons = self._close_origins(probabilities) + reasons
+            answers.append(
+                Answer(
+                    scans=scans,
+                    status=status,
+                    simulated=simulated,
+                    reasons=reasons,
+                    domain_score=scores[sample],
+                    origin=origin,
+                    origin_probability=probability,
+                    contents=contents if shows_all else usable,
+                    limits=limits if status == Status.OK else (),
+                    verdict=judge_all(usable, limits) if status == Status.OK else None,
+                )
+            )
+        return answers
+
+    def _faults(self, values: Floats, sample_of_scan: Indices) -> dict[int, Reason]:
+        """One bad scan makes its sample invalid: a replicate is never dropped silently."""
+        grid, repack_limit = self._method.grid, self._method.domain.repack_limit
+        faults = disagreements(values, sample_of_scan, repack_limit) if repack_limit else {}
+        broken, flat = faulty_scans(values, are_spectra=not grid.features)
+        for row in [*np.flatnonzero(flat)[::-1], *np.flatnonzero(broken)[::-1]]:
+            sample = int(sample_of_scan[row])
+            scan = {"scan": str(np.count_nonzero(sample_of_scan[: row + 1] == sample))}
+            point = int(np.argmin(is_number(values[row])))
+            faults[sample] = (
+                Reason(Cause.NOT_A_NUMBER, scan | {"where": grid.describe(point, point)})
+                if broken[row]
+                else Reason(Cause.FLAT, scan)
+            )
+        return faults
+
+    def _flags(self, means: Floats, numbers: Numbers) -> dict[int, Reason]:
+        flags = {}
+        for sample in np.flatnonzero(numbers.domain_score > 1).tolist():
+            if numbers.spectral_score[sample] <= 1:
+                name = self._method.content_names[numbers.range_score[sample].argmax()]
+                content = self._method.contents[name]
+                calibrated = describe_range(content.lowest, content.highest, AxisUnit.UNSTATED)
+                flags[sample] = Reason(Cause.BEYOND_RANGE, {"content": name, "range": calibrated})
+        if unlike := np.flatnonzero(~(numbers.spectral_score <= 1)).tolist():
+            flags.update(zip(unlike, explain(self._method, means[unlike]), strict=True))
+        return flags
+
+    def _close_origins(self, probabilities: list[float]) -> tuple[Reason, ...]:
+        first, second = sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True)[:2]
+        if probabilities[second] < CLOSE_ORIGIN_RATIO * probabilities[first]:
+            return ()
+        values = {
+            "first": self._origins[first],
+            "second": self._origins[second],
+            "first_percent": f"{100 * probabilities[first]:.0f}",
+            "second_percent": f"{100 * probabilities[second]:.0f}",
+        }
+        return (Reason(Cause.CLOSE_ORIGINS, values),)

@@ -1,0 +1,38 @@
+"""Faults that make scans unusable whatever the sample is."""
+
+import numpy as np
+
+from herbscan.models.reasons import Cause, Reason
+from herbscan.models.samples import repack_rms
+from herbscan.models.spectra import Floats, Indices, Mask
+
+LARGEST_VALUE = 1e30  # beyond it lie only overflow markers, whose squares would overflow in turn
+FLAT_BELOW = 1e-12
+
+
+def is_number(values: Floats) -> Mask:
+    return abs(values) < LARGEST_VALUE
+
+
+def faulty_scans(values: Floats, *, are_spectra: bool) -> tuple[Mask, Mask]:
+    """Which scans hold something that is not a number, and which are flat lines."""
+    lowest, highest = values.min(axis=1), values.max(axis=1)
+    broken = ~(is_number(lowest) & is_number(highest))
+    with np.errstate(invalid="ignore", over="ignore"):
+        flat = ~broken & (highest - lowest <= FLAT_BELOW * abs(highest)) & are_spectra & (values.shape[1] > 2)
+    return broken, flat
+
+
+def disagreements(values: Floats, sample_of_scan: Indices, repack_limit: float) -> dict[int, Reason]:
+    """The samples whose scans differ by more than repacking explains. Of three or more, the odd one is named."""
+    ratios = repack_rms(values, sample_of_scan) / repack_limit
+    found = {}
+    for sample in np.unique(sample_of_scan[ratios > 1]).tolist():
+        own = ratios[sample_of_scan == sample]
+        times = f"{np.ceil(own.max() * 10) / 10:.1f}"
+        found[sample] = (
+            Reason(Cause.ODD_PACK, {"scan": str(own.argmax() + 1), "times": times})
+            if len(own) > 2
+            else Reason(Cause.PACKS_DISAGREE, {"times": times})
+        )
+    return found

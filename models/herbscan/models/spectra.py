@@ -1,0 +1,98 @@
+"""Scans on one axis, with what is known about their unit, signal and source."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herbscan.models.errors import HerbscanError
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+MAX_POINTS = 20_000
+
+
+class AxisUnit(StrEnum):
+    NM = "nm"
+    PER_CM = "cm-1"
+    RAMAN_SHIFT = "raman cm-1"
+    UNSTATED = "unstated"
+
+
+class Signal(StrEnum):
+    ABSORBANCE = "absorbance"
+    REFLECTANCE = "reflectance"
+    REFLECTANCE_PERCENT = "reflectance %"
+    TRANSMITTANCE = "transmittance"
+    TRANSMITTANCE_PERCENT = "transmittance %"
+    COUNTS = "counts"
+    UNSTATED = "unstated"
+
+
+class Source(StrEnum):
+    SIMULATOR = "simulator"
+    INSTRUMENT = "instrument"
+    UNSTATED = "unstated"
+
+
+FULL_LIGHT = {
+    Signal.REFLECTANCE: 1.0,
+    Signal.TRANSMITTANCE: 1.0,
+    Signal.REFLECTANCE_PERCENT: 100.0,
+    Signal.TRANSMITTANCE_PERCENT: 100.0,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    """`values` is (n_scans, n_points). In a feature table `features` names the points and `axis` only counts them."""
+
+    axis: Floats
+    values: Floats
+    unit: AxisUnit = AxisUnit.UNSTATED
+    signal: Signal = Signal.UNSTATED
+    source: Source = Source.UNSTATED
+    features: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.values.ndim != 2 or self.values.shape[1] != len(self.axis):
+            raise ValueError(f"values of shape {self.values.shape} do not fit an axis of {len(self.axis)} points")
+        if len(self.axis) > MAX_POINTS:
+            raise HerbscanError(
+                f"The spectra have {len(self.axis):,} points; the limit is {MAX_POINTS:,}. "
+                "Export them at a coarser step."
+            )
+        steps = np.diff(self.axis)
+        if not (np.all(steps > 0) or np.all(steps < 0)):
+            turn = int(np.argmin(steps * np.sign(steps[0]) > 0))
+            raise HerbscanError(
+                f"The axis repeats or turns back at {self.axis[turn + 1]:g}. "
+                "Give each wavelength once, in rising or falling order."
+            )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Indices | Mask | slice | list[int]) -> Self:
+        return replace(self, values=self.values[rows])
+
+    def rising(self) -> Self:
+        if self.axis[0] <= self.axis[-1]:
+            return self
+        return replace(self, axis=self.axis[::-1], values=self.values[:, ::-1])
+
+    def as_absorbance(self) -> Self:
+        """log10(1/R) of a stated reflectance or transmittance; any other signal stays as it is."""
+        if self.signal not in FULL_LIGHT:
+            return self
+        with np.errstate(divide="ignore", invalid="ignore"):  # no light has no absorbance: the scan checks name it
+            return replace(self, values=-np.log10(self.values / FULL_LIGHT[self.signal]), signal=Signal.ABSORBANCE)
+
+
+def describe_range(low: float, high: float, unit: AxisUnit) -> str:
+    suffix = {AxisUnit.NM: " nm", AxisUnit.UNSTATED: ""}.get(unit, " cm⁻¹")
+    return (f"{low:.5g}" if low == high else f"{low:.5g}–{high:.5g}") + suffix

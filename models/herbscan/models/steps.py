@@ -1,0 +1,172 @@
+"""Preprocessing steps: frozen data with one `apply`, which training and the bench both run.
+
+Every step takes (n_scans, n_points), treats each scan alone and leaves its input unchanged.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from herbscan.models.frozen import Frozen
+from herbscan.models.spectra import Floats
+
+FILTER_BLOCK_POINTS = 32
+
+
+class StandardNormalVariate(Frozen):
+    """Barnes, Dhanoa and Lister 1989."""
+
+    kind: Literal["snv"] = "snv"
+
+    def apply(self, spectra: Floats) -> Floats:
+        centred: Floats = spectra - spectra.mean(axis=1, keepdims=True)
+        spread = np.sqrt(np.vecdot(centred, centred) / spectra.shape[1])[:, None]
+        centred *= 1 / np.where(spread > 0, spread, 1)
+        return centred
+
+
+class MultiplicativeScatterCorrection(Frozen):
+    """Geladi, MacDougall and Martens 1985."""
+
+    kind: Literal["msc"] = "msc"
+    reference: tuple[float, ...]
+
+    @classmethod
+    def fit(cls, spectra: Floats) -> Self:
+        return cls(reference=spectra.mean(axis=0).tolist())
+
+    def apply(self, spectra: Floats) -> Floats:
+        reference = np.array(self.reference)
+        shape = reference - reference.mean()
+        gain = (spectra @ shape / (shape @ shape))[:, None]
+        corrected: Floats = (spectra - spectra.mean(axis=1, keepdims=True)) / np.where(gain == 0, 1, gain)
+        return corrected + float(reference.mean())
+
+
+class SavitzkyGolay(Frozen):
+    """Savitzky and Golay 1964. The edges are cut, derivatives are per point, and every `stride`-th point is kept."""
+
+    kind: Literal["savitzky_golay"] = "savitzky_golay"
+    derivative: Literal[0, 1, 2]
+    taps: tuple[float, ...] = Field(min_length=3)  # frozen in training, so that no upgrade can move them
+    stride: int = Field(default=1, ge=1, le=1000)
+
+    @classmethod
+    def design(cls, window: int, derivative: Literal[0, 1, 2], *, degree: int = 2, stride: int = 1) -> Self:
+        powers = np.vander(np.arange(window) - (window - 1) / 2, degree + 1, increasing=True)
+        taps = np.linalg.pinv(powers)[derivative] * max(derivative, 1)
+        return cls(derivative=derivative, taps=taps.tolist(), stride=stride)
+
+    def apply(self, spectra: Floats) -> Floats:
+        # Block by block as matrix products, which BLAS does many times faster than a sliding window.
+        band = _band_matrix(self.taps, self.stride)
+        n_points = (spectra.shape[1] - len(self.taps)) // self.stride + 1
+        filtered = np.empty((len(spectra), n_points))
+        for start in range(0, n_points, FILTER_BLOCK_POINTS):
+            width = min(FILTER_BLOCK_POINTS, n_points - start)
+            span = (width - 1) * self.stride + len(self.taps)
+            stretch = spectra[:, start * self.stride : start * self.stride + span]
+            np.matmul(stretch, band[:span, :width], out=filtered[:, start : start + width])
+        return filtered
+
+
+@lru_cache(maxsize=128)
+def _band_matrix(taps: tuple[float, ...], stride: int) -> Floats:
+    band = np.zeros(((FILTER_BLOCK_POINTS - 1) * stride + len(taps), FILTER_BLOCK_POINTS))
+    for column in range(FILTER_BLOCK_POINTS):
+        band[column * stride : column * stride + len(taps), column] = taps
+    return band
+
+
+class Detrend(Frozen):
+    """Subtracts each scan's own least-squares polynomial."""
+
+    kind: Literal["detrend"] = "detrend"
+    degree: int = Field(default=2, ge=0, le=6)
+
+    def apply(self, spectra: Floats) -> Floats:
+        basis = np.linalg.qr(np.vander(np.linspace(-1, 1, spectra.shape[1]), self.degree + 1)).Q
+        return spectra - (spectra @ basis) @ basis.T
+
+
+class RangeSelection(Frozen):
+    """Keeps the points from `start` up to, but not including, `stop`."""
+
+    kind: Literal["range"] = "range"
+    start: int = Field(ge=0)
+    stop: int = Field(gt=0)
+
+    def apply(self, spectra: Floats) -> Floats:
+        return spectra[:, self.start : self.stop]
+
+
+class ColumnScaling(Frozen):
+    kind: Literal["column_scaling"] = "column_scaling"
+    centres: tuple[float, ...]
+    gains: tuple[float, ...]
+
+    @classmethod
+    def fit(cls, spectra: Floats, *, power: float = 1) -> Self:
+        """Centre each column and divide it by SD**power: 0 only centres, 0.5 is Pareto scaling, 1 autoscales."""
+        centres, spread = spectra.mean(axis=0), spectra.std(axis=0)
+        # A column that varies by rounding alone must not be blown up to the size of the others.
+        varies = spread > 1e-9 * np.maximum(abs(centres), np.median(spread))
+        gains = np.where(varies, 1 / np.where(varies, spread, 1) ** power, 0)
+        return cls(centres=centres.tolist(), gains=gains.tolist())
+
+    def apply(self, spectra: Floats) -> Floats:
+        scaled = spectra - np.array(self.centres)
+        scaled *= np.array(self.gains)
+        return scaled
+
+
+class DetectorJoin(Frozen):
+    """Removes the step between two detectors by moving the second; `point` is its first point."""
+
+    kind: Literal["detector_join"] = "detector_join"
+    point: int = Field(ge=2)
+    window: int = Field(default=5, ge=2)
+
+    def apply(self, spectra: Floats) -> Floats:
+        window = min(self.window, self.point, spectra.shape[1] - self.point)
+        # Each side's straight line, read half a point past its end, should meet the other's.
+        to_join = np.linalg.pinv(np.vander(np.arange(window) + 0.5, 2, increasing=True))[0]
+        before = spectra[:, self.point - window : self.point] @ to_join[::-1]
+        after = spectra[:, self.point : self.point + window] @ to_join
+        joined = spectra.copy()
+        joined[:, self.point :] -= (after - before)[:, None]
+        return joined
+
+
+Step = Annotated[
+    StandardNormalVariate
+    | MultiplicativeScatterCorrection
+    | SavitzkyGolay
+    | Detrend
+    | RangeSelection
+    | ColumnScaling
+    | DetectorJoin,
+    Field(discriminator="kind"),
+]
+Chain = tuple[Step, ...]
+
+
+def apply_chain(chain: Iterable[Step], spectra: Floats) -> Floats:
+    for step in chain:
+        spectra = step.apply(spectra)
+    return spectra
+
+
+class Views:
+    """The same spectra through many chains, with each shared beginning worked out once."""
+
+    def __init__(self, spectra: Floats) -> None:
+        self._done: dict[Chain, Floats] = {(): spectra}
+
+    def __getitem__(self, chain: Chain) -> Floats:
+        if (view := self._done.get(chain)) is None:
+            view = self._done[chain] = chain[-1].apply(self[chain[:-1]])
+        return view

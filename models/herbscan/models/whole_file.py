@@ -1,0 +1,43 @@
+"""Output files that appear whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from herbscan.models.errors import HerbscanError
+
+
+def require_writable(path: Path, *, inputs: tuple[Path, ...] = ()) -> None:
+    """Refuse an output path before long work starts, not after."""
+    if path.is_dir():
+        raise HerbscanError(f"{path} is a folder. Name a file to write.")
+    if not path.parent.is_dir():
+        raise HerbscanError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise HerbscanError(f"{path} is one of the input files and would be overwritten. Choose another name.")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Write beside `path`, then take its name; on any failure the earlier file stays as it was."""
+    require_writable(path)
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise HerbscanError(f"{path} is a device or a pipe. Name an ordinary file to write.")
+    partial = target.with_name(f".herbscan-{os.urandom(6).hex()}.partial")
+    try:
+        with partial.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise HerbscanError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Close it in other programs, free some space or choose another folder."
+        ) from error
+    finally:
+        if partial.exists():
+            partial.unlink()

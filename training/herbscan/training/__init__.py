@@ -1,0 +1,1 @@
+"""Makes methods: data sets, recipes, validation, ONNX export and the `herbscan-train` command."""

@@ -1,0 +1,61 @@
+"""Scans with their reference values, as recipes see them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from herbscan.models.grid import Grid
+from herbscan.models.samples import sample_means
+from herbscan.models.spectra import Floats, Indices, Mask
+
+UNKNOWN_ORIGIN = -1
+
+
+@dataclass(frozen=True, eq=False)
+class DataSet:
+    """`scans` and `sample_of_scan` have one row a scan; the other arrays have one row a sample."""
+
+    grid: Grid
+    scans: Floats
+    sample_of_scan: Indices
+    groups: Indices  # samples of one group never straddle a split; without groups each sample is its own
+    contents: Floats  # (n_samples, n_contents), NaN where a reference value is missing
+    origins: Indices  # from 0 to n_origins - 1, or UNKNOWN_ORIGIN
+    n_origins: int  # of the whole set: a fold may lack some of them
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    @cached_property
+    def means(self) -> Floats:
+        return sample_means(self.scans, self.sample_of_scan)
+
+    @property
+    def n_contents(self) -> int:
+        return int(self.contents.shape[1])
+
+    @property
+    def one_hot_origins(self) -> Floats:
+        """(n_samples, n_origins), NaN where the origin is unknown."""
+        one_hot = (self.origins[:, None] == np.arange(self.n_origins)).astype(float)
+        one_hot[self.origins == UNKNOWN_ORIGIN] = np.nan
+        return one_hot
+
+    def take(self, samples: Mask) -> Self:
+        rows = samples[self.sample_of_scan]
+        return replace(
+            self,
+            scans=self.scans[rows],
+            sample_of_scan=(np.cumsum(samples) - 1)[self.sample_of_scan[rows]],
+            groups=self.groups[samples],
+            contents=self.contents[samples],
+            origins=self.origins[samples],
+        )
+
+    def only_contents(self) -> Self:
+        return replace(self, origins=np.full(len(self), UNKNOWN_ORIGIN), n_origins=0)
+
+    def only_origins(self) -> Self:
+        return replace(self, contents=self.contents[:, :0])
