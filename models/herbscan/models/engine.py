@@ -43,7 +43,8 @@ class Numbers:
     def domain_score(self) -> Floats:
         """Above 1 is outside, whether by its spectrum or by a content beyond the calibrated range."""
         beyond = np.where(self.range_score > 1, self.range_score, 0).max(axis=1, initial=0)
-        return np.maximum(self.spectral_score, beyond)
+        score: Floats = np.maximum(self.spectral_score, beyond)
+        return score
 
     def side_by_side(self) -> Floats:
         return np.column_stack([self.values, self.low, self.high, self.probabilities, self.domain_score])

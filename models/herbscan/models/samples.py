@@ -22,7 +22,7 @@ def sample_means(values: Floats, sample_of_scan: Indices) -> Floats:
     counts = np.bincount(sample_of_scan)
     order = np.argsort(sample_of_scan, kind="stable")
     starts = np.cumsum(counts) - counts
-    means = values[order[starts]]
+    means: Floats = values[order[starts]]
     with np.errstate(invalid="ignore", over="ignore"):
         for count in np.unique(counts[counts > 1]):
             chosen = counts == count

@@ -89,7 +89,8 @@ class Detrend(Frozen):
 
     def apply(self, spectra: Floats) -> Floats:
         basis = np.linalg.qr(np.vander(np.linspace(-1, 1, spectra.shape[1]), self.degree + 1)).Q
-        return spectra - (spectra @ basis) @ basis.T
+        trend: Floats = (spectra @ basis) @ basis.T
+        return spectra - trend
 
 
 class RangeSelection(Frozen):
@@ -118,7 +119,7 @@ class ColumnScaling(Frozen):
         return cls(centres=centres.tolist(), gains=gains.tolist())
 
     def apply(self, spectra: Floats) -> Floats:
-        scaled = spectra - np.array(self.centres)
+        scaled: Floats = spectra - np.array(self.centres)
         scaled *= np.array(self.gains)
         return scaled
 

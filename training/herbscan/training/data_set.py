@@ -39,7 +39,7 @@ class DataSet:
     @property
     def one_hot_origins(self) -> Floats:
         """(n_samples, n_origins), NaN where the origin is unknown."""
-        one_hot = (self.origins[:, None] == np.arange(self.n_origins)).astype(float)
+        one_hot: Floats = (self.origins[:, None] == np.arange(self.n_origins)).astype(float)
         one_hot[self.origins == UNKNOWN_ORIGIN] = np.nan
         return one_hot
 

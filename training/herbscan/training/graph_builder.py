@@ -37,7 +37,7 @@ class GraphBuilder:
         node = helper.make_node(operator, names, [f"{operator}{len(self._nodes)}"])
         node.attribute.extend(helper.make_attribute(key, value) for key, value in attributes.items())
         self._nodes.append(node)
-        return node.output[0]
+        return str(node.output[0])
 
     def to_float32(self, name: str) -> str:
         return self.node("Cast", name, to=TensorProto.FLOAT)
