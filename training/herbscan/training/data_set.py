@@ -11,6 +11,7 @@ from herbscan.models.samples import sample_means
 from herbscan.models.spectra import Floats, Indices, Mask
 
 UNKNOWN_ORIGIN = -1
+MOST_SINGLE_SCANS = 360
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,15 @@ class DataSet:
         one_hot: Floats = (self.origins[:, None] == np.arange(self.n_origins)).astype(float)
         one_hot[self.origins == UNKNOWN_ORIGIN] = np.nan
         return one_hot
+
+    def training_rows(self) -> tuple[Floats, Indices]:
+        """Rows to learn from, and each one's sample.
+
+        In a small set single scans teach a model what repacking does. In a large one the means do as well, sooner.
+        """
+        if len(self.scans) <= MOST_SINGLE_SCANS:
+            return self.scans, self.sample_of_scan
+        return self.means, np.arange(len(self))
 
     def take(self, samples: Mask) -> Self:
         rows = samples[self.sample_of_scan]
