@@ -2,9 +2,11 @@
 
 import typer
 
+from herbscan.appliance.commands.simulate import simulate
 from herbscan.models.command import run
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(simulate)
 
 
 def main() -> None:

@@ -1,0 +1,37 @@
+"""From an instrument's URL to its driver, which is imported only then."""
+
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+
+from herbscan.drivers.spectrometer import Spectrometer
+from herbscan.models.errors import HerbscanError
+
+ENTRY_POINT_GROUP = "herbscan.instruments"
+BUILT_IN = {
+    "sim": "herbscan.drivers.simulator.instrument:open_simulator",
+    "replay": "herbscan.drivers.replay:Replay",
+}
+"""Each, like an entry point of the group, is called with what follows the scheme's colon."""
+
+
+def open_instrument(url: str) -> Spectrometer:
+    scheme, _, address = url.strip().partition(":")
+    scheme = scheme.lower()
+    opener = resolve_name(BUILT_IN[scheme]) if scheme in BUILT_IN else _installed_driver(scheme, url)
+    instrument: Spectrometer = opener(address)
+    return instrument
+
+
+def _installed_driver(scheme: str, url: str) -> Callable[[str], Spectrometer]:
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if scheme not in installed.names:
+        schemes = ", ".join(f"{name}:" for name in dict.fromkeys([*BUILT_IN, *sorted(installed.names)]))
+        raise HerbscanError(f"There is no driver for the instrument {url!r}. Start its URL with one of: {schemes}")
+    try:
+        opener: Callable[[str], Spectrometer] = installed[scheme].load()
+    except (ImportError, AttributeError) as error:
+        raise HerbscanError(
+            f"The driver for {scheme}: cannot be loaded ({error}). Install its package again."
+        ) from error
+    return opener

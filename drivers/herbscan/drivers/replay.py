@@ -1,0 +1,73 @@
+"""The `replay:` instrument: a table's rows, given as if they were being scanned."""
+
+import threading
+from difflib import get_close_matches
+from pathlib import Path
+
+from herbscan.drivers.files import read_table
+from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import Spectra
+
+IDS_SHOWN = 5
+
+
+class Replay:
+    def __init__(self, file: str) -> None:
+        if not file:
+            raise HerbscanError("replay: names no file. Give one, as in replay:scans.csv.")
+        self._path = Path(file).expanduser()
+        table = read_table(self._path)
+        if table.spectra is None:
+            raise HerbscanError(f"{self._path} has no spectra to replay. Give a table with a column per wavelength.")
+        self.warnings = table.warnings
+        self._spectra = table.spectra
+        self._rows: dict[str, list[int]] = {}
+        for row, sample_id in enumerate(table.ids):
+            self._rows.setdefault(sample_id, []).append(row)
+        self._waiting: list[int] = []
+        self._aborted = threading.Event()
+
+    def identify(self) -> Identity:
+        return Identity(
+            model="Replay",
+            serial=self._path.name,
+            axis=self._spectra.axis,
+            unit=self._spectra.unit,
+            source=self._spectra.source,
+            takes_reference=False,
+            needs_person=False,
+        )
+
+    def dark(self) -> Spectra:
+        raise InstrumentError("A replayed table takes no dark or white reference. Scan the sample without one.")
+
+    def white_reference(self) -> Spectra:
+        return self.dark()
+
+    def begin_sample(self, sample_id: str) -> int:
+        self._waiting = list(self._rows.get(sample_id, ()))
+        if not self._waiting:
+            shown = list(dict.fromkeys([*get_close_matches(sample_id, self._rows), *self._rows]))[:IDS_SHOWN]
+            more = f" and {len(self._rows) - len(shown):,} more" if len(self._rows) > len(shown) else ""
+            raise InstrumentError(
+                f"{self._path} has no sample {sample_id!r}. Give one of its IDs: {', '.join(shown)}{more}."
+            )
+        return len(self._waiting)
+
+    def scan(self, progress: Progress) -> Spectra:
+        self._aborted.clear()
+        if not self._waiting:
+            raise InstrumentError(f"{self._path} has no further scan of this sample. Start the sample again.")
+        scan = self._spectra.take(self._waiting[:1])
+        progress(1.0, scan)
+        if self._aborted.is_set():
+            raise AbortedError
+        del self._waiting[0]
+        return scan
+
+    def abort(self) -> None:
+        self._aborted.set()
+
+    def close(self) -> None:
+        self.abort()

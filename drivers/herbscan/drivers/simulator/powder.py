@@ -1,0 +1,98 @@
+"""What a powder is made of: Gastrodia from each origin, and things that are passed off as it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from herbscan.drivers.simulator.bands import CONSTITUENTS
+from herbscan.drivers.simulator.study import CONTENTS, draw_contents
+from herbscan.models.spectra import Floats
+
+MG_PER_G = 1000
+STARCH, WATER = CONSTITUENTS.index("starch"), CONSTITUENTS.index("water")
+MARKERS = [CONSTITUENTS.index(name) for name in CONTENTS]
+
+# Usual share of the dry mass, and its relative spread between one origin's batches. Starch is the rest.
+MATRIX = {
+    "protein": (0.065, 0.04),
+    "sugar": (0.08, 0.05),
+    "fibre": (0.06, 0.05),
+    "lipid": (0.008, 0.06),
+    "acids": (0.015, 0.06),
+    "phenols": (0.004, 0.10),
+    "melanoidin": (0.004, 0.12),
+    "yellow": (0.0004, 0.10),
+    "skin": (0.002, 0.10),
+}
+# How far soil, climate and steaming move each of those, in spreads. The study gives no such figures: these put DJ
+# apart and YC, WF and PUA together, as it found them.
+# fmt: off
+TERROIR = {
+    "DJ":  ( 7,  7, -5,  6,  6,  4,  3,  4, -3),
+    "DAF": (-4, -3,  3, -3,  2, -2, -1,  3,  2),
+    "LS":  ( 3, -4, -3, -2, -4,  1,  1, -3,  3),
+    "PUA": ( 0,  2,  1,  1, -1,  0,  0, -1, -1),
+    "LP":  (-4,  3, -4, -3,  3,  2, -2, -3, -3),
+    "LJ":  ( 5, -4,  5,  4,  4, -3,  2,  2, -4),
+    "ZT":  (-5, -5, -4,  5, -3,  3,  2,  4,  0),
+    "YC":  ( 0,  3,  2,  2, -2,  0,  0, -2, -2),
+    "WF":  ( 2,  4,  4,  0, -3,  1, -1,  0, -3),
+    "LY":  ( 4,  0,  3, -5,  3, -2, -2,  2,  4),
+    "DF":  (-4,  0, -2,  3,  4, -4,  2, -4,  4),
+}
+# fmt: on
+MOISTURE, MOISTURE_SD = 0.09, 0.005
+PARTICLE_UM, PARTICLE_SPREAD = 120.0, 0.10
+
+
+@dataclass(frozen=True, eq=False)
+class Powders:
+    """One row a sample. `fractions` are shares of the mass as it is, in the order of `CONSTITUENTS`."""
+
+    fractions: Floats
+    particle_um: Floats
+
+    @property
+    def contents_mg_g(self) -> Floats:
+        return MG_PER_G * self.fractions[:, MARKERS]
+
+    def mixed_with(self, other: Self, share: float) -> Self:
+        """Scattering goes with surface, so particle sizes mix by their reciprocals."""
+        return replace(
+            self,
+            fractions=(1 - share) * self.fractions + share * other.fractions,
+            particle_um=1 / ((1 - share) / self.particle_um + share / other.particle_um),
+        )
+
+    def wetted(self, moisture: float) -> Self:
+        """Water dilutes the rest and makes the grains clump."""
+        before = self.fractions[:, [WATER]]
+        fractions = self.fractions * (1 - moisture) / (1 - before)
+        fractions[:, WATER] = moisture
+        return replace(self, fractions=fractions, particle_um=self.particle_um * np.exp(3 * (moisture - before[:, 0])))
+
+
+def gastrodia(origins: list[str], rng: np.random.Generator) -> Powders:
+    """A new batch from each of `origins`."""
+    count = len(origins)
+    usual, spreads = np.array(list(MATRIX.values())).T
+    scores = np.array([TERROIR[origin] for origin in origins]) + rng.standard_normal((count, len(MATRIX)))
+    fractions = np.zeros((count, len(CONSTITUENTS)))
+    fractions[:, WATER] = rng.normal(MOISTURE, MOISTURE_SD, count)
+    dry_matrix = usual * np.exp(spreads * scores)
+    fractions[:, [CONSTITUENTS.index(name) for name in MATRIX]] = dry_matrix * (1 - fractions[:, [WATER]])
+    fractions[:, MARKERS] = draw_contents(origins, rng) / MG_PER_G
+    return _filled_with_starch(fractions, PARTICLE_UM * rng.lognormal(0, PARTICLE_SPREAD, count))
+
+
+def potato_starch(rng: np.random.Generator) -> Powders:
+    """White, finer than the sieved herb, and damper, as it is sold."""
+    traces = {"water": rng.normal(0.15, 0.01), "protein": 0.001, "lipid": 0.0005, "melanoidin": 0.0001}
+    fractions = np.array([[traces.get(name, 0.0) for name in CONSTITUENTS]])
+    return _filled_with_starch(fractions, 45 * rng.lognormal(0, PARTICLE_SPREAD, 1))
+
+
+def _filled_with_starch(fractions: Floats, particle_um: Floats) -> Powders:
+    fractions[:, STARCH] = 1 - fractions.sum(axis=1)
+    return Powders(fractions, particle_um)

@@ -1,0 +1,95 @@
+"""A simulated calibration table like the Gastrodia study's."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from herbscan.drivers.simulator.optics import Optics, absorbance
+from herbscan.drivers.simulator.powder import Powders, gastrodia
+from herbscan.drivers.simulator.study import BATCHES, CONTENTS, ORIGINS
+from herbscan.drivers.simulator.targets import pack, white_tile
+from herbscan.drivers.spectrometer import PACKS
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra
+from herbscan.models.whole_file import whole_file
+
+MAX_SAMPLES = 30_000  # keeps the file under the 1 GB that herbscan reads
+BLOCK_SAMPLES = 240
+HPLC_RELATIVE_SD = 0.02
+CONTENT_DECIMALS, ABSORBANCE_DECIMALS = 4, 6
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedTable:
+    """One row a scan, a sample's three together. `contents` are the HPLC values in mg/g, as `study.CONTENTS`."""
+
+    ids: list[str]
+    origins: list[str]
+    contents: Floats
+    spectra: Spectra
+
+    def frame(self) -> pl.DataFrame:
+        """The standard table."""
+        labels = {"sample_id": self.ids, "origin": self.origins}
+        contents = dict(zip(CONTENTS, self.contents.T, strict=True))
+        scans = pl.from_numpy(self.spectra.values, [f"{nm:g}" for nm in self.spectra.axis], orient="row")
+        return pl.DataFrame(labels | contents | {"simulated": [True] * len(self.ids)}).hstack(scans)
+
+
+def simulate_table(samples: int = BATCHES, seed: int = 0) -> SimulatedTable:
+    """The rows that `write_table` writes, in memory."""
+    blocks = list(_blocks(samples, seed))
+    return SimulatedTable(
+        ids=[sample_id for block in blocks for sample_id in block.ids],
+        origins=[origin for block in blocks for origin in block.origins],
+        contents=np.concatenate([block.contents for block in blocks]),
+        spectra=replace(blocks[0].spectra, values=np.concatenate([block.spectra.values for block in blocks])),
+    )
+
+
+def write_table(
+    path: Path, samples: int = BATCHES, seed: int = 0, advance: Callable[[int], object] = lambda samples: None
+) -> None:
+    """Write CSV a block at a time, telling `advance` how many samples each added."""
+    with whole_file(path) as stream:
+        for number, block in enumerate(_blocks(samples, seed)):
+            block.frame().write_csv(stream, include_header=number == 0)
+            advance(len(block.ids) // PACKS)
+
+
+def _blocks(samples: int, seed: int) -> Iterator[SimulatedTable]:
+    if not 1 <= samples <= MAX_SAMPLES:
+        raise HerbscanError(f"Cannot simulate {samples:,} samples. Ask for 1 to {MAX_SAMPLES:,}.")
+    rng = np.random.default_rng(seed)
+    optics = Optics(rng)
+    all_origins = rng.permutation(np.repeat(list(ORIGINS), _batches_per_origin(samples))).tolist()
+    for start in range(0, samples, BLOCK_SAMPLES):
+        origins = all_origins[start : start + BLOCK_SAMPLES]
+        powders, count = gastrodia(origins, rng), len(origins)
+        hplc = powders.contents_mg_g * rng.normal(1, HPLC_RELATIVE_SD, (count, len(CONTENTS)))
+        yield SimulatedTable(
+            ids=[f"SIM{seed}-{start + number + 1:05d}" for number in range(count) for _ in range(PACKS)],
+            origins=[origin for origin in origins for _ in range(PACKS)],
+            contents=hplc.round(CONTENT_DECIMALS).repeat(PACKS, axis=0),
+            spectra=_triplicates(powders, optics),
+        )
+
+
+def _triplicates(powders: Powders, optics: Optics) -> Spectra:
+    """Each sample has a dark and a reference of its own, as it has from `herbscan scan`."""
+    count = len(powders.fractions)
+    dark = optics.read_dark(count)
+    white = optics.read(lambda axis_nm: np.tile(white_tile(axis_nm), (count, 1)))
+    packs = [absorbance(optics.read(pack(powders, optics.rng)), white, dark) for _ in range(PACKS)]
+    values = np.stack(packs, axis=1).reshape(count * PACKS, -1).round(ABSORBANCE_DECIMALS)
+    return Spectra(optics.axis_nm, values, AxisUnit.NM, Signal.ABSORBANCE, Source.SIMULATOR)
+
+
+def _batches_per_origin(samples: int) -> list[int]:
+    """The study's proportions; what rounding down leaves over goes to the largest remainders."""
+    counts, remainders = np.divmod(samples * np.array([origin.batches for origin in ORIGINS.values()]), BATCHES)
+    counts[np.argsort(-remainders, kind="stable")[: samples - counts.sum()]] += 1
+    return [int(count) for count in counts]
