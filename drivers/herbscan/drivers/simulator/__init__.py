@@ -1,1 +1,1 @@
-"""A model of Gastrodia powder in a Vis-NIR reflectance instrument. What it gives is simulated and proves no accuracy."""
+"""A model of Gastrodia powder in a Vis-NIR reflectance instrument. Its scans back no accuracy claim."""

@@ -21,7 +21,7 @@ ADULTERANT_SHARE = 0.3
 WET_MOISTURE = 0.2
 ODD_PACK_COVERS = 0.8
 DRIFT_K = 60.0
-DEAD_BELOW, UNSTEADY_ABOVE, DIRTY_ABOVE = 0.05, 0.004, 0.05  # shares of the tile's usual light
+DEAD_BELOW, UNSTEADY_ABOVE, DIRTY_ABOVE = 0.05, 0.008, 0.05  # shares of the tile's usual light
 
 _CONDITIONS: dict[Fault, dict[str, float]] = {
     Fault.SATURATION: {"light": 1.6},
@@ -87,9 +87,12 @@ class Simulator:
         if self._dark is None:
             raise InstrumentError("There is no dark reading yet. Take the dark, then the white reference.")
         self._white = None  # a refused reference must not leave an older one in use
+        self.optics.condition.lamp_aged_k = 0.0
         first, white = self._read(self.tile), self._read(self.tile)
         _require_sound_reference(*((counts - self._dark) / self.optics.tile_counts for counts in (first, white)))
         self._white = white
+        if self._options.fault == Fault.DRIFT:
+            self.optics.condition.lamp_aged_k = DRIFT_K
         return self._spectra(white, Signal.COUNTS)
 
     def begin_sample(self, sample_id: str) -> int:
@@ -112,7 +115,7 @@ class Simulator:
         self.optics.rng = rng = _generator(options.seed, "pack", visit, self._packs_done, self._sample_id)
         covered = ODD_PACK_COVERS if mishap == Fault.ODD_PACK else 1.0
         target = self.in_front or targets.pack(sample_of(options, self._sample_id)[1], rng, covered=covered)
-        counts = self._read(target, aged_k=DRIFT_K if options.fault == Fault.DRIFT else 0.0)
+        counts = self._read(target)
         scan = self._spectra(absorbance(counts, self._white, self._dark), Signal.ABSORBANCE)
         self._sweep(scan, progress)
         self._packs_done += 1
@@ -124,10 +127,8 @@ class Simulator:
     def close(self) -> None:
         self.abort()
 
-    def _read(self, target: Target, aged_k: float = 0.0) -> Floats:
-        self.optics.condition.lamp_aged_k += aged_k
+    def _read(self, target: Target) -> Floats:
         counts = self.optics.read(target)
-        self.optics.condition.lamp_aged_k -= aged_k
         if (full := self.optics.axis_nm[counts[0] >= FULL_SCALE_COUNTS]).size:
             raise InstrumentError(
                 f"The detector is saturated at {full.size} points between {full[0]:g} and {full[-1]:g} nm. "

@@ -13,10 +13,11 @@ FULL_SCALE_COUNTS = 65_535.0
 DARK_COUNTS = 1_200.0
 WHITE_COUNTS = 50_000.0  # at each detector's brightest point
 READ_NOISE_COUNTS = 0.35  # a reading is the mean of many sweeps
+NONLINEARITY = 0.04  # the cooled detectors under-read dim light, which leaves a step at the first join
 
 LAMP_K = 2_900.0
 SECOND_RADIATION_NM_K = 1.4388e7
-COLD_BY_K, WARM_UP_S, READING_S = 40.0, 120.0, 30.0
+COLD_BY_K, WARM_UP_S, READING_S = 80.0, 120.0, 30.0
 VAPOUR_BANDS = ((1365, 9, 0.6), (1395, 12, 0.5), (1845, 14, 0.8), (1875, 10, 1.0), (1910, 13, 0.7))
 
 # Standard deviations from one reading to the next; they are why a reference never quite fits a later scan.
@@ -34,7 +35,7 @@ class Condition:
     noise: float = 1.0
     axis_shift_nm: float = 0.0  # bands appear this much too high
     lamp_on_s: float = 3_600.0  # each reading adds READING_S
-    lamp_aged_k: float = 0.0
+    lamp_aged_k: float = 0.0  # how much cooler the filament has become since the reference
 
 
 class Optics:
@@ -49,6 +50,7 @@ class Optics:
         detector = np.searchsorted(joins_nm, axis_nm, side="right")
         self.tile_counts = _tile_counts(axis_nm, detector)
         """What a clean tile gives above the dark when all is well."""
+        self._nonlinearity = NONLINEARITY * (detector > 0)
         # Changes of log(counts) for one kelvin of the filament, one unit of vapour, and the gain of each later detector
         self._drifts = np.array(
             [
@@ -68,6 +70,7 @@ class Optics:
         reflectance = np.atleast_2d(target(self.axis_nm - condition.axis_shift_nm))
         wobble_nm = self.rng.normal(0, AXIS_SD_NM, (len(reflectance), 1))
         reflectance = reflectance + wobble_nm * np.gradient(reflectance, axis=1) / np.gradient(self.axis_nm)
+        reflectance *= 1 - self._nonlinearity * (1 - reflectance)
         drifts = self._drift_sds * self.rng.standard_normal((len(reflectance), len(self._drift_sds)))
         drifts[:, 0] -= condition.lamp_aged_k + COLD_BY_K * np.exp(-condition.lamp_on_s / WARM_UP_S)
         condition.lamp_on_s += READING_S

@@ -42,8 +42,13 @@ TERROIR = {
     "DF":  (-4,  0, -2,  3,  4, -4,  2, -4,  4),
 }
 # fmt: on
+# Each of the six comes with isomers that absorb as it does but that HPLC counts apart. They set the floor under any
+# calibration's error, which these standard deviations (mg/g) put near the study's.
+ISOMERS_SD = np.array([0.30, 0.09, 0.33, 0.25, 0.085, 0.74])
+ISOMERS_GAMMA_SHAPE = 9
 MOISTURE, MOISTURE_SD = 0.09, 0.005
-PARTICLE_UM, PARTICLE_SPREAD = 120.0, 0.10
+PARTICLE_UM, PARTICLE_SPREAD = 120.0, 0.12
+POTATO_GRANULE_UM = 45.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +57,7 @@ class Powders:
 
     fractions: Floats
     particle_um: Floats
-
-    @property
-    def contents_mg_g(self) -> Floats:
-        return MG_PER_G * self.fractions[:, MARKERS]
+    contents_mg_g: Floats  # as a faultless HPLC would find them
 
     def mixed_with(self, other: Self, share: float) -> Self:
         """Scattering goes with surface, so particle sizes mix by their reciprocals."""
@@ -63,14 +65,17 @@ class Powders:
             self,
             fractions=(1 - share) * self.fractions + share * other.fractions,
             particle_um=1 / ((1 - share) / self.particle_um + share / other.particle_um),
+            contents_mg_g=(1 - share) * self.contents_mg_g + share * other.contents_mg_g,
         )
 
     def wetted(self, moisture: float) -> Self:
         """Water dilutes the rest and makes the grains clump."""
         before = self.fractions[:, [WATER]]
-        fractions = self.fractions * (1 - moisture) / (1 - before)
+        dilution = (1 - moisture) / (1 - before)
+        fractions = self.fractions * dilution
         fractions[:, WATER] = moisture
-        return replace(self, fractions=fractions, particle_um=self.particle_um * np.exp(3 * (moisture - before[:, 0])))
+        clumped_um = self.particle_um * np.exp(3 * (moisture - before[:, 0]))
+        return replace(self, fractions=fractions, particle_um=clumped_um, contents_mg_g=self.contents_mg_g * dilution)
 
 
 def gastrodia(origins: list[str], rng: np.random.Generator) -> Powders:
@@ -82,17 +87,20 @@ def gastrodia(origins: list[str], rng: np.random.Generator) -> Powders:
     fractions[:, WATER] = rng.normal(MOISTURE, MOISTURE_SD, count)
     dry_matrix = usual * np.exp(spreads * scores)
     fractions[:, [CONSTITUENTS.index(name) for name in MATRIX]] = dry_matrix * (1 - fractions[:, [WATER]])
-    fractions[:, MARKERS] = draw_contents(origins, rng) / MG_PER_G
-    return _filled_with_starch(fractions, PARTICLE_UM * rng.lognormal(0, PARTICLE_SPREAD, count))
+    contents = draw_contents(origins, rng)
+    isomers = rng.gamma(ISOMERS_GAMMA_SHAPE, ISOMERS_SD / np.sqrt(ISOMERS_GAMMA_SHAPE), contents.shape)
+    fractions[:, MARKERS] = (contents + isomers) / MG_PER_G
+    return Powders(_filled_with_starch(fractions), PARTICLE_UM * rng.lognormal(0, PARTICLE_SPREAD, count), contents)
 
 
 def potato_starch(rng: np.random.Generator) -> Powders:
     """White, finer than the sieved herb, and damper, as it is sold."""
     traces = {"water": rng.normal(0.15, 0.01), "protein": 0.001, "lipid": 0.0005, "melanoidin": 0.0001}
     fractions = np.array([[traces.get(name, 0.0) for name in CONSTITUENTS]])
-    return _filled_with_starch(fractions, 45 * rng.lognormal(0, PARTICLE_SPREAD, 1))
+    particle_um = POTATO_GRANULE_UM * rng.lognormal(0, PARTICLE_SPREAD, 1)
+    return Powders(_filled_with_starch(fractions), particle_um, np.zeros((1, len(CONTENTS))))
 
 
-def _filled_with_starch(fractions: Floats, particle_um: Floats) -> Powders:
+def _filled_with_starch(fractions: Floats) -> Floats:
     fractions[:, STARCH] = 1 - fractions.sum(axis=1)
-    return Powders(fractions, particle_um)
+    return fractions
