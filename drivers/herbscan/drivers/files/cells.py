@@ -1,0 +1,89 @@
+"""One cell's text as a number or a name."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from herbscan.drivers.files.options import DecimalMark
+
+_PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,' ’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_FORMULA = re.compile(r"'*\s*[=+\-@].|'*[\t\r]", re.DOTALL)
+
+
+def tidy(text: str) -> str:
+    """Full-width characters, hard spaces and the typographic minus become their plain forms."""
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")).strip()
+
+
+def fold(text: str) -> str:
+    """A name without the case, spaces and joining marks in which people's spellings differ."""
+    return re.sub(r"[\s_.\-]+", "", tidy(text)).casefold()
+
+
+@dataclass(frozen=True, slots=True)
+class Notation:
+    """How a file writes numbers. The mark matters only for a cell such as 1,234, which reads either way."""
+
+    mark: str = "."
+    stated: bool = False
+
+    @classmethod
+    def of(cls, cells: Iterable[str], stated: DecimalMark | None = None) -> Self:
+        if stated:
+            return cls("," if stated == "comma" else ".", stated=True)
+        telling = "".join(cell for cell in map(tidy, cells) if is_number(cell) and not _EITHER_WAY.fullmatch(cell))
+        return cls("," if telling.count(",") > telling.count(".") else ".")
+
+    def number(self, text: str) -> float | None:
+        """None for anything that is not surely one finite number."""
+        text = tidy(text)
+        if _EITHER_WAY.fullmatch(text) and text[-4] != self.mark:
+            return float(text[:-4] + text[-3:]) if self.stated else None
+        if _PLAIN.fullmatch(text):
+            value = float(text.replace(",", "."))
+            return value if math.isfinite(value) else None
+        if grouped := _GROUPED.fullmatch(text):
+            return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
+        return None
+
+
+def is_number(text: str) -> bool:
+    text = tidy(text)
+    return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
+def why_no_number(text: str) -> str:
+    """The end of a sentence that starts with the cell's place."""
+    if not text.strip():
+        return "is empty"
+    if _EITHER_WAY.fullmatch(tidy(text)):
+        return f"holds {quoted(text)}, whose mark may set off decimals or thousands (say which with --decimal)"
+    return f"holds {quoted(text)}, which is not a number"
+
+
+def quoted(text: str) -> str:
+    text = text.strip()
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def escape_formula(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the text."""
+    return f"'{text}" if _FORMULA.match(text) and not _PLAIN.fullmatch(text) else text
+
+
+def as_typed(text: str) -> str:
+    """An ID without the spaces around it, or the wrapping that kept it text in a spreadsheet."""
+    text = text.strip()
+    if text.startswith("'") and escape_formula(text[1:]) == text:
+        return text[1:]
+    return text[2:-1] if re.fullmatch(r'="[^"]*"', text) else text

@@ -1,0 +1,131 @@
+"""Where the table lies in a sheet: its header row, and whether spectra run along rows or down columns."""
+
+from dataclasses import replace
+from itertools import pairwise, zip_longest
+from statistics import median_high
+
+from herbscan.drivers.files.cells import fold, is_number
+from herbscan.drivers.files.headers import (
+    find_axis,
+    is_monotonic,
+    named_id_column,
+    names_an_axis,
+    stated_signal,
+    stated_unit,
+)
+from herbscan.drivers.files.options import ReadOptions
+from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal
+
+FEWEST_UNNAMED_POINTS = 10
+LOWEST_WAVELENGTH = 100
+MOST_OTHER_ROWS = 1000
+_NO_ID = {"y", "value", "values", "intensity", "signal", "spectrum", "强度"}
+
+Rows = list[list[str]]
+
+
+def filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def header_row(rows: Rows, id_column: str | None) -> int | None:
+    """Titles and notes above the header fill fewer cells than the table does, or do not name the ID."""
+    counts = [filled(cells) for cells in rows]
+    if not any(counts):
+        return None
+    usual = median_high([count for count in counts if count > 1][-20:] or [1])
+    if max(counts) > 4 * usual:  # a long preamble over a few spectra
+        usual = max(counts)
+    wide = [row for row, count in enumerate(counts) if 2 * count > usual and (count > 1 or usual == 1)]
+    wide = [row for row in wide if not rows[row][0].startswith("#") or counts[row] >= usual] or wide
+    for row in wide[:10]:
+        cells = rows[row]
+        names_the_id = named_id_column(cells) is not None or (id_column and fold(id_column) in map(fold, cells))
+        if names_the_id and not (counts[row] < usual and counts[row] == 2):
+            return row
+        if sum(map(is_number, cells)) > 2:
+            break
+    return next((row for row in wide if counts[row] >= usual - (not rows[row][0].strip())), wide[0])
+
+
+def spectra_in_rows(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, AxisUnit, Signal]:
+    """The sheet, turned if its spectra run down the columns, and what such a sheet's header states."""
+    if options.layout != "rows":
+        rows = [cells for record in sheet.head() if filled(cells := sheet.cells(record.text))]
+        if (first_point := _first_point(sheet, rows, options)) is not None:
+            return _turned(sheet, rows[:first_point], rows[first_point])
+    return sheet, AxisUnit.UNSTATED, Signal.UNSTATED
+
+
+def _first_cell(cells: list[str]) -> int:
+    return next(column for column, cell in enumerate(cells) if cell.strip())
+
+
+def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
+    """The row at which an axis starts down the first column, if that is an axis and not a list of sample numbers."""
+    if not rows:
+        return None
+    margin = median_high(map(_first_cell, rows))
+    axis = find_axis([cells[margin] if filled(cells) > 1 and len(cells) > margin else "" for cells in rows])
+    if axis is None:
+        if options.layout == "columns":
+            raise FileError(sheet.path, "its first column holds no wavelengths. Leave out --layout, or put them first.")
+        return None
+    start, points = min(axis.columns), axis.points
+    above = [cells for cells in rows[:start] if filled(cells) > 1 or not cells[0].strip()]
+    corners = [cells[margin] for cells in above if len(cells) > margin]
+    if options.layout == "columns" or axis.unit != AxisUnit.UNSTATED or any(map(names_an_axis, corners)):
+        return start
+    if len(points) < FEWEST_UNNAMED_POINTS or not is_monotonic(points):
+        return None
+    steps = [abs(b - a) for a, b in pairwise(points)]
+    counts_samples = all(point.is_integer() for point in points) and (min(steps) == 1 or max(steps) > 2 * min(steps))
+    across = find_axis(rows[start - 1][margin + 1 :]) if start else None
+    if across is None:
+        names_the_id = start and named_id_column(rows[start - 1]) is not None
+        is_table = names_the_id or (start and not all(map(is_number, filter(str.strip, rows[start][margin:]))))
+        is_list = counts_samples and (is_table or (start and min(points) < LOWEST_WAVELENGTH))
+        return None if is_list or (start and _measures_features(rows[start - 1], margin, steps)) else start
+    if min(across.points) >= LOWEST_WAVELENGTH or min(points) < LOWEST_WAVELENGTH or counts_samples:
+        return None
+    raise FileError(
+        sheet.path, "both its header and its first column could be the axis. Give --layout rows or --layout columns."
+    )
+
+
+def _measures_features(header: list[str], margin: int, steps: list[float]) -> bool:
+    """A table that is sorted by its first measurement rises in ragged steps, which no axis does."""
+    return bool(header[margin].strip()) and median_high(abs(b / a - 1) for a, b in pairwise(steps)) > 0.3
+
+
+def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUnit, Signal]:
+    margin = _first_cell(first)
+    body: Rows = []
+    for record in sheet.records():
+        cells = sheet.cells(record.text)
+        if filled(cells) and (body or cells == first):
+            body.append(cells[margin:])
+        if len(body) > MAX_POINTS + MOST_OTHER_ROWS:
+            raise FileError(sheet.path, f"its spectra pass the limit of {MAX_POINTS:,} points. Export a coarser step.")
+    width = median_high(map(filled, body))
+    labels = [cells[margin:] for cells in above if filled(cells[margin + 1 :]) >= width - 1]
+    if width == 2:  # a preamble of `key, value` lines is as wide as the spectrum
+        labels = [cells for cells in labels if names_an_axis(cells[0]) or named_id_column(cells[:1]) == 0] or labels[
+            -1:
+        ]
+    unit = stated_unit(cells[0] for cells in labels if names_an_axis(cells[0]))
+    signal = Signal.UNSTATED
+    for cells in labels:
+        if len(signals := {stated_signal(cell) for cell in cells[1:] if cell.strip()}) == 1 and signals != {signal}:
+            signal = signal if signals == {Signal.UNSTATED} else signals.pop()
+    named = [cells for cells in labels if stated_signal(cells[1]) == Signal.UNSTATED and fold(cells[1]) not in _NO_ID]
+    if named and named_id_column([cells[0] for cells in named]) is None:
+        next((cells for cells in named if names_an_axis(cells[0])), named[0])[0] = "sample_id"
+    if len({cells[0] for cells in body[:5]} & {cell for cells in body[:5] for cell in cells[2:3]}) == 5:
+        raise FileError(
+            sheet.path, "each spectrum has its own wavelength column. Keep the first and delete the others."
+        )
+    turned = sheet_of_rows(sheet.path, zip_longest(*named, *body, fillvalue=""), "column", sheet.name)
+    return replace(turned, warnings=sheet.warnings), unit, signal

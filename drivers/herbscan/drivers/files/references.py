@@ -1,0 +1,233 @@
+"""Reference values for each sample, from the spectra's own table or from a sheet that is joined by ID."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import TypeVar
+
+import numpy as np
+
+from herbscan.drivers.files.cells import fold, listed, quoted, tidy, why_no_number
+from herbscan.drivers.files.formats import open_file
+from herbscan.drivers.files.options import ReadOptions
+from herbscan.drivers.files.reader import JoinedFiles
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile
+from herbscan.drivers.files.table import Table, is_gap
+from herbscan.drivers.files.units import factor, is_unit, split_unit
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import Floats
+
+Value = TypeVar("Value", float, str)
+_NO_LABEL = re.compile(r"|[-–—?]+|#?n/a|nan|null", re.IGNORECASE)  # NA and ND may well be places
+_WITH_UNIT = re.compile(r"(.*\d)\s*(\D.*)")
+
+
+@dataclass(frozen=True)
+class References:
+    """One value for each sample, in order of first appearance. An optional column that is absent has no entry."""
+
+    numbers: dict[str, Floats] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, list[str | None]] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    summary: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Column:
+    """The cells that belong to a sample with a spectrum, each with that sample's number."""
+
+    header: str
+    cells: list[tuple[int, str, Place]]
+
+
+def join_references(
+    table: Table,
+    reference_path: Path | None,
+    options: ReadOptions,
+    *,
+    numbers: Mapping[str, str],
+    labels: Mapping[str, Mapping[str, str]],
+    optional: Collection[str] = (),
+    aliases: Mapping[str, Sequence[str]] = MappingProxyType({}),
+) -> References:
+    """`numbers` gives each content's wanted unit, and `labels` each text column's known spellings.
+
+    A column in the reference sheet is used in preference to one of the same name beside the spectra.
+    """
+    found = References()
+    names = {name: (name, *aliases.get(name, ())) for name in (*numbers, *labels)}
+    samples = {sample_id: number for number, sample_id in enumerate(dict.fromkeys(table.ids))}
+    sources: list[tuple[Table, Sequence[int | None]]] = [(table, [samples[sample_id] for sample_id in table.ids])]
+    if reference_path is not None:
+        sheet = _read_sheet(reference_path, options, names.values())
+        found.summary.extend(sheet.warnings)
+        sources.insert(0, (sheet, _match(sheet, samples, found.summary)))
+    ids = list(samples)
+    for name, spellings in names.items():
+        columns = [column for source, owners in sources if (column := _column(source, owners, spellings))]
+        if not columns:
+            if name in optional:
+                continue
+            present = (f"{one.places[0].path.name} has {listed(one.columns, 30) or 'none'}" for one, _ in sources)
+            raise HerbscanError(
+                f"There is no column {name}. Besides IDs and wavelengths, {'; '.join(present)}. "
+                "Name one of these, or give the sheet that has it with --reference."
+            )
+        column = columns[0]
+        found.columns[name] = column.header
+        if columns[1:]:
+            found.summary.append(f"{name} is taken from the reference sheet, not from the column beside the spectra.")
+        if name in numbers:
+            found.numbers[name], found.units[name] = _numbers(column, numbers[name], ids, found.summary)
+        if name in labels:
+            found.labels[name] = _labels(column, labels[name], ids, found.summary)
+    return found
+
+
+def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[str]]) -> Table:
+    def merit(file: ScanFile) -> int:
+        return sum(bool(_headers(file.columns, spellings)) for spellings in wanted)
+
+    own = ReadOptions(encoding=options.encoding, decimal=options.decimal, id_column=options.id_column, layout="rows")
+    with ExitStack() as stack:
+        try:
+            file = open_file(path, own, stack, merit)
+        except FileError:
+            if own.id_column is None:
+                raise
+            file = open_file(path, replace(own, id_column=None), stack, merit)  # the option was meant for the spectra
+        joined = JoinedFiles([replace(file, blank=None)], None)
+        return replace(joined.whole(), warnings=joined.warnings())
+
+
+def _match(sheet: Table, samples: Mapping[str, int], summary: list[str]) -> list[int | None]:
+    """IDs match as typed or, where that leaves one candidate on each side, apart from case and spaces."""
+
+    def loosely(sample_id: str) -> str:
+        return "".join(tidy(sample_id).casefold().split())
+
+    given = dict.fromkeys(sheet.ids)
+    lonely = [sample_id for sample_id in samples if sample_id not in given]
+    spare = [sample_id for sample_id in given if sample_id not in samples]
+    uses = Counter(map(loosely, [*samples, *spare]))
+    by_key = {loosely(sample_id): sample_id for sample_id in lonely}
+    near = {own: by_key[loosely(own)] for own in spare if loosely(own) in by_key and uses[loosely(own)] == 2}
+    owners = [samples.get(near.get(sample_id, sample_id)) for sample_id in sheet.ids]
+    matched, name = set(owners) - {None}, sheet.places[0].path.name
+    lonely = [sample_id for sample_id in lonely if samples[sample_id] not in matched]
+    spare = [sample_id for sample_id in spare if sample_id not in near]
+    unpadded = {sample_id.lstrip("0") for sample_id in lonely} & {sample_id.lstrip("0") for sample_id in spare}
+    zeros = " Some IDs differ only in leading zeros, which a spreadsheet may have dropped." if unpadded else ""
+    if not matched:
+        raise HerbscanError(
+            f"No ID in {name} ({listed(spare, 3)}) is the ID of a spectrum ({listed(lonely, 3)}).{zeros} "
+            "Write the IDs alike, or name their column with --id-column."
+        )
+    summary.append(f"{len(matched):,} of {len(samples):,} samples have a row in {name}.{zeros}")
+    remarks = {
+        "Matched apart from case and spaces": [f"{own} = {other}" for own, other in near.items()],
+        f"Not in {name}": lonely,
+        f"In {name} but without a spectrum": spare,
+        f"More than once in {name}": [sample_id for sample_id, count in Counter(sheet.ids).items() if count > 1],
+    }
+    summary.extend(f"{remark}: {listed(ids)}." for remark, ids in remarks.items() if ids)
+    return owners
+
+
+def _headers(headers: Collection[str], spellings: Sequence[str]) -> list[str]:
+    if spellings[0] in headers:
+        return [spellings[0]]
+    wanted = set(map(fold, spellings))
+    bare = {header: re.sub(r" #\d+$", "", header) for header in headers}
+    return [
+        header
+        for header, text in bare.items()
+        if fold(text) in wanted or fold(split_unit(text)[0].removesuffix("含量")) in wanted
+    ]
+
+
+def _column(table: Table, owners: Sequence[int | None], spellings: Sequence[str]) -> _Column | None:
+    if not (headers := _headers(table.columns, spellings)):
+        return None
+    if headers[1:]:
+        raise HerbscanError(
+            f"In {table.places[0].path.name}, {spellings[0]} could be any of the columns {listed(headers)}. "
+            "Rename or delete all but one."
+        )
+    if broken := [row for row in sorted(table.misshapen) if owners[row] is not None]:
+        raise HerbscanError(
+            f"The columns cannot be told apart: {table.problems[broken[0]]}. "
+            "Correct it; a decimal comma in a comma-separated file needs quotes."
+        )
+    cells = zip(owners, table.columns[headers[0]], table.places, strict=True)
+    return _Column(headers[0], [(sample, cell, place) for sample, cell, place in cells if sample is not None])
+
+
+def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[str]) -> tuple[Floats, str]:
+    own_unit = split_unit(column.header)[1]
+    if not is_unit(own_unit) and not re.search("[/%°]|^[mμunk]?[glm]$", own_unit, re.IGNORECASE):
+        own_unit = ""  # a remark, as in `GA (HPLC)`
+    in_cells = (match[2] for _, cell, _ in column.cells if (match := _WITH_UNIT.fullmatch(tidy(cell))))
+    unit = wanted_unit or own_unit or next(filter(is_unit, in_cells), "")
+    if (scale := factor(own_unit or unit, unit)) is None:
+        raise HerbscanError(f"The column {column.header} cannot be turned into {unit}. Give it in {unit} or %.")
+    if scale != 1:
+        summary.append(f"{column.header} was converted to {unit}.")
+
+    def number(cell: str, place: Place) -> float | None:
+        if is_gap(cell):
+            return None
+        if (value := place.notation.number(cell)) is not None:
+            return value * scale
+        if (match := _WITH_UNIT.fullmatch(tidy(cell))) and unit:
+            value, own_scale = place.notation.number(match[1]), factor(match[2], unit)
+            if value is not None and own_scale is not None:
+                return value * own_scale
+        raise HerbscanError(f"{column.header} in {place} {why_no_number(cell)}. Write a number, or leave it empty.")
+
+    values = _one_each(column, number, ids, lambda a, b: math.isclose(a, b, rel_tol=1e-9))
+    if gaps := Counter(cell.strip() for _, cell, _ in column.cells if cell.strip() and is_gap(cell)):
+        marks = listed(f"{mark} ({count:,}×)" for mark, count in gaps.items())
+        summary.append(f"In {column.header}, taken as gaps and not as zero: {marks}.")
+    return np.array(values, dtype=np.float64), unit
+
+
+def _labels(column: _Column, known: Mapping[str, str], ids: list[str], summary: list[str]) -> list[str | None]:
+    def key(label: str) -> str:
+        """Blanks between digits stay, since lot 1 11 is not lot 11 1."""
+        return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(tidy(label).casefold().split()))
+
+    names = {key(name): name for name in known.values()} | {key(spelling): name for spelling, name in known.items()}
+    spellings = defaultdict(list)
+    for cell, _ in Counter(cell for _, cell, _ in column.cells).most_common():
+        if key(cell) in names or not _NO_LABEL.fullmatch(tidy(cell)):
+            spellings[names.setdefault(key(cell), cell.strip())].append(cell)
+    for name, merged in spellings.items():
+        if merged[1:]:
+            summary.append(f"In {column.header}, {listed(map(repr, merged))} were merged as {name}.")
+    return _one_each(column, lambda cell, _: names.get(key(cell)), ids, str.__eq__)
+
+
+def _one_each(
+    column: _Column, read: Callable[[str, Place], Value | None], ids: list[str], same: Callable[[Value, Value], bool]
+) -> list[Value | None]:
+    first: dict[int, tuple[Value, str, Place]] = {}
+    conflicts: dict[int, str] = {}
+    for sample, cell, place in column.cells:
+        if (value := read(cell, place)) is not None:
+            earlier, earlier_cell, earlier_place = first.setdefault(sample, (value, cell, place))
+            if not same(value, earlier):
+                both = f"{quoted(earlier_cell)} in {earlier_place} and {quoted(cell)} in {place}"
+                conflicts.setdefault(sample, f"{ids[sample]} has {both}")
+    if conflicts:
+        raise HerbscanError(
+            f"Rows of one sample disagree about {column.header}: {listed(conflicts.values(), 3)}. "
+            "Keep one value for each sample, or give different samples different IDs."
+        )
+    return [first[sample][0] if sample in first else None for sample in range(len(ids))]

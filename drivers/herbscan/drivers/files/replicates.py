@@ -1,0 +1,79 @@
+"""Rows that share an ID and yet are no replicates: copies, and namesakes from other files."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from herbscan.drivers.files.table import Table
+from herbscan.models.samples import number_in_order, repack_rms, sample_means
+from herbscan.models.spectra import Floats
+
+REPACK_RATIO = 3  # scans agree within this many times the usual difference between packs
+SHAPE_LIMIT = 0.02  # with no replicates to learn from, within this share of a spectrum's own spread
+
+
+def _rows_by_id(table: Table) -> list[list[int]]:
+    rows = defaultdict(list)
+    for row, sample_id in enumerate(table.ids):
+        rows[sample_id].append(row)
+    return [own for own in rows.values() if len(own) > 1]
+
+
+def find_copies(table: Table) -> list[int]:
+    """The rows that repeat an earlier one in every cell."""
+    copies = []
+    for rows in _rows_by_id(table):
+        seen = set()
+        for row in rows:
+            spectrum = table.spectra.values[row].tobytes() if table.spectra is not None else b""
+            content = (spectrum, *(cells[row].strip() for cells in table.columns.values()))
+            if content in seen:
+                copies.append(row)
+            seen.add(content)
+    return sorted(copies)
+
+
+def without_rows(table: Table, dropped: list[int]) -> Table:
+    kept = sorted(set(range(len(table.ids))) - set(dropped))
+    return replace(
+        table,
+        ids=[table.ids[row] for row in kept],
+        spectra=table.spectra.take(kept) if table.spectra is not None else None,
+        columns={name: [cells[row] for row in kept] for name, cells in table.columns.items()},
+        places=[table.places[row] for row in kept],
+        sources=[table.sources[row] for row in kept],
+        problems={new: table.problems[row] for new, row in enumerate(kept) if row in table.problems},
+        misshapen=frozenset(new for new, row in enumerate(kept) if row in table.misshapen),
+    )
+
+
+def find_namesakes(table: Table, repack_limit: float | None) -> list[str]:
+    """The IDs that stand in several files for scans that disagree, by a method's limit if there is one."""
+    shared = [rows for rows in _rows_by_id(table) if len({table.places[row].path for row in rows}) > 1]
+    if not shared:
+        return []
+    if table.spectra is None:  # features have no common scale to judge by; copies are gone, so these rows differ
+        return [table.ids[rows[0]] for rows in shared]
+    values = table.spectra.values
+    if repack_limit is None:
+        with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+            values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
+        repack_limit = _shape_limit(table, values)
+    differing = (
+        rows for rows in shared if (repack_rms(values[rows], np.zeros(len(rows), np.intp)) > repack_limit).any()
+    )
+    return [table.ids[rows[0]] for rows in differing]
+
+
+def _shape_limit(table: Table, shapes: Floats) -> float:
+    """From replicates within a file or else, where there are several samples, well below what sets those apart."""
+    samples = number_in_order(zip(table.ids, (place.path for place in table.places), strict=True))
+    repacks = repack_rms(shapes, samples)[np.bincount(samples)[samples] > 1]
+    if len(repacks := repacks[repacks > 0]):
+        return REPACK_RATIO * float(np.median(repacks))
+    means = sample_means(shapes, samples)
+    means = means[np.isfinite(means).all(axis=1)]
+    if len(set(table.ids)) < 3 or len(means) < 3:
+        return SHAPE_LIMIT
+    return float(np.median(repack_rms(means, np.zeros(len(means), np.intp)))) / 2

@@ -1,0 +1,69 @@
+"""What every format's reader gives: a file's scans, listed at once and loaded on demand."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from herbscan.drivers.files.cells import Notation, fold, quoted
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import Floats, Source, Spectra
+
+MAX_FILE_BYTES = 1_000_000_000
+_SOURCES = (
+    dict.fromkeys(("true", "1", "1.0", "yes", "y", "是", "wahr", "vrai", "verdadero"), Source.SIMULATOR)
+    | dict.fromkeys(("false", "0", "0.0", "no", "n", "否", "falsch", "faux", "falso"), Source.INSTRUMENT)
+    | {"": Source.UNSTATED}
+)
+
+
+class FileError(HerbscanError):
+    def __init__(self, path: Path, fault: str) -> None:
+        super().__init__(f"Cannot read {path}: {fault}")
+
+
+def require_size(path: Path, size_bytes: int) -> None:
+    if size_bytes > MAX_FILE_BYTES:
+        raise FileError(path, f"it holds more than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into parts.")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a scan stands, as a person would look for it: `line 7 of lot.csv`."""
+
+    path: Path
+    number: int
+    word: str = "line"
+    notation: Notation = field(default_factory=Notation)
+
+    def __str__(self) -> str:
+        return f"{self.word} {self.number} of {self.path.name}"
+
+
+@dataclass(frozen=True, eq=False)
+class ScanFile:
+    """`blank` has the file's axis, unit and signal and no scans; it is None where there are no wavelength columns.
+
+    `load` gives the values of some rows and, by position among them, what is wrong with any.
+    `misshapen` holds the rows whose cells cannot be matched with the headers.
+    """
+
+    path: Path
+    ids: list[str]
+    places: list[Place]
+    columns: dict[str, list[str]]
+    blank: Spectra | None
+    load: Callable[[Sequence[int]], tuple[Floats, dict[int, str]]]
+    misshapen: dict[int, str]
+    warnings: list[str]
+
+    def sources(self) -> list[Source]:
+        """Each row's source, from a `simulated` column if there is one."""
+        cells = next((cells for name, cells in self.columns.items() if fold(name) == "simulated"), None)
+        if cells is None:
+            return [self.blank.source if self.blank is not None else Source.UNSTATED] * len(self.ids)
+        meanings = {cell: _SOURCES.get(cell.strip().casefold()) for cell in dict.fromkeys(cells)}
+        for cell, meaning in meanings.items():
+            if meaning is None:
+                place = self.places[cells.index(cell)]
+                raise FileError(self.path, f"{place} has {quoted(cell)} under `simulated`. Write true or false.")
+        return [meanings[cell] or Source.UNSTATED for cell in cells]

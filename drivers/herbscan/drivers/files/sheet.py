@@ -1,0 +1,170 @@
+"""Rows of cells as UTF-8 text that can be read again from any offset. Text files and workbooks both become this."""
+
+import codecs
+import csv
+import io
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from herbscan.drivers.files.cells import is_number
+from herbscan.drivers.files.scan_file import FileError
+
+BLOCK_BYTES = 1 << 20
+MAX_LINE_BYTES = 4 << 20
+HEAD_LINES = 300
+HEAD_BYTES = 100_000
+FEWEST_HEAD_LINES = 30
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+SEPARATORS = "\t;,| "
+_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
+
+
+class Record(NamedTuple):
+    """A row's text, without its line end. It spans several lines where a quoted cell does."""
+
+    line: int
+    offset: int
+    text: bytes
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A `separator` of " " stands for any run of blanks. `word` is what a person would call one of its rows."""
+
+    path: Path
+    stream: IO[bytes]
+    separator: str
+    word: str = "line"
+    name: str = ""
+    warnings: tuple[str, ...] = ()
+
+    def records(self, offset: int = 0, line: int = 1) -> Iterator[Record]:
+        self.stream.seek(offset)
+        lines = iter(partial(self.stream.readline, MAX_LINE_BYTES), b"")
+        for text in lines:
+            if len(text) == MAX_LINE_BYTES:
+                raise FileError(self.path, f"line {line} is longer than any spectrum. Check that it is a table.")
+            parts = self._whole_row(text, lines, line) if b'"' in text and text.count(b'"') % 2 else [text]
+            text = b"".join(parts)
+            start = len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0
+            yield Record(line, offset + start, text[start:].rstrip(b"\r\n"))
+            line, offset = line + len(parts), offset + len(text)
+
+    def head(self) -> Iterator[Record]:
+        for record in islice(self.records(), HEAD_LINES):
+            if record.offset > HEAD_BYTES and record.line > FEWEST_HEAD_LINES:
+                return
+            yield record
+
+    def cells(self, text: bytes) -> list[str]:
+        return split_cells(text.decode(), self.separator)
+
+    def _whole_row(self, first: bytes, lines: Iterator[bytes], line: int) -> list[bytes]:
+        parts: list[bytes] = []
+
+        def feed() -> Iterator[str]:
+            for part in chain([first], lines):
+                parts.append(part)
+                yield part.decode("utf-8-sig")
+            raise csv.Error
+
+        try:
+            next(csv.reader(feed(), delimiter=self.separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise FileError(self.path, f'a quotation mark (") on line {line} is never closed. Remove it.') from error
+        return parts
+
+
+def split_cells(text: str, separator: str) -> list[str]:
+    if '"' not in text:
+        return text.split(None if separator == " " else separator)
+    if separator == " ":
+        return [in_quotes.replace('""', '"') or bare for in_quotes, bare in _SPACED_CELL.findall(text)]
+    return next(csv.reader([text.replace("\r", " ")], delimiter=separator, skipinitialspace=True))
+
+
+def sheet_of_rows(path: Path, rows: Iterable[Iterable[object]], word: str, name: str = "") -> Sheet:
+    stream = spool()
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    text.detach()
+    return Sheet(path, stream, "\t", word, name)
+
+
+def spool() -> IO[bytes]:
+    return tempfile.SpooledTemporaryFile(8 * BLOCK_BYTES)
+
+
+def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
+    found = encoding or _encoding(path, stream)
+    is_unicode = found.startswith(("utf", "ascii"))
+    stream.seek(0)
+    if (
+        found != "ascii" or encoding or re.search(rb"\r[^\n]", stream.read(BLOCK_BYTES))
+    ):  # else it is read where it lies
+        stream = _recoded(path, stream, found)
+    stream.seek(0)
+    head = stream.read(BLOCK_BYTES).decode("utf-8-sig", "ignore")
+    if "\0" in head:
+        raise _foreign(path)
+    lines = [line[:500] for line in head.split("\n", HEAD_LINES)[:HEAD_LINES] if line.strip()]
+    warning = f"{path.name} is not Unicode and was read as {found}. If names look wrong, give --encoding."
+    return Sheet(path, stream, _separator(lines), warnings=() if encoding or is_unicode else (warning,))
+
+
+def _encoding(path: Path, stream: IO[bytes]) -> str:
+    """Judged on the first block that is not ASCII, since that may lie anywhere in the file."""
+    stream.seek(0)
+    while block := stream.read(BLOCK_BYTES):
+        if b"\0" in block or not block.isascii():
+            from charset_normalizer import from_bytes
+
+            block += b"" if b"\0" in block else stream.readline(MAX_LINE_BYTES)
+            if best := from_bytes(block, cp_isolation=ENCODINGS).best():
+                return best.encoding
+            raise _foreign(path)
+    return "ascii"
+
+
+def _recoded(path: Path, stream: IO[bytes], encoding: str) -> IO[bytes]:
+    stream.seek(0)
+    recoded = spool()
+    try:
+        with io.TextIOWrapper(stream, encoding) as text:
+            while block := text.read(BLOCK_BYTES):
+                recoded.write(block.encode())
+    except LookupError as error:
+        raise FileError(path, f"there is no encoding called {encoding}. Try utf-8, gb18030 or cp1252.") from error
+    except UnicodeError as error:
+        raise FileError(path, f"it is not all {encoding} text. Give --encoding, or save it as UTF-8.") from error
+    return recoded
+
+
+def _foreign(path: Path) -> FileError:
+    return FileError(
+        path, "it is neither a text table nor a workbook. Export it as CSV or Excel or, if it is text, give --encoding."
+    )
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that cuts out the most numbers; among equals, the one that gives most lines the same number of cells."""
+    if lines and (declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0])):
+        return declared[1]
+
+    def merit(separator: str) -> tuple[bool, int, int]:
+        rows = [cells for line in lines if len(cells := split_cells(line.rstrip("\r"), separator)) > 1]
+        numbers = sum(is_number(cell) for cells in rows for cell in cells)
+        # Blanks also stand between words, so they separate only what is mostly numbers.
+        is_likely = 2 * len(rows) >= len(lines) and (separator != " " or 2 * numbers >= sum(map(len, rows)))
+        return is_likely, numbers, max(Counter(map(len, rows)).values(), default=0)
+
+    return max(
+        (separator for separator in SEPARATORS if any(separator in line for line in lines)), key=merit, default=","
+    )

@@ -1,0 +1,209 @@
+"""A sheet's rows as scans. One pass keeps the IDs and other columns, and notes where each spectrum lies."""
+
+import re
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from herbscan.drivers.files.cells import Notation, as_typed, fold, is_number, listed, quoted
+from herbscan.drivers.files.headers import find_axis, named_id_column
+from herbscan.drivers.files.layout import filled, header_row, spectra_in_rows
+from herbscan.drivers.files.options import ReadOptions
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile
+from herbscan.drivers.files.sheet import Record, Sheet
+from herbscan.drivers.files.spectrum_text import Span, SpectrumText
+from herbscan.drivers.files.units import is_unit
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Spectra
+
+NOTATION_CELLS = 3000
+_SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|sd|stdev|rsd|合计|总计|平均值?|均值")
+
+
+def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile:
+    stack.callback(sheet.stream.close)
+    sheet, unit, signal = spectra_in_rows(sheet, options)
+    stack.callback(sheet.stream.close)
+    head = list(sheet.head())
+    rows = [sheet.cells(record.text) or [""] for record in head]
+    if (top := header_row(rows, options.id_column)) is None:
+        raise FileError(sheet.path, "it is empty. Export it again.")
+    below = [cells for cells in rows[top + 1 :] if filled(cells)]
+    body = _Body(sheet, _headers(rows[top], below), below, options)
+    for record in islice(sheet.records(head[top].offset, head[top].line), 1, None):
+        if record.text != head[top].text:  # files that were pasted together repeat their header
+            body.add(record)
+    file = body.finish()
+    if file.blank is None:
+        return file
+    unit = file.blank.unit if unit == AxisUnit.UNSTATED else unit
+    return replace(file, blank=replace(file.blank, unit=unit, signal=signal))
+
+
+def _headers(cells: list[str], below: list[list[str]]) -> list[str]:
+    headers = [as_typed(cell) for cell in cells]
+    headers[0] = headers[0].removeprefix("#").strip() or headers[0]
+    # R's write.table gives the column of row names no header cell at all.
+    is_one_short = below and all(len(row) == len(headers) + 1 and row[-1].strip() for row in below)
+    if is_one_short and (named_id_column(headers) is None or [row[0] for row in below[:2]] == ["1", "2"]):
+        headers.insert(0, "")
+    while not headers[-1] and not any(filled(row[len(headers) - 1 :]) and len(row) <= len(cells) for row in below):
+        headers.pop()
+    return headers
+
+
+class _Body:
+    """Collects the rows under a header."""
+
+    def __init__(self, sheet: Sheet, headers: list[str], sample: list[list[str]], options: ReadOptions) -> None:
+        self._sheet, self._headers, self._options = sheet, headers, options
+        self._warnings = list(sheet.warnings)
+        self._axis = axis = find_axis(headers)
+        columns = axis.columns if axis else []
+        self._blank = self._blank_spectra()
+        self._others = sorted(set(range(len(headers))) - set(columns))
+        self._is_one_run = bool(columns) and columns == list(range(columns[0], columns[-1] + 1))
+        self._separator = sheet.separator.encode()
+        self._rows: list[list[str]] = []
+        self._places: list[Place] = []
+        self._misshapen: dict[int, str] = {}
+        self._notes: set[int] = set()
+        id_column = named_id_column(headers)
+        telling = [column for column in columns or self._others if column != id_column]
+        cells = (row[column] for row in sample for column in telling if column < len(row))
+        self._notation = Notation.of(islice(cells, NOTATION_CELLS), options.decimal)
+        self._text = SpectrumText(sheet, self._notation, columns, headers, self._places, self._misshapen)
+        # Some programs leave out empty cells at a row's end. Had a cell been lost instead, text would land in the
+        # spectrum and be caught; a number would not.
+        numeric = [c for c in self._others if any(c < len(row) and is_number(row[c]) for row in sample)]
+        self._fewest_cells = max(columns + numeric) + 1 if columns else 1
+
+    def _blank_spectra(self) -> Spectra | None:
+        if (axis := self._axis) is None:
+            return None
+        first, last = min(axis.columns), max(axis.columns)
+        between = sorted(set(range(first, last)) - set(axis.columns))
+        if aside := [self._headers[column] for column in axis.strays + between if self._headers[column]]:
+            self._warnings.append(f"In {self._sheet.path.name}, not taken as wavelengths: {listed(aside)}.")
+        try:
+            return Spectra(np.array(axis.points), np.empty((0, len(axis.points))), axis.unit)
+        except HerbscanError as error:
+            hint = "" if len(axis.points) > MAX_POINTS else " The first row must be a header with the wavelengths."
+            raise FileError(self._sheet.path, f"{error}{hint}") from error
+
+    def add(self, record: Record) -> None:
+        place = Place(self._sheet.path, record.line, self._sheet.word, self._notation)
+        if split := self._split_around_spectrum(record):
+            others, span = split
+        else:
+            cells = self._sheet.cells(record.text)
+            if not (count := filled(cells)) or (count < self._fewest_cells and cells[0].startswith("#")):
+                return
+            width = len(self._headers)
+            if count == 1 and width > 1 and re.match(r"#|\S+\s+\S+\s|.*[:：]", "".join(cells).strip()):
+                self._notes.add(len(self._rows))
+            if filled(cells[width:]) or len(cells) < self._fewest_cells:
+                self._misshapen[len(self._rows)] = f"{place} has {len(cells):,} cells where the header has {width:,}"
+            others = [cells[column] if column < len(cells) else "" for column in self._others]
+            if not self._rows and self._take_units(others, count):
+                self._misshapen.clear()
+                self._notes.clear()
+                return
+            span = Span(record.offset, len(record.text), is_bare=False)
+        self._rows.append(others)
+        self._places.append(place)
+        self._text.spans.append(span)
+
+    def _split_around_spectrum(self, record: Record) -> tuple[list[str], Span] | None:
+        """The quick way through an ordinary row, which leaves the spectrum's cells uncut."""
+        text, separator = record.text, self._separator
+        if not self._is_one_run or separator == b" " or b'"' in text or not self._rows:
+            return None
+        separators = np.count_nonzero(np.frombuffer(text, np.uint8) == separator[0])
+        spare = int(separators) + 1 - len(self._headers)
+        if spare < 0 or not text.endswith(separator * spare):
+            return None
+        columns = self._text.columns
+        *before, rest = text.split(separator, columns[0])
+        spectrum, *after = rest.rsplit(separator, len(self._headers) - 1 - columns[-1] + spare)
+        if not spectrum[:64].strip(separator + b" "):
+            return None
+        others = [cell.decode() for cell in (before + after)[: len(self._others)]]
+        return others, Span(record.offset + len(text) - len(rest), len(spectrum), is_bare=True)
+
+    def _take_units(self, others: list[str], count: int) -> bool:
+        """A row of units under the header belongs to it."""
+        units = {column: cell.strip("()[] ") for column, cell in zip(self._others, others, strict=True) if cell.strip()}
+        if not count == len(units) > 0 or not all(map(is_unit, units.values())):
+            return False
+        for column, unit in units.items():
+            self._headers[column] += f" ({unit})"
+        return True
+
+    def finish(self) -> ScanFile:
+        path = self._sheet.path
+        id_position = self._id_position()
+        ids = ["" if id_position is None else as_typed(row[id_position]) for row in self._rows]
+        skipped = set(self._notes)
+        for row in reversed(range(1, len(ids))):
+            if row not in skipped and not _SUMMARY_ROW.fullmatch(fold(ids[row])):
+                break
+            skipped.add(row)
+        if skipped:
+            notes = (f"{self._places[row]} ({quoted(''.join(self._rows[row][:1]))})" for row in sorted(skipped))
+            self._warnings.append(f"Left out as notes or totals: {listed(notes, 3)}.")
+        kept = [row for row in range(len(ids)) if row not in skipped]
+        if not kept:
+            raise FileError(path, "it has no rows under its header. Export it again, with a header and the samples.")
+        if id_position is None and len(kept) > 1:
+            ids = [f"{path.name.partition('.')[0]}-{number}" for number in range(1, len(ids) + 1)]
+            self._warnings.append(f"{path.name} has no ID column, so its rows are numbered and none are averaged.")
+        return ScanFile(
+            path=path,
+            ids=[ids[row] for row in kept],
+            places=[self._places[row] for row in kept],
+            columns=self._columns(id_position, kept),
+            blank=self._blank,
+            load=lambda rows: self._text.load([kept[row] for row in rows]),
+            misshapen={new: self._misshapen[row] for new, row in enumerate(kept) if row in self._misshapen},
+            warnings=self._warnings,
+        )
+
+    def _columns(self, id_position: int | None, kept: list[int]) -> dict[str, list[str]]:
+        """A header that is used twice gets its column's number, so that neither column hides the other."""
+        uses = Counter(self._headers[column] for column in self._others)
+        return {
+            name if uses[name] == 1 else f"{name} #{column + 1}": [self._rows[row][position] for row in kept]
+            for position, column in enumerate(self._others)
+            if (name := self._headers[column]) and position != id_position
+        }
+
+    def _id_position(self) -> int | None:
+        """The ID's place among the other columns. Only a sure ID may make rows replicates of each other."""
+        path, wanted = self._sheet.path, self._options.id_column
+        names = [self._headers[column] for column in self._others]
+        present = listed(filter(None, names), 20) or "none but the wavelengths"
+        if wanted is not None:
+            if fold(wanted) not in (folded := [fold(name) for name in names]):
+                raise FileError(path, f"it has no column {wanted}. Give --id-column one of its columns: {present}.")
+            return names.index(wanted) if wanted in names else folded.index(fold(wanted))
+        if (named := named_id_column(names)) is not None:
+            return named
+        for position, name in enumerate(names):
+            cells = [row[position].strip() for number, row in enumerate(self._rows) if number not in self._notes]
+            if not any(cells) or all(is_number(cell) and not cell.isdigit() for cell in cells if cell):
+                continue
+            if not name:
+                return position
+            if len(set(cells)) < len(cells):
+                raise FileError(
+                    path, f"no column is called sample_id. Name the IDs with --id-column; it has: {present}."
+                )
+            self._warnings.append(
+                f"{path.name} has no column sample_id, so {name} is the ID. --id-column changes that."
+            )
+            return position
+        return None

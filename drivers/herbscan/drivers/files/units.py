@@ -1,0 +1,43 @@
+"""Units of contents, as headers and cells write them."""
+
+import re
+
+from herbscan.drivers.files.cells import tidy
+
+MG_PER_G = {
+    **dict.fromkeys(("%", "wt%", "%w/w", "w/w%", "percent", "pct", "g/100g"), 10.0),
+    **dict.fromkeys(("mg/g", "g/kg", "‰"), 1.0),
+    **dict.fromkeys(("mg/100g",), 0.01),
+    **dict.fromkeys(("μg/g", "ug/g", "mg/kg", "ppm"), 0.001),
+    **dict.fromkeys(("μg/kg", "ug/kg", "ng/g", "ppb"), 1e-6),
+    "g/g": 1000.0,
+}
+_BRACKETED = re.compile(r"(.+?)\s*[(\[]\s*(.+?)\s*[)\]]")
+_SUFFIXED = re.compile(
+    r"(.+?)(?:[\s_/,]+|(?=%))(%|ppm|ppb|pct|percent|[mμunk]?g(?:/|_per_|_)(?:100)?k?g)", re.IGNORECASE
+)
+
+
+def _key(unit: str) -> str:
+    """`mg·g⁻¹ DW` and `mg_g` are both `mg/g`."""
+    key = re.sub(r"[\s,]*(dw|dm|d\.w\.|dry weight)$", "", tidy(unit).casefold())
+    key = re.sub(r"[\s·.*]+(k?g)\^?-1$", r"/\1", key)
+    return re.sub("_per_|_", "/", key).replace(" ", "")
+
+
+def is_unit(text: str) -> bool:
+    return _key(text) in MG_PER_G
+
+
+def split_unit(header: str) -> tuple[str, str]:
+    """`GA (%)` is GA in %. The unit is '' where the header has none."""
+    match = _BRACKETED.fullmatch(tidy(header)) or _SUFFIXED.fullmatch(tidy(header))
+    return (match[1], match[2]) if match else (header, "")
+
+
+def factor(unit: str, wanted: str) -> float | None:
+    """What turns a value in `unit` into one in `wanted`; None if nothing does."""
+    given_key, wanted_key = _key(unit), _key(wanted)
+    if given_key == wanted_key:
+        return 1.0
+    return MG_PER_G[given_key] / MG_PER_G[wanted_key] if {given_key, wanted_key} <= MG_PER_G.keys() else None

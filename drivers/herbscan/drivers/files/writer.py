@@ -1,0 +1,83 @@
+"""Result rows as CSV or Excel. Numbers keep every digit, and text stays text."""
+
+import csv
+import io
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from herbscan.drivers.files.cells import escape_formula
+from herbscan.models.errors import HerbscanError
+from herbscan.models.whole_file import require_writable, whole_file
+
+Cell = str | int | float | bool | None
+EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
+
+
+def require_table_path(path: Path, *, inputs: tuple[Path, ...] = ()) -> None:
+    """Refuse, before any work, a path that cannot be written or whose name promises another format."""
+    require_writable(path, inputs=inputs)
+    if path.suffix.lower() in {".xls", ".xlsm", ".ods", ".json", ".pdf", ".gz", ".hsm"}:
+        raise HerbscanError(f"Cannot write {path}: tables are written as CSV or Excel. End the name in .csv or .xlsx.")
+
+
+def write_rows(rows: Iterable[Mapping[str, Cell]], path: Path | None = None) -> None:
+    """Write to `path`, whole or not at all, or else as CSV to standard output. The first row's keys are the header."""
+    if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        _write_csv(_lines(rows), sys.stdout, ",")
+        return
+    require_table_path(path)
+    with whole_file(path) as stream:
+        if path.suffix.lower() == ".xlsx":
+            _write_workbook(_lines(rows), stream)
+        else:
+            # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
+            text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
+            try:
+                _write_csv(_lines(rows), text, "\t" if path.suffix.lower() == ".tsv" else ",")
+            finally:
+                text.detach()
+
+
+def _lines(rows: Iterable[Mapping[str, Cell]]) -> Iterator[list[Cell]]:
+    header = None
+    for row in rows:
+        if header is None:
+            header = list(row)
+            yield list(header)
+        yield [row.get(name) for name in header]
+
+
+def _write_csv(lines: Iterable[list[Cell]], stream: TextIO, separator: str) -> None:
+    csv.writer(stream, delimiter=separator, lineterminator="\n").writerows(
+        [
+            escape_formula(cell) if isinstance(cell, str) else str(cell).lower() if isinstance(cell, bool) else cell
+            for cell in line
+        ]
+        for line in lines
+    )
+
+
+def _write_workbook(lines: Iterable[list[Cell]], stream: BinaryIO) -> None:
+    from xlsxwriter import Workbook
+
+    with Workbook(stream, {"constant_memory": True}) as workbook:
+        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        sheet.freeze_panes(1, 1)
+        for row, line in enumerate(lines):
+            if row >= EXCEL_ROWS or len(line) > EXCEL_COLUMNS:
+                raise HerbscanError(
+                    f"Excel holds {EXCEL_ROWS:,} rows of {EXCEL_COLUMNS:,} columns, and this table has more. Write CSV."
+                )
+            for column, cell in enumerate(line):
+                if row == 0:
+                    sheet.set_column(column, column, max(12, len(str(cell)) + 3))
+                if isinstance(cell, str) or (isinstance(cell, float) and not math.isfinite(cell)):
+                    sheet.write_string(row, column, str(cell), None if row else bold)
+                elif cell is not None:
+                    sheet.write(row, column, cell)
