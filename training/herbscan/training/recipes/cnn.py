@@ -21,7 +21,7 @@ if find_spec("torch") is None:
 
 import torch
 
-from herbscan.training.recipes.cnn_network import Network, masked_squared_error, train
+from herbscan.training.recipes.cnn_network import Loss, Network, masked_squared_error, train
 
 EPOCHS = 50
 COPIES = 8
@@ -52,7 +52,7 @@ def learn(data: DataSet, job: Job, *, epochs: int = EPOCHS) -> list[NetworkModel
     rows, sample_of_row = data.training_rows()
     chain, inputs = _augmented_inputs(data, rows, torch.Generator().manual_seed(job.seed))
     standard, centres, spreads = standardise(data.contents)
-    tasks = [
+    tasks: list[tuple[Floats, Loss, Floats, Floats]] = [
         (standard, masked_squared_error, centres, spreads),
         (data.one_hot_origins, torch.nn.functional.cross_entropy, np.zeros(data.n_origins), np.ones(data.n_origins)),
     ]
