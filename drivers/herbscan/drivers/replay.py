@@ -1,11 +1,13 @@
 """The `replay:` instrument: a table's rows, given as if they were being scanned."""
 
 import threading
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from herbscan.drivers.files import read_table
 from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
+from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import Spectra
 
@@ -20,8 +22,9 @@ class Replay:
         table = read_table(self._path)
         if table.spectra is None:
             raise HerbscanError(f"{self._path} has no spectra to replay. Give a table with a column per wavelength.")
-        self.warnings = table.warnings
-        self._spectra = table.spectra
+        for warning in table.warnings:
+            warn(warning)
+        self._spectra, self._sources = table.spectra, table.sources
         self._rows: dict[str, list[int]] = {}
         for row, sample_id in enumerate(table.ids):
             self._rows.setdefault(sample_id, []).append(row)
@@ -59,7 +62,8 @@ class Replay:
         self._aborted.clear()
         if not self._waiting:
             raise InstrumentError(f"{self._path} has no further scan of this sample. Start the sample again.")
-        scan = self._spectra.take(self._waiting[:1])
+        row = self._waiting[0]
+        scan = replace(self._spectra.take([row]), source=self._sources[row])
         progress(1.0, scan)
         if self._aborted.is_set():
             raise AbortedError
