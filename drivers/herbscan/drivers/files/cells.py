@@ -3,9 +3,10 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from herbscan.drivers.files.options import DecimalMark
 
@@ -27,29 +28,42 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Notation:
-    """How a file writes numbers. The mark matters only for a cell such as 1,234, which reads either way."""
+    """How a file writes numbers. That matters only for a cell such as 1,234, which reads either way.
+
+    `other_mark` is what the other mark sets off in such a cell; only the user can say.
+    """
 
     mark: str = "."
-    stated: bool = False
+    other_mark: Literal["thousands", "decimals"] | None = None
 
     @classmethod
-    def of(cls, cells: Iterable[str], stated: DecimalMark | None = None) -> Self:
+    def of(cls, cells: Iterable[str], stated: DecimalMark | None = None, separator: str = ",") -> Self:
+        numbers = [cell for cell in map(tidy, cells) if is_number(cell)]
+        marks = Counter(mark for cell in numbers if (mark := _sure_decimal_mark(cell)))
+        shown = marks.most_common(1)[0][0] if marks else None
         if stated:
-            return cls("," if stated == "comma" else ".", stated=True)
-        telling = "".join(cell for cell in map(tidy, cells) if is_number(cell) and not _EITHER_WAY.fullmatch(cell))
-        return cls("," if telling.count(",") > telling.count(".") else ".")
+            # One option serves all the files of a command, so it must not turn a plain 1.234 into a thousand.
+            mark = "," if stated == "comma" else "."
+            return cls(shown or mark, "thousands" if shown in (None, mark) else "decimals")
+        # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
+        return cls(shown or ("," if separator == ";" and any("," in cell for cell in numbers) else "."))
 
     def number(self, text: str) -> float | None:
         """None for anything that is not surely one finite number."""
         text = tidy(text)
-        if _EITHER_WAY.fullmatch(text) and text[-4] != self.mark:
-            return float(text[:-4] + text[-3:]) if self.stated else None
+        if _EITHER_WAY.fullmatch(text) and text[-4] != self.mark and self.other_mark != "decimals":
+            return float(text[:-4] + text[-3:]) if self.other_mark else None
         if _PLAIN.fullmatch(text):
             value = float(text.replace(",", "."))
             return value if math.isfinite(value) else None
         if grouped := _GROUPED.fullmatch(text):
             return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
         return None
+
+
+def _sure_decimal_mark(number: str) -> str | None:
+    marks = re.findall("[.,]", number)
+    return marks[-1] if marks and marks.count(marks[-1]) == 1 and not _EITHER_WAY.fullmatch(number) else None
 
 
 def is_number(text: str) -> bool:

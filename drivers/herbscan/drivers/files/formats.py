@@ -16,6 +16,7 @@ from herbscan.models.spectra import AxisUnit, Signal
 
 GZIP = b"\x1f\x8b"
 SIGNATURE_BYTES = 512
+SMALL_BYTES = 200_000
 
 # A reader gives every table in the file, by name, and hands what it opens to the stack.
 Reader = Callable[[Path, IO[bytes], ReadOptions, ExitStack], Iterator[tuple[str, ScanFile]]]
@@ -74,12 +75,13 @@ def open_file(
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
     stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 16))
     require_size(path, path.stat().st_size)
-    if not stream.seekable():
-        stream = _copy(path, stream.read, stack)
+    if not stream.seekable() or path.stat().st_size < SMALL_BYTES:  # thousands of small files must not hold handles
+        with stream:
+            stream = _copy(path, stream.read, stack)
     if stream.read(len(GZIP)) == GZIP:
         stream.seek(0)
         try:
-            return _copy(path, gzip.GzipFile(fileobj=stream).read, stack)
+            return _copy(path, gzip.GzipFile(fileobj=stream, mode="rb").read, stack)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise FileError(path, "it is cut off or damaged. Copy it again.") from error
     stream.seek(0)

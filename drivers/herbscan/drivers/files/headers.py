@@ -102,7 +102,7 @@ def _read_points(texts: dict[int, str]) -> dict[int, float]:
     usual = Notation.of(texts.values()).mark
     readings = []
     for mark in (usual, "." if usual == "," else ","):
-        number = Notation(mark, stated=True).number
+        number = Notation(mark, "thousands").number
         readings.append({column: point for column, text in texts.items() if (point := number(text)) is not None})
         if is_monotonic(list(readings[-1].values())):
             return readings[-1]

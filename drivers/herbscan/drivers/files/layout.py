@@ -43,11 +43,12 @@ def header_row(rows: Rows, id_column: str | None) -> int | None:
     for row in wide[:10]:
         cells = rows[row]
         names_the_id = named_id_column(cells) is not None or (id_column and fold(id_column) in map(fold, cells))
-        if names_the_id and not (counts[row] < usual and counts[row] == 2):
+        if names_the_id and (counts[row] > 2 or usual <= 3):
             return row
         if sum(map(is_number, cells)) > 2:
             break
-    return next((row for row in wide if counts[row] >= usual - (not rows[row][0].strip())), wide[0])
+    full = (row for row in wide if counts[row] >= usual - (not rows[row][0].strip()) or find_axis(rows[row]))
+    return next(full, wide[0])
 
 
 def spectra_in_rows(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, AxisUnit, Signal]:
@@ -78,6 +79,8 @@ def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
     corners = [cells[margin] for cells in above if len(cells) > margin]
     if options.layout == "columns" or axis.unit != AxisUnit.UNSTATED or any(map(names_an_axis, corners)):
         return start
+    if above and corners[-1:] != [""] and named_id_column(above[-1]) not in (None, margin):
+        return None
     if len(points) < FEWEST_UNNAMED_POINTS or not is_monotonic(points):
         return None
     steps = [abs(b - a) for a, b in pairwise(points)]

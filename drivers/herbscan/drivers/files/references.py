@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import MappingProxyType
@@ -12,11 +12,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from herbscan.drivers.files.cells import fold, listed, quoted, tidy, why_no_number
+from herbscan.drivers.files.cells import fold, is_number, listed, quoted, tidy, why_no_number
 from herbscan.drivers.files.formats import open_file
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.reader import JoinedFiles
-from herbscan.drivers.files.scan_file import FileError, Place, ScanFile
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, UnsureIdError
 from herbscan.drivers.files.table import Table, is_gap
 from herbscan.drivers.files.units import factor, is_unit, split_unit
 from herbscan.models.errors import HerbscanError
@@ -65,7 +65,7 @@ def join_references(
     samples = {sample_id: number for number, sample_id in enumerate(dict.fromkeys(table.ids))}
     sources: list[tuple[Table, Sequence[int | None]]] = [(table, [samples[sample_id] for sample_id in table.ids])]
     if reference_path is not None:
-        sheet = _read_sheet(reference_path, options, names.values())
+        sheet = _read_sheet(reference_path, options, names.values(), samples)
         found.summary.extend(sheet.warnings)
         sources.insert(0, (sheet, _match(sheet, samples, found.summary)))
     ids = list(samples)
@@ -90,20 +90,30 @@ def join_references(
     return found
 
 
-def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[str]]) -> Table:
+def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[str]], ids: Collection[str]) -> Table:
     def merit(file: ScanFile) -> int:
         return sum(bool(_headers(file.columns, spellings)) for spellings in wanted)
 
-    own = ReadOptions(encoding=options.encoding, decimal=options.decimal, id_column=options.id_column, layout="rows")
-    with ExitStack() as stack:
-        try:
-            file = open_file(path, own, stack, merit)
-        except FileError:
-            if own.id_column is None:
-                raise
-            file = open_file(path, replace(own, id_column=None), stack, merit)  # the option was meant for the spectra
-        joined = JoinedFiles([replace(file, blank=None)], None)
-        return replace(joined.whole(), warnings=joined.warnings())
+    def read(id_column: str | None) -> Table:
+        own = ReadOptions(encoding=options.encoding, decimal=options.decimal, id_column=id_column, layout="rows")
+        with ExitStack() as stack:
+            joined = JoinedFiles([replace(open_file(path, own, stack, merit), blank=None)], None)
+            return replace(joined.whole(), warnings=joined.warnings())
+
+    if options.id_column:
+        with suppress(FileError):  # the option may be meant for the spectra alone
+            return read(options.id_column)
+    try:
+        sheet = read(None)
+    except UnsureIdError as error:
+        sheet = read(error.candidate)  # the join itself will show whether these are IDs
+    if not any(sample_id in ids for sample_id in sheet.ids):
+        # Numbers could match by chance, so only a column of names is taken for the IDs.
+        for header, cells in sheet.columns.items():
+            if 2 * sum(cell.strip() in ids and not is_number(cell) for cell in cells) > min(len(cells), len(ids)):
+                sheet = read(header)
+                return replace(sheet, warnings=[*sheet.warnings, f"The IDs in {path.name} are those under {header}."])
+    return sheet
 
 
 def _match(sheet: Table, samples: Mapping[str, int], summary: list[str]) -> list[int | None]:

@@ -21,6 +21,14 @@ class FileError(HerbscanError):
         super().__init__(f"Cannot read {path}: {fault}")
 
 
+class UnsureIdError(FileError):
+    """No header names the IDs, and the likeliest column, `candidate`, repeats itself as an origin's would."""
+
+    def __init__(self, path: Path, candidate: str, present: str) -> None:
+        super().__init__(path, f"no column is called sample_id. Name the IDs with --id-column; it has: {present}.")
+        self.candidate = candidate
+
+
 def require_size(path: Path, size_bytes: int) -> None:
     if size_bytes > MAX_FILE_BYTES:
         raise FileError(path, f"it holds more than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into parts.")

@@ -23,6 +23,7 @@ HEAD_BYTES = 100_000
 FEWEST_HEAD_LINES = 30
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 SEPARATORS = "\t;,| "
+BLANK_WEIGHT = 0.6  # blanks cut out all that tabs do, and the 1 of `Lot 1` besides
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
 
 
@@ -127,8 +128,9 @@ def _encoding(path: Path, stream: IO[bytes]) -> str:
             from charset_normalizer import from_bytes
 
             block += b"" if b"\0" in block else stream.readline(MAX_LINE_BYTES)
-            if best := from_bytes(block, cp_isolation=ENCODINGS).best():
-                return best.encoding
+            # Valid UTF-8 ranks first: text full of accents scores better as Chinese, which it never is by chance.
+            if matches := from_bytes(block, cp_isolation=ENCODINGS, threshold=1.0):
+                return min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset).encoding
             raise _foreign(path)
     return "ascii"
 
@@ -158,12 +160,13 @@ def _separator(lines: list[str]) -> str:
     if lines and (declared := re.fullmatch(r'"?sep=([\t;,|])"?\s*', lines[0])):
         return declared[1]
 
-    def merit(separator: str) -> tuple[bool, int, int]:
+    def merit(separator: str) -> tuple[bool, float, int]:
         rows = [cells for line in lines if len(cells := split_cells(line.rstrip("\r"), separator)) > 1]
         numbers = sum(is_number(cell) for cells in rows for cell in cells)
         # Blanks also stand between words, so they separate only what is mostly numbers.
         is_likely = 2 * len(rows) >= len(lines) and (separator != " " or 2 * numbers >= sum(map(len, rows)))
-        return is_likely, numbers, max(Counter(map(len, rows)).values(), default=0)
+        weight = BLANK_WEIGHT if separator == " " else 1
+        return is_likely, weight * numbers, max(Counter(map(len, rows)).values(), default=0)
 
     return max(
         (separator for separator in SEPARATORS if any(separator in line for line in lines)), key=merit, default=","

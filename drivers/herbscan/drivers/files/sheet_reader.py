@@ -9,18 +9,20 @@ from itertools import islice
 import numpy as np
 
 from herbscan.drivers.files.cells import Notation, as_typed, fold, is_number, listed, quoted
-from herbscan.drivers.files.headers import find_axis, named_id_column
+from herbscan.drivers.files.headers import find_axis, named_id_column, stated_signal, stated_unit
 from herbscan.drivers.files.layout import filled, header_row, spectra_in_rows
 from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.scan_file import FileError, Place, ScanFile
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, UnsureIdError
 from herbscan.drivers.files.sheet import Record, Sheet
 from herbscan.drivers.files.spectrum_text import Span, SpectrumText
 from herbscan.drivers.files.units import is_unit
 from herbscan.models.errors import HerbscanError
-from herbscan.models.spectra import MAX_POINTS, AxisUnit, Spectra
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal, Spectra
 
-NOTATION_CELLS = 3000
-_SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|sd|stdev|rsd|合计|总计|平均值?|均值")
+NOTATION_CELLS = 1000
+QUOTED_BYTES = 1000
+_NOTE = re.compile(r"#\D|\S+\s+\S+\s|.*[:：]|\W+$")
+_SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|stdev|rsd|合计|总计|平均值?|均值")
 
 
 def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile:
@@ -40,6 +42,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile
     if file.blank is None:
         return file
     unit = file.blank.unit if unit == AxisUnit.UNSTATED else unit
+    signal = file.blank.signal if signal == Signal.UNSTATED else signal
     return replace(file, blank=replace(file.blank, unit=unit, signal=signal))
 
 
@@ -48,7 +51,8 @@ def _headers(cells: list[str], below: list[list[str]]) -> list[str]:
     headers[0] = headers[0].removeprefix("#").strip() or headers[0]
     # R's write.table gives the column of row names no header cell at all.
     is_one_short = below and all(len(row) == len(headers) + 1 and row[-1].strip() for row in below)
-    if is_one_short and (named_id_column(headers) is None or [row[0] for row in below[:2]] == ["1", "2"]):
+    axis = find_axis(headers) if is_one_short else None
+    if axis and (0 in axis.columns or [row[0] for row in below[:2]] == ["1", "2"]):
         headers.insert(0, "")
     while not headers[-1] and not any(filled(row[len(headers) - 1 :]) and len(row) <= len(cells) for row in below):
         headers.pop()
@@ -74,7 +78,8 @@ class _Body:
         id_column = named_id_column(headers)
         telling = [column for column in columns or self._others if column != id_column]
         cells = (row[column] for row in sample for column in telling if column < len(row))
-        self._notation = Notation.of(islice(cells, NOTATION_CELLS), options.decimal)
+        stored = ["0.5"] if sheet.name else []  # a workbook's own numbers always come with a point
+        self._notation = Notation.of([*stored, *islice(cells, NOTATION_CELLS)], options.decimal, sheet.separator)
         self._text = SpectrumText(sheet, self._notation, columns, headers, self._places, self._misshapen)
         # Some programs leave out empty cells at a row's end. Had a cell been lost instead, text would land in the
         # spectrum and be caught; a number would not.
@@ -100,18 +105,17 @@ class _Body:
             others, span = split
         else:
             cells = self._sheet.cells(record.text)
-            if not (count := filled(cells)) or (count < self._fewest_cells and cells[0].startswith("#")):
+            if not (count := filled(cells)):
+                return
+            if not self._rows and self._take_units(cells):
                 return
             width = len(self._headers)
-            if count == 1 and width > 1 and re.match(r"#|\S+\s+\S+\s|.*[:：]", "".join(cells).strip()):
+            is_comment = cells[0].startswith("# ") and count < width and not any(map(is_number, cells))
+            if is_comment or (count == 1 and width > 1 and _NOTE.match("".join(cells).strip())):
                 self._notes.add(len(self._rows))
             if filled(cells[width:]) or len(cells) < self._fewest_cells:
                 self._misshapen[len(self._rows)] = f"{place} has {len(cells):,} cells where the header has {width:,}"
             others = [cells[column] if column < len(cells) else "" for column in self._others]
-            if not self._rows and self._take_units(others, count):
-                self._misshapen.clear()
-                self._notes.clear()
-                return
             span = Span(record.offset, len(record.text), is_bare=False)
         self._rows.append(others)
         self._places.append(place)
@@ -119,28 +123,40 @@ class _Body:
 
     def _split_around_spectrum(self, record: Record) -> tuple[list[str], Span] | None:
         """The quick way through an ordinary row, which leaves the spectrum's cells uncut."""
-        text, separator = record.text, self._separator
-        if not self._is_one_run or separator == b" " or b'"' in text or not self._rows:
+        text, separator, columns = record.text, self._separator, self._text.columns
+        if not self._is_one_run or separator == b" " or not self._rows:
             return None
+        leading: list[str] = []
+        if (last_quote := text.rfind(b'"')) >= 0:  # R quotes every ID and no number
+            if last_quote > QUOTED_BYTES or text[last_quote + 1 : last_quote + 2] != separator:
+                return None
+            leading, text = self._sheet.cells(text[: last_quote + 1]), text[last_quote + 2 :]
         separators = np.count_nonzero(np.frombuffer(text, np.uint8) == separator[0])
-        spare = int(separators) + 1 - len(self._headers)
-        if spare < 0 or not text.endswith(separator * spare):
+        spare = len(leading) + int(separators) + 1 - len(self._headers)
+        if spare < 0 or len(leading) > columns[0] or not text.endswith(separator * spare):
             return None
-        columns = self._text.columns
-        *before, rest = text.split(separator, columns[0])
+        *before, rest = text.split(separator, columns[0] - len(leading))
         spectrum, *after = rest.rsplit(separator, len(self._headers) - 1 - columns[-1] + spare)
         if not spectrum[:64].strip(separator + b" "):
             return None
-        others = [cell.decode() for cell in (before + after)[: len(self._others)]]
-        return others, Span(record.offset + len(text) - len(rest), len(spectrum), is_bare=True)
+        others = (leading + [cell.decode() for cell in before + after])[: len(self._others)]
+        return others, Span(record.offset + len(record.text) - len(rest), len(spectrum), is_bare=True)
 
-    def _take_units(self, others: list[str], count: int) -> bool:
+    def _take_units(self, cells: list[str]) -> bool:
         """A row of units under the header belongs to it."""
-        units = {column: cell.strip("()[] ") for column, cell in zip(self._others, others, strict=True) if cell.strip()}
-        if not count == len(units) > 0 or not all(map(is_unit, units.values())):
+        words = {column: word for column, cell in enumerate(cells) if (word := cell.strip("()[]-– "))}
+        words = {column: word for column, word in words.items() if fold(word) not in ("unit", "units", "单位")}
+        over_axis = {words.pop(column) for column in self._text.columns if column in words}
+        if len(over_axis) > 1 or not all(column < len(self._headers) and is_unit(words[column]) for column in words):
             return False
-        for column, unit in units.items():
-            self._headers[column] += f" ({unit})"
+        if over_axis and self._blank is not None:
+            unit, signal = stated_unit(over_axis), stated_signal(*over_axis)
+            if (unit, signal) == (AxisUnit.UNSTATED, Signal.UNSTATED):
+                return False
+            unit = self._blank.unit if unit == AxisUnit.UNSTATED else unit
+            self._blank = replace(self._blank, unit=unit, signal=signal)
+        for column, word in words.items():
+            self._headers[column] += f" ({word})"
         return True
 
     def finish(self) -> ScanFile:
@@ -199,9 +215,7 @@ class _Body:
             if not name:
                 return position
             if len(set(cells)) < len(cells):
-                raise FileError(
-                    path, f"no column is called sample_id. Name the IDs with --id-column; it has: {present}."
-                )
+                raise UnsureIdError(path, name, present)
             self._warnings.append(
                 f"{path.name} has no column sample_id, so {name} is the ID. --id-column changes that."
             )
