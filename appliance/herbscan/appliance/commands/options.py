@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+LabOption = Annotated[
+    str | None, typer.Option("--lab", metavar="LAB", help="The lab's folder. Default: your own, in your data folder.")
+]
+InstrumentOption = Annotated[
+    str | None,
+    typer.Option("--instrument", metavar="URL", help="Such as sim: or replay:FILE. Default: the lab's setting."),
+]
+MethodOption = Annotated[
+    str | None, typer.Option("--method", metavar="FILE", help="A .hsm file, or demo. Default: the lab's setting.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with unrounded numbers.")]
+
+
+def given(context: typer.Context, name: str, own: str | None) -> str | None:
+    """An option counts before the command's name too, so `herbscan --lab LAB scan` never writes to another lab."""
+    value: str | None = own if own is not None else context.find_root().params.get(name)
+    if value is not None and not value.strip():  # an unset shell variable must not select the default
+        raise typer.BadParameter("it is empty. Give a value or leave the option out.", param_hint=f"--{name}")
+    return value

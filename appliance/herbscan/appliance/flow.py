@@ -1,0 +1,49 @@
+"""The phases of the bench, and what may happen in each."""
+
+from enum import Enum, auto
+
+
+class Phase(Enum):
+    CONNECTING = auto()
+    OFFLINE = auto()
+    READY = auto()
+    WORKING = auto()
+    WAITING = auto()  # for a person to place the tile or refill the cup
+    CANCELLING = auto()
+
+    @property
+    def is_measuring(self) -> bool:
+        return self in (Phase.WORKING, Phase.WAITING, Phase.CANCELLING)
+
+
+class Event(Enum):
+    SETUP_CHOSEN = auto()
+    CONNECTED = auto()
+    CONNECTION_FAILED = auto()
+    SCAN_PRESSED = auto()
+    PERSON_NEEDED = auto()
+    CANCEL_PRESSED = auto()
+    SAMPLE_ENDED = auto()
+
+
+TRANSITIONS: dict[tuple[Phase, Event], Phase] = {
+    (Phase.OFFLINE, Event.SETUP_CHOSEN): Phase.CONNECTING,
+    (Phase.READY, Event.SETUP_CHOSEN): Phase.CONNECTING,
+    (Phase.CONNECTING, Event.CONNECTED): Phase.READY,
+    (Phase.CONNECTING, Event.CONNECTION_FAILED): Phase.OFFLINE,
+    (Phase.READY, Event.SCAN_PRESSED): Phase.WORKING,
+    (Phase.WORKING, Event.PERSON_NEEDED): Phase.WAITING,
+    (Phase.WAITING, Event.SCAN_PRESSED): Phase.WORKING,
+    (Phase.WORKING, Event.CANCEL_PRESSED): Phase.CANCELLING,
+    (Phase.WAITING, Event.CANCEL_PRESSED): Phase.CANCELLING,
+    (Phase.WORKING, Event.SAMPLE_ENDED): Phase.READY,
+    (Phase.CANCELLING, Event.SAMPLE_ENDED): Phase.READY,
+}
+
+
+def allows(phase: Phase, event: Event) -> bool:
+    return (phase, event) in TRANSITIONS
+
+
+def advance(phase: Phase, event: Event) -> Phase:
+    return TRANSITIONS.get((phase, event), phase)  # a double tap changes nothing

@@ -1,0 +1,1 @@
+"""Where results, methods and settings are kept."""

@@ -1,0 +1,82 @@
+"""The first lab format."""
+
+from alembic import op
+from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, ForeignKey, Integer, LargeBinary, String, Text
+
+revision = "0001"
+down_revision = None
+
+RowId = BigInteger().with_variant(Integer, "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "settings",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("name", Text, nullable=False),
+        Column("value", Text, nullable=False),
+    )
+    op.create_table(
+        "methods",
+        Column("sha256", String(64), primary_key=True),
+        Column("content", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "axes",
+        Column("sha256", String(64), primary_key=True),
+        Column("unit", Text, nullable=False),
+        Column("features", JSON, nullable=False),
+        Column("points", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "spectra",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("role", Text, nullable=False),
+        Column("axis_sha256", String(64), ForeignKey("axes.sha256"), nullable=False),
+        Column("signal", Text, nullable=False),
+        Column("source", Text, nullable=False),
+        Column("readings", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "results",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False, index=True),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("sample_id", Text, nullable=False, index=True),
+        Column("declared_origin", Text, nullable=False),
+        Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False),
+        Column("instrument_url", Text, nullable=False),
+        Column("instrument_model", Text, nullable=False),
+        Column("instrument_serial", Text, nullable=False),
+        Column("planned_scans", Integer, nullable=False),
+        Column("simulated", Boolean, nullable=False),
+        Column("draft", Boolean, nullable=False),
+        Column("software_version", Text, nullable=False),
+    )
+    op.create_table(
+        "scans",
+        Column("result_id", RowId, ForeignKey("results.id"), primary_key=True),
+        Column("number", Integer, primary_key=True),
+        Column("spectrum_id", RowId, ForeignKey("spectra.id"), nullable=False),
+        Column("dark_id", RowId, ForeignKey("spectra.id")),
+        Column("white_id", RowId, ForeignKey("spectra.id")),
+    )
+    op.create_table(
+        "endings",
+        Column("result_id", RowId, ForeignKey("results.id"), primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("answer", Text),
+        Column("interruption", Text),
+    )
+    if op.get_bind().dialect.name == "sqlite":
+        for table in "settings", "methods", "axes", "spectra", "results", "scans", "endings":
+            for change in "update", "delete":
+                op.execute(
+                    f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} "
+                    "BEGIN SELECT RAISE(ABORT, 'lab records are append-only'); END"
+                )

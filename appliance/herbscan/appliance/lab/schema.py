@@ -1,0 +1,98 @@
+"""The lab's tables. Rows are only ever added; a change here needs a migration and a new `REVISION`."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+
+metadata = MetaData()
+RowId = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("value", Text, nullable=False),
+)
+
+methods = Table(
+    "methods",
+    metadata,
+    Column("sha256", String(64), primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+axes = Table(
+    "axes",
+    metadata,
+    Column("sha256", String(64), primary_key=True),
+    Column("unit", Text, nullable=False),
+    Column("features", JSON, nullable=False),
+    Column("points", LargeBinary, nullable=False),
+)
+
+spectra = Table(
+    "spectra",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("axis_sha256", ForeignKey("axes.sha256"), nullable=False),
+    Column("signal", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("readings", LargeBinary, nullable=False),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False, index=True),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("sample_id", Text, nullable=False, index=True),
+    Column("declared_origin", Text, nullable=False),
+    Column("method_sha256", ForeignKey("methods.sha256"), nullable=False),
+    Column("instrument_url", Text, nullable=False),
+    Column("instrument_model", Text, nullable=False),
+    Column("instrument_serial", Text, nullable=False),
+    Column("planned_scans", Integer, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("draft", Boolean, nullable=False),
+    Column("software_version", Text, nullable=False),
+)
+
+scans = Table(
+    "scans",
+    metadata,
+    Column("result_id", ForeignKey("results.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("spectrum_id", ForeignKey("spectra.id"), nullable=False),
+    Column("dark_id", ForeignKey("spectra.id")),
+    Column("white_id", ForeignKey("spectra.id")),
+)
+
+endings = Table(
+    "endings",
+    metadata,
+    Column("result_id", ForeignKey("results.id"), primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("answer", Text),
+    Column("interruption", Text),
+)

@@ -1,0 +1,1 @@
+"""The bench window. Nothing outside this package imports Qt."""

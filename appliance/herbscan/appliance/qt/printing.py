@@ -1,0 +1,68 @@
+"""A result's report on paper or in a file."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter
+from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog
+from PySide6.QtWidgets import QFileDialog, QMainWindow
+
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.report import report, save_report
+from herbscan.models.product import Language
+
+PRINT_DPI = 300
+NOTICE_MS = 8000
+
+
+def preview(window: QMainWindow, session: Session, result: Result, language: Language) -> None:
+    def render() -> list[QImage]:
+        return [QImage.fromData(page) for page in report(session.lab, [result.id], language).png_pages(PRINT_DPI)]
+
+    def show(pages: list[QImage]) -> None:
+        window.statusBar().clearMessage()
+        dialog = QPrintPreviewDialog(window)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.printer().setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        dialog.printer().setDocName(f"herbscan result {result.id}")
+        dialog.paintRequested.connect(partial(paint_pages, pages))
+        dialog.resize(window.size() * 0.9)
+        dialog.open()
+
+    window.statusBar().showMessage("Preparing the report…", NOTICE_MS)
+    session.desk.run(render, show, session.report_fault)
+
+
+def paint_pages(pages: Sequence[QImage], printer: QPrinter) -> None:
+    printer.setFullPage(True)  # the pages bring their own margins
+    painter = QPainter()
+    if not painter.begin(printer):
+        return  # Qt's print dialog has said why
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    paper = painter.viewport()
+    for number, page in enumerate(pages):
+        if number:
+            printer.newPage()
+        fitted = page.size().scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        painter.drawImage(QRect(paper.topLeft(), fitted), page)
+    painter.end()
+
+
+def save_as_pdf(window: QMainWindow, session: Session, result: Result, language: Language) -> None:
+    def save(path: str) -> None:
+        session.desk.run(
+            partial(save_report, session.lab, [result.id], language, Path(path)),
+            lambda _: window.statusBar().showMessage(f"Saved {path}", NOTICE_MS),
+            session.report_fault,
+        )
+
+    dialog = QFileDialog(window, "Save the report", filter="PDF (*.pdf)")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("pdf")
+    dialog.selectFile(f"result-{result.id}-{language}.pdf")
+    dialog.fileSelected.connect(save)
+    dialog.open()

@@ -1,0 +1,78 @@
+"""The live plot: a sample's scans over the method's normal band."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout
+
+from herbscan.appliance.curves import axis_titles, curve
+from herbscan.appliance.qt.theme import BAND, MUTED, PAPER, RULE, SCAN_COLOURS, Card, font, label
+from herbscan.appliance.words import word
+from herbscan.drivers.spectrometer import PACKS
+from herbscan.models.method import Method
+from herbscan.models.spectra import Spectra
+
+
+class SpectrumPanel(Card):
+    def __init__(self) -> None:
+        super().__init__("SPECTRUM")
+        self._method: Method | None = None
+        self.scans_shown = 0
+        self._plot = plot = pyqtgraph.PlotWidget(background=PAPER, enableMenu=False)
+        plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        plot.setMouseEnabled(x=False, y=False)
+        plot.hideButtons()
+        for side in "bottom", "left":
+            axis = plot.getAxis(side)
+            axis.setPen(RULE)
+            axis.setTextPen(MUTED)
+            axis.setStyle(tickFont=font(12), maxTickLevel=1, maxTextLevel=1, tickLength=4)
+            axis.enableAutoSIPrefix(False)
+            axis.label.setFont(font(12))
+        self._edges = pyqtgraph.PlotCurveItem(), pyqtgraph.PlotCurveItem()
+        plot.addItem(pyqtgraph.FillBetweenItem(*self._edges, brush=BAND))
+        self._curves: list[pyqtgraph.PlotCurveItem] = []
+
+        legend = QHBoxLayout()
+        legend.setSpacing(12)
+        legend.addWidget(self.caption, 1)
+        self._keys = [label(f"— {word('scan')} {pack + 1}", "note") for pack in range(PACKS)]
+        for key, colour in zip(self._keys, SCAN_COLOURS, strict=False):
+            key.setStyleSheet(f"color: {colour}")
+            legend.addWidget(key)
+        band = label(word("normal_band"), "note")
+        band.setStyleSheet(f"background: {BAND}; padding: 2px 6px; border-radius: 3px")
+        legend.addWidget(band)
+        self.column.addLayout(legend)
+        self.column.addWidget(plot, 1)
+
+    def show_scans(self, method: Method, scans: Sequence[Spectra] = ()) -> None:
+        if method is not self._method:
+            self._method, axis, normal = method, np.array(method.grid.axis), method.domain.normal
+            for edge, values in zip(self._edges, (normal.low, normal.high), strict=True):
+                edge.setData(axis, np.array(values))
+            for side, title in zip(("bottom", "left"), axis_titles(method.grid), strict=True):
+                self._plot.setLabel(side, title, color=MUTED)
+            self._plot.setXRange(axis[0], axis[-1], padding=0.01)
+        self.scans_shown = 0
+        for drawn in self._curves:
+            drawn.setData([], [])
+        for scan in scans:
+            self.add_scan(scan)
+
+    def show_live(self, _share: float, so_far: Spectra | None) -> None:
+        if so_far is None or self._method is None:
+            return
+        if self.scans_shown == len(self._curves):
+            colour = SCAN_COLOURS[self.scans_shown % len(SCAN_COLOURS)]
+            self._curves.append(pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(colour, width=1), antialias=True))
+            self._plot.addItem(self._curves[-1])
+        across, up = curve(self._method.grid, so_far)
+        if np.isfinite(up).any():
+            self._curves[self.scans_shown].setData(across, up, connect="finite")
+
+    def add_scan(self, scan: Spectra) -> None:
+        self.show_live(1, scan)
+        self.scans_shown += 1

@@ -1,0 +1,48 @@
+"""A thread for slow work, whose outcomes arrive on the window's thread."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+Made = TypeVar("Made")
+
+
+class Worker(QObject):
+    """Jobs run one at a time, in order."""
+
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject, name: str) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(1, name)
+        self._is_stopped = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def run(
+        self, job: Callable[[], Made], done: Callable[[Made], object], failed: Callable[[Exception], object]
+    ) -> None:
+        def work() -> None:
+            try:
+                self.post(partial(done, job()))
+            except Exception as error:
+                self.post(partial(failed, error))
+
+        self._thread.submit(work)
+
+    def post(self, call: Callable[[], object]) -> None:
+        """Have the window's thread make this call."""
+        self._posted.emit(call)
+
+    def stop(self, last_job: Callable[[], object] = lambda: None) -> None:
+        """Finish the jobs in hand, and deliver nothing more."""
+        if not self._is_stopped:
+            self._is_stopped = True
+            self._thread.submit(last_job)
+            self._thread.shutdown()
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        if not self._is_stopped:
+            call()

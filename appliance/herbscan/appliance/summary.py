@@ -1,0 +1,214 @@
+"""A result in words and rounded numbers: the window, the terminal and the report all show this."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.rounding import domain_score_text, exact_text, probability_text, round_estimate
+from herbscan.appliance.words import word
+from herbscan.models.answer import Answer, Status
+from herbscan.models.method import ContentCalibration, Method
+from herbscan.models.product import Content, Language, Limit, Named
+from herbscan.models.reasons import Cause
+from herbscan.models.verdict import Estimate, Verdict, judge
+
+GAUGE_MARGIN = 0.06
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    CONFIRM = "confirm"
+    FAIL = "fail"
+    MEASURED = "measured"
+    RECOGNISED = "recognised"
+    UNKNOWN = "unknown"
+    INVALID = "invalid"
+    INCOMPLETE = "incomplete"
+
+
+class Agreement(StrEnum):
+    CONSISTENT = "consistent"
+    INCONSISTENT = "inconsistent"
+    INCONCLUSIVE = "inconclusive"
+    NOT_COVERED = "not_covered"
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """Positions from 0 to 1 on a scale that spans the calibrated range, the interval and the limit."""
+
+    value: float
+    low: float
+    high: float
+    limit_low: float | None
+    limit_high: float | None
+
+
+@dataclass(frozen=True)
+class ContentLine:
+    name: str
+    label: str
+    unit: str
+    value: str
+    interval: str
+    limit: str
+    verdict: Verdict | None
+    gauge: Gauge
+
+
+@dataclass(frozen=True)
+class Summary:
+    outcome: Outcome
+    headline: str
+    explanation: str
+    origin: str = ""
+    probability: str = ""
+    declared: str = ""
+    agreement: Agreement | None = None
+    domain_score: str = ""
+    contents: tuple[ContentLine, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def outcome_of(answer: Answer | None) -> Outcome:
+    if answer is None:
+        return Outcome.INCOMPLETE
+    if answer.status == Status.INVALID:
+        return Outcome.INVALID
+    if answer.verdict:
+        return Outcome(answer.verdict)
+    if answer.status == Status.OUT_OF_DOMAIN or answer.limits:
+        return Outcome.UNKNOWN
+    return Outcome.MEASURED if answer.contents else Outcome.RECOGNISED
+
+
+def full_name(named: Named, language: Language = "en") -> str:
+    title = named.title(language)
+    return title if title == named.name else f"{title} ({named.name})"
+
+
+def method_title(method: Method, language: Language = "en") -> str:
+    return word("method_version", language, name=method.product.title(language), version=method.version)
+
+
+def agreement_of(result: Result) -> Agreement | None:
+    if not result.declared_origin:
+        return None
+    declared, answer = _known_origin(result.method, result.declared_origin), result.answer
+    if declared is None:
+        return Agreement.NOT_COVERED
+    if answer is None or answer.origin is None:
+        return Agreement.INCONCLUSIVE
+    if any(reason.cause == Cause.CLOSE_ORIGINS for reason in answer.reasons):
+        return Agreement.INCONCLUSIVE
+    return Agreement.CONSISTENT if declared.name == answer.origin else Agreement.INCONSISTENT
+
+
+def summarise(result: Result, language: Language = "en") -> Summary:
+    method, answer, outcome = result.method, result.answer, outcome_of(result.answer)
+    headline, agreement = word(outcome, language), agreement_of(result)
+    known = _known_origin(method, result.declared_origin)
+    declared = full_name(known, language) if known else result.declared_origin
+    if answer is None:
+        why = word("cancelled", language) if result.interruption == word("cancelled") else result.interruption
+        progress = word("why_incomplete", language, scans=result.scans, planned=result.planned_scans)
+        return Summary(outcome, headline, f"{why or ''} {progress}".strip(), declared=declared, agreement=agreement)
+
+    limits = {limit.content: limit for limit in answer.limits}
+    shown = [content for content in method.product.contents if content.name in answer.contents]
+    lines = tuple(
+        _line(content, answer.contents[content.name], limits.get(content.name), method.contents[content.name], language)
+        for content in sorted(shown, key=lambda content: content.name not in limits)  # what decides comes first
+    )
+    explanation, notes = _explain(answer, outcome, lines, language)
+    if not _sums_add_up(shown, answer, limits):
+        notes.append(word("rounded_sums", language))
+    if any(limit.example for limit in answer.limits):
+        notes.append(word("example_limits", language))
+    found = _known_origin(method, answer.origin or "")
+    return Summary(
+        outcome=outcome,
+        headline=headline,
+        explanation=explanation,
+        origin=full_name(found, language) if found else "",
+        probability="" if answer.origin_probability is None else probability_text(answer.origin_probability),
+        declared=declared,
+        agreement=agreement,
+        domain_score="" if answer.domain_score is None else domain_score_text(answer.domain_score),
+        contents=lines,
+        notes=tuple(notes),
+    )
+
+
+def _known_origin(method: Method, typed: str) -> Named | None:
+    origins = method.product.origins
+    if exact := [origin for origin in origins if origin.name == typed]:
+        return exact[0]
+    alike = [
+        origin
+        for origin in origins
+        if typed.casefold()
+        in {name.casefold() for name in (origin.name, origin.title(), origin.title("zh"), full_name(origin))}
+    ]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _explain(
+    answer: Answer, outcome: Outcome, lines: tuple[ContentLine, ...], language: Language
+) -> tuple[str, list[str]]:
+    """The sentence under the headline, and the remarks that it leaves unsaid."""
+    if answer.status != Status.OK:
+        return answer.reason(language), []
+    remarks = {reason.cause: reason.text(language) for reason in answer.reasons}
+    if answer.verdict:
+        names = ", ".join(line.name for line in lines if line.verdict == answer.verdict)
+        explanation = word(f"why_{outcome}", language, names=names)
+    elif answer.limits:
+        explanation = word("why_withheld", language)
+    else:
+        explanation = remarks.pop(Cause.NO_OWN_LIMITS, word("why_no_limits", language))
+    return explanation, list(remarks.values())
+
+
+def _line(
+    content: Content, estimate: Estimate, limit: Limit | None, calibration: ContentCalibration, language: Language
+) -> ContentLine:
+    value, low, high = round_estimate(estimate, limit)
+    bounds = (limit.low, limit.high) if limit else (None, None)
+    spanned = [calibration.lowest, calibration.highest, *estimate, *(bound for bound in bounds if bound is not None)]
+    start, span = min(spanned), (max(spanned) - min(spanned)) or 1
+
+    def place(number: float) -> float:
+        return GAUGE_MARGIN + (1 - 2 * GAUGE_MARGIN) * (number - start) / span
+
+    limit_low, limit_high = (None if bound is None else place(bound) for bound in bounds)
+    title = content.title(language)
+    return ContentLine(
+        name=content.name,
+        label="" if title == content.name else title,
+        unit=content.unit,
+        value=f"{value:f}",
+        interval=_range_text(f"{low:f}", f"{high:f}"),
+        limit=_limit_text(*bounds),
+        verdict=judge(estimate, limit) if limit else None,
+        gauge=Gauge(place(estimate.value), place(estimate.low), place(estimate.high), limit_low, limit_high),
+    )
+
+
+def _range_text(low: str, high: str) -> str:
+    return f"{low} … {high}" if low.startswith("-") else f"{low} – {high}"
+
+
+def _limit_text(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "" if high is None else f"≤ {exact_text(high)}"
+    return f"≥ {exact_text(low)}" if high is None else _range_text(exact_text(low), exact_text(high))
+
+
+def _sums_add_up(shown: list[Content], answer: Answer, limits: dict[str, Limit]) -> bool:
+    values = {name: round_estimate(estimate, limits.get(name)).value for name, estimate in answer.contents.items()}
+    return all(
+        sum(values[part] for part in content.parts) == values[content.name]
+        for content in shown
+        if content.parts and values.keys() >= set(content.parts)
+    )

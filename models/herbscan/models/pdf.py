@@ -1,0 +1,117 @@
+"""Typst templates as PDF or page images. Data goes in as JSON, so users' text is never read as markup."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import typst
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import Floats
+
+PRELUDE = Path(__file__).with_name("pdf.typ")
+MAX_DRAWN_POINTS = 600
+TICKS = 6
+
+Series = tuple[Floats, Floats]
+
+
+@dataclass(frozen=True)
+class Document:
+    """The template sees `data` and everything that pdf.typ defines."""
+
+    template: Path
+    data: Mapping[str, object]
+
+    def pdf(self) -> bytes:
+        try:
+            # PDF/A suits a record, and it refuses a missing glyph that plain PDF would print as a box.
+            return bytes(self._compile(format="pdf", pdf_standards=["a-2b"]))
+        except typst.TypstError as error:
+            if not (missing := re.search(r"the text (.+) could not be displayed", str(error))):
+                raise
+            raise HerbscanError(
+                f"No font on this computer can print {missing[1].strip('`')}. Install one that can: for Chinese on "
+                "Debian, `sudo apt install fonts-wqy-microhei`. Then start herbscan again."
+            ) from error
+
+    def png_pages(self, dots_per_inch: int) -> list[bytes]:
+        self.pdf()  # for its check of the fonts
+        pages = self._compile(format="png", ppi=dots_per_inch)
+        return pages if isinstance(pages, list) else [pages]
+
+    def _compile(self, **options: Any) -> Any:
+        source = PRELUDE.read_bytes() + self.template.read_bytes()
+        inputs = {"data": json.dumps(self.data, allow_nan=False)}
+        return typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, **options)
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    return typst.Fonts()
+
+
+def plot_data(
+    x_title: str,
+    y_title: str,
+    *,
+    lines: Sequence[Series] = (),
+    dots: Sequence[Series] = (),
+    band: tuple[Floats, Floats, Floats] | None = None,
+) -> dict[str, object]:
+    """What `plot` in pdf.typ draws. Series are (x, y) and the band is (x, low, high); NaN leaves a gap."""
+    edges = [(band[0], band[1]), (band[0][::-1], band[2][::-1])] if band else []
+    everything = [*lines, *dots, *edges]
+    across = _Scale([x for x, _ in everything], margin=0.04 if dots else 0)
+    up = _Scale([y for _, y in everything], margin=0.04)
+
+    def path(series: Series, *, thinned: bool = True) -> list[list[float]]:
+        x, y = _thin(*series) if thinned else series
+        return np.column_stack([across.share(x), up.share(y)])[np.isfinite(x + y)].round(4).tolist()  # type: ignore[no-any-return]
+
+    def pieces(x: Floats, y: Floats) -> list[list[list[float]]]:
+        runs = np.flatnonzero(np.diff(np.r_[False, np.isfinite(y), False])).reshape(-1, 2)
+        return [path((x[start:stop], y[start:stop])) for start, stop in runs]
+
+    return {
+        "x": {"title": x_title, "ticks": across.ticks()},
+        "y": {"title": y_title, "ticks": up.ticks()},
+        "lines": [pieces(*series) for series in lines],
+        "dots": [path(series, thinned=False) for series in dots],
+        "band": [point for edge in edges for point in path(edge)],
+    }
+
+
+def _thin(x: Floats, y: Floats) -> Series:
+    """The lowest and highest point of each stretch, so that a spike survives."""
+    stretch = -(-2 * len(x) // MAX_DRAWN_POINTS)
+    if stretch <= 2:
+        return x, y
+    rows = np.pad(y, (0, -len(y) % stretch), mode="edge").reshape(-1, stretch)
+    starts = np.arange(0, len(y), stretch)
+    kept = np.unique(np.r_[0, starts + rows.argmin(axis=1), starts + rows.argmax(axis=1), len(y) - 1])
+    return x[kept], y[kept]
+
+
+class _Scale:
+    def __init__(self, arrays: Sequence[Floats], margin: float) -> None:
+        values = np.concatenate([np.empty(0), *arrays])
+        values = values[np.isfinite(values)]
+        low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
+        room = margin * (high - low) if high > low else abs(high) / 10 or 1
+        self._low, self._high = low - room, high + room
+
+    def share(self, values: Floats) -> Floats:
+        return (values - self._low) / (self._high - self._low)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        rough = (self._high - self._low) / TICKS
+        steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 2.5, 5, 10])
+        step = steps[np.argmin(abs(np.log(steps / rough)))]
+        values = np.arange(np.ceil(self._low / step), np.floor(self._high / step) + 1) * step
+        return [(share, f"{value + 0:.6g}") for share, value in zip(self.share(values).tolist(), values, strict=True)]

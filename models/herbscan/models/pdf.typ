@@ -1,0 +1,86 @@
+// Put before every template by pdf.py: the data, the page style and the plots.
+#let data = json(bytes(sys.inputs.data))
+
+#let ink = rgb("#1c2733")
+#let muted = rgb("#566573")
+#let rule = rgb("#d5dce2")
+#let accent = rgb("#1f5f8b")
+#let good = rgb("#1b7a4b")
+#let caution = rgb("#a35f00")
+#let bad = rgb("#b3261e")
+#let series-colours = (accent, rgb("#d1701c"), rgb("#7a4fa3"), good, bad, muted)
+
+// A long word, such as a barcode, wraps instead of running off the page.
+#let breakable(words) = {
+  show regex("[!-~]{28,}"): long => long.text.clusters().map(box).join()
+  words
+}
+
+#let page-footer(note, language) = context {
+  let (this, last) = (counter(page).get().first(), counter(page).final().first())
+  set text(7.5pt, muted)
+  grid(columns: (1fr, auto), note, if language == "zh" [第 #this 页，共 #last 页] else [Page #this of #last])
+}
+
+#let page-style(title: "", language: "en", body) = {
+  set document(title: title, date: datetime.today())
+  set page(paper: "a4", margin: (x: 18mm, top: 15mm, bottom: 18mm), footer: page-footer(title, language))
+  set text(9pt, ink, lang: language, font: (
+    "Noto Sans", "Liberation Sans", "Arial", "Nimbus Sans", "DejaVu Sans",
+    "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "WenQuanYi Micro Hei",
+  ))
+  set par(spacing: 10pt)
+  show heading: set text(10.5pt, accent)
+  show heading: set block(above: 13pt, below: 7pt)
+  set table(stroke: (_, row) => (bottom: if row == 0 { 0.7pt + muted } else { 0.4pt + rule }), inset: (x: 4pt, y: 4.3pt))
+  show table.cell.where(y: 0): set text(8pt, muted)
+  body
+}
+
+// (label, value) pairs, two to a row.
+#let facts(..pairs) = grid(
+  columns: (27mm, 1.15fr, 24mm, 1fr), column-gutter: 6pt, row-gutter: 6.5pt,
+  ..pairs.pos().map(((label, value)) => (text(muted, label), value)).flatten(),
+)
+
+// Lines, dots and a band, from `plot_data` in pdf.py.
+#let plot(drawn, height: 50mm, line-names: (), dot-names: (), band-name: none) = block(breakable: false, layout(room => {
+  set text(7.5pt, muted)
+  let (left-edge, band-colour) = (15mm, rgb("#e0e9ef"))
+  let width = room.width - left-edge
+  let at(point) = (point.at(0) * width, (1 - point.at(1)) * height)
+  let colour(index) = series-colours.at(calc.rem(index, series-colours.len()))
+  let dot(point, index, radius) = {
+    let (x, y) = at(point)
+    place(dx: x - radius, dy: y - radius, circle(radius: radius, fill: colour(index).transparentize(25%)))
+  }
+  pad(left: left-edge, bottom: 9mm, box(width: width, height: height, stroke: 0.5pt + rule, {
+    if drawn.band.len() > 2 { place(polygon(fill: band-colour, ..drawn.band.map(at))) }
+    for (share, label) in drawn.x.ticks {
+      place(dx: share * width, line(angle: 90deg, length: height + 2pt, stroke: 0.3pt + rule))
+      place(dx: share * width - 10mm, dy: height + 4pt, box(width: 20mm, align(center, label)))
+    }
+    for (share, label) in drawn.y.ticks {
+      place(dx: -2pt, dy: (1 - share) * height, line(length: width + 2pt, stroke: 0.3pt + rule))
+      place(dx: -20mm - 4pt, dy: (1 - share) * height - 2.6pt, box(width: 20mm, align(right, label)))
+    }
+    for (index, pieces) in drawn.lines.enumerate() {
+      for points in pieces {
+        if points.len() == 1 { dot(points.first(), index, 0.8pt) } else {
+          let pen = (paint: colour(index), thickness: 0.55pt, join: "round")
+          place(curve(stroke: pen, curve.move(at(points.first())), ..points.slice(1).map(point => curve.line(at(point)))))
+        }
+      }
+    }
+    for (index, points) in drawn.dots.enumerate() { for point in points { dot(point, index, 1.3pt) } }
+    place(top + center, dy: height + 15pt, drawn.x.title)
+    place(horizon + left, dx: -left-edge, rotate(-90deg, reflow: true, drawn.y.title))
+    let key(swatch, name) = [#box(swatch) #name]
+    place(bottom + right, dy: -height - 4pt, (
+      ..line-names.enumerate().map(((index, name)) => key(move(dy: -2pt, rect(width: 9pt, height: 1pt, fill: colour(index))), name)),
+      ..dot-names.enumerate().map(((index, name)) => key(circle(radius: 2pt, fill: colour(index)), name)),
+      ..if band-name != none { (key(rect(width: 9pt, height: 5pt, fill: band-colour), band-name),) },
+    ).join(h(9pt)))
+  }))
+}))
+

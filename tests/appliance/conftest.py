@@ -1,0 +1,56 @@
+import threading
+from contextlib import closing
+
+import pytest
+
+from herbscan.appliance.bench import Bench
+from herbscan.appliance.lab.store import Lab
+from herbscan.models.method_file import load_method
+from tests.appliance.made_up import write_method, write_table
+
+
+class Watcher:
+    """A guide that notes each step, and does `on_stored` when it is shown a scan."""
+
+    def __init__(self, on_stored=None):
+        self.prepared, self._on_stored = [], on_stored
+
+    def prepare(self, step):
+        self.prepared.append(step.pack)
+
+    def progress(self, share, so_far):
+        pass
+
+    def stored(self, step, scan):
+        if self._on_stored:
+            self._on_stored(step, scan)
+
+
+@pytest.fixture
+def watcher():
+    return Watcher
+
+
+@pytest.fixture
+def lab(tmp_path):
+    with closing(Lab(tmp_path / "实验室 100%?")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def tea(tmp_path):
+    return write_method(tmp_path / "tea.hsm")
+
+
+@pytest.fixture
+def replay(tmp_path):
+    return f"replay:{write_table(tmp_path / 'scans.csv')}"
+
+
+@pytest.fixture
+def measure(lab, tea, replay):
+    def measure(sample_id, declared="", *, url=replay, method=tea, guide=None, cancelled=None):
+        with closing(Bench(lab, url, load_method(method))) as bench:
+            return bench.measure(sample_id, declared, guide or Watcher(), cancelled or threading.Event())
+
+    return measure

@@ -1,0 +1,69 @@
+"""A method whose answers can be worked out by eye, and tables to replay against it.
+
+A spectrum's first value is every measured content, its second and third are the two origins' scores, and its last
+is the distance from the domain, whose limit is 1.
+"""
+
+import csv
+
+import numpy as np
+
+from herbscan.models.grid import Grid
+from herbscan.models.method import ByScans, ContentCalibration, Domain, Graph, Method, Normal, OriginCalibration
+from herbscan.models.method_file import pack_method
+from herbscan.models.product import Content, Limit, Named, Product
+from herbscan.training.graph_builder import GraphBuilder
+
+AXIS = (1000.0, 1100.0, 1200.0, 1300.0)
+GRID = Grid(axis=AXIS, unit="nm")
+TEA = Product(
+    name="tea",
+    label_zh="茶",
+    origins=(Named(name="N", label="North", label_zh="北"), Named(name="S", label="South", label_zh="南")),
+    contents=(Content(name="caffeine", label_zh="咖啡因", unit="mg/g", floor=0),),
+    limits=(Limit(content="caffeine", low=2.5),),
+)
+SAMPLES = {
+    "good": (4.0, 9, 0, 0.2),
+    "near": (2.7, 9, 0, 0.2),
+    "weak": (1.0, 0, 9, 0.2),
+    "foreign": (4.0, 9, 0, 5),
+    "flat": (1, 1, 1, 1),
+}
+
+
+def _picker(file, columns):
+    builder = GraphBuilder()
+    output = builder.node("MatMul", builder.view(()), np.eye(len(AXIS))[:, columns])
+    return Graph(file=file, inputs=builder.chains), builder.serialise(output)
+
+
+def write_method(path, product=TEA, grid=GRID):
+    columns = [0] * len(product.measured) + [1, 2][: len(product.origins)]
+    domain, domain_onnx = _picker("domain.onnx", [3])
+    model, model_onnx = _picker("model.onnx", columns or [0])
+    one, ones = ByScans(single=1, usual=1), (1.0,) * len(AXIS)
+    calibration = ContentCalibration(usable=True, lowest=0, highest=10, half_width=ByScans(single=0.5, usual=0.5))
+    normal = Normal(mean=ones, low=(0,) * 4, high=(9, 9, 9, 1), loadings=(), score_sd=(), residual_sd=ones)
+    method = Method(
+        product=product,
+        simulated=False,
+        grid=grid,
+        usual_scans=3,
+        models=(model,) if columns else (),
+        contents={content.name: calibration for content in product.contents},
+        origin=OriginCalibration(usable=True, sharpness=1) if product.origins else None,
+        domain=Domain(graph=domain, typical=one, limit=one, normal=normal),
+    )
+    graphs = {"domain.onnx": domain_onnx, "model.onnx": model_onnx}
+    path.write_bytes(pack_method(method, graphs, "{}", np.array([SAMPLES["good"]], dtype=float)))
+    return path
+
+
+def write_table(path, samples=SAMPLES, header=AXIS):
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        table = csv.writer(stream)
+        table.writerow(["sample_id", *header])
+        for sample_id, values in samples.items():
+            table.writerows([sample_id, *(value + shift for value in values)] for shift in (-0.01, 0, 0.01))
+    return path

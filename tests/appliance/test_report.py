@@ -1,0 +1,81 @@
+import shutil
+import subprocess
+
+import pytest
+import typst
+
+from herbscan.appliance.lab.records import Settings
+from herbscan.appliance.report import report, save_report
+from herbscan.models import pdf
+from herbscan.models.errors import HerbscanError
+from herbscan.models.grid import Grid
+from herbscan.models.product import Content, Product
+from tests.appliance.made_up import AXIS, SAMPLES, write_method, write_table
+
+
+def pages(lab, results, language="en"):
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext, from poppler-utils")
+    content = report(lab, [result.id for result in results], language).pdf()
+    text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=content).decode()
+    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+
+def test_each_result_has_a_page_with_its_numbers_or_its_reason(lab, measure):
+    results = [measure(sample_id, "S") for sample_id in SAMPLES]
+    good, near, weak, foreign, flat = pages(lab, results)
+    for expected in "PASS", "4.0 mg/g 3.5 – 4.5 ≥ 2.5", "North (N)", "not consistent", "Decision rule", "Page 1 of 5":
+        assert expected in good
+    assert results[0].method_sha256 in good
+    assert "DRAFT" in good
+    assert "SIMULATED" not in good
+    assert "CONFIRM BY HPLC" in near
+    assert "FAIL" in weak
+    assert "NO VERDICT" in foreign
+    assert "mg/g" not in foreign
+    assert "flat line" in flat
+
+
+def test_the_demo_fits_one_page_in_each_language(lab, measure):
+    lab.remember(Settings(lab_name="QC", lab_address="Street\nTown"))
+    result = measure("S1", "DJ", url="sim:", method="demo")
+    (english,), (chinese,) = pages(lab, [result]), pages(lab, [result], "zh")
+    assert "SIMULATED" in english
+    assert "检测报告" in chinese
+    assert "模拟" in chinese
+
+
+def test_typed_markup_is_printed_as_typed(lab, measure):
+    typed = '#panic("x") *b* $x$ <i>'
+    lab.remember(Settings(lab_name=typed))
+    assert pages(lab, [measure(typed, typed, url="sim:")])[0].count(typed) == 3
+
+
+def test_sixty_four_contents_run_on_to_further_pages(lab, measure, tmp_path):
+    product = Product(name="p", contents=tuple(Content(name=f"acid{number:02}") for number in range(64)))
+    printed = pages(lab, [measure("good", method=write_method(tmp_path / "many.hsm", product))])
+    assert " ".join(printed).count("3.5 – 4.5") == 64
+    assert all("DRAFT" in page for page in printed)
+
+
+def test_an_identity_method_on_a_feature_table(lab, measure, tmp_path):
+    features = ("mass", "hue", "size", "ash")
+    method = write_method(tmp_path / "features.hsm", Product(name="p"), Grid(axis=AXIS, features=features))
+    table = write_table(tmp_path / "features.csv", header=features)
+    (page,) = pages(lab, [measure("good", url=f"replay:{table}", method=method)])
+    assert "RECOGNISED" in page
+
+
+def test_a_missing_font_is_named_and_nothing_is_written(lab, measure, tmp_path, monkeypatch):
+    monkeypatch.setattr(pdf, "_fonts", lambda: typst.Fonts(include_system_fonts=False))
+    result, path = measure("good"), tmp_path / "report.pdf"
+    with pytest.raises(HerbscanError, match="fonts-wqy-microhei"):
+        save_report(lab, [result.id], "zh", path)
+    assert not path.exists()
+    save_report(lab, [result.id], "en", path)
+    assert path.read_bytes().startswith(b"%PDF")
+
+
+def test_a_report_never_overwrites_the_lab(lab, measure):
+    with pytest.raises(HerbscanError, match="overwritten"):
+        save_report(lab, [measure("good").id], "en", lab.path)
