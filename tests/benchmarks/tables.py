@@ -95,7 +95,7 @@ def main():
             measure(*python(SPREAD, study, table, 10_000, 1))
             readers = {reader: python(code, table) for reader, code in READERS.items()}
             ours, theirs = map(float, compare("Read 10,000 × 1,050 (84 MB of numbers)", readers, given.repeats))
-            print(f"  the call alone: herbscan {ours:.2f} s (with its import of polars), pandas {theirs:.2f} s")
+            print(f"  the call alone: herbscan {ours:.2f} s, pandas {theirs:.2f} s")
         if "predict" in given.parts:
             measure(*python(PEER_FIT, study, peer))
             for scans in 3, 20_000:

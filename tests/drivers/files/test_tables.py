@@ -102,10 +102,10 @@ def save(tmp_path):
     return save
 
 
-@pytest.fixture(params=["numpy", "polars"])
+@pytest.fixture(params=["simdjson", "numpy"])
 def either_parser(request, monkeypatch):
-    if request.param == "polars":
-        monkeypatch.setattr(spectrum_text, "POLARS_FROM_VALUES", 0)
+    if request.param == "numpy":
+        monkeypatch.setattr(spectrum_text, "Parser", None)
 
 
 @pytest.mark.usefixtures("either_parser")
@@ -166,7 +166,7 @@ def test_numbered_samples_are_no_axis(save, first):
 
 
 @pytest.mark.usefixtures("either_parser")
-@pytest.mark.parametrize("cell", ["oops", "", "NaN", "inf", "1_0", "0.5x", "1,234", "1e999"])
+@pytest.mark.parametrize("cell", ["oops", "", "NaN", "inf", "1_0", "0.5x", "1,234", "1e999", "[1]", "true"])
 def test_a_bad_cell_is_named_and_costs_only_itself(save, cell):
     rows = [list(row) for row in ROWS]
     rows[2][4] = cell

@@ -12,14 +12,14 @@ ROWS = [{"sample_id": name, "GA": 0.1 + 0.2, "verdict": None, "simulated": True}
 def test_csv_escapes_only_formulas_and_keeps_every_digit(tmp_path):
     write_rows(ROWS, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    back = pd.read_csv(tmp_path / "out.csv", dtype={"sample_id": str}, float_precision="round_trip")
+    back = pd.read_csv(tmp_path / "out.csv", dtype={"sample_id": str})
     assert back.sample_id.tolist() == ["007", "德江", "'=1+1", "-5", "'@x", 'a,"b"']
     assert (back.GA[0], back.simulated.dtype, back.verdict.isna().all()) == (0.1 + 0.2, bool, True)
 
 
 def test_a_workbook_holds_ids_as_text(tmp_path):
     write_rows(ROWS, tmp_path / "out.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    rows = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[1:] == [[name, pytest.approx(0.3), "", True] for name in IDS]
 
 

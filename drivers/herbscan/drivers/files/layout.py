@@ -27,7 +27,7 @@ Rows = list[list[str]]
 
 
 def filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def header_row(rows: Rows, id_column: str | None) -> int | None:

@@ -1,8 +1,9 @@
 """The spectra of a sheet's rows, parsed only when they are asked for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,8 +12,12 @@ from herbscan.drivers.files.scan_file import FileError, Place
 from herbscan.drivers.files.sheet import Sheet
 from herbscan.models.spectra import Floats
 
-BLOCK_VALUES = 500_000
-POLARS_FROM_VALUES = 1_500_000  # it parses several times faster than numpy, but below this its import costs more
+try:
+    from simdjson import Parser
+except ImportError:  # it has no wheels for the newest Pythons; numpy then does all the parsing
+    Parser = None  # type: ignore[assignment, misc]
+
+BLOCK_VALUES = 30_000  # small enough to stay in the processor's cache
 
 
 class Span(NamedTuple):
@@ -35,8 +40,9 @@ class SpectrumText:
 
     def load(self, rows: Sequence[int]) -> tuple[Floats, dict[int, str]]:
         """Whole blocks go through a fast parser; any row that it stumbles on is then read cell by cell."""
-        values = np.full((len(rows), len(self.columns)), np.nan)
+        values = np.empty((len(rows), len(self.columns)))
         problems = {position: self.misshapen[row] for position, row in enumerate(rows) if row in self.misshapen}
+        values[list(problems)] = np.nan
         sound = [position for position in range(len(rows)) if position not in problems] if self.columns else []
         step = max(1, BLOCK_VALUES // max(1, len(self.columns)))
         for start in range(0, len(sound), step):
@@ -47,11 +53,6 @@ class SpectrumText:
                 if problem:
                     problems[position] = problem
         return values, problems
-
-    @property
-    def _separator(self) -> bytes:
-        """Commas are kept free to be decimal marks."""
-        return self.sheet.separator.encode() if self.notation.mark == "." or self.sheet.separator != "," else b";"
 
     def _read(self, row: int) -> bytes:
         offset, length, _ = self.spans[row]
@@ -65,37 +66,27 @@ class SpectrumText:
         return cells if self.spans[row].is_bare else [cells[column] for column in self.columns]
 
     def _bare_text(self, row: int) -> bytes:
-        """The row's numbers with decimal points, or nothing but separators where that would take judgement."""
-        separator = self._separator
-        if is_sound := self.spans[row].is_bare and separator == self.sheet.separator.encode():
-            text = self._read(row)
+        """The row's numbers with decimal points and commas between, or nothing where that would take judgement."""
+        separator, mark = self.sheet.separator.encode(), self.notation.mark.encode()
+        if not self.spans[row].is_bare:
+            separator, text = b"\t", "\t".join(self._cells(row)).encode()
+            if text.count(separator) != len(self.columns) - 1:
+                return b""
+        elif separator == b",":
+            return self._read(row) if mark == b"." else b""
         else:
-            text = separator.decode().join(self._cells(row)).encode()
-            is_sound = text.count(separator) == len(self.columns) - 1 and b"\n" not in text
-        if self.notation.mark == ",":
-            is_sound, text = is_sound and b"." not in text, text.replace(b",", b".")
-        return text if is_sound else separator * (len(self.columns) - 1)
+            text = self._read(row)
+        other_mark = b"," if mark == b"." else b"."
+        return b"" if other_mark in text else text.translate(bytes.maketrans(mark + separator, b".,"))
 
     def _parse(self, texts: list[bytes]) -> Floats:
-        shape, separator = (len(texts), len(self.columns)), self._separator
-        if len(self.spans) * len(self.columns) < POLARS_FROM_VALUES:
-            return np.array([_parse_row(text, separator.decode(), shape[1]) for text in texts])
-        import polars as pl
-
-        # With the separator as the line end, the block is one long column, which comes out already in row order.
-        try:
-            column = pl.read_csv(
-                separator.join([b"0", *texts, b""]),
-                has_header=False,
-                separator="\n",
-                eol_char=separator.decode(),
-                quote_char=None,
-                schema={"value": pl.Float64},
-                ignore_errors=True,
-            )
-            return column.to_series().to_numpy()[1:].reshape(shape)
-        except (pl.exceptions.PolarsError, ValueError):
-            return np.full(shape, np.nan)
+        """Ordinary rows make a JSON list, which simdjson parses four times as fast as numpy parses text."""
+        points, block = len(self.columns), b",".join(texts)
+        if Parser is not None and b"[" not in block:
+            with suppress(ValueError, TypeError, RuntimeError):
+                numbers = cast(Any, Parser().parse(b"[%b]" % block)).as_buffer(of_type="d")
+                return np.frombuffer(numbers).reshape(len(texts), points)
+        return np.array([_parse_row(text, points) for text in texts])
 
     def _parse_cells(self, row: int) -> tuple[Floats, str | None]:
         cells = self._cells(row)
@@ -110,8 +101,8 @@ class SpectrumText:
         return values, f"{self.places[row]}, at {header}, {why_no_number(cells[bad[0]])}{more}"
 
 
-def _parse_row(text: bytes, separator: str, points: int) -> Floats:
+def _parse_row(text: bytes, points: int) -> Floats:
     try:
-        return np.loadtxt([text.decode()], delimiter=separator, comments=None, ndmin=1)
+        return np.loadtxt([text.decode() or ","], delimiter=",", comments=None).reshape(points)
     except ValueError:
         return np.full(points, np.nan)

@@ -23,7 +23,7 @@ def sheets_of_workbook(path: Path, stream: IO[bytes], wanted: str | None) -> Ite
         if wanted is not None and wanted not in workbook.sheet_names:
             raise FileError(path, f"it has no sheet called {wanted}. Give --sheet one of: {', '.join(names)}.")
         for name in names if wanted is None else [wanted]:
-            cells = workbook.get_sheet_by_name(name)
+            cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if cells.start is not None:
                 yield sheet_of_rows(path, (map(_text, row) for row in cells.iter_rows()), "row", name)
     except (CalamineError, zipfile.BadZipFile) as error:
