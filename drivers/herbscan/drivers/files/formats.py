@@ -73,7 +73,7 @@ def open_file(
 
 
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
-    stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 16))
+    stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 15))
     require_size(path, path.stat().st_size)
     if not stream.seekable() or path.stat().st_size < SMALL_BYTES:  # thousands of small files must not hold handles
         with stream:

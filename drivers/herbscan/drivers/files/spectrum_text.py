@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ try:
 except ImportError:  # it has no wheels for the newest Pythons; numpy then does all the parsing
     Parser = None  # type: ignore[assignment, misc]
 
-BLOCK_VALUES = 30_000  # small enough to stay in the processor's cache
+BLOCK_VALUES = 12_000  # small enough to stay in the processor's cache
 
 
 class Span(NamedTuple):
@@ -45,9 +45,10 @@ class SpectrumText:
         values[list(problems)] = np.nan
         sound = [position for position in range(len(rows)) if position not in problems] if self.columns else []
         step = max(1, BLOCK_VALUES // max(1, len(self.columns)))
+        parser = Parser() if Parser is not None else None
         for start in range(0, len(sound), step):
             block = sound[start : start + step]
-            values[block] = parsed = self._parse([self._bare_text(rows[position]) for position in block])
+            values[block] = parsed = self._parse([self._bare_text(rows[position]) for position in block], parser)
             for position in np.array(block)[~np.isfinite(parsed).all(axis=1)].tolist():
                 values[position], problem = self._parse_cells(rows[position])
                 if problem:
@@ -79,12 +80,12 @@ class SpectrumText:
         other_mark = b"," if mark == b"." else b"."
         return b"" if other_mark in text else text.translate(bytes.maketrans(mark + separator, b".,"))
 
-    def _parse(self, texts: list[bytes]) -> Floats:
+    def _parse(self, texts: list[bytes], parser: Any) -> Floats:
         """Ordinary rows make a JSON list, which simdjson parses four times as fast as numpy parses text."""
         points, block = len(self.columns), b",".join(texts)
-        if Parser is not None and b"[" not in block:
+        if parser is not None and b"[" not in block:
             with suppress(ValueError, TypeError, RuntimeError):
-                numbers = cast(Any, Parser().parse(b"[%b]" % block)).as_buffer(of_type="d")
+                numbers = parser.parse(b"".join([b"[", block, b"]"])).as_buffer(of_type="d")
                 return np.frombuffer(numbers).reshape(len(texts), points)
         return np.array([_parse_row(text, points) for text in texts])
 
