@@ -1,13 +1,158 @@
-"""Why a spectrum lies outside a method's domain, in an operator's words."""
+"""Why a spectrum lies outside a method's domain, in an operator's words.
+
+Each suspected fault is undone in turn. If that makes the spectrum an ordinary one, it was the fault.
+"""
 
 import numpy as np
 
+from herbscan.models.grid import NM_PER_CM
 from herbscan.models.method import Method
 from herbscan.models.reasons import Cause, Reason
-from herbscan.models.spectra import Floats
+from herbscan.models.spectra import AxisUnit, Floats, describe_range
+
+CURED = 0.2  # the share of a spectrum's misfit that may remain once its fault is undone
+SHIFTS_POINTS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25)
+SAME_SHAPE = 0.9  # correlation with the mean spectrum
+EMPTY_BELOW = 0.3  # of the usual strength of the product's bands
+OTHER_SCALE_BEYOND = 1.8
+STILL_THE_PRODUCT = 2.0  # distance score
+WATER_BANDS_NM = ((1850, 1900, 1970, 2030), (1300, 1400, 1470, 1660))  # foot, band, band, foot
+WET_ABOVE_SD = 4
+WET_SHARE = 0.5
+STRETCHES = 30
 
 
-def explain(method: Method, spectra: Floats) -> list[Reason]:
-    normal = method.domain.normal
-    worst = np.argmax(abs(spectra - np.array(normal.mean)) / np.array(normal.residual_sd), axis=1)
-    return [Reason(Cause.UNLIKE, {"where": method.grid.describe(point, point)}) for point in worst.tolist()]
+class Diagnosis:
+    def __init__(self, method: Method) -> None:
+        normal = method.domain.normal
+        self._grid, self._has_origins = method.grid, method.origin is not None
+        self._axis, self._mean = np.array(method.grid.axis), np.array(normal.mean)
+        self._loadings = np.array(normal.loadings).reshape(-1, len(self._axis))
+        self._residual_sd = np.array(normal.residual_sd)
+        self._band_width = np.array(normal.high) - np.array(normal.low)
+        whitened = self._loadings / self._residual_sd
+        self._to_scores = np.linalg.solve(whitened @ whitened.T + np.eye(len(whitened)), whitened) / self._residual_sd
+
+    def explain(self, spectra: Floats, distance_scores: Floats, noise_scores: Floats) -> list[Reason]:
+        residuals = self._residuals(spectra)
+        places = self._places(residuals**2)
+        faults: dict[int, Reason] = {}
+        if len(self._axis) >= STRETCHES and not self._grid.features:
+            with np.errstate(all="ignore"):  # a wrong guess may overflow, and then it only loses
+                # Later findings overrule earlier ones: a gross fault also looks like each of the finer ones.
+                faults |= self._wet(spectra)
+                faults |= self._noisy(residuals, noise_scores)
+                faults |= self._shifted(spectra, places)
+                faults |= self._strength(spectra)
+                faults |= self._other_signal(spectra)
+        familiar = (distance_scores <= STILL_THE_PRODUCT) & self._has_origins
+        return [
+            faults.get(row) or Reason(Cause.UNKNOWN_ORIGIN if familiar[row] else Cause.UNLIKE, {"where": place})
+            for row, place in enumerate(places)
+        ]
+
+    def _residuals(self, spectra: Floats) -> Floats:
+        """What the training set's own variation does not account for, in its standard deviations."""
+        centred = spectra - self._mean
+        residuals: Floats = (centred - centred @ self._to_scores.T @ self._loadings) / self._residual_sd
+        return residuals
+
+    def _misfit(self, spectra: Floats) -> Floats:
+        misfit: Floats = np.nan_to_num(np.mean(self._residuals(spectra) ** 2, axis=1), nan=np.inf)
+        return misfit
+
+    def _places(self, energy: Floats) -> list[str]:
+        """The stretch of the axis that holds most of each row."""
+        width = 1 if self._grid.features else max(1, len(self._axis) // STRETCHES)
+        running = np.pad(energy, ((0, 0), (1, 0))).cumsum(axis=1)
+        starts = np.argmax(running[:, width:] - running[:, :-width], axis=1)
+        return [self._grid.describe(start, start + width - 1) for start in starts.tolist()]
+
+    def _other_signal(self, spectra: Floats) -> dict[int, Reason]:
+        found = {}
+        reflectance = np.where(np.median(spectra, axis=1, keepdims=True) > 2, spectra / 100, spectra)
+        guesses = {
+            Cause.REFLECTANCE: -np.log10(reflectance),
+            Cause.ABSORBANCE: 10.0**-spectra * (100 if np.median(self._mean) > 2 else 1),
+        }
+        # Either mix-up turns the spectrum upside down; only one way back also gives the usual level.
+        inverted = _correlation(spectra, self._mean) < 0
+        nearest = np.full(len(spectra), np.inf)
+        for cause, guess in guesses.items():
+            distance = np.mean((guess - self._mean) ** 2, axis=1)
+            fits = inverted & (_correlation(guess, self._mean) > SAME_SHAPE) & (distance < nearest)
+            nearest[fits] = distance[fits]
+            found |= dict.fromkeys(np.flatnonzero(fits).tolist(), Reason(cause))
+        return found
+
+    def _strength(self, spectra: Floats) -> dict[int, Reason]:
+        """How strongly the product's own bands show, judged on slopes so that a baseline does not count."""
+        lag = len(self._axis) // 100 + 1
+        slopes, usual = spectra[:, lag:] - spectra[:, :-lag], self._mean[lag:] - self._mean[:-lag]
+        strength = slopes @ usual / (usual @ usual)
+        size = np.sqrt(np.vecdot(slopes, slopes) / (usual @ usual))
+        same_shape = strength / size > SAME_SHAPE
+        found = {}
+        if (empty := (abs(strength) < EMPTY_BELOW) & (size < 2 * EMPTY_BELOW) & ~same_shape).any():
+            where = self._places(np.pad(usual**2, (0, lag))[None])[0]
+            found |= dict.fromkeys(np.flatnonzero(empty).tolist(), Reason(Cause.EMPTY_CUP, {"where": where}))
+        for row in np.flatnonzero(same_shape & (abs(np.log(strength)) > np.log(OTHER_SCALE_BEYOND))).tolist():
+            found[row] = Reason(Cause.OTHER_SCALE, {"times": f"{float(f'{strength[row]:.2g}'):g}"})
+        return found
+
+    def _shifted(self, spectra: Floats, places: list[str]) -> dict[int, Reason]:
+        points = np.arange(len(self._axis))
+        shifts = np.array([sign * shift for shift in SHIFTS_POINTS for sign in (1, -1)])
+        # The bands' slopes show the likeliest shift; only that one is then tried in full.
+        usual = np.diff([np.interp(points - shift, points, self._mean) for shift in (0, *shifts)])
+        likeliest = (np.diff(spectra) @ (usual / np.linalg.norm(usual, axis=1, keepdims=True)).T).argmax(axis=1)
+        slope = self._residuals((self._mean - np.gradient(self._mean))[None])[0]
+        slight = (self._residuals(spectra) @ slope / (slope @ slope)).clip(-2, 2)
+        guesses = [slight, np.r_[0, shifts][likeliest]]
+        misfits = np.array([self._misfit(_moved_back(spectra, guess)) for guess in guesses])
+        best = np.choose(misfits.argmin(axis=0), guesses) * np.median(np.diff(self._axis))
+        found = {}
+        for row in np.flatnonzero(misfits.min(axis=0) < 2 * CURED * self._misfit(spectra)).tolist():
+            shift = float(f"{best[row]:.2g}")
+            values = {"shift": describe_range(shift, shift, self._grid.unit), "where": places[row]}
+            found[row] = Reason(Cause.SHIFTED_AXIS, values)
+        return found
+
+    def _noisy(self, residuals: Floats, noise_scores: Floats) -> dict[int, Reason]:
+        # Noise changes from each point to the next; another substance changes smoothly.
+        jitter = np.pad(np.diff(residuals, 2) ** 2 / 6, ((0, 0), (1, 1)))
+        rows = np.flatnonzero((noise_scores > 1) & (jitter.mean(axis=1) > CURED * np.mean(residuals**2, axis=1)))
+        return {
+            row: Reason(Cause.NOISY, {"times": f"{np.ceil(noise_scores[row] * 10) / 10:.1f}", "where": where})
+            for row, where in zip(rows.tolist(), self._places(jitter[rows]), strict=True)
+        }
+
+    def _wet(self, spectra: Floats) -> dict[int, Reason]:
+        # An unstated axis is tried as nm: that only chooses words, for a sample that is already flagged.
+        axis_nm = NM_PER_CM / self._axis if self._grid.unit == AxisUnit.PER_CM else self._axis
+        for foot, start, stop, other_foot in () if self._grid.unit == AxisUnit.RAMAN_SHIFT else WATER_BANDS_NM:
+            band = (axis_nm >= start) & (axis_nm <= stop)
+            feet = [abs(axis_nm - centre) <= 15 for centre in (foot, other_foot)]
+            if not (band.any() and all(points.any() for points in feet)):
+                continue
+            share = ((start + stop) / 2 - foot) / (other_foot - foot)
+            height = band / band.sum() - (1 - share) * feet[0] / feet[0].sum() - share * feet[1] / feet[1].sum()
+            excess = (spectra - self._mean) @ height * np.sign(self._mean @ height)
+            wet = (excess > WET_ABOVE_SD * np.linalg.norm(self._loadings @ height)) & (
+                _correlation(spectra, self._mean) > WET_SHARE
+            )
+            first, *_, last = [*np.flatnonzero(band).tolist()] * 2
+            reason = Reason(Cause.TOO_WET, {"where": self._grid.describe(first, last)})
+            return dict.fromkeys(np.flatnonzero(wet).tolist(), reason)
+        return {}
+
+
+def _correlation(spectra: Floats, other: Floats) -> Floats:
+    centred, shape = spectra - spectra.mean(axis=1, keepdims=True), other - other.mean()
+    correlation: Floats = centred @ shape / np.sqrt(np.vecdot(centred, centred) * (shape @ shape))
+    return correlation
+
+
+def _moved_back(spectra: Floats, shifts_points: Floats) -> Floats:
+    points = np.arange(spectra.shape[1])
+    return np.array([np.interp(points + shift, points, row) for row, shift in zip(spectra, shifts_points, strict=True)])

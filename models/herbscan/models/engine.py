@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 import onnxruntime
 
-from herbscan.models.method import Graph, Method
+from herbscan.models.method import ByScans, Graph, Method
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Views
@@ -30,24 +30,38 @@ class GraphRunner:
 
 @dataclass(frozen=True)
 class Numbers:
-    """One row a sample. The columns of `values`, `low`, `high` and `range_score` are the product's contents."""
+    """One row a sample. The columns of `values`, `low`, `high` and `range_score` are the product's contents.
+
+    Each score is a statistic over its limit, so that above 1 is outside.
+    """
 
     values: Floats
     low: Floats
     high: Floats
     probabilities: Floats
-    spectral_score: Floats
+    distance_score: Floats
+    noise_score: Floats
+    origin_score: Floats
     range_score: Floats
 
     @property
+    def spectral_score(self) -> Floats:
+        score: Floats = np.maximum.reduce([self.distance_score, _once_over(self.noise_score), self.origin_score])
+        return score
+
+    @property
     def domain_score(self) -> Floats:
-        """Above 1 is outside, whether by its spectrum or by a content beyond the calibrated range."""
-        beyond = np.where(self.range_score > 1, self.range_score, 0).max(axis=1, initial=0)
-        score: Floats = np.maximum(self.spectral_score, beyond)
+        score: Floats = np.maximum(self.spectral_score, _once_over(self.range_score).max(axis=1, initial=0))
         return score
 
     def side_by_side(self) -> Floats:
-        return np.column_stack([self.values, self.low, self.high, self.probabilities, self.domain_score])
+        scores = (self.distance_score, self.noise_score, self.origin_score)
+        return np.column_stack([self.values, self.low, self.high, self.probabilities, *scores])
+
+
+def _once_over(score: Floats) -> Floats:
+    """Below its limit such a test says nothing about how familiar a sample is."""
+    return np.where(score > 1, score, 0)
 
 
 def floors(product: Product) -> Floats:
@@ -77,6 +91,41 @@ def interval_growth(distance_over_typical: Floats, widening: float) -> Floats:
     return np.maximum(distance_over_typical, 1) ** widening
 
 
+def interpret(method: Method, outputs: Floats, scans: Indices) -> Numbers:
+    """`outputs` holds the columns of the method's graphs, side by side."""
+
+    def at_scans(figure: ByScans) -> Floats:
+        return figure.at(scans, method.usual_scans)
+
+    n_measured, limits = len(method.product.measured), method.domain_limits
+    measured, scores, distances = np.split(outputs, [n_measured, n_measured + len(method.product.origins)], axis=1)
+    values = with_sums(method.product, measured)
+    half_widths, range_score = np.empty_like(values), np.zeros_like(values)
+    for column, content in enumerate(method.contents.values()):
+        half_widths[:, column] = at_scans(content.half_width)
+        if content.usable:
+            margin = np.maximum(half_widths[:, column], RANGE_MARGIN * (content.highest - content.lowest))
+            excess = np.maximum(content.lowest - values[:, column], values[:, column] - content.highest)
+            range_score[:, column] = excess / margin
+    half_widths *= interval_growth(distances[:, 0] / at_scans(limits.typical_distance), method.widening)[:, None]
+
+    untested = np.zeros(len(outputs))
+    return Numbers(
+        values=values,
+        low=np.maximum(values - half_widths, floors(method.product)),
+        high=values + half_widths,
+        probabilities=softmax(scores * (method.origin.sharpness if method.origin else 0)),
+        distance_score=distances[:, 0] / at_scans(limits.distance),
+        noise_score=distances[:, 1] / at_scans(limits.noise) if limits.noise else untested,
+        origin_score=(
+            (distances[:, 2:] / limits.origin_scales).min(axis=1) / at_scans(limits.origin)
+            if limits.origin
+            else untested
+        ),
+        range_score=range_score,
+    )
+
+
 class Engine:
     def __init__(self, method: Method, graphs: Mapping[str, bytes]) -> None:
         self._method = method
@@ -84,29 +133,5 @@ class Engine:
 
     def numbers(self, means: Floats, scans: Indices) -> Numbers:
         """`means` holds each sample's mean spectrum, and `scans` how many scans went into it."""
-        method = self._method
         views = Views(means)
-        outputs = np.hstack([runner.run(views) for runner in self._runners])
-        measured, scores, distance = np.split(outputs, [len(method.product.measured), -1], axis=1)
-        values = with_sums(method.product, measured)
-
-        typical, limit = (
-            figure.at(scans, method.usual_scans) for figure in (method.domain.typical, method.domain.limit)
-        )
-        half_widths, range_score = np.empty_like(values), np.zeros_like(values)
-        for column, content in enumerate(method.contents.values()):
-            half_widths[:, column] = content.half_width.at(scans, method.usual_scans)
-            if content.usable:
-                margin = np.maximum(half_widths[:, column], RANGE_MARGIN * (content.highest - content.lowest))
-                excess = np.maximum(content.lowest - values[:, column], values[:, column] - content.highest)
-                range_score[:, column] = excess / margin
-        half_widths *= interval_growth(distance / typical[:, None], method.widening)
-
-        return Numbers(
-            values=values,
-            low=np.maximum(values - half_widths, floors(method.product)),
-            high=values + half_widths,
-            probabilities=softmax(scores * (method.origin.sharpness if method.origin else 0)),
-            spectral_score=distance[:, 0] / limit,
-            range_score=range_score,
-        )
+        return interpret(self._method, np.hstack([runner.run(views) for runner in self._runners]), scans)

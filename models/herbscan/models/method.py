@@ -58,17 +58,24 @@ class Normal(Frozen):
     mean: Vector
     low: Vector
     high: Vector
-    loadings: tuple[Vector, ...]
-    score_sd: Vector
-    residual_sd: Vector
+    loadings: tuple[Vector, ...]  # principal components, each as long as its scores' SD
+    residual_sd: Vector  # of each point, once those are taken out
 
 
 class Domain(Frozen):
-    graph: Graph  # one column: the distance from the training samples
-    typical: ByScans
-    limit: ByScans
+    """The graph's columns are distances: from the training spectra, in noise, and then from each origin."""
+
+    graph: Graph
     normal: Normal
     repack_limit: float | None = None
+
+
+class DomainLimits(Frozen):
+    typical_distance: ByScans
+    distance: ByScans
+    noise: ByScans | None = None
+    origin: ByScans | None = None  # on the nearest origin, once each distance is divided by its scale
+    origin_scales: Vector = ()
 
 
 class KnownAnswer(Frozen):
@@ -90,8 +97,9 @@ class Method(Frozen):
     models: tuple[Graph, ...] = ()
     contents: dict[str, ContentCalibration] = Field(default_factory=dict)
     origin: OriginCalibration | None = None
-    widening: float = Field(default=0, ge=0)  # intervals grow as (distance / typical) ** widening
+    widening: float = Field(default=0, ge=0)  # intervals grow as (distance / typical distance) ** widening
     domain: Domain
+    domain_limits: DomainLimits
     known_answers: tuple[KnownAnswer, ...] = ()
 
     @property

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from herbscan.models.answer import Answer, Status
-from herbscan.models.diagnosis import explain
+from herbscan.models.diagnosis import Diagnosis
 from herbscan.models.engine import Numbers
 from herbscan.models.method_file import MethodFile
 from herbscan.models.reasons import Cause, Reason
@@ -27,6 +27,7 @@ class Predictor:
         self.method_file = method_file
         self._method = method = method_file.method
         self._all_values = all_values
+        self._diagnosis = Diagnosis(method)
         self._origins = [origin.name for origin in method.product.origins]
         unusable = [name for name, content in method.contents.items() if not content.usable]
         self._usable = [name for name in method.contents if name not in unusable]
@@ -123,14 +124,17 @@ class Predictor:
 
     def _flags(self, means: Floats, numbers: Numbers) -> dict[int, Reason]:
         flags = {}
-        for sample in np.flatnonzero(numbers.domain_score > 1).tolist():
-            if numbers.spectral_score[sample] <= 1:
-                name = self._method.content_names[numbers.range_score[sample].argmax()]
-                content = self._method.contents[name]
-                calibrated = describe_range(content.lowest, content.highest, AxisUnit.UNSTATED)
-                flags[sample] = Reason(Cause.BEYOND_RANGE, {"content": name, "range": calibrated})
-        if unlike := np.flatnonzero(~(numbers.spectral_score <= 1)).tolist():
-            flags.update(zip(unlike, explain(self._method, means[unlike]), strict=True))
+        unlike = ~(numbers.spectral_score <= 1)
+        for sample in np.flatnonzero((numbers.domain_score > 1) & ~unlike).tolist():
+            name = self._method.content_names[numbers.range_score[sample].argmax()]
+            content = self._method.contents[name]
+            calibrated = describe_range(content.lowest, content.highest, AxisUnit.UNSTATED)
+            flags[sample] = Reason(Cause.BEYOND_RANGE, {"content": name, "range": calibrated})
+        if unlike.any():
+            reasons = self._diagnosis.explain(
+                means[unlike], numbers.distance_score[unlike], numbers.noise_score[unlike]
+            )
+            flags.update(zip(np.flatnonzero(unlike).tolist(), reasons, strict=True))
         return flags
 
     def _close_origins(self, probabilities: list[float]) -> tuple[Reason, ...]:

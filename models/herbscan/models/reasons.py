@@ -74,9 +74,9 @@ WORDS: dict[Cause, tuple[str, str]] = {
         "波长轴似乎偏移了约 {shift}，{where} 处最明显。请检查仪器的波长校准。",
     ),
     Cause.NOISY: (
-        "The scan has {times} times the usual noise, worst at {where}. "
+        "The scan has {times} times the noise that the method allows, worst at {where}. "
         "Check the lamp and the window, take a new reference and scan again.",
-        "扫描噪声为通常的 {times} 倍，{where} 处最大。请检查光源和窗片，重新采集参比后再扫描。",
+        "扫描噪声为方法允许值的 {times} 倍，{where} 处最大。请检查光源和窗片，重新采集参比后再扫描。",
     ),
     Cause.TOO_WET: (
         "The sample looks too wet: its water band at {where} is stronger than the method knows. Dry it and scan again.",

@@ -31,6 +31,10 @@ class GraphBuilder:
         self._constants.append(numpy_helper.from_array(np.asarray(values), f"constant{len(self._constants)}"))
         return self._constants[-1].name
 
+    def compact(self, values: ArrayLike) -> str:
+        """A float64 constant that the file keeps as float32."""
+        return self.to_float64(self.constant(np.ascontiguousarray(values, dtype=np.float32)))
+
     def node(self, operator: str, *operands: str | ArrayLike, **attributes: object) -> str:
         """Operands that are not names become constants."""
         names = [operand if isinstance(operand, str) else self.constant(operand) for operand in operands]

@@ -21,3 +21,12 @@ def assign_folds(data: DataSet, n_folds: int, seed: int) -> Indices:
         fold_of_group[group] = fold
         filled[fold] += counts[group]
     return fold_of_group[group_of_sample]
+
+
+def rows_by_priority(origin_of_row: Indices, seed: int) -> Indices:
+    """Shuffled, with the origins taking turns, so that cutting the list short loses no rare origin."""
+    shuffled = np.random.default_rng(seed).permutation(len(origin_of_row))
+    by_origin = shuffled[np.argsort(origin_of_row[shuffled], kind="stable")]
+    origins = origin_of_row[by_origin]
+    turns = np.arange(len(origins)) - np.searchsorted(origins, origins)
+    return by_origin[np.argsort(turns, kind="stable")]

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from herbscan.models.errors import HerbscanError
-
 if TYPE_CHECKING:
     from herbscan.training.learner import Learner
 
@@ -21,9 +19,3 @@ class Recipe:
 
 
 RECIPES = {recipe.name: recipe for recipe in (Recipe("auto"), Recipe("pls"), Recipe("svm"), Recipe("cnn", 3))}
-
-
-def find_recipe(name: str) -> Recipe:
-    if name not in RECIPES:
-        raise HerbscanError(f"There is no recipe called {name!r}. Choose one of {', '.join(RECIPES)}.")
-    return RECIPES[name]

@@ -10,12 +10,13 @@ from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, ColumnScaling, Views, apply_chain
 from herbscan.training.data_set import DataSet
 from herbscan.training.graph_builder import GraphBuilder
+from herbscan.training.kernel_maths import as_stored
 from herbscan.training.learner import Job
 from herbscan.training.recipes.pretreatments import candidate_chains
 from herbscan.training.recipes.svm_machines import Machine, Regressor
 from herbscan.training.recipes.svm_search import Setting, Target, mean_square_distances, search
 from herbscan.training.recipes.targets import standardise
-from herbscan.training.splits import assign_folds
+from herbscan.training.splits import assign_folds, rows_by_priority
 
 INNER_FOLDS = 5
 SEARCH_ROWS = 500
@@ -61,7 +62,7 @@ class SvmModel:
         distances = {}
         for chain, vectors in self.vectors.items():
             rows = graph.view(chain)
-            products = graph.node("MatMul", rows, graph.to_float64(graph.constant(vectors.T.astype(np.float32))))
+            products = graph.node("MatMul", rows, graph.compact(vectors.T))
             squares = graph.node("Add", graph.node("ReduceSumSquare", rows, [1]), np.vecdot(vectors, vectors))
             distances[chain] = graph.node("Sub", squares, graph.node("Add", products, products))
         outputs = []
@@ -81,7 +82,7 @@ def learn(data: DataSet, job: Job) -> list[SvmModel]:
         job.advance(1)
         return []
 
-    order = _rows_by_priority(data.origins[sample_of_row], job.seed)
+    order = rows_by_priority(data.origins[sample_of_row], job.seed)
     known = [order[~np.isnan(target.values[order, 0])][:MOST_ROWS] for target in targets]
     settings = _tune(data, targets, known, job.part(SEARCH_SHARE))
 
@@ -92,7 +93,7 @@ def learn(data: DataSet, job: Job) -> list[SvmModel]:
         pool = np.unique(np.concatenate([order[:1], *(known[index] for index in indices)]))
         x = apply_chain(chain, rows[pool])
         scaling = ColumnScaling.fit(x)
-        x = scaling.apply(x).astype(np.float32).astype(float)  # learn from the vectors as they will be stored
+        x = as_stored(scaling.apply(x))
         fitted = {}
         for index in indices:
             own = np.searchsorted(pool, known[index] if len(known[index]) else order[:1])
@@ -106,15 +107,6 @@ def learn(data: DataSet, job: Job) -> list[SvmModel]:
         for index, (machine, support) in fitted.items():
             members[index] = Member(machine, (*chain, scaling), settings[index].gamma, np.searchsorted(stored, support))
     return [SvmModel(vectors, [members[index] for index in sorted(members)])]
-
-
-def _rows_by_priority(origin_of_row: Indices, seed: int) -> Indices:
-    """Shuffled, with the origins taking turns, so that cutting the list short loses no rare origin."""
-    shuffled = np.random.default_rng(seed).permutation(len(origin_of_row))
-    by_origin = shuffled[np.argsort(origin_of_row[shuffled], kind="stable")]
-    origins = origin_of_row[by_origin]
-    turns = np.arange(len(origins)) - np.searchsorted(origins, origins)
-    return by_origin[np.argsort(turns, kind="stable")]
 
 
 def _tune(data: DataSet, targets: Sequence[Target], known: Sequence[Indices], job: Job) -> list[Setting]:

@@ -1,0 +1,69 @@
+"""What to train for: a preset or a `--config` file, and the columns named on the command line."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.product import Content, Product
+
+PRESETS = Path(__file__).with_name("presets")
+
+
+class Config(Product):
+    version: str = "1"
+    origin_column: str | None = None
+    group_column: str | None = None
+
+    def with_columns(self, origin: str | None, contents: Sequence[str], group: str | None) -> "Config":
+        """Named contents replace the configured ones, and keep what the configuration says about them."""
+        kept = self.contents
+        if contents:
+            configured = {content.name: content for content in self.contents}
+            chosen = [configured.get(name, Content(name=name)) for name in dict.fromkeys(contents)]
+            names = {part for content in chosen for part in content.parts or [content.name]}
+            kept = (
+                *(content for content in self.contents if set(content.parts or [content.name]) <= names),
+                *(content for content in chosen if content.name not in configured),
+            )
+        # A limit that is dropped could turn a failing sample into a pass.
+        if lost := {limit.content for limit in self.limits if not limit.example} - {content.name for content in kept}:
+            raise HerbscanError(
+                f"The configuration has a limit on {min(lost)}, which --content leaves out. "
+                "Name that content too, or remove its limit."
+            )
+        changes = {
+            "contents": kept,
+            "limits": tuple(limit for limit in self.limits if limit.content in {content.name for content in kept}),
+            "origin_column": origin or self.origin_column,
+            "group_column": group or self.group_column,
+        }
+        return self.model_copy(update=changes)
+
+
+def preset_path(name: str) -> Path:
+    presets = {path.stem: path for path in PRESETS.glob("*.toml")}
+    if name not in presets:
+        raise HerbscanError(f"There is no preset called {name!r}. Choose {' or '.join(presets)}, or use --config.")
+    return presets[name]
+
+
+def read_config(path: Path) -> Config:
+    cure = "`herbscan-train preset gastrodia` prints an example."
+    try:
+        return Config.model_validate({"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise HerbscanError(f"Cannot read {path}: {error.strerror}. Check its name.") from error
+    except UnicodeDecodeError as error:
+        raise HerbscanError(f"{path} is not UTF-8 text, which TOML requires. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise HerbscanError(f"{path} is not valid TOML: {error}. {cure}") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
+        problem = (
+            "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        )
+        raise HerbscanError(f"{path} has a mistake{where and ' in ' + where}: {problem}. {cure}") from error

@@ -1,0 +1,1 @@
+from herbscan.training.recipes.pls import learn as learn

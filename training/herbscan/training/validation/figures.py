@@ -1,0 +1,97 @@
+"""Answers against reference values, whether they were held out in training or are of new samples."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from herbscan.models.engine import Numbers
+from herbscan.models.product import Limit, Product
+from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.models.verdict import Estimate, Verdict, judge
+from herbscan.training.data_set import UNKNOWN_ORIGIN
+from herbscan.training.validation.record import ContentPoints, LimitCheck
+from herbscan.training.validation.statistics import Statistics
+
+FEWEST_FOR_STATISTICS = 3
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One row a sample; `references` has a column for each of the product's contents."""
+
+    product: Product
+    ids: list[str]
+    references: Floats
+    origins: Indices
+    numbers: Numbers
+
+    @property
+    def flagged(self) -> Mask:
+        return self.numbers.domain_score > 1
+
+    def content_figures(self, column: int) -> dict[str, Any]:
+        """Errors count on every sample. Intervals and verdicts count where the bench would have given them."""
+        known = ~np.isnan(self.references[:, column])
+        reference, flagged = self.references[known, column], self.flagged[known]
+        numbers = self.numbers
+        estimates = np.column_stack([part[known, column] for part in (numbers.values, numbers.low, numbers.high)])
+        predicted, low, high = estimates.T
+        name = self.product.contents[column].name
+        limit = next((limit for limit in self.product.limits if limit.content == name), None)
+        return {
+            "statistics": Statistics.of(predicted, reference) if len(reference) >= FEWEST_FOR_STATISTICS else None,
+            "coverage": _mean(((low <= reference) & (reference <= high))[~flagged]),
+            "median_width": None if flagged.all() else np.median((high - low)[~flagged]),
+            "limit": limit and _check_limit(limit, estimates[~flagged], reference[~flagged]),
+            "points": ContentPoints(
+                ids=[self.ids[sample] for sample in np.flatnonzero(known)],
+                reference=reference.tolist(),
+                predicted=predicted.tolist(),
+                flagged=flagged.tolist(),
+            ),
+        }
+
+    def origin_figures(self) -> dict[str, Any]:
+        names = [origin.name for origin in self.product.origins]
+        known = self.origins != UNKNOWN_ORIGIN
+        true, probabilities = self.origins[known], self.numbers.probabilities[known]
+        confusion = np.zeros((len(names), len(names)), dtype=int)
+        np.add.at(confusion, (true, probabilities.argmax(axis=1)), 1)
+        counts = confusion.sum(axis=1)
+        return {
+            "samples": len(true),
+            "accuracy": _mean(probabilities.argmax(axis=1) == true),
+            "commonest_share": _mean(true == counts.argmax()),
+            "mean_probability": _mean(probabilities.max(axis=1)),
+            "names": names,
+            "confusion": confusion.tolist(),
+            "recall": {
+                name: right / count if count else None
+                for name, right, count in zip(names, confusion.diagonal(), counts, strict=True)
+            },
+        }
+
+
+def _mean(values: Floats | Mask) -> float | None:
+    return float(values.mean()) if len(values) else None
+
+
+def _check_limit(limit: Limit, estimates: Floats, reference: Floats) -> LimitCheck:
+    verdicts = np.array([judge(Estimate(*row), limit) for row in estimates.tolist()], dtype=str)
+    outside = np.array([judge(Estimate(value, value, value), limit) == Verdict.FAIL for value in reference], dtype=bool)
+    bounds = [bound for bound in (limit.low, limit.high) if bound is not None]
+    near = abs(reference[:, None] - bounds).min(axis=1) <= estimates[:, 2] - estimates[:, 0]
+    return LimitCheck(
+        low=limit.low,
+        high=limit.high,
+        example=limit.example,
+        samples_outside=outside.sum(),
+        passed=np.sum(verdicts == Verdict.PASS),
+        to_confirm=np.sum(verdicts == Verdict.CONFIRM),
+        failed=np.sum(verdicts == Verdict.FAIL),
+        false_passes=np.sum((verdicts == Verdict.PASS) & outside),
+        false_fails=np.sum((verdicts == Verdict.FAIL) & ~outside),
+        samples_near=near.sum(),
+        bias_near=_mean((estimates[:, 0] - reference)[near]),
+    )
