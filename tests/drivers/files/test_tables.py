@@ -149,6 +149,18 @@ def test_a_two_column_file_is_one_scan_named_after_it(save, header):
     assert table.spectra.signal == (Signal.REFLECTANCE_PERCENT if header else Signal.UNSTATED)
 
 
+def test_a_scans_reference_and_preamble_are_no_samples(save):
+    rows = [["Coefficients:", 1, 2, 3], ["Wavelength (nm)", "Reference", "Absorbance (AU)", "Sample Signal"]]
+    table = read_table(save(text(rows + [[x, 9000, y, 4000] for x, y in zip(AXIS, VALUES[0], strict=True)])))
+    assert (table.ids, table.spectra.signal) == (["lot"], Signal.ABSORBANCE)
+    np.testing.assert_array_equal(table.spectra.values, VALUES[:1])
+
+
+def test_a_corner_that_names_the_axis_may_head_numbered_rows(save):
+    table = read_table(save(text([["Wavelength (nm)", *AXIS], *([n, *VALUES[n]] for n in range(5))])))
+    assert (table.ids, table.spectra.unit) == (list("01234"), AxisUnit.NM)
+
+
 def test_numbers_along_both_edges_need_the_layout(save):
     path = save(text([["", 1, 2, 3], *([point, 0.1, 0.2, point / 1000] for point in AXIS)]))
     with pytest.raises(HerbscanError, match="--layout"):
@@ -200,6 +212,7 @@ def test_the_decimal_option_settles_only_what_is_open(save):
     ("content", "cause"),
     [
         ("", "empty"),
+        ("##TITLE=x\n400 1 2\n402 3 4\n404 5 6\n", "JCAMP-DX"),
         (text(ROWS[:1]), "no rows"),
         (text(ROWS[1:]), "must be a header"),
         (text([[*row, row[-1]] for row in ROWS]), "repeats or turns back at 1018"),

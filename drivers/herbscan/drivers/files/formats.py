@@ -42,9 +42,15 @@ def _read_workbook(
         raise max(faults, key=lambda fault: fault[0])[1] if faults else FileError(path, "it is empty. Export it again.")
 
 
+def _refuse_jcamp(path: Path, *_: object) -> Iterator[tuple[str, ScanFile]]:
+    """Its lines of numbers would pass for a table."""
+    raise FileError(path, "it is a JCAMP-DX file, which herbscan does not read. Export it as CSV or Excel.")
+
+
 READERS: dict[bytes, Reader] = {
     b"PK\x03\x04": _read_workbook,
     b"\xd0\xcf\x11\xe0": _read_workbook,
+    b"##TITLE": _refuse_jcamp,
     b"": _read_text,
 }
 

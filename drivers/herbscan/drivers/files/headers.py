@@ -17,7 +17,9 @@ ID_NAMES = (
     *("specimen", "probe", "échantillon", "echantillon", "muestra", "amostra", "campione", "試料", "образец"),
     *("identifier", "name", "名称", "filename"),
 )
-_AXIS_NAME = re.compile(r"wave.*|wellen.*|longueurd.*|(raman)?shift.*|lambda.*|λ.*|波长.*|波数.*|nm|cm1|1/cm|wl|x")
+_AXIS_NAME = re.compile(
+    r"wave(length|number|len).*|wave(\W.*)?|wellen.*|longueurd.*|(raman)?shift.*|lambda.*|λ.*|波长.*|波数.*|nm|cm1|1/cm|wl|x"
+)
 _POINT = re.compile(
     r"(?:(x|nm|wl|w|wave|wavelength|wavenumber|abs|band|λ|波长)[ _.]?)?([+-]?\d[\d.,' ]*?(?:e[+-]?\d+)?)"
     r"[ _.]?[(\[]?(nm|cm\^?-1|1/cm)?[)\]]?",

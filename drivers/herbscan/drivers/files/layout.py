@@ -77,15 +77,19 @@ def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
     start, points = min(axis.columns), axis.points
     above = [cells for cells in rows[:start] if filled(cells) > 1 or not cells[0].strip()]
     corners = [cells[margin] for cells in above if len(cells) > margin]
-    if options.layout == "columns" or axis.unit != AxisUnit.UNSTATED or any(map(names_an_axis, corners)):
+    if options.layout == "columns" or axis.unit != AxisUnit.UNSTATED:
         return start
-    if above and corners[-1:] != [""] and named_id_column(above[-1]) not in (None, margin):
+    across = find_axis(rows[start - 1][margin + 1 :]) if start else None
+    if across and min(points) < LOWEST_WAVELENGTH <= min(across.points):
         return None
+    if above and named_id_column(above[-1]) not in (None, margin):
+        return None
+    if any(map(names_an_axis, corners)):
+        return start
     if len(points) < FEWEST_UNNAMED_POINTS or not is_monotonic(points):
         return None
     steps = [abs(b - a) for a, b in pairwise(points)]
     counts_samples = all(point.is_integer() for point in points) and (min(steps) == 1 or max(steps) > 2 * min(steps))
-    across = find_axis(rows[start - 1][margin + 1 :]) if start else None
     if across is None:
         names_the_id = start and named_id_column(rows[start - 1]) is not None
         is_table = names_the_id or (start and not all(map(is_number, filter(str.strip, rows[start][margin:]))))
@@ -103,6 +107,18 @@ def _measures_features(header: list[str], margin: int, steps: list[float]) -> bo
     return bool(header[margin].strip()) and median_high(abs(b / a - 1) for a, b in pairwise(steps)) > 0.3
 
 
+def _label_rows(above: Rows, width: int, separator: str) -> Rows:
+    """The rows over the spectra that say something about each, as against an instrument's preamble."""
+    labels = [cells for cells in above if 2 * filled(cells[1:]) >= max(2, width)]
+    if separator == " ":  # blanks also cut a header's words apart
+        labels = [cells for cells in labels if len(cells) == width]
+    if width > 2:
+        return [cells for cells in labels if not cells[0].strip().endswith(":")]
+    # `key, value` lines are as wide as one spectrum.
+    named = [cells for cells in labels if names_an_axis(cells[0]) or named_id_column(cells[:1]) == 0]
+    return named or (labels if len(labels) == 1 else [])
+
+
 def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUnit, Signal]:
     margin = _first_cell(first)
     body: Rows = []
@@ -113,16 +129,18 @@ def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUni
         if len(body) > MAX_POINTS + MOST_OTHER_ROWS:
             raise FileError(sheet.path, f"its spectra pass the limit of {MAX_POINTS:,} points. Export a coarser step.")
     width = median_high(map(filled, body))
-    labels = [cells[margin:] for cells in above if filled(cells[margin + 1 :]) >= width - 1]
-    if width == 2:  # a preamble of `key, value` lines is as wide as the spectrum
-        labels = [cells for cells in labels if names_an_axis(cells[0]) or named_id_column(cells[:1]) == 0] or labels[
-            -1:
-        ]
+    labels = _label_rows([cells[margin:] for cells in above], width, sheet.separator)
     unit = stated_unit(cells[0] for cells in labels if names_an_axis(cells[0]))
-    signal = Signal.UNSTATED
+    signal, warnings = Signal.UNSTATED, sheet.warnings
     for cells in labels:
-        if len(signals := {stated_signal(cell) for cell in cells[1:] if cell.strip()}) == 1 and signals != {signal}:
-            signal = signal if signals == {Signal.UNSTATED} else signals.pop()
+        signals = [stated_signal(cell) for cell in cells[1:width]]
+        if stated := [one for one in signals if one != Signal.UNSTATED]:
+            signal = stated[0]
+            if len(set(signals)) > 1:  # one scan, with its dark, its reference or another form of it alongside
+                column = signals.index(signal) + 1
+                warnings += (f"Of {sheet.path.name}, only the column {cells[column].strip()} was read.",)
+                labels, body = [], [[row[0], *row[column : column + 1]] for row in body]
+                break
     named = [cells for cells in labels if stated_signal(cells[1]) == Signal.UNSTATED and fold(cells[1]) not in _NO_ID]
     if named and named_id_column([cells[0] for cells in named]) is None:
         next((cells for cells in named if names_an_axis(cells[0])), named[0])[0] = "sample_id"
@@ -131,4 +149,4 @@ def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUni
             sheet.path, "each spectrum has its own wavelength column. Keep the first and delete the others."
         )
     turned = sheet_of_rows(sheet.path, zip_longest(*named, *body, fillvalue=""), "column", sheet.name)
-    return replace(turned, warnings=sheet.warnings), unit, signal
+    return replace(turned, warnings=warnings), unit, signal

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from herbscan.drivers.files.cells import Notation, as_typed, fold, is_number, listed, quoted
-from herbscan.drivers.files.headers import find_axis, named_id_column, stated_signal, stated_unit
+from herbscan.drivers.files.headers import find_axis, named_id_column, names_an_axis, stated_signal, stated_unit
 from herbscan.drivers.files.layout import filled, header_row, spectra_in_rows
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, UnsureIdError
@@ -93,8 +93,10 @@ class _Body:
         between = sorted(set(range(first, last)) - set(axis.columns))
         if aside := [self._headers[column] for column in axis.strays + between if self._headers[column]]:
             self._warnings.append(f"In {self._sheet.path.name}, not taken as wavelengths: {listed(aside)}.")
+        corner = filter(names_an_axis, self._headers[:first])
+        unit = stated_unit(corner) if axis.unit == AxisUnit.UNSTATED else axis.unit
         try:
-            return Spectra(np.array(axis.points), np.empty((0, len(axis.points))), axis.unit)
+            return Spectra(np.array(axis.points), np.empty((0, len(axis.points))), unit)
         except HerbscanError as error:
             hint = "" if len(axis.points) > MAX_POINTS else " The first row must be a header with the wavelengths."
             raise FileError(self._sheet.path, f"{error}{hint}") from error
@@ -212,7 +214,7 @@ class _Body:
             cells = [row[position].strip() for number, row in enumerate(self._rows) if number not in self._notes]
             if not any(cells) or all(is_number(cell) and not cell.isdigit() for cell in cells if cell):
                 continue
-            if not name:
+            if not name or names_an_axis(name):
                 return position
             if len(set(cells)) < len(cells):
                 raise UnsureIdError(path, name, present)
