@@ -1,6 +1,7 @@
-"""Tells formats apart by content, never by a file's name. A new format is a signature and a reader in `READERS`."""
+"""Tells formats apart by content, never by a file's name. A new format is a pattern and a reader in `READERS`."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -48,10 +49,9 @@ def _refuse_jcamp(path: Path, *_: object) -> Iterator[tuple[str, ScanFile]]:
 
 
 READERS: dict[bytes, Reader] = {
-    b"PK\x03\x04": _read_workbook,
-    b"\xd0\xcf\x11\xe0": _read_workbook,
-    b"##TITLE": _refuse_jcamp,
-    b"": _read_text,
+    rb"\APK\x03\x04|\A\xd0\xcf\x11\xe0": _read_workbook,
+    rb"(?m)^##TITLE *=": _refuse_jcamp,
+    rb"": _read_text,
 }
 
 
@@ -65,7 +65,7 @@ def open_file(
     try:
         stream = _unpacked(path, stack)
         signature = stream.read(SIGNATURE_BYTES)
-        reader = next(reader for start, reader in READERS.items() if signature.startswith(start))
+        reader = next(reader for pattern, reader in READERS.items() if re.search(pattern, signature))
         tables = dict(reader(path, stream, options, stack))
     except OSError as error:
         raise FileError(
@@ -79,7 +79,7 @@ def open_file(
 
 
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
-    stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 15))
+    stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 16))
     require_size(path, path.stat().st_size)
     if not stream.seekable() or path.stat().st_size < SMALL_BYTES:  # thousands of small files must not hold handles
         with stream:
