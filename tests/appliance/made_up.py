@@ -9,7 +9,16 @@ import csv
 import numpy as np
 
 from herbscan.models.grid import Grid
-from herbscan.models.method import ByScans, ContentCalibration, Domain, Graph, Method, Normal, OriginCalibration
+from herbscan.models.method import (
+    ByScans,
+    ContentCalibration,
+    Domain,
+    DomainLimits,
+    Graph,
+    Method,
+    Normal,
+    OriginCalibration,
+)
 from herbscan.models.method_file import pack_method
 from herbscan.models.product import Content, Limit, Named, Product
 from herbscan.training.graph_builder import GraphBuilder
@@ -40,11 +49,11 @@ def _picker(file, columns):
 
 def write_method(path, product=TEA, grid=GRID):
     columns = [0] * len(product.measured) + [1, 2][: len(product.origins)]
-    domain, domain_onnx = _picker("domain.onnx", [3])
+    domain, domain_onnx = _picker("domain.onnx", [3, 3])
     model, model_onnx = _picker("model.onnx", columns or [0])
     one, ones = ByScans(single=1, usual=1), (1.0,) * len(AXIS)
     calibration = ContentCalibration(usable=True, lowest=0, highest=10, half_width=ByScans(single=0.5, usual=0.5))
-    normal = Normal(mean=ones, low=(0,) * 4, high=(9, 9, 9, 1), loadings=(), score_sd=(), residual_sd=ones)
+    normal = Normal(mean=ones, low=(0,) * 4, high=(9, 9, 9, 1), loadings=(), residual_sd=ones)
     method = Method(
         product=product,
         simulated=False,
@@ -53,7 +62,8 @@ def write_method(path, product=TEA, grid=GRID):
         models=(model,) if columns else (),
         contents={content.name: calibration for content in product.contents},
         origin=OriginCalibration(usable=True, sharpness=1) if product.origins else None,
-        domain=Domain(graph=domain, typical=one, limit=one, normal=normal),
+        domain=Domain(graph=domain, normal=normal),
+        domain_limits=DomainLimits(typical_distance=one, distance=one),
     )
     graphs = {"domain.onnx": domain_onnx, "model.onnx": model_onnx}
     path.write_bytes(pack_method(method, graphs, "{}", np.array([SAMPLES["good"]], dtype=float)))

@@ -10,7 +10,7 @@ from herbscan.models import pdf
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
 from herbscan.models.product import Content, Product
-from tests.appliance.made_up import AXIS, SAMPLES, write_method, write_table
+from tests.appliance.made_up import AXIS, SAMPLES, write_method
 
 
 def pages(lab, results, language="en"):
@@ -58,12 +58,11 @@ def test_sixty_four_contents_run_on_to_further_pages(lab, measure, tmp_path):
     assert all("DRAFT" in page for page in printed)
 
 
-def test_an_identity_method_on_a_feature_table(lab, measure, tmp_path):
-    features = ("mass", "hue", "size", "ash")
-    method = write_method(tmp_path / "features.hsm", Product(name="p"), Grid(axis=AXIS, features=features))
-    table = write_table(tmp_path / "features.csv", header=features)
-    (page,) = pages(lab, [measure("good", url=f"replay:{table}", method=method)])
+def test_an_identity_method_with_no_stated_unit(lab, measure, tmp_path):
+    method = write_method(tmp_path / "identity.hsm", Product(name="p"), Grid(axis=AXIS))
+    (page,) = pages(lab, [measure("good", method=method)])
     assert "RECOGNISED" in page
+    assert "unit not stated" in page
 
 
 def test_a_missing_font_is_named_and_nothing_is_written(lab, measure, tmp_path, monkeypatch):

@@ -1,6 +1,9 @@
+import csv
+import io
 import threading
 from dataclasses import replace
 
+import pandas
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog
@@ -11,6 +14,7 @@ from herbscan.appliance.qt.settings_dialog import SettingsDialog
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.models.method_file import load_method
+from tests.support import run
 
 PATIENCE_MS = 30_000
 
@@ -53,6 +57,7 @@ class Operator:
 def open_window(qtbot, lab, tea):
     def open_window(url, method=tea):
         window = BenchWindow(lab, url, method and load_method(method))
+        window.resize(1366, 730)
         qtbot.addWidget(window)
         with qtbot.waitActive(window):
             window.show()
@@ -104,13 +109,15 @@ def test_a_replay_shows_its_answers_and_a_click_reopens_one(open_window, replay,
 
 def test_cancel_works_while_waiting_and_keeps_the_sample(open_window):
     window, operator = open_window("sim:")
+    window.sample.declared.setEditText("N")
     operator.begin("S1")
     operator.reach(Phase.WAITING)
     operator.press(Qt.Key.Key_Escape)
     operator.until(lambda: window.answer.headline.text() == "INCOMPLETE")
     assert (window.answer.result.scans, window.sample.sample_id.text()) == (1, "S1")
-    operator.scan("S1")
-    assert (window.answer.result.scans, window.answer.result.attempt) == (3, 2)
+    assert window.sample.declared.currentText() == "N"
+    operator.scan("S2")
+    assert (window.answer.result.scans, window.answer.result.declared_origin) == (3, "")
 
 
 @pytest.mark.parametrize("closes", [False, True])
@@ -187,3 +194,24 @@ def test_the_report_is_saved_and_printed(open_window, replay, tmp_path):
     printer.setOutputFileName(str(tmp_path / "paper.pdf"))
     window.findChild(QPrintPreviewDialog).paintRequested.emit(printer)
     assert b"/Image" in (tmp_path / "paper.pdf").read_bytes()
+
+
+def test_real_spectra_give_the_numbers_of_predict(open_window, shared, tmp_path):
+    cassava, meat = (
+        pandas.read_csv(shared / "data" / name / "data.csv.gz") for name in ("cassava_tbc", "meat_species")
+    )
+    content = "tbc"
+    train, test, method = tmp_path / "train.csv", tmp_path / "test.csv", tmp_path / "cassava.hsm"
+    cassava[cassava.split == "train"].to_csv(train, index=False)
+    pandas.concat([cassava[cassava.split == "test"][:4], meat[:1]]).dropna(axis=1).to_csv(test, index=False)
+    run("herbscan-train", "fit", train, "--content", content, "--recipe", "pls", "-o", method)
+    predicted = list(csv.DictReader(io.StringIO(run("herbscan", "predict", method, test).stdout)))
+    window, operator = open_window(f"replay:{test}", method)
+    for row in predicted:
+        operator.scan(row["sample_id"])
+        shown = window.answer.result.row()
+        assert shown["status"] == row["status"]
+        for column in content, f"{content}_low", "domain_score":
+            assert shown[column] == (pytest.approx(float(row[column]), rel=1e-5) if row[column] else None)
+    assert "ok" in [row["status"] for row in predicted]
+    assert window.answer.headline.text() == "NO VERDICT"

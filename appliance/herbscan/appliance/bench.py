@@ -12,6 +12,7 @@ import numpy as np
 from herbscan.appliance.lab.database import LabError
 from herbscan.appliance.lab.records import SIMULATOR_URL, Result, StoredReference
 from herbscan.appliance.lab.store import Lab
+from herbscan.drivers.files.table import joint_source
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.models.errors import HerbscanError
@@ -103,11 +104,6 @@ class Bench:
         is_fresh = self._reference is not None and 0 <= time.time() - self._reference_time <= REFERENCE_LIFE_S
         return self.identity.takes_reference and not is_fresh
 
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """What a driver that reads a file has to say about it."""
-        return tuple(getattr(self._instrument, "warnings", ()))
-
     def expire_reference(self) -> None:
         self._reference = None
 
@@ -175,7 +171,8 @@ class Bench:
             scans.append(scan)
             if np.any(faulty_scans(grid.project(scan), are_spectra=not grid.features)) and self.has_cup:
                 break  # the answer will name the fault; nobody should refill a cup for it
-        return replace(scans[0], values=np.vstack([scan.values for scan in scans]))
+        source = joint_source(scan.source for scan in scans)
+        return replace(scans[0], values=np.vstack([scan.values for scan in scans]), source=source)
 
 
 def _go_on(cancelled: threading.Event) -> None:

@@ -1,5 +1,7 @@
 """Scans made ready to draw over a method's normal band."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from herbscan.appliance.words import word
@@ -11,9 +13,12 @@ from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
 AXIS_WORDS = {AxisUnit.NM: "wavelength", AxisUnit.PER_CM: "wavenumber", AxisUnit.RAMAN_SHIFT: "raman_shift"}
 
 
-def axis_titles(grid: Grid, language: Language = "en") -> tuple[str, str]:
-    across = "features" if grid.features else AXIS_WORDS.get(grid.unit, "unstated_axis")
-    return word(across, language), word("absorbance" if grid.signal == Signal.ABSORBANCE else "signal", language)
+def axis_titles(grid: Grid, scans: Sequence[Spectra], language: Language = "en") -> tuple[str, str]:
+    """Where the method leaves its unit or signal unstated, the scans may state it."""
+    unit = scans[0].unit if scans and grid.unit == AxisUnit.UNSTATED else grid.unit
+    is_absorbance = Signal.ABSORBANCE in (grid.signal, *(scan.as_absorbance().signal for scan in scans[:1]))
+    across = "features" if grid.features else AXIS_WORDS.get(unit, "unstated_axis")
+    return word(across, language), word("absorbance" if is_absorbance else "signal", language)
 
 
 def curve(grid: Grid, scan: Spectra) -> tuple[Floats, Floats]:

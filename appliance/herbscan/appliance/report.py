@@ -40,7 +40,7 @@ def save_report(lab: Lab, result_ids: Sequence[int], language: Language, path: P
 
 
 def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
-    method, normal = result.method, result.method.domain.normal
+    method, normal, scans = result.method, result.method.domain.normal, lab.scans(result.id)
     return asdict(summarise(result, language)) | {
         "id": str(result.id),
         "sample_id": result.sample_id,
@@ -55,8 +55,8 @@ def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
         "draft": result.draft,
         "software": f"herbscan {result.software_version}",
         "plot": plot_data(
-            *axis_titles(method.grid, language),
-            lines=[curve(method.grid, scan) for scan in lab.scans(result.id)],
+            *axis_titles(method.grid, scans, language),
+            lines=[curve(method.grid, scan) for scan in scans],
             band=(np.array(method.grid.axis), np.array(normal.low), np.array(normal.high)),
         ),
     }

@@ -102,8 +102,9 @@
   if r.notes.len() > 0 { block(above: 6pt, text(8pt, r.notes.join(" "))) }
 
   heading(w.spectrum)
+  v(2pt)
   let legend = if r.plot.lines.len() <= 6 { range(r.plot.lines.len()).map(n => w.scan + " " + str(n + 1)) } else { () }
-  plot(r.plot, height: 48mm, line-names: legend, band-name: w.normal_band)
+  plot(r.plot, height: 42mm, line-names: legend, band-name: w.normal_band)
 
   block(breakable: false, width: 100%, {
     set text(7.5pt, muted)
@@ -114,6 +115,6 @@
     v(17pt)
     grid(columns: (1fr, 1fr), column-gutter: 30pt,
       ..(w.tested_by, w.reviewed_by).map(who => block(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 4pt), who)))
-    align(center)[— #w.end #r.id —]
+    align(center)[— #w.end —]
   })
 }

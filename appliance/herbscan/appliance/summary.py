@@ -185,7 +185,7 @@ def _line(
     title = content.title(language)
     return ContentLine(
         name=content.name,
-        label="" if title == content.name else title,
+        label="" if title.replace(" ", "").casefold() == content.name.casefold() else title,
         unit=content.unit,
         value=f"{value:f}",
         interval=_range_text(f"{low:f}", f"{high:f}"),

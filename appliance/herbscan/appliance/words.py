@@ -29,7 +29,7 @@ WORDS: dict[str, tuple[str, str]] = {
         "设有限度的含量未予报告。请送 HPLC 检测。",
     ),
     "why_incomplete": (
-        "{scans} of {planned} scans were taken and are on record. Scan the sample again.",
+        "Scans on record: {scans} of {planned}. Scan the sample again.",
         "已完成并保存 {scans}/{planned} 次扫描。请重新扫描样品。",
     ),
     "cancelled": ("The scan was cancelled.", "扫描已取消。"),
@@ -83,7 +83,7 @@ WORDS: dict[str, tuple[str, str]] = {
     "spectrum": ("Spectrum", "光谱"),
     "simulated": ("SIMULATED", "模拟"),
     "simulated_note": (
-        "The spectra or the method are simulated. This page says nothing about a real sample.",
+        "Simulated spectra or method: this says nothing about a real sample.",
         "光谱或方法为模拟所得，本页不代表任何真实样品。",
     ),
     "draft": ("DRAFT", "草稿"),
@@ -105,7 +105,7 @@ WORDS: dict[str, tuple[str, str]] = {
     ),
     "tested_by": ("Tested by, date", "检测人、日期"),
     "reviewed_by": ("Reviewed by, date", "审核人、日期"),
-    "end": ("End of result", "本结果结束"),
+    "end": ("End of this result", "本结果结束"),
 }
 
 

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption, given
-from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 
 
@@ -32,8 +31,6 @@ def scan(
         settings = records.settings()
         method_file = load_method(method) if method else records.method_file(settings.method)
         with closing(Bench(records, instrument or settings.instrument, method_file)) as bench:
-            for warning in bench.warnings:
-                warn(warning)
             guide = TerminalGuide(waits=bench.identity.needs_person and not yes)
             try:
                 result = bench.measure(sample_id, declared_origin, guide, threading.Event())

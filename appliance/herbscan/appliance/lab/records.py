@@ -55,6 +55,7 @@ class Result:
         if self.answer is None:
             row["reason"] = f"Incomplete: {self.scans} of {self.planned_scans} scans. {self.interruption or ''}".strip()
         return row | {
+            "simulated": self.simulated,
             "result_id": self.id,
             "started_at": self.started_at.isoformat(timespec="seconds"),
             "complete": self.answer is not None,

@@ -182,7 +182,7 @@ class Lab:
 
 
 @cache
-def _answers() -> TypeAdapter[Answer]:
+def _answers() -> TypeAdapter[Answer | None]:
     return TypeAdapter(Answer | None, config=ConfigDict(ser_json_inf_nan="strings"))
 
 

@@ -1,12 +1,12 @@
 """The answer at a glance, or why there is none."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.contents_list import ContentsList
 from herbscan.appliance.qt.marks import mark
-from herbscan.appliance.qt.theme import BAD, DESK, GOOD, MUTED, TONES, Card, button, label, plain_tip, tint
+from herbscan.appliance.qt.theme import BAD, DESK, GOOD, MUTED, TONES, Card, NameLabel, button, label, plain_tip, tint
 from herbscan.appliance.summary import Agreement, Summary, method_title, summarise
 from herbscan.appliance.words import word
 
@@ -17,7 +17,8 @@ class AnswerPanel(Card):
     def __init__(self) -> None:
         super().__init__("")
         self.result: Result | None = None
-        self.title = label(role="strong")
+        self.title = NameLabel("strong")
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         top = QHBoxLayout()
         top.addWidget(self.title, 1)
         top.addWidget(self.caption)
@@ -36,7 +37,7 @@ class AnswerPanel(Card):
 
         self._origins = QWidget()
         self._origin_caption, self._declared_caption = label("ORIGIN FOUND", "caption"), label("DECLARED", "caption")
-        self.origin, self.declared = label(role="strong", wraps=True), label(role="strong", wraps=True)
+        self.origin, self.declared = NameLabel("strong"), NameLabel("strong")
         self.probability, self.agreement = label(role="note"), label(role="note")
         origins = QGridLayout(self._origins)
         origins.setContentsMargins(0, 4, 0, 4)
@@ -45,7 +46,8 @@ class AnswerPanel(Card):
         self._declared_parts = self._declared_caption, self.declared, self.agreement
         for column, parts in enumerate((self._origin_parts, self._declared_parts)):
             for row, part in enumerate(parts):
-                origins.addWidget(part, row, column, Qt.AlignmentFlag.AlignTop)
+                part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # equal halves
+                origins.addWidget(part, row, column)
 
         self._contents_caption, self.contents = label(role="caption"), ContentsList()
         self.notes = label(role="note", wraps=True)
@@ -71,7 +73,7 @@ class AnswerPanel(Card):
         self.show_nothing()
 
     def show_nothing(self) -> None:
-        self._show_waiting("Answer", "No sample yet", "Scan a sample, or click one of today's results.")
+        self._show_waiting("Answer", "No answer yet", "Scan a sample, or click one of today's results.")
 
     def show_under_way(self, sample_id: str) -> None:
         self._show_waiting(sample_id, "Measuring", "The answer comes after the last pack.")
@@ -80,7 +82,6 @@ class AnswerPanel(Card):
         summary = summarise(result)
         self._set_result(result)
         self.title.setText(result.sample_id)
-        self.title.setToolTip(plain_tip(result.sample_id))
         facts = [f"Result {result.id}", f"{result.started_at:%H:%M}"]
         facts += [f"attempt {result.attempt}"] * (result.attempt > 1)
         self.caption.setText(

@@ -28,7 +28,7 @@ def run_window(lab_location: str | None, url: str | None, method: str | None) ->
     with closing(Lab(lab_location)) as lab:
         window = BenchWindow(lab, url, method_file)
         sys.excepthook = lambda _kind, error, _trace: window.session.report_fault(error)
-        window.show()
+        window.showMaximized()
         application.exec()
 
 

@@ -10,8 +10,8 @@ from herbscan.appliance.qt.marks import mark
 from herbscan.appliance.qt.theme import ACCENT, DESK, GOOD, INK, MUTED, RULE, TONES, font, plain_tip, tint
 from herbscan.appliance.summary import ContentLine, Outcome
 
-ROW_HEIGHT, LIMITED_ROW_HEIGHT, GAP = 30, 44, 8
-NAME_END, VALUE_END, UNIT_END, INTERVAL_END = 0.36, 0.475, 0.56, 0.74  # shares of the width
+ROW_HEIGHT, LIMITED_ROW_HEIGHT, GAP = 27, 42, 8
+VALUE_WIDTH, WIDEST_UNIT, UNIT_END, INTERVAL_END = 0.13, 0.22, 0.56, 0.74  # shares of the width
 LEFT, RIGHT, CENTRE = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 
 
@@ -19,6 +19,7 @@ class ContentsList(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: Sequence[ContentLine] = ()
+        self.unit_width = 0.0
         self.setObjectName("contents")
         self.setItemDelegate(_LinePainter(self))
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
@@ -28,6 +29,8 @@ class ContentsList(QListWidget):
     def show_lines(self, lines: Sequence[ContentLine]) -> None:
         self.clear()
         self.lines = lines
+        metrics = QFontMetricsF(font(12))
+        self.unit_width = GAP + max((metrics.horizontalAdvance(line.unit) for line in lines), default=0)
         for line in lines:
             limit = f", limit {line.limit}: {line.verdict}" if line.verdict else ""
             item = QListWidgetItem(f"{line.name} {line.label}: {line.value} {line.unit} ({line.interval}){limit}")
@@ -52,12 +55,12 @@ class _LinePainter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(QRectF(row.left(), row.top(), row.width(), 1), QColor(DESK))
-        names = cell(0, NAME_END)
+        value_end = UNIT_END - min(self._view.unit_width / row.width(), WIDEST_UNIT)
+        names = cell(0, value_end - VALUE_WIDTH)
         taken = _write_name(painter, names, line.name, font(14, bold=True), INK)
-        if line.label.replace(" ", "") != line.name:
-            _write_name(painter, names.adjusted(taken + GAP, 0, 0, 0), line.label, font(12), MUTED)
-        _write_whole(painter, cell(NAME_END, VALUE_END), line.value, font(17, bold=True), INK, RIGHT)
-        _write_whole(painter, cell(VALUE_END, UNIT_END).adjusted(4, 0, 0, 0), line.unit, font(12), MUTED, LEFT)
+        _write_name(painter, names.adjusted(taken + GAP, 0, 0, 0), line.label, font(12), MUTED)
+        _write_whole(painter, cell(value_end - VALUE_WIDTH, value_end), line.value, font(17, bold=True), INK, RIGHT)
+        _write_whole(painter, cell(value_end, UNIT_END).adjusted(4, 0, 0, 0), line.unit, font(12), MUTED, LEFT)
         _write_whole(painter, cell(UNIT_END, INTERVAL_END), line.interval, font(13), MUTED, CENTRE)
         gauge = cell(INTERVAL_END, 1).adjusted(GAP, 0, -24, 0)
         if line.verdict:

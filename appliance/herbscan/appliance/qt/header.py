@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from herbscan.appliance.flow import Event, Phase
 from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import button, label
+from herbscan.appliance.qt.theme import NameLabel, button, label
 from herbscan.appliance.summary import method_title
 from herbscan.models.spectra import Source
 
@@ -15,7 +15,7 @@ class Header(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._method, self._instrument = label(), label()
+        self._method, self._instrument = NameLabel(), NameLabel()
         self.reference, self.settings = button("New reference"), button("Settings…")
         self.reference.setToolTip("Take the dark and the white reference again before the next sample")
         self.banner, self.problem = label(role="banner"), label(role="problem", wraps=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter
-from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog
-from PySide6.QtWidgets import QFileDialog, QMainWindow
+from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog, QPrintPreviewWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QGraphicsView, QMainWindow
 
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.session import Session
@@ -23,16 +23,20 @@ def preview(window: QMainWindow, session: Session, result: Result, language: Lan
         return [QImage.fromData(page) for page in report(session.lab, [result.id], language).png_pages(PRINT_DPI)]
 
     def show(pages: list[QImage]) -> None:
-        window.statusBar().clearMessage()
+        if QApplication.activeModalWidget():  # Print was pressed twice
+            return
         dialog = QPrintPreviewDialog(window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.printer().setPageSize(QPageSize(QPageSize.PageSizeId.A4))
         dialog.printer().setDocName(f"herbscan result {result.id}")
         dialog.paintRequested.connect(partial(paint_pages, pages))
-        dialog.resize(window.size() * 0.9)
+        dialog.resize(window.width() * 2 // 3, window.height() * 9 // 10)
+        for view in dialog.findChildren(QGraphicsView):
+            view.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         dialog.open()
+        for sheet in dialog.findChildren(QPrintPreviewWidget):
+            sheet.fitToWidth()
 
-    window.statusBar().showMessage("Preparing the report…", NOTICE_MS)
     session.desk.run(render, show, session.report_fault)
 
 

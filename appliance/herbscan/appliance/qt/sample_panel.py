@@ -17,6 +17,7 @@ class SamplePanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("SAMPLE ID")
         self._session = session
+        self._keeps_details = False
         self.sample_id = QLineEdit(placeholderText="Type or scan")
         self.sample_id.setObjectName("sample_id")
         self.sample_id.setAccessibleName("Sample ID")
@@ -50,6 +51,7 @@ class SamplePanel(Card):
         # A barcode reader ends with Enter. That only selects the ID, so that a second reading replaces it.
         self.sample_id.returnPressed.connect(self.sample_id.selectAll)
         self.sample_id.textChanged.connect(self._show_phase)
+        self.sample_id.textChanged.connect(self._drop_kept_details)
         self.scan.clicked.connect(self._press_scan)
         self.cancel.clicked.connect(session.cancel)
         session.changed.connect(self._show_phase)
@@ -115,10 +117,15 @@ class SamplePanel(Card):
         self.declared.setEditText(typed)
 
     def _make_ready(self, is_done: bool) -> None:
-        """Nothing carries over to the next sample, but one that needs another try keeps its details."""
+        """A sample that needs another try keeps its details, until another ID is entered."""
+        self._keeps_details = True
         if is_done:
             self.sample_id.clear()
-            self.declared.setCurrentIndex(-1)
-            self.declared.clearEditText()
         self.sample_id.setFocus()
         self.sample_id.selectAll()
+
+    def _drop_kept_details(self) -> None:
+        if self._keeps_details:
+            self._keeps_details = False
+            self.declared.setCurrentIndex(-1)
+            self.declared.clearEditText()

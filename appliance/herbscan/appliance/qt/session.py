@@ -16,11 +16,15 @@ from herbscan.appliance.lab.records import SIMULATOR_URL, Result, Settings
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.worker import Worker
 from herbscan.drivers.spectrometer import AbortedError
+from herbscan.models.answer import Status
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import DEMO, MethodFile, load_method
 from herbscan.models.spectra import Spectra
 
-PACED_SIMULATOR_URL = f"{SIMULATOR_URL}?scan_s=0.6"
+
+def _paced(url: str) -> str:
+    """The plain simulator answers at once, which would leave nothing to watch."""
+    return f"{url}?scan_s=0.6" if url == SIMULATOR_URL else url
 
 
 class Session(QObject):
@@ -37,9 +41,7 @@ class Session(QObject):
     def __init__(self, parent: QObject, lab: Lab, url: str | None, method_file: MethodFile | None) -> None:
         super().__init__(parent)
         self.lab, self.settings = lab, lab.settings()
-        self.url = url or (
-            PACED_SIMULATOR_URL if self.settings.instrument == SIMULATOR_URL else self.settings.instrument
-        )
+        self.url = url or _paced(self.settings.instrument)
         self.method_file = method_file
         self.phase = Phase.CONNECTING
         self.bench: Bench | None = None
@@ -59,19 +61,22 @@ class Session(QObject):
         """For this run only."""
         self._set_up(partial(self._connect, url))
 
-    def choose(self, chosen: Settings, method: str | None, url: str | None) -> None:
-        """Remember the lab's settings. A `method` or `url` that is given is remembered once it has been opened."""
+    def choose(self, chosen: Settings, method: str) -> None:
+        """Remember the lab's settings, with the file `method` if one is named.
+
+        An instrument is remembered even if it does not answer, so that the next start does not return to the simulator.
+        """
 
         def connect() -> Bench:
-            settings = replace(chosen, lab_name=one_line("lab's name", chosen.lab_name))
-            self._remember(settings)
-            method_file = load_method(method) if method else None
-            bench = self._connect(url or self.url, method_file)
-            if method_file:
+            if chosen.instrument != self.settings.instrument:
+                self.url = _paced(chosen.instrument)
+            self._remember(replace(chosen, lab_name=one_line("lab's name", chosen.lab_name)))
+            if method:
+                method_file = load_method(method)
                 self.lab.keep_method(method_file)
-                settings = replace(settings, method=DEMO if method == DEMO else method_file.sha256)
-            self._remember(replace(settings, instrument=url) if url else settings)
-            return bench
+                self._remember(replace(self.settings, method=DEMO if method == DEMO else method_file.sha256))
+                self.method_file = method_file
+            return self._connect(self.url)
 
         self._set_up(connect)
 
@@ -147,10 +152,10 @@ class Session(QObject):
     def stored(self, step: Step, scan: Spectra) -> None:
         self._worker.post(partial(self.scan_stored.emit, scan))
 
-    def _connect(self, url: str, method_file: MethodFile | None = None) -> Bench:
+    def _connect(self, url: str) -> Bench:
         self._disconnect()
         self.url = url
-        self.method_file = method_file or self.method_file or self.lab.method_file(self.settings.method)
+        self.method_file = self.method_file or self.lab.method_file(self.settings.method)
         self._open_bench = Bench(self.lab, url, self.method_file)
         return self._open_bench
 
@@ -176,7 +181,7 @@ class Session(QObject):
             self._worker.run(connect, self._on_connected, self._on_connection_failed)
 
     def _on_connected(self, bench: Bench) -> None:
-        self.bench, self.problem = bench, " ".join(bench.warnings)
+        self.bench = bench
         self._send(Event.CONNECTED)
         self.connected.emit()
 
@@ -191,7 +196,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _on_answer(self, result: Result) -> None:
-        self._end_sample(is_done=result.answer is not None and result.answer.status != "invalid")
+        self._end_sample(is_done=result.answer is not None and result.answer.status != Status.INVALID)
         self.recorded.emit(result)
 
     def _on_interruption(self, error: Exception) -> None:

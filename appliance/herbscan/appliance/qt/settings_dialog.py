@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -14,9 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from herbscan.appliance.lab.records import SIMULATOR_URL
-from herbscan.appliance.qt.session import PACED_SIMULATOR_URL, Session
+from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button, label
-from herbscan.appliance.summary import method_title
 from herbscan.models.method_file import DEMO
 
 
@@ -26,16 +26,16 @@ class SettingsDialog(QDialog):
         self._session = session
         self.setWindowTitle("Settings")
         self.setMinimumWidth(680)
-        self.instrument = QLineEdit(session.url)
-        in_use = f"Keep {method_title(session.method_file.method)}" if session.method_file else ""
-        self.method = QLineEdit(placeholderText=in_use)
+        self.instrument = QLineEdit(session.settings.instrument)
+        self.method = QLineEdit(placeholderText="Unchanged")
         self.lab_name = QLineEdit(session.settings.lab_name)
         self.lab_address = QPlainTextEdit(tabChangesFocus=True)
         self.lab_address.setPlainText(session.settings.lab_address)
         self.lab_address.setFixedHeight(76)
+        self.lab_address.setSizePolicy(self.lab_name.sizePolicy())
 
         simulator, replay, demo, browse = map(button, ("Simulator", "Replay a file…", "Demo", "Method file…"))
-        simulator.clicked.connect(lambda: self.instrument.setText(PACED_SIMULATOR_URL))
+        simulator.clicked.connect(lambda: self.instrument.setText(SIMULATOR_URL))
         replay.clicked.connect(lambda: self._browse(self.instrument, "replay:", "Tables (*.csv *.gz);;All files (*)"))
         demo.clicked.connect(lambda: self.method.setText(DEMO))
         browse.clicked.connect(lambda: self._browse(self.method, "", "Methods (*.hsm);;All files (*)"))
@@ -43,9 +43,13 @@ class SettingsDialog(QDialog):
             narrow.setMinimumWidth(100)
             wide.setMinimumWidth(130)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
+        for action in buttons.buttons():
+            action.setIcon(QIcon())
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.accepted.connect(self._save)
+
+        folder = QLineEdit(str(session.lab.folder.absolute()), readOnly=True)
 
         form = QFormLayout(self)
         form.setContentsMargins(20, 20, 20, 16)
@@ -54,9 +58,8 @@ class SettingsDialog(QDialog):
         form.addRow("Method", _row(self.method, demo, browse))
         form.addRow("Lab name", self.lab_name)
         form.addRow("Address", self.lab_address)
-        form.addRow(
-            "", label(f"The name and address head each report. Records are in {session.lab.folder}", "note", wraps=True)
-        )
+        form.addRow("", label("The name and address head each report.", "note"))
+        form.addRow("Records", folder)
         form.addRow(buttons)
 
     def _browse(self, field: QLineEdit, prefix: str, kinds: str) -> None:
@@ -64,13 +67,14 @@ class SettingsDialog(QDialog):
             field.setText(prefix + path)
 
     def _save(self) -> None:
-        session, url = self._session, self.instrument.text().strip()
-        named = replace(
-            session.settings, lab_name=self.lab_name.text(), lab_address=self.lab_address.toPlainText().strip()
+        before = self._session.settings
+        chosen = replace(
+            before,
+            instrument=self.instrument.text().strip() or before.instrument,
+            lab_name=self.lab_name.text(),
+            lab_address=self.lab_address.toPlainText().strip(),
         )
-        # The simulator given for one run must not replace the lab's instrument just because the address was edited.
-        is_untouched = url == session.url and url.startswith(SIMULATOR_URL)
-        session.choose(named, self.method.text().strip() or None, None if is_untouched else url or None)
+        self._session.choose(chosen, self.method.text().strip())
 
 
 def _row(*widgets: QWidget) -> QHBoxLayout:

@@ -53,14 +53,17 @@ class SpectrumPanel(Card):
             self._method, axis, normal = method, np.array(method.grid.axis), method.domain.normal
             for edge, values in zip(self._edges, (normal.low, normal.high), strict=True):
                 edge.setData(axis, np.array(values))
-            for side, title in zip(("bottom", "left"), axis_titles(method.grid), strict=True):
-                self._plot.setLabel(side, title, color=MUTED)
             self._plot.setXRange(axis[0], axis[-1], padding=0.01)
+            self._name_axes(method, scans)
         self.scans_shown = 0
-        for drawn in self._curves:
-            drawn.setData([], [])
+        self.drop_live()
         for scan in scans:
             self.add_scan(scan)
+
+    def drop_live(self) -> None:
+        """A scan that was cut short is not on record, so it does not stay on the screen."""
+        for drawn in self._curves[self.scans_shown :]:
+            drawn.setData([], [])
 
     def show_live(self, _share: float, so_far: Spectra | None) -> None:
         if so_far is None or self._method is None:
@@ -74,5 +77,11 @@ class SpectrumPanel(Card):
             self._curves[self.scans_shown].setData(across, up, connect="finite")
 
     def add_scan(self, scan: Spectra) -> None:
+        if self._method and not self.scans_shown:
+            self._name_axes(self._method, [scan])
         self.show_live(1, scan)
         self.scans_shown += 1
+
+    def _name_axes(self, method: Method, scans: Sequence[Spectra]) -> None:
+        for side, title in zip(("bottom", "left"), axis_titles(method.grid, scans), strict=True):
+            self._plot.setLabel(side, title, color=MUTED)

@@ -3,7 +3,7 @@
 import html
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from herbscan.appliance.summary import Outcome
@@ -52,6 +52,10 @@ QPushButton:disabled {{ color: #97a3ae; border-color: {RULE}; }}
 QProgressBar {{ background: {BAND}; border: none; border-radius: 3px; max-height: 7px; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
 QTreeView, QListView#contents {{ border: none; background: white; outline: none; }}
+QScrollBar:vertical {{ background: white; width: 12px; }}
+QScrollBar::handle:vertical {{ background: #b5c0ca; border-radius: 4px; margin-left: 4px; min-height: 28px; }}
+QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
+QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: none; }}
 QTreeView::item {{ padding: 4px 2px; }}
 QTreeView::item:selected {{ background: {BAND}; color: {INK}; }}
 QHeaderView::section {{
@@ -89,7 +93,7 @@ def tint(colour: str, strength: float) -> QColor:
 
 
 def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
-    """Every label is made here, so that nobody's text is taken for markup."""
+    """Plain text always, so that nobody's text is taken for markup."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -97,6 +101,25 @@ def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
     made.setWordWrap(wraps)
     made.setMinimumWidth(1)  # a long name is cut off rather than widening the window
     return made
+
+
+class NameLabel(QLabel):
+    """One line of someone's text. What does not fit gives way to an ellipsis, and a tip shows the whole."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setMinimumWidth(1)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(plain_tip(text))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
 
 
 def plain_tip(text: str) -> str:

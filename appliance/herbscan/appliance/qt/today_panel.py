@@ -21,7 +21,9 @@ class TodayPanel(Card):
 
     def __init__(self) -> None:
         super().__init__("TODAY")
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
         self.table.setHeaderLabels(list(WIDTHS))
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.setAccessibleName("Today's results")

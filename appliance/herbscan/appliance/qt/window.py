@@ -42,6 +42,7 @@ class BenchWindow(QMainWindow):
         session.progressed.connect(self.spectrum.show_live)
         session.scan_stored.connect(self.spectrum.add_scan)
         session.sample_ended.connect(self.answer.show_nothing)
+        session.sample_ended.connect(self.spectrum.drop_live)
         session.recorded.connect(self._show_recorded)
         session.opened.connect(self._show_stored)
         session.today_read.connect(self.today.show_results)
@@ -81,7 +82,7 @@ class BenchWindow(QMainWindow):
             panel.setFixedWidth(252)
         middle.addWidget(self.spectrum, 3)
         middle.addWidget(self.today, 2)
-        body.setContentsMargins(GAP, GAP, GAP, 0)
+        body.setContentsMargins(GAP, GAP, GAP, GAP)
         body.setSpacing(GAP)
         body.addLayout(left)
         body.addLayout(middle, 1)
@@ -92,7 +93,10 @@ class BenchWindow(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.header)
         column.addLayout(body, 1)
-        self.statusBar().setSizeGripEnabled(False)
+        notices = self.statusBar()
+        notices.setSizeGripEnabled(False)
+        notices.messageChanged.connect(lambda message: notices.setVisible(bool(message)))
+        notices.hide()
 
     def _keep_time(self) -> None:
         """A bench is left on overnight, and references expire while nobody touches it."""
