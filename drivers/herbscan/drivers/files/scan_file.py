@@ -1,8 +1,9 @@
 """What every format's reader gives: a file's scans, listed at once and loaded on demand."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from herbscan.drivers.files.cells import Notation, fold, quoted
 from herbscan.models.errors import HerbscanError
@@ -34,14 +35,13 @@ def require_size(path: Path, size_bytes: int) -> None:
         raise FileError(path, f"it holds more than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into parts.")
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(NamedTuple):
     """Where a scan stands, as a person would look for it: `line 7 of lot.csv`."""
 
     path: Path
     number: int
-    word: str = "line"
-    notation: Notation = field(default_factory=Notation)
+    word: str
+    notation: Notation
 
     def __str__(self) -> str:
         return f"{self.word} {self.number} of {self.path.name}"

@@ -8,6 +8,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -46,7 +47,8 @@ class Sheet:
     warnings: tuple[str, ...] = ()
 
     def records(self, offset: int = 0, line: int = 1) -> Iterator[Record]:
-        lines = self._lines(offset)
+        self.stream.seek(offset)
+        lines = iter(partial(self.stream.readline, MAX_LINE_BYTES), b"")
         for text in lines:
             if len(text) >= MAX_LINE_BYTES:
                 raise FileError(self.path, f"line {line} is longer than any spectrum. Check that it is a table.")
@@ -64,12 +66,6 @@ class Sheet:
 
     def cells(self, text: bytes) -> list[str]:
         return split_cells(text.decode(), self.separator)
-
-    def _lines(self, offset: int) -> Iterator[bytes]:
-        """Through blocks in memory, where long lines are found several times as fast as in a buffered file."""
-        self.stream.seek(offset)
-        while block := self.stream.read(BLOCK_BYTES // 4):
-            yield from io.BytesIO(block + self.stream.readline(MAX_LINE_BYTES))
 
     def _whole_row(self, first: bytes, lines: Iterator[bytes], line: int) -> list[bytes]:
         parts: list[bytes] = []
