@@ -1,11 +1,13 @@
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 import typst
 
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.report import report, save_report
+from herbscan.drivers.replay import Replay
 from herbscan.models import pdf
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
@@ -63,6 +65,22 @@ def test_an_identity_method_with_no_stated_unit(lab, measure, tmp_path):
     (page,) = pages(lab, [measure("good", method=method)])
     assert "RECOGNISED" in page
     assert "unit not stated" in page
+
+
+def test_a_method_in_wavenumbers_is_drawn_in_wavenumbers(lab, measure, tmp_path):
+    method = write_method(tmp_path / "ft.hsm", grid=Grid(axis=(5000, 6000, 7000, 8000), unit="cm-1"))
+    assert "Wavenumber" in pages(lab, [measure("S1", url="sim:", method=method)])[0]
+
+
+def test_a_method_on_features(lab, measure, tmp_path, monkeypatch):
+    features, scan = ("mass", "hue", "size", "ash"), Replay.scan
+    method = write_method(tmp_path / "features.hsm", grid=Grid(axis=range(4), features=features))
+    with pytest.raises(HerbscanError, match="needs the columns mass"):
+        measure("S1", url="sim:", method=method)
+    monkeypatch.setattr(Replay, "scan", lambda self, progress: replace(scan(self, progress), features=features))
+    (page,) = pages(lab, [measure("good", method=method)])
+    assert "PASS" in page
+    assert "Feature number" in page
 
 
 def test_a_missing_font_is_named_and_nothing_is_written(lab, measure, tmp_path, monkeypatch):
