@@ -37,7 +37,7 @@ class Diagnosis:
         residuals = self._residuals(spectra)
         places = self._places(residuals**2)
         faults: dict[int, Reason] = {}
-        if len(self._axis) >= STRETCHES and not self._grid.features:
+        if self._grid.is_spectral:
             with np.errstate(all="ignore"):  # a wrong guess may overflow, and then it only loses
                 # Later findings overrule earlier ones: a gross fault also looks like each of the finer ones.
                 faults |= self._wet(spectra)

@@ -14,6 +14,7 @@ NM_PER_CM = 1e7
 SAME_POINT_STEPS = 0.05  # headers are rounded on export, so points this close count as the same
 FINER_BELOW = 0.75
 GAP_STEPS = 4
+FEWEST_SPECTRAL_POINTS = 30
 
 
 class GridError(HerbscanError):
@@ -30,6 +31,11 @@ class Grid(Frozen):
     def of(cls, spectra: Spectra) -> Self:
         own = spectra.take(slice(0)).as_absorbance().rising()
         return cls(axis=tuple(own.axis.tolist()), unit=own.unit, signal=own.signal, features=own.features)
+
+    @property
+    def is_spectral(self) -> bool:
+        """Whether the points are neighbours on a curve long enough to filter."""
+        return not self.features and len(self.axis) >= FEWEST_SPECTRAL_POINTS
 
     def describe(self, first_point: int, last_point: int) -> str:
         if self.features:

@@ -109,13 +109,17 @@ class ColumnScaling(Frozen):
     centres: tuple[float, ...]
     gains: tuple[float, ...]
 
-    @classmethod
-    def fit(cls, spectra: Floats, *, power: float = 1) -> Self:
+    @staticmethod
+    def centres_and_gains(spectra: Floats, power: float) -> tuple[Floats, Floats]:
         """Centre each column and divide it by SD**power: 0 only centres, 0.5 is Pareto scaling, 1 autoscales."""
         centres, spread = spectra.mean(axis=0), spectra.std(axis=0)
         # A column that varies by rounding alone must not be blown up to the size of the others.
-        varies = spread > 1e-9 * np.maximum(abs(centres), np.median(spread))
-        gains = np.where(varies, 1 / np.where(varies, spread, 1) ** power, 0)
+        varies = spread > 1e-9 * np.maximum(abs(centres), 1e-3 * spread.max())
+        return centres, np.where(varies, 1 / np.where(varies, spread, 1) ** power, 0)
+
+    @classmethod
+    def fit(cls, spectra: Floats, *, power: float = 1) -> Self:
+        centres, gains = cls.centres_and_gains(spectra, power)
         return cls(centres=centres.tolist(), gains=gains.tolist())
 
     def apply(self, spectra: Floats) -> Floats:

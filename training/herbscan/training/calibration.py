@@ -13,7 +13,6 @@ from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.training.cross_validation import HeldOut
 from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.distances import is_spectral
 from herbscan.training.validation.statistics import r_squared
 
 COVERAGE = 0.95
@@ -102,7 +101,7 @@ def calibrate(product: Product, data: DataSet, held_out: HeldOut, samples: Mask)
     limits = DomainLimits(
         typical_distance=by_scans(lambda rows: float(np.median(rows.distances[:, 0]))),
         distance=by_scans(lambda rows: upper_limit(rows.distances[:, 0], distance_sd)),
-        noise=by_scans(lambda rows: _noise_limit(rows.distances[:, 1])) if is_spectral(data) else None,
+        noise=by_scans(lambda rows: _noise_limit(rows.distances[:, 1])) if data.grid.is_spectral else None,
         origin=None if scales is None else by_scans(lambda rows: _origin_limit(rows, scales)),
         origin_scales=() if scales is None else scales.tolist(),
     )

@@ -8,66 +8,46 @@ the linear discriminants. An unknown origin falls between those points even when
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from herbscan.models.samples import sample_means
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, StandardNormalVariate, Views
 from herbscan.training.data_set import DataSet
 from herbscan.training.graph_builder import GraphBuilder
-from herbscan.training.kernel_maths import as_stored, export_square_distances, square_distances
+from herbscan.training.kernel_maths import Anchors, Principal, as_stored
 from herbscan.training.learner import Job
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.splits import rows_by_priority
 
 MOST_ROWS = 1000
 MOST_WHITENED = 32
-FEWEST_POINTS = 30
 NEAR_SHRINKAGE = 1e-2  # each of the total variance within origins
 DISCRIMINANT_SHRINKAGE = 1e-4
 KERNEL_RIDGE = 1e-3
 DISCRIMINANT_WEIGHT = 0.3
-TINY = 1e-12
+TINY = 1e-9  # far above the rounding of a square distance, which a logarithm would magnify
 
 
 @dataclass(frozen=True)
 class Space:
-    """One view. Whitening shortens a spectrum along a few directions, and is folded into the anchors."""
+    """One view. Its anchors are training scans and then each origin's mean."""
 
     chain: Chain
-    shortening: Floats  # a whitened spectrum's square length is its own, less that of its product with this
-    anchors: Floats  # training scans, then each origin's mean
-    anchor_squares: Floats
+    anchors: Anchors
     n_scans: int
-    typical_squares: tuple[float, float]  # to the nearest other sample, and to the nearest mean
-
-    def squares(self, views: Views) -> Floats:
-        x = views[self.chain]
-        lost = x @ self.shortening
-        own = (np.vecdot(x, x) - np.vecdot(lost, lost))[:, None]
-        squares: Floats = np.maximum(own + self.anchor_squares - 2 * x @ self.anchors.T, 0)
-        return squares
-
-    def export_squares(self, graph: GraphBuilder) -> str:
-        x = graph.view(self.chain)
-        lost = graph.node("ReduceSumSquare", graph.node("MatMul", x, graph.compact(self.shortening)), [1])
-        own = graph.node("Sub", graph.node("ReduceSumSquare", x, [1]), lost)
-        cross = graph.node("Gemm", x, graph.compact(self.anchors.T), self.anchor_squares, alpha=-2.0)
-        return graph.node("Max", graph.node("Add", cross, own), 0.0)
+    weights: Floats  # (2, 1), on the square distances to the nearest scan and the nearest mean
 
     def nearness(self, squares: Floats) -> Floats:
-        to_scan, to_mean = squares[:, : self.n_scans].min(axis=1), squares[:, self.n_scans :].min(axis=1)
-        nearness: Floats = (to_scan / self.typical_squares[0] + to_mean / self.typical_squares[1]) / 2
-        return nearness
+        return np.minimum.reduceat(squares, [0, self.n_scans], axis=1) @ self.weights
 
     def export_nearness(self, graph: GraphBuilder, squares: str) -> str:
-        parts = [graph.node("Slice", squares, [start], [stop], [1]) for start, stop in self._parts]
+        bounds = (0, self.n_scans, len(self.anchors.points))
+        parts = [graph.node("Slice", squares, [start], [stop], [1]) for start, stop in pairwise(bounds)]
         nearest = graph.node("Concat", *(graph.node("ReduceMin", part, [1]) for part in parts), axis=1)
-        return graph.node("MatMul", nearest, 0.5 / np.array(self.typical_squares)[:, None])
-
-    @property
-    def _parts(self) -> tuple[tuple[int, int], ...]:
-        return (0, self.n_scans), (self.n_scans, len(self.anchors))
+        return graph.node("MatMul", nearest, self.weights)
 
 
 @dataclass(frozen=True)
@@ -75,19 +55,22 @@ class OriginMap:
     rate: float
     coefficients: Floats  # (anchors, origins)
     discriminants: Floats
-    centres: Floats
+    centres: Anchors
+
+    @property
+    def _corners(self) -> Anchors:
+        return Anchors(np.eye(self.coefficients.shape[1]))
 
     def log_squares(self, x: Floats, squares: Floats) -> Floats:
-        corners = np.eye(self.coefficients.shape[1])
-        by_kernel = square_distances(np.exp(-self.rate * squares) @ self.coefficients, corners)
-        by_line = square_distances(x @ self.discriminants, self.centres)
+        by_kernel = self._corners.square_distances(np.exp(-self.rate * squares) @ self.coefficients)
+        by_line = self.centres.square_distances(x @ self.discriminants)
         logs: Floats = (1 - DISCRIMINANT_WEIGHT) * np.log(by_kernel + TINY)
         return logs + DISCRIMINANT_WEIGHT * np.log(by_line + TINY)
 
     def export(self, graph: GraphBuilder, x: str, squares: str) -> str:
         outputs = graph.node("MatMul", graph.node("Exp", graph.node("Mul", squares, -self.rate)), self.coefficients)
-        by_kernel = export_square_distances(graph, outputs, np.eye(self.coefficients.shape[1]))
-        by_line = export_square_distances(graph, graph.node("MatMul", x, self.discriminants), self.centres)
+        by_kernel = self._corners.export(graph, outputs)
+        by_line = self.centres.export(graph, graph.node("MatMul", x, self.discriminants))
         logs = [
             graph.node("Mul", graph.node("Log", graph.node("Add", part, TINY)), weight)
             for part, weight in ((by_kernel, 1 - DISCRIMINANT_WEIGHT), (by_line, DISCRIMINANT_WEIGHT))
@@ -104,7 +87,7 @@ class Distances:
     noise_chain: Chain
 
     def predict(self, views: Views) -> Floats:
-        squares = [space.squares(views) for space in self.spaces]
+        squares = [space.anchors.square_distances(views[space.chain]) for space in self.spaces]
         # A plain mean, so that a gross fault in one view is not outvoted by the others.
         nearness = np.mean([space.nearness(own) for space, own in zip(self.spaces, squares, strict=True)], axis=0)
         columns = [np.sqrt(nearness), np.linalg.norm(views[self.noise_chain], axis=1)]
@@ -116,7 +99,7 @@ class Distances:
         return np.column_stack(columns)
 
     def export(self, graph: GraphBuilder) -> str:
-        squares = [space.export_squares(graph) for space in self.spaces]
+        squares = [space.anchors.export(graph, graph.view(space.chain)) for space in self.spaces]
         nearness = [space.export_nearness(graph, own) for space, own in zip(self.spaces, squares, strict=True)]
         columns = [
             graph.node("Sqrt", graph.node("Mul", graph.node("Sum", *nearness), 1 / len(nearness))),
@@ -130,10 +113,6 @@ class Distances:
         return graph.node("Concat", *columns, axis=1)
 
 
-def is_spectral(data: DataSet) -> bool:
-    return not data.grid.features and len(data.grid.axis) >= FEWEST_POINTS
-
-
 def learn(data: DataSet, job: Job) -> list[Distances]:
     rows, sample_of_row = data.training_rows()
     kept = np.sort(rows_by_priority(data.origins[sample_of_row], job.seed)[:MOST_ROWS])
@@ -143,19 +122,23 @@ def learn(data: DataSet, job: Job) -> list[Distances]:
     for number, (chain, power, tells_origins) in enumerate(chosen):
         scaled = (*chain, ColumnScaling.fit(views[chain], power=power))
         x = scaled[-1].apply(views[chain])
-        within = _WithinOrigins(x, data.origins[samples])
-        spaces.append(_space(scaled, x, within, samples))
+        means, within = _within_origins(x, data.origins[samples])
+        anchors = Anchors(
+            as_stored(np.vstack([x, means])), as_stored(within.shortening(NEAR_SHRINKAGE)[:, :MOST_WHITENED])
+        )
+        squares = anchors.square_distances(x)
+        spaces.append(Space(scaled, anchors, len(x), _typical_weights(squares, samples)))
         if data.n_origins and tells_origins:
-            origin_maps[number] = _origin_map(spaces[-1], views, within, data.one_hot_origins[samples])
+            origin_maps[number] = _origin_map(x, squares, within, data.one_hot_origins[samples])
         job.advance(1 / len(chosen))
     # A fourth-order difference leaves of a band next to nothing, and of noise nearly all.
     jitter = SavitzkyGolay(derivative=0, taps=(1, -4, 6, -4, 1))
-    return [Distances(spaces, origin_maps, (jitter,) if is_spectral(data) else spaces[0].chain)]
+    return [Distances(spaces, origin_maps, (jitter,) if data.grid.is_spectral else spaces[0].chain)]
 
 
 def _views(data: DataSet) -> list[tuple[Chain, float, bool]]:
     """Each view's chain, its power of column scaling, and whether it helps to tell origins apart."""
-    if not is_spectral(data):
+    if not data.grid.is_spectral:
         return [((), 1, True)]
     snv, n_points = StandardNormalVariate(), len(data.grid.axis)
     level, slope, curve = (
@@ -172,46 +155,27 @@ def _views(data: DataSet) -> list[tuple[Chain, float, bool]]:
     ]
 
 
-class _WithinOrigins:
-    """The principal directions of the rows about their own origin's mean. Unlabelled rows count as one origin."""
-
-    def __init__(self, x: Floats, origins: Indices) -> None:
-        own = np.unique(origins, return_inverse=True)[1]
-        members = own[:, None] == np.arange(own.max() + 1)
-        self.means = members.T @ x / members.sum(axis=0)[:, None]
-        residuals = x - self.means[own]
-        if not residuals.any():  # every origin has one scan
-            residuals = x
-        wide = len(x) < x.shape[1]
-        squares, vectors = np.linalg.eigh(residuals @ residuals.T if wide else residuals.T @ residuals)
-        real = squares > TINY * squares[-1]
-        squares, vectors = squares[real][::-1], vectors[:, real][:, ::-1]
-        self.directions = residuals.T @ vectors / np.sqrt(squares) if wide else vectors
-        self._shares = squares / squares.sum()
-
-    def shortening(self, shrinkage: float) -> Floats:
-        shortening: Floats = self.directions * np.sqrt(self._shares / (self._shares + shrinkage))
-        return shortening
+def _within_origins(x: Floats, origins: Indices) -> tuple[Floats, Principal]:
+    """Each origin's mean, and how the rows vary about their own. Unlabelled rows count as one origin."""
+    own = np.unique(origins, return_inverse=True)[1]
+    means = sample_means(x, own)
+    return means, Principal(x - means[own])
 
 
-def _space(chain: Chain, x: Floats, within: _WithinOrigins, samples: Indices) -> Space:
-    shortening = as_stored(within.shortening(NEAR_SHRINKAGE)[:, :MOST_WHITENED])
-    points = np.vstack([x, within.means])
-    anchors = as_stored(points - points @ shortening @ shortening.T)
-    own = np.vecdot(points, anchors)
-    squares = np.maximum(own[: len(x), None] + own - 2 * x @ anchors.T, 0)
-    to_others = np.where(samples[:, None] == samples, np.inf, squares[:, : len(x)]).min(axis=1)
-    floor = 1e-6 * squares.mean() + 1e-300
-    typical = [max(float(np.median(nearest)), floor) for nearest in (to_others, squares[:, len(x) :].min(axis=1))]
-    return Space(chain, shortening, anchors, own, len(x), (typical[0], typical[1]))
+def _typical_weights(squares: Floats, samples: Indices) -> Floats:
+    """Weights that give an ordinary training scan a nearness of about 1."""
+    to_scans, to_means = np.split(squares, [len(samples)], axis=1)
+    to_others = np.where(samples[:, None] == samples, np.inf, to_scans)
+    typical = np.array([[np.median(part.min(axis=1))] for part in (to_others, to_means)])
+    weights: Floats = 0.5 / (typical + 1e-6 * squares.mean() + 1e-100)
+    return weights
 
 
-def _origin_map(space: Space, views: Views, within: _WithinOrigins, one_hot: Floats) -> OriginMap:
+def _origin_map(x: Floats, squares: Floats, within: Principal, one_hot: Floats) -> OriginMap:
     labelled = np.flatnonzero(~np.isnan(one_hot[:, 0]))
-    x, one_hot = views[space.chain][labelled], one_hot[labelled]
-    squares = space.squares(views)[np.ix_(labelled, labelled)]
+    coefficients = np.zeros((squares.shape[1], one_hot.shape[1]))
+    x, one_hot, squares = x[labelled], one_hot[labelled], squares[np.ix_(labelled, labelled)]
     rate = 1 / (float(squares.mean()) or 1)
-    coefficients = np.zeros((len(space.anchors), one_hot.shape[1]))
     coefficients[labelled] = np.linalg.solve(np.exp(-rate * squares) + KERNEL_RIDGE * np.eye(len(x)), one_hot)
 
     counts = one_hot.sum(axis=0)
@@ -220,7 +184,7 @@ def _origin_map(space: Space, views: Views, within: _WithinOrigins, one_hot: Flo
     shortening = within.shortening(DISCRIMINANT_SHRINKAGE)
     whitened = spread - spread @ shortening @ shortening.T
     sizes, mixes = np.linalg.eigh(whitened @ spread.T)
-    real = sizes > 1e-9 * sizes[-1]
+    real = sizes > 1e-9 * abs(sizes[-1])
     discriminants = whitened.T @ mixes * np.where(real, 1 / np.sqrt(np.where(real, sizes, 1)), 0)
-    discriminants /= np.sqrt(np.mean(((x - one_hot @ means) @ discriminants) ** 2)) + np.sqrt(TINY * rate**-1)
-    return OriginMap(rate, coefficients, discriminants, as_stored(means @ discriminants))
+    discriminants /= np.sqrt(np.mean((x @ discriminants) ** 2)) or 1
+    return OriginMap(rate, coefficients, discriminants, Anchors(as_stored(means @ discriminants)))

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from herbscan.training.data_set import DataSet
-from herbscan.training.distances import is_spectral
 
 PROBES = 8
 ROUNDING = 2e-4  # of the spread between scans: a copy saved with fewer digits is still a copy
@@ -14,7 +13,7 @@ ROUNDING = 2e-4  # of the spread between scans: a copy saved with fewer digits i
 def find_twins(data: DataSet) -> list[list[int]]:
     """Each list holds samples that share a scan."""
     scans, rng = data.scans, np.random.default_rng(0)
-    tolerance = ROUNDING * float(scans[:1000].std(axis=0).mean()) if is_spectral(data) else 0.0
+    tolerance = ROUNDING * float(scans[:1000].std(axis=0).mean()) if data.grid.is_spectral else 0.0
     probes = scans @ (rng.standard_normal((scans.shape[1], PROBES)) / np.sqrt(scans.shape[1]))
     order = np.argsort(probes[:, 0])
     probes, reach = probes[order], 5 * tolerance + 1e-12 * abs(probes).max()

@@ -6,7 +6,6 @@ import numpy as np
 
 from herbscan.models.spectra import Floats
 from herbscan.training.data_set import DataSet
-from herbscan.training.distances import is_spectral
 
 STRETCHES = 32
 PAIRS = 12
@@ -21,7 +20,7 @@ def importance(predict: Callable[[Floats], Floats], data: DataSet, seed: int) ->
     """
     axis, rng = np.array(data.grid.axis), np.random.default_rng(seed)
     own, other = data.means[rng.integers(len(data), size=(2, PAIRS))]
-    spectral = is_spectral(data)
+    spectral = data.grid.is_spectral
     n_stretches = min(STRETCHES, len(axis) // 4) if spectral else len(axis)
     if n_stretches > MOST_FEATURES:
         return np.empty(0), np.empty((0, predict(own).shape[1]))

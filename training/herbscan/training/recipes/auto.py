@@ -1,1 +1,0 @@
-from herbscan.training.recipes.pls import learn as learn

@@ -1,0 +1,5 @@
+"""The `auto` recipe: many small kernel models on many views of the spectrum, blended. See docs/auto.md."""
+
+from herbscan.training.recipes.auto.learning import learn
+
+__all__ = ["learn"]
