@@ -60,10 +60,10 @@ class FileAnswers:
         files = []
         for path in self._paths:
             try:
-                file = open_file(path, self._options, stack)
-                require_fit(file, self._method.grid)
-                file.sources()
-                files.append(file)
+                for file in open_file(path, self._options, stack):
+                    require_fit(file, self._method.grid)
+                    file.sources()
+                    files.append(file)
             except HerbscanError as error:
                 self.refusals.append(str(error))
         if not files:

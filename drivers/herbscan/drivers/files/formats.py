@@ -1,81 +1,89 @@
-"""Tells formats apart by content, never by a file's name. A new format is a pattern and a reader in `READERS`."""
+"""Tells formats apart by content, never by a file's name. A new format is a test and a reader in `READERS`."""
 
 import gzip
-import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.scan_file import FileError, ScanFile, require_size
+from herbscan.drivers.files.scan_file import FileError, ScanFile, require_size, short_name
 from herbscan.drivers.files.sheet import BLOCK_BYTES, sheet_of_text, spool
 from herbscan.drivers.files.sheet_reader import read_sheet
+from herbscan.drivers.files.vendors import asd, foss, jcamp, opus, spa, spc
+from herbscan.drivers.files.vendors.content import Content, Scan, scan_files
 from herbscan.models.spectra import AxisUnit, Signal
 
 GZIP = b"\x1f\x8b"
-SIGNATURE_BYTES = 512
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+HEAD_BYTES = 4096
 SMALL_BYTES = 200_000
 
-# A reader gives every table in the file, by name, and hands what it opens to the stack.
-Reader = Callable[[Path, IO[bytes], ReadOptions, ExitStack], Iterator[tuple[str, ScanFile]]]
+
+def _refuse_nircal(content: Content) -> Iterable[Scan]:
+    raise FileError(content.path, "it is a Büchi NIRCal project. Export its spectra as JCAMP-DX.")
 
 
-def _read_text(path: Path, stream: IO[bytes], options: ReadOptions, stack: ExitStack) -> Iterator[tuple[str, ScanFile]]:
-    yield "", read_sheet(sheet_of_text(path, stream, options.encoding), options, stack)
-
-
-def _read_workbook(
-    path: Path, stream: IO[bytes], options: ReadOptions, stack: ExitStack
-) -> Iterator[tuple[str, ScanFile]]:
-    from herbscan.drivers.files.workbook import sheets_of_workbook
-
-    faults, found = [], False
-    for sheet in sheets_of_workbook(path, stream, options.sheet):
-        try:
-            yield sheet.name, read_sheet(sheet, options, stack)
-            found = True
-        except FileError as fault:  # a cover sheet or a page of notes
-            faults.append((sheet.stream.seek(0, 2), fault))
-    if not found:
-        raise max(faults, key=lambda fault: fault[0])[1] if faults else FileError(path, "it is empty. Export it again.")
-
-
-def _refuse_jcamp(path: Path, *_: object) -> Iterator[tuple[str, ScanFile]]:
-    """Its lines of numbers would pass for a table."""
-    raise FileError(path, "it is a JCAMP-DX file, which herbscan does not read. Export it as CSV or Excel.")
-
-
-READERS: dict[bytes, Reader] = {
-    rb"\APK\x03\x04|\A\xd0\xcf\x11\xe0": _read_workbook,
-    rb"(?m)^##TITLE *=": _refuse_jcamp,
-    rb"": _read_text,
+# The surest marks come first. What none of these knows is a text table.
+READERS: dict[Callable[[bytes], bool], Callable[[Content], Iterable[Scan]]] = {
+    opus.is_opus: opus.read,
+    spa.is_spa: spa.read,
+    lambda head: b"NIRCAL Project File" in head[:32]: _refuse_nircal,
+    asd.is_asd: asd.read,
+    foss.is_isi: foss.read_isi,
+    foss.is_da: foss.read_da,
+    spc.is_spc: spc.read,
+    jcamp.is_jcamp: jcamp.read,
 }
+
+Merit = Callable[[ScanFile], int]
 
 
 def open_file(
-    path: Path,
-    options: ReadOptions,
-    stack: ExitStack,
-    merit: Callable[[ScanFile], int] = lambda file: file.blank is not None,
-) -> ScanFile:
-    """The file's table; of a workbook's, the first with the highest merit. It can be loaded until `stack` closes."""
+    path: Path, options: ReadOptions, stack: ExitStack, merit: Merit = lambda file: file.blank is not None
+) -> list[ScanFile]:
+    """The file's scans, in one part for each run on the same axis. They can be loaded until `stack` closes.
+
+    Of a workbook's sheets, the first with the highest merit is read.
+    """
     try:
         stream = _unpacked(path, stack)
-        signature = stream.read(SIGNATURE_BYTES)
-        reader = next(reader for pattern, reader in READERS.items() if re.search(pattern, signature))
-        tables = dict(reader(path, stream, options, stack))
+        head = stream.read(HEAD_BYTES)
+        stream.seek(0)
+        if head.startswith(WORKBOOKS):
+            parts = [_best_sheet(path, stream, options, stack, merit)]
+        elif read := next((read for knows, read in READERS.items() if knows(head)), None):
+            with stream:
+                content = Content(path, stream.read(), options.encoding)
+            parts = scan_files(content, read(content))
+        else:
+            parts = [read_sheet(sheet_of_text(path, stream, options.encoding), options, stack)]
     except OSError as error:
         raise FileError(
             path, f"{error.strerror or error}. Check the name, and that it is a file you may read."
         ) from error
+    return [_as_stated(_with_ids(part), options) for part in parts]
+
+
+def _best_sheet(path: Path, stream: IO[bytes], options: ReadOptions, stack: ExitStack, merit: Merit) -> ScanFile:
+    from herbscan.drivers.files.workbook import sheets_of_workbook
+
+    tables, faults = {}, []
+    for sheet in sheets_of_workbook(path, stream, options.sheet):
+        size_bytes = sheet.stream.seek(0, 2)
+        try:
+            tables[sheet.name] = read_sheet(sheet, options, stack)
+        except FileError as fault:  # a cover sheet or a page of notes
+            faults.append((size_bytes, fault))
+    if not tables:
+        raise max(faults, key=lambda fault: fault[0])[1] if faults else FileError(path, "it is empty. Export it again.")
     name = max(tables, key=lambda name: merit(tables[name]))
     file = tables[name]
     if rivals := [other for other in tables if other != name and merit(tables[other]) == merit(file)]:
         file.warnings.append(f"Of {path.name}, the sheet {name} was read and not {', '.join(rivals)}.")
-    return _as_stated(_with_ids(file), options)
+    return file
 
 
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
@@ -104,7 +112,7 @@ def _copy(path: Path, read: Callable[[int], bytes], stack: ExitStack) -> IO[byte
 
 
 def _with_ids(file: ScanFile) -> ScanFile:
-    name = Path(file.path.name.removesuffix(".gz")).stem
+    name = short_name(file.path)
     blank = [place for sample_id, place in zip(file.ids, file.places, strict=True) if not sample_id]
     if blank and len(file.ids) > 1:
         rows = (

@@ -34,8 +34,10 @@ _SIGNALS = {
     Signal.ABSORBANCE: re.compile(r"absorbance|abs|au|吸光度|log(10)?\(?1/[rt]\)?"),
     Signal.REFLECTANCE: re.compile("reflectance|反射率"),
     Signal.REFLECTANCE_PERCENT: re.compile("(reflectance|反射率|r)%|%(reflectance|r)"),
-    Signal.TRANSMITTANCE: re.compile("transmittance|透过率|透射率"),
-    Signal.TRANSMITTANCE_PERCENT: re.compile("(transmittance|透过率|透射率|t)%|%(transmittance|t)"),
+    Signal.TRANSMITTANCE: re.compile("transmittance|transmission|透过率|透射率"),
+    Signal.TRANSMITTANCE_PERCENT: re.compile(
+        "(transmittance|transmission|透过率|透射率|t)%|%(transmittance|transmission|t)"
+    ),
     Signal.COUNTS: re.compile("(raw|intensity)?counts"),
 }
 YEARS = range(1900, 2101)

@@ -30,7 +30,7 @@ def read_table(path: Path | str, options: ReadOptions = AS_FOUND) -> Table:
 def read_tables(paths: Iterable[Path | str], options: ReadOptions = AS_FOUND) -> Table:
     """Files on one axis keep it; otherwise all are put on the grid of one that the others cover."""
     with ExitStack() as stack:
-        files = [open_file(Path(path), options, stack) for path in paths]
+        files = [part for path in paths for part in open_file(Path(path), options, stack)]
         if not files:
             raise HerbscanError("No file was given. Name a table of spectra.")
         joined = JoinedFiles(files, _common_grid(files))

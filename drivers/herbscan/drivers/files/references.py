@@ -97,7 +97,7 @@ def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[st
     def read(id_column: str | None) -> Table:
         own = ReadOptions(encoding=options.encoding, decimal=options.decimal, id_column=id_column, layout="rows")
         with ExitStack() as stack:
-            joined = JoinedFiles([replace(open_file(path, own, stack, merit), blank=None)], None)
+            joined = JoinedFiles([replace(part, blank=None) for part in open_file(path, own, stack, merit)], None)
             return replace(joined.whole(), warnings=joined.warnings())
 
     if options.id_column:

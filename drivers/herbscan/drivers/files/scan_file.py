@@ -35,6 +35,12 @@ def require_size(path: Path, size_bytes: int) -> None:
         raise FileError(path, f"it holds more than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into parts.")
 
 
+def short_name(path: Path) -> str:
+    """The name without its extension. A number there stays: ASD and OPUS count their files so, as in `leaf.003`."""
+    name = Path(path.name.removesuffix(".gz"))
+    return name.name if name.suffix[1:].isdigit() else name.stem
+
+
 class Place(NamedTuple):
     """Where a scan stands, as a person would look for it: `line 7 of lot.csv`."""
 
@@ -53,6 +59,7 @@ class ScanFile:
 
     `load` gives the values of some rows and, by position among them, what is wrong with any.
     `misshapen` holds the rows whose cells cannot be matched with the headers.
+    `other_signal` names a stated signal that cannot become absorbance, such as Kubelka-Munk.
     """
 
     path: Path
@@ -63,6 +70,7 @@ class ScanFile:
     load: Callable[[Sequence[int]], tuple[Floats, dict[int, str]]]
     misshapen: dict[int, str]
     warnings: list[str]
+    other_signal: str = ""
 
     def sources(self) -> list[Source]:
         """Each row's source, from a `simulated` column if there is one."""

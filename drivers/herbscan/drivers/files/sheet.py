@@ -104,7 +104,7 @@ def spool() -> IO[bytes]:
 
 
 def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
-    found = encoding or _encoding(path, stream)
+    found = encoding or encoding_of(path, stream)
     is_unicode = found.startswith(("utf", "ascii"))
     stream.seek(0)
     if (
@@ -120,7 +120,7 @@ def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     return Sheet(path, stream, _separator(lines), warnings=() if encoding or is_unicode else (warning,))
 
 
-def _encoding(path: Path, stream: IO[bytes]) -> str:
+def encoding_of(path: Path, stream: IO[bytes]) -> str:
     """Judged on the first block that is not ASCII, since that may lie anywhere in the file."""
     stream.seek(0)
     while block := stream.read(BLOCK_BYTES):

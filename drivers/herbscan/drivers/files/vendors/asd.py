@@ -1,0 +1,43 @@
+"""ASD FieldSpec and LabSpec files, versions 1 to 8."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from herbscan.drivers.files.vendors.content import Content, Scan, as_written
+from herbscan.models.spectra import AxisUnit, Signal
+
+HEADER_BYTES = 484
+TRANSMITTANCE_TYPE = 6
+_VALUE_KINDS = {0: "<f4", 1: "<i4", 2: "<f8"}
+_FIRST_VERSION_SIGNALS = {
+    0: Signal.COUNTS,
+    1: Signal.REFLECTANCE,
+    2: "radiance",
+    4: "irradiance",
+    TRANSMITTANCE_TYPE: Signal.TRANSMITTANCE,
+    8: Signal.ABSORBANCE,
+}
+
+
+def is_asd(head: bytes) -> bool:
+    return bool(re.match(rb"ASD|as\d", head)) and b"\0" in head[:HEADER_BYTES]
+
+
+def read(content: Content) -> Iterator[Scan]:
+    data_type, first_nm, step_nm, value_format, points = content.unpack("<B4xffB4xH", 186)
+    if (kind := _VALUE_KINDS.get(value_format)) is None:
+        raise content.damaged(f"{value_format} is no known format of values")
+    axis = as_written(first_nm) + as_written(step_nm) * np.arange(content.require_points(points), dtype=np.float64)
+    values = content.array(kind, HEADER_BYTES, points)
+    signal = _FIRST_VERSION_SIGNALS.get(data_type, Signal.UNSTATED)
+    if not content.data.startswith(b"ASD"):  # later versions store counts, whatever their data type says
+        end = HEADER_BYTES + values.nbytes
+        has_white, description_bytes = content.unpack("<H16xH", end)
+        white = content.array(kind, end + 20 + description_bytes, points)
+        signal = Signal.COUNTS
+        if has_white:
+            values = values / white.astype(np.float64)
+            signal = Signal.TRANSMITTANCE if data_type == TRANSMITTANCE_TYPE else Signal.REFLECTANCE
+    yield Scan(None, axis, values, AxisUnit.NM, signal)

@@ -1,0 +1,150 @@
+"""A vendor file's bytes, with every read checked against their length, and the scans found in them."""
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herbscan.drivers.files.cells import Notation
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, require_size, short_name
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal, Source, Spectra
+
+NM_PER_MICROMETRE = 1000
+HIGHEST_FRACTION = 2
+HIGHEST_PERCENT = 500
+_IN_PERCENT = {Signal.REFLECTANCE: Signal.REFLECTANCE_PERCENT, Signal.TRANSMITTANCE: Signal.TRANSMITTANCE_PERCENT}
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A `signal` that is no `Signal` names one that cannot become absorbance. A `name` of None is not stored."""
+
+    name: str | None
+    axis: Floats
+    values: NDArray[Any]
+    unit: AxisUnit
+    signal: Signal | str
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Content:
+    path: Path
+    data: bytes
+    encoding: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def damaged(self, detail: str) -> FileError:
+        return FileError(self.path, f"it is cut off or damaged: {detail}. Copy or export it again.")
+
+    def require(self, offset: int, length: int) -> None:
+        if offset < 0 or length < 0 or offset + length > len(self.data):
+            raise self.damaged(f"its header calls for {offset + length:,} bytes, and it has {len(self.data):,}")
+
+    def require_points(self, points: float) -> int:
+        if not 0 < points <= MAX_POINTS:
+            raise FileError(
+                self.path,
+                f"it declares spectra of {points:,.0f} points; the limit is {MAX_POINTS:,}. "
+                "Export it again, at a coarser step if need be.",
+            )
+        return int(points)
+
+    def unpack(self, layout: str, offset: int) -> tuple[Any, ...]:
+        self.require(offset, struct.calcsize(layout))
+        return struct.unpack_from(layout, self.data, offset)
+
+    def array(self, kind: str, offset: int, count: int) -> NDArray[Any]:
+        self.require(offset, count * np.dtype(kind).itemsize)
+        return np.frombuffer(self.data, kind, count, offset)
+
+    def even_axis(self, first: float, last: float, points: float) -> Floats:
+        return np.linspace(first, last, self.require_points(points))
+
+    def text(self, offset: int, length: int) -> str:
+        return self.decode(self.data[offset : offset + length])
+
+    def decode(self, raw: bytes) -> str:
+        """Instruments leave junk after a field's first NUL."""
+        return raw.partition(b"\0")[0].decode(self.encoding or "latin-1", "replace").strip()
+
+
+def as_written(value: float) -> float:
+    """A 32-bit float as the decimal that was typed: 1.19, and not 1.190000057."""
+    return float(str(np.float32(value)))
+
+
+def scan_files(content: Content, scans: Iterable[Scan]) -> list[ScanFile]:
+    """One for each run of scans with the same axis and signal."""
+    found, size_bytes = [], 0
+    with np.errstate(all="ignore"):  # damaged numbers are named below, or when they are loaded
+        for scan in scans:
+            found.append(scan)
+            size_bytes += scan.values.nbytes
+            require_size(content.path, size_bytes)
+    if not found:
+        raise FileError(content.path, "it holds no spectrum of a sample. Export it again with the samples' spectra.")
+    if len(found) > 1:  # nameless scans may be of different samples, so they must not be averaged
+        name = short_name(content.path)
+        found = [replace(one, name=f"{name}-{n}") if one.name is None else one for n, one in enumerate(found, 1)]
+    files: list[ScanFile] = []
+    first = 1
+    for _, run in groupby(found, lambda scan: (scan.axis.tobytes(), scan.unit, scan.signal)):
+        files.append(_scan_file(content, list(run), first))
+        first += len(files[-1].ids)
+    return files
+
+
+def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
+    axis, stated, notation = scans[0].axis, scans[0].signal, Notation()
+    places = [Place(content.path, first + row, "spectrum", notation) for row in range(len(scans))]
+    if not np.isfinite(axis).all():
+        raise content.damaged("its axis holds no numbers")
+    signal = _on_its_scale(stated, scans) if isinstance(stated, Signal) else Signal.UNSTATED
+    try:
+        blank = Spectra(axis, np.empty((0, len(axis))), scans[0].unit, signal, Source.INSTRUMENT)
+    except HerbscanError as error:
+        raise FileError(content.path, str(error)) from error
+
+    def load(rows: Sequence[int]) -> tuple[Floats, dict[int, str]]:
+        with np.errstate(invalid="ignore"):
+            values = np.array([scans[row].values for row in rows], np.float64).reshape(len(rows), len(axis))
+        sound = np.isfinite(values)
+        values[~sound] = np.nan
+        return values, {
+            position: f"{places[rows[position]]} has no number at {axis[sound[position].argmin()]:g}"
+            for position in np.flatnonzero(~sound.all(axis=1)).tolist()
+        }
+
+    names = dict.fromkeys(name for scan in scans for name in scan.columns)
+    return ScanFile(
+        path=content.path,
+        ids=[scan.name or "" for scan in scans],
+        places=places,
+        columns={name: [scan.columns.get(name, "") for scan in scans] for name in names},
+        blank=blank,
+        load=load,
+        misshapen={},
+        warnings=content.warnings if first == 1 else [],
+        other_signal="" if isinstance(stated, Signal) else stated,
+    )
+
+
+def _on_its_scale(signal: Signal, scans: list[Scan]) -> Signal:
+    """Formats have one word for a fraction and a percentage, and some programs leave it on raw counts."""
+    if signal not in (*_IN_PERCENT, *_IN_PERCENT.values()):
+        return signal
+    with np.errstate(invalid="ignore"):
+        values = np.concatenate([scan.values for scan in scans[:: 1 + len(scans) // 100]], dtype=np.float64)
+    if not len(values := values[np.isfinite(values)]):
+        return signal
+    middle, high = np.quantile(values, [0.5, 0.75], method="lower")
+    if middle > HIGHEST_PERCENT:
+        return Signal.COUNTS
+    return _IN_PERCENT.get(signal, signal) if high > HIGHEST_FRACTION else signal

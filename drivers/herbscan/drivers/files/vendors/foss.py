@@ -1,0 +1,90 @@
+"""FOSS and NIRSystems files: ISI's .nir and .cal, and NSAS or Vision's .da. All hold absorbance, and none has a mark."""
+
+import math
+import struct
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+import numpy as np
+
+from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.vendors.content import Content, Scan, as_written
+from herbscan.models.spectra import AxisUnit, Floats, Signal
+
+ISI_HEADER_BYTES = 896
+ISI_RECORD_HEADER_BYTES = 256
+ISI_INDEX_ENTRY_BYTES = 16
+CONSTITUENTS = 32
+SEGMENTS = 7
+EVEN_STEPS = 1
+DA_HEADER_BYTES = 128
+
+
+def is_isi(head: bytes) -> bool:
+    if len(head) < 162:
+        return False
+    kind, points, constituents, segments = struct.unpack_from("<H4xHH150xH", head)
+    return kind in (1, 2) and points > 0 and constituents <= CONSTITUENTS and 1 <= segments <= SEGMENTS
+
+
+def is_da(head: bytes) -> bool:
+    if len(head) < 68:
+        return False
+    points, first_nm, end_nm, day, month = struct.unpack_from("<14x3H44x2H", head)
+    is_axis = points > 0 and 100 <= first_nm < end_nm <= 3000 and 20 * (end_nm - first_nm) % points == 0
+    return bool(is_axis and day <= 31 and month <= 12)
+
+
+def read_isi(content: Content) -> Iterator[Scan]:
+    live, deleted, points, constituents = content.unpack("<4H", 2)
+    records, record_bytes = live + deleted, ISI_RECORD_HEADER_BYTES + _padded_bytes(points) + 4 * CONSTITUENTS
+    end = ISI_HEADER_BYTES + records * record_bytes
+    if len(content.data) == end and records:
+        content.warnings.append(f"{content.path.name} lacks its closing index; its spectra are complete.")
+    elif len(content.data) != (size := end + records * ISI_INDEX_ENTRY_BYTES):
+        raise content.damaged(f"its {records:,} spectra take {size:,} bytes, and it has {len(content.data):,}")
+    axis = _isi_axis(content, points)
+    names = [content.text(384 + 16 * slot, 16) or f"constituent {slot + 1}" for slot in range(constituents)]
+    names = [name if names.count(name) == 1 else f"{name} #{slot}" for slot, name in enumerate(names, 1)]
+    for start in range(ISI_HEADER_BYTES, end, record_bytes):
+        is_deleted, seconds = content.unpack("<15xB198xI", start)
+        if is_deleted:
+            continue
+        amounts = content.unpack(f"<{constituents}f", start + record_bytes - 4 * CONSTITUENTS)
+        # The format has no way to say "not measured" but zero.
+        columns = {name: repr(as_written(one)) if one else "" for name, one in zip(names, amounts, strict=True)}
+        if seconds:
+            columns["scanned_at"] = f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
+        values = content.array("<f4", start + ISI_RECORD_HEADER_BYTES, points)
+        yield Scan(content.text(start, 13), axis, values, AxisUnit.NM, Signal.ABSORBANCE, columns)
+
+
+def _isi_axis(content: Content, points: int) -> Floats:
+    segments, *counts = content.unpack(f"<{1 + SEGMENTS}H", 160)
+    spacing, *numbers = content.unpack(f"<H{2 * SEGMENTS}f", 202)
+    if spacing != EVEN_STEPS:
+        raise FileError(content.path, "it is from a filter instrument or has uneven steps. Export it as text.")
+    if sum(counts[:segments]) != content.require_points(points):
+        raise content.damaged(f"its wavelength segments do not add up to its {points:,} points")
+    firsts_nm, steps_nm = map(as_written, numbers[:SEGMENTS]), map(as_written, numbers[SEGMENTS:])
+    used = zip(counts[:segments], firsts_nm, steps_nm, strict=False)  # later slots hold stale copies
+    return np.concatenate([first + step * np.arange(count) for count, first, step in used])
+
+
+def read_da(content: Content) -> Iterator[Scan]:
+    limits = points, first_nm, end_nm = content.unpack("<3H", 14)
+    record_bytes = DA_HEADER_BYTES + _padded_bytes(points)
+    if len(content.data) % record_bytes:
+        raise content.damaged(f"it ends inside spectrum {len(content.data) // record_bytes + 1:,}")
+    axis = np.linspace(first_nm, end_nm, content.require_points(points), endpoint=False)
+    for number, start in enumerate(range(0, len(content.data), record_bytes), 1):
+        if content.unpack("<3H", start + 14) != limits:
+            raise content.damaged(f"spectrum {number:,} has other wavelengths than the first")
+        day, month, year, hour, minute, second = content.unpack("<6H", start + 64)
+        columns = {"scanned_at": f"{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"} if year else {}
+        values = content.array("<f4", start + DA_HEADER_BYTES, points)
+        yield Scan(content.text(start + 4, 10), axis, values, AxisUnit.NM, Signal.ABSORBANCE, columns)
+
+
+def _padded_bytes(points: int) -> int:
+    return 128 * math.ceil(points / 32)

@@ -1,0 +1,114 @@
+"""JCAMP-DX files: single, linked or concatenated blocks."""
+
+import io
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl
+
+import numpy as np
+
+from herbscan.drivers.files.headers import stated_signal, stated_unit
+from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.sheet import encoding_of
+from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
+from herbscan.drivers.files.vendors.jcamp_numbers import ordinates, plain_numbers
+from herbscan.models.spectra import AxisUnit, Floats, Signal
+
+COLUMNS_LABEL = "$HERBSCANCOLUMNS"
+_LABEL = re.compile(r"\n[ \t]*##([^=\n]*)=")
+_NO_SAMPLE = re.compile(r"\b(dark|reference) spectrum$", re.IGNORECASE)
+_CONCENTRATION = re.compile(r"^[ \t(]*<?([^,\n]*?)>?\s*,\s*([^,\n]*?)\s*,\s*<?([^\n]*?)[>) \t]*$", re.MULTILINE)
+_NO_NAME = {"", "<undef>", "unknown", "n.a.", "none"}
+_SIGNALS = {
+    "a": Signal.ABSORBANCE,
+    "transmittance\\reflectance": Signal.ABSORBANCE,  # FOSS names the mode of measurement, and stores log(1/R)
+    "intensity": Signal.COUNTS,
+    "kubelka-munk": "Kubelka-Munk",
+}
+
+Block = dict[str, str]
+
+
+def is_jcamp(head: bytes) -> bool:
+    return bool(re.search(rb"(?i)(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*##(?:TITLE|JCAMP.?DX) *=", head))
+
+
+def read(content: Content) -> Iterator[Scan]:
+    blocks = _blocks(content)
+    if any("NTUPLES" in block for block in blocks):
+        raise FileError(content.path, "it is JCAMP-DX in NTUPLES form. Export it as XYDATA, one block a spectrum.")
+    blocks = [block for block in blocks if "XYDATA" in block or "XYPOINTS" in block]
+    samples = [block for block in blocks if not _NO_SAMPLE.search(block["TITLE"]) or COLUMNS_LABEL in block] or blocks
+    # Büchi follows each sample with its reference, as an intensity.
+    for block in [one for one in samples if one.get("YUNITS", "").lower() != "intensity"] or samples:
+        try:
+            axis, values = _points(content, block)
+        except ValueError as error:
+            raise content.damaged(f"in the block {block['TITLE']!r}, {error}") from error
+        units = block.get("XUNITS", "").lower()
+        unit = stated_unit([units, "raman" if "raman" in block.get("DATATYPE", "").lower() else ""])
+        if units.startswith("microm"):
+            axis, unit = axis * NM_PER_MICROMETRE, AxisUnit.NM
+        columns = _columns(block)
+        yield Scan(columns.pop("sample_id", block["TITLE"]), axis, values, unit, _signal(block), columns)
+
+
+def _blocks(content: Content) -> list[Block]:
+    raw = io.BytesIO(content.data)
+    text = io.TextIOWrapper(raw, content.encoding or encoding_of(content.path, raw), "replace")
+    text.seek(0)
+    parts = _LABEL.split("\n" + re.sub(r"\$\$.*", "", text.read().lstrip("\ufeff")))
+    blocks: list[Block] = []
+    unclosed: list[Block] = []
+    for spelling, value in zip(parts[1::2], parts[2::2], strict=True):
+        label = re.sub(r"[\s/_-]", "", spelling).upper()
+        if label == "TITLE" or not (unclosed or label == "END"):
+            blocks.append({"TITLE": ""})
+            unclosed.append(blocks[-1])
+        if label == "END":
+            del unclosed[-1:]
+        else:
+            unclosed[-1][label] = " ".join(value.split("\n")).strip() if label == "TITLE" else value.strip()
+    if any(block.get("DATATYPE", "").upper() != "LINK" and "BLOCKS" not in block for block in unclosed[-1:]):
+        raise content.damaged(f"the block {unclosed[-1]['TITLE']!r} has no end")
+    if unclosed:
+        content.warnings.append(f"{content.path.name} lacks its closing ##END, so spectra may be missing from its end.")
+    return blocks
+
+
+def _points(content: Content, block: Block) -> tuple[Floats, Floats]:
+    def number(label: str, default: str = "") -> float:
+        if not (text := block.get(label) or default):
+            raise ValueError(f"##{label} is missing")
+        return float(text.split()[0].replace(",", "."))
+
+    form, _, table = (block.get("XYDATA") or block.get("XYPOINTS", "")).partition("\n")
+    limits = "".join(block.get(label, "") for label in ("FIRSTX", "LASTX", "FIRSTY", "XFACTOR", "YFACTOR"))
+    if "." not in table and (re.search(r"\d,\d", limits) or re.match(r"\s*-?\d+,\d+,\s+-?\d+,\d", table)):
+        table = re.sub(r"(?<=\d),(?=\d)", ".", table)
+    if "++" in form:
+        axis = content.even_axis(number("FIRSTX"), number("LASTX"), number("NPOINTS"))
+        points, values = len(axis), np.array(ordinates(table, len(axis)))
+    else:
+        pairs = np.array(plain_numbers(table))
+        axis, values = pairs[::2] * number("XFACTOR", "1"), pairs[1::2]
+        points = content.require_points(number("NPOINTS", str(len(axis))))
+    if not len(axis) == len(values) == points:
+        raise ValueError(f"there are {len(values):,} values where ##NPOINTS says {points:,}")
+    return axis, values * number("YFACTOR", "1")
+
+
+def _signal(block: Block) -> Signal | str:
+    units = block.get("YUNITS", "")
+    if COLUMNS_LABEL in block and units != "ARBITRARY UNITS" and stated_signal(units) == Signal.UNSTATED:
+        return units
+    return _SIGNALS.get(units.lower()) or stated_signal(units)
+
+
+def _columns(block: Block) -> dict[str, str]:
+    columns = {
+        name if unit.lower() in _NO_NAME else f"{name} ({unit})": amount
+        for name, amount, unit in _CONCENTRATION.findall(block.get("CONCENTRATIONS", ""))
+        if name.lower() not in _NO_NAME
+    }
+    return columns | dict(parse_qsl("".join(block.get(COLUMNS_LABEL, "").split()), keep_blank_values=True))

@@ -1,0 +1,46 @@
+"""Thermo OMNIC .spa files, and .spg groups of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
+from herbscan.models.spectra import AxisUnit, Signal
+
+HEADER_KEY, VALUES_KEY = 2, 3
+MICROMETRES = 4
+_UNITS = {1: AxisUnit.PER_CM, 3: AxisUnit.NM, MICROMETRES: AxisUnit.NM, 32: AxisUnit.RAMAN_SHIFT}
+_SIGNALS = {
+    11: Signal.REFLECTANCE_PERCENT,
+    12: Signal.ABSORBANCE,
+    15: Signal.COUNTS,
+    16: Signal.TRANSMITTANCE_PERCENT,
+    17: Signal.ABSORBANCE,
+    20: "Kubelka-Munk",
+    22: "volts",
+    31: "Raman intensity",
+}
+
+
+def is_spa(head: bytes) -> bool:
+    return head.startswith(b"Spectral Data File") and b"\0" in head
+
+
+def read(content: Content) -> Iterator[Scan]:
+    blocks = defaultdict(list)
+    for entry in range(*content.unpack("<H", 294)):
+        key, offset, length = content.unpack("<HII", 304 + 16 * entry)
+        if key in (HEADER_KEY, VALUES_KEY):
+            blocks[key].append((offset, length))
+    if len(blocks[HEADER_KEY]) != len(blocks[VALUES_KEY]):
+        raise content.damaged("its headers and its spectra do not pair up")
+    title = content.text(30, 256) if len(blocks[HEADER_KEY]) == 1 else None
+    for (header, _), (offset, length) in zip(blocks[HEADER_KEY], blocks[VALUES_KEY], strict=True):
+        points, x_code, y_code, first, last = content.unpack("<3I2f", header + 4)
+        if x_code not in _UNITS:
+            raise FileError(content.path, "it holds an interferogram or a trace. Save the spectrum in OMNIC.")
+        if length != 4 * points:
+            raise content.damaged(f"its {points:,} points do not fit their {length:,} bytes")
+        axis = content.even_axis(first, last, points) * (NM_PER_MICROMETRE if x_code == MICROMETRES else 1)
+        signal = _SIGNALS.get(y_code, Signal.UNSTATED)
+        yield Scan(title, axis, content.array("<f4", offset, points), _UNITS[x_code], signal)
