@@ -3,6 +3,7 @@
 import typer
 
 from herbscan.appliance.commands.predict import predict
+from herbscan.appliance.commands.read import read
 from herbscan.appliance.commands.report import report
 from herbscan.appliance.commands.results import results
 from herbscan.appliance.commands.scan import scan
@@ -16,6 +17,7 @@ app.command()(scan)
 app.command()(results)
 app.command()(report)
 app.command()(predict)
+app.command()(read)
 app.command()(simulate)
 
 

@@ -8,13 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from herbscan.drivers.files.formats import open_file
+from herbscan.drivers.files.inputs import cut_off_files, open_inputs
 from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.reader import JoinedFiles, require_fit
-from herbscan.drivers.files.scan_file import ScanFile
+from herbscan.drivers.files.reader import JoinedFiles, fit_check
 from herbscan.drivers.files.table import Table, joint_source
 from herbscan.models.answer import Answer, Cell, Status
-from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
@@ -37,7 +35,9 @@ class FileAnswers:
     def rows(self) -> Iterator[dict[str, Cell]]:
         names = self._method.content_names
         with ExitStack() as stack:
-            joined = JoinedFiles(self._open(stack), self._method.grid, self._method.domain.repack_limit)
+            inputs = open_inputs(self._paths, self._options, stack, fit_check(self._method.grid))
+            self.refusals = inputs.refusals + cut_off_files(inputs)
+            joined = JoinedFiles(inputs.files, self._method.grid, self._method.domain.repack_limit)
             for table in joined.chunks():
                 problems = {table.ids[row]: table.problems[row] for row in sorted(table.problems, reverse=True)}
                 answers = self._answers(table)
@@ -55,20 +55,6 @@ class FileAnswers:
         total = self._statuses.total()
         counts = (f"{count:,} {status.replace('_', ' ')}" for status, count in self._statuses.most_common())
         return f"{total:,} sample{'s' if total > 1 else ''} ({', '.join(counts)})"
-
-    def _open(self, stack: ExitStack) -> list[ScanFile]:
-        files = []
-        for path in self._paths:
-            try:
-                for file in open_file(path, self._options, stack):
-                    require_fit(file, self._method.grid)
-                    file.sources()
-                    files.append(file)
-            except HerbscanError as error:
-                self.refusals.append(str(error))
-        if not files:
-            raise HerbscanError("\n".join(self.refusals))
-        return files
 
     def _answers(self, table: Table) -> dict[str, Answer]:
         """Each sample is judged under its own source, so that practice rows never vouch for real ones beside them."""

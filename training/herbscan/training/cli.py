@@ -6,16 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from herbscan.drivers.files.options import (
-    DecimalOption,
-    EncodingOption,
-    IdColumnOption,
-    LayoutOption,
-    ReadOptions,
-    SheetOption,
-    SignalOption,
-    UnitOption,
-)
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.command import run, warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.whole_file import require_writable, whole_file
@@ -49,6 +40,7 @@ def _known_recipe(name: str | None) -> str | None:
 
 
 @app.command()
+@with_read_flags
 def fit(
     files: Files,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="METHOD.hsm", help="The method file to write.")],
@@ -68,13 +60,7 @@ def fit(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seeds the splits and networks.")] = 0,
     as_json: AsJson = False,
-    encoding: EncodingOption = None,
-    unit: UnitOption = None,
-    signal: SignalOption = None,
-    id_column: IdColumnOption = None,
-    decimal: DecimalOption = None,
-    layout: LayoutOption = None,
-    sheet: SheetOption = None,
+    options: ReadOptions = AS_FOUND,
 ) -> None:
     """Train and validate a method. With no origin and no content it checks identity alone."""
     if preset and config:
@@ -87,7 +73,6 @@ def fit(
     require_writable(output, inputs=tuple(path for path in (*files, reference, config) if path))
     config_path = preset_path(preset) if preset else config
     settings = read_config(config_path) if config_path else Config(name=files[0].name.split(".")[0] or "product")
-    options = ReadOptions(encoding, unit, signal, id_column, decimal, layout, sheet)
     study = read_study(files, reference, options, settings.with_columns(origin, content or (), group))
     for note in study.notes:
         warn(note)

@@ -77,6 +77,8 @@ def why_no_number(text: str) -> str:
         return "is empty"
     if _EITHER_WAY.fullmatch(tidy(text)):
         return f"holds {quoted(text)}, whose mark may set off decimals or thousands (say which with --decimal)"
+    if tidy(text).endswith("%"):
+        return f"holds {quoted(text)}, a percentage where a plain number is needed"
     return f"holds {quoted(text)}, which is not a number"
 
 
@@ -100,4 +102,4 @@ def as_typed(text: str) -> str:
     text = text.strip()
     if text.startswith("'") and escape_formula(text[1:]) == text:
         return text[1:]
-    return text[2:-1] if re.fullmatch(r'="[^"]*"', text) else text
+    return text[2:-1] if text.startswith("=") and re.fullmatch(r'="[^"]*"', text) else text

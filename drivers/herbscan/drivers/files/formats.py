@@ -12,9 +12,9 @@ from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError, ScanFile, require_size, short_name
 from herbscan.drivers.files.sheet import BLOCK_BYTES, sheet_of_text, spool
 from herbscan.drivers.files.sheet_reader import read_sheet
+from herbscan.drivers.files.statements import as_stated
 from herbscan.drivers.files.vendors import asd, foss, jcamp, opus, spa, spc
 from herbscan.drivers.files.vendors.content import Content, Scan, scan_files
-from herbscan.models.spectra import AxisUnit, Signal
 
 GZIP = b"\x1f\x8b"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -49,6 +49,8 @@ def open_file(
     Of a workbook's sheets, the first with the highest merit is read.
     """
     try:
+        if path.is_dir():
+            raise FileError(path, "it is a folder with no file that can be read. Check the name.")
         stream = _unpacked(path, stack)
         head = stream.read(HEAD_BYTES)
         stream.seek(0)
@@ -64,7 +66,7 @@ def open_file(
         raise FileError(
             path, f"{error.strerror or error}. Check the name, and that it is a file you may read."
         ) from error
-    return [_as_stated(_with_ids(part), options) for part in parts]
+    return [as_stated(_with_ids(part), options) for part in parts]
 
 
 def _best_sheet(path: Path, stream: IO[bytes], options: ReadOptions, stack: ExitStack, merit: Merit) -> ScanFile:
@@ -122,20 +124,3 @@ def _with_ids(file: ScanFile) -> ScanFile:
         )
         file.warnings.append(f"{rows} as the sample {name}.")
     return replace(file, ids=[sample_id or name for sample_id in file.ids])
-
-
-def _as_stated(file: ScanFile, options: ReadOptions) -> ScanFile:
-    """An option supplies what the file leaves open. It may sharpen what the file says, but not contradict it."""
-    if (blank := file.blank) is None:
-        return file
-    unit, signal = blank.unit, blank.signal
-    if options.unit:
-        unit = AxisUnit.RAMAN_SHIFT if options.unit == "raman" else AxisUnit(options.unit)
-    if options.signal:
-        signal = Signal(options.signal.replace("%", " %"))
-    for flag, own, stated in ("--unit", blank.unit, unit), ("--signal", blank.signal, signal):
-        if own != "unstated" and own not in stated:
-            raise FileError(
-                file.path, f"it says {own}, but {flag} says {stated}. Leave out {flag}, or correct the file."
-            )
-    return replace(file, blank=replace(blank, unit=unit, signal=signal))

@@ -18,7 +18,7 @@ ID_NAMES = (
     *("identifier", "name", "名称", "filename"),
 )
 _AXIS_NAME = re.compile(
-    r"wave(length|number|len).*|wave(\W.*)?|wellen.*|longueurd.*|(raman)?shift.*|lambda.*|λ.*|波长.*|波数.*|nm|cm1|1/cm|wl|x"
+    r"wave(length|number|len).*|wave(\W.*)?|wellen.*|longueurd.*|(raman)?shift.*|lambda.*|λ.*|波长.*|波数.*|nm|cm1|1/cm|wl|x|axis:.*"
 )
 _POINT = re.compile(
     r"(?:(x|nm|wl|w|wave|wavelength|wavenumber|abs|band|λ|波长)[ _.]?)?([+-]?\d[\d.,' ]*?(?:e[+-]?\d+)?)"
@@ -61,7 +61,7 @@ def named_id_column(headers: Sequence[str]) -> int | None:
 
 
 def names_an_axis(header: str) -> bool:
-    return bool(_AXIS_NAME.fullmatch(fold(header).strip("#")))
+    return bool(_AXIS_NAME.fullmatch(fold(header).strip("#[]()")))
 
 
 def stated_unit(headers: Iterable[str]) -> AxisUnit:
@@ -74,6 +74,12 @@ def stated_signal(header: str) -> Signal:
     word = re.sub(r"\((au|unitless)\)$", "", fold(header).replace("[", "(").replace("]", ")"))
     word = word.replace("(%)", "%").replace("(counts)", "counts")
     return next((signal for signal, pattern in _SIGNALS.items() if pattern.fullmatch(word)), Signal.UNSTATED)
+
+
+def mentioned_signal(text: str) -> Signal:
+    """The signal that a caption names, as `Wave number - Absorbance value` does, if it names just one."""
+    signals = {stated_signal(word) for word in re.findall(r"\w{6,}", text)} - {Signal.UNSTATED}
+    return signals.pop() if len(signals) == 1 else Signal.UNSTATED
 
 
 def is_monotonic(points: Sequence[float]) -> bool:

@@ -1,5 +1,6 @@
 """Where the table lies in a sheet: its header row, and whether spectra run along rows or down columns."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 from statistics import median_high
@@ -8,6 +9,7 @@ from herbscan.drivers.files.cells import fold, is_number
 from herbscan.drivers.files.headers import (
     find_axis,
     is_monotonic,
+    mentioned_signal,
     named_id_column,
     names_an_axis,
     stated_signal,
@@ -22,6 +24,8 @@ FEWEST_UNNAMED_POINTS = 10
 LOWEST_WAVELENGTH = 100
 MOST_OTHER_ROWS = 1000
 _NO_ID = {"y", "value", "values", "intensity", "signal", "spectrum", "强度"}
+_SETTING = re.compile(r"[=:]\s*\S")
+_STATED_ID = re.compile(r"[#\s]*sample[ _]?(?:id|name)\s*[=:][\s,;]*([^<\s].*)", re.IGNORECASE)
 
 Rows = list[list[str]]
 
@@ -121,6 +125,35 @@ def _label_rows(above: Rows, width: int, separator: str) -> Rows:
 
 def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUnit, Signal]:
     margin = _first_cell(first)
+    body = _rows_from(sheet, first, margin)
+    above = [cells[margin:] for cells in above if filled(cells[margin:])]
+    if above and _is_damaged_point(above[-1], body[0]):
+        body.insert(0, above.pop())
+    if len({cells[0] for cells in body[:5]} & {cell for cells in body[:5] for cell in cells[2:3]}) == 5:
+        raise FileError(
+            sheet.path, "each spectrum has its own wavelength column. Keep the first and delete the others."
+        )
+    width = median_high(map(filled, body))
+    labels = _label_rows(above, width, sheet.separator)
+    unit = stated_unit(cells[0] for cells in labels if names_an_axis(cells[0]))
+    signal, column, heading = _result_column(labels, width)
+    if not labels and above and not _SETTING.search(caption := " ".join(above[-1])):
+        unit, signal = stated_unit([re.sub("(?i)wave number", "wavenumber", caption)]), mentioned_signal(caption)
+    warnings = sheet.warnings
+    if column:
+        warnings += (f"Of {sheet.path.name}, only the column {heading} was read.",)
+        labels, body = [], [[row[0], *row[column : column + 1]] for row in body]
+    named = [cells for cells in labels if stated_signal(cells[1]) == Signal.UNSTATED and fold(cells[1]) not in _NO_ID]
+    if named and named_id_column([cells[0] for cells in named]) is None:
+        next((cells for cells in named if names_an_axis(cells[0])), named[0])[0] = "sample_id"
+    if not named and (column or width == 2):
+        matches = (_STATED_ID.fullmatch(sheet.separator.join(cells).strip(" ,;\t")) for cells in above)
+        named = [["sample_id", match[1]] for match in matches if match][:1]
+    turned = sheet_of_rows(sheet.path, zip_longest(*named, *body, fillvalue=""), "column", sheet.name)
+    return replace(turned, warnings=warnings), unit, signal
+
+
+def _rows_from(sheet: Sheet, first: list[str], margin: int) -> Rows:
     body: Rows = []
     for record in sheet.records():
         cells = sheet.cells(record.text)
@@ -128,25 +161,27 @@ def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUni
             body.append(cells[margin:])
         if len(body) > MAX_POINTS + MOST_OTHER_ROWS:
             raise FileError(sheet.path, f"its spectra pass the limit of {MAX_POINTS:,} points. Export a coarser step.")
-    width = median_high(map(filled, body))
-    labels = _label_rows([cells[margin:] for cells in above], width, sheet.separator)
-    unit = stated_unit(cells[0] for cells in labels if names_an_axis(cells[0]))
-    signal, warnings = Signal.UNSTATED, sheet.warnings
+    is_short = filled(body[-1]) < filled(body[-2]) and any(map(is_number, body[-1][:1]))
+    if is_short and sheet.lacks_last_line_end():
+        raise FileError(sheet.path, f"it is cut off in line {record.line:,}. Copy or export it again.")
+    return body
+
+
+def _is_damaged_point(cells: list[str], first_point: list[str]) -> bool:
+    """A row such as `4O0, 0.612`, which must not lend the sample its name."""
+    is_spectrum = all(is_number(cell) and not cell.strip().isdigit() for cell in cells[1:])
+    return len(cells) == len(first_point) and is_spectrum and bool(re.match(r"\S?\d|#\w+[!?]", cells[0].strip()))
+
+
+def _result_column(labels: Rows, width: int) -> tuple[Signal, int | None, str]:
+    """The signal and, where one scan has its dark, its reference or its counts alongside, its column and heading."""
     for cells in labels:
         signals = [stated_signal(cell) for cell in cells[1:width]]
         if stated := [one for one in signals if one != Signal.UNSTATED]:
-            signal = stated[0]
-            if len(set(signals)) > 1:  # one scan, with its dark, its reference or another form of it alongside
-                column = signals.index(signal) + 1
-                warnings += (f"Of {sheet.path.name}, only the column {cells[column].strip()} was read.",)
-                labels, body = [], [[row[0], *row[column : column + 1]] for row in body]
-                break
-    named = [cells for cells in labels if stated_signal(cells[1]) == Signal.UNSTATED and fold(cells[1]) not in _NO_ID]
-    if named and named_id_column([cells[0] for cells in named]) is None:
-        next((cells for cells in named if names_an_axis(cells[0])), named[0])[0] = "sample_id"
-    if len({cells[0] for cells in body[:5]} & {cell for cells in body[:5] for cell in cells[2:3]}) == 5:
-        raise FileError(
-            sheet.path, "each spectrum has its own wavelength column. Keep the first and delete the others."
-        )
-    turned = sheet_of_rows(sheet.path, zip_longest(*named, *body, fillvalue=""), "column", sheet.name)
-    return replace(turned, warnings=warnings), unit, signal
+            signal = min(stated, key=lambda one: one == Signal.COUNTS)
+            if len(set(signals)) > 1:
+                return signal, (column := signals.index(signal) + 1), cells[column].strip()
+            names = [fold(cell) for cell in labels[0]]
+            is_raw_scan = "sample" in names[1:] and {"dark", "ref", "reference"} & set(names)
+            return signal, names.index("sample", 1) if is_raw_scan else None, "Sample"
+    return Signal.UNSTATED, None, ""

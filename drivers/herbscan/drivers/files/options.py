@@ -1,9 +1,14 @@
 """What a user can state about a file, and the flags that every command offers for it."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 from typing import Annotated, Literal
 
 import typer
+
+from herbscan.models.errors import HerbscanError
 
 UnitName = Literal["nm", "cm-1", "raman"]
 SignalName = Literal["absorbance", "reflectance", "reflectance%", "transmittance", "transmittance%", "counts"]
@@ -15,31 +20,48 @@ LayoutName = Literal["rows", "columns"]
 class ReadOptions:
     """Whatever is None is taken from the file."""
 
-    encoding: str | None = None
-    unit: UnitName | None = None
-    signal: SignalName | None = None
-    id_column: str | None = None
-    decimal: DecimalMark | None = None
-    layout: LayoutName | None = None
-    sheet: str | None = None
+    encoding: Annotated[
+        str | None, typer.Option("--encoding", metavar="NAME", help="The text's encoding, such as gb18030 or cp1252.")
+    ] = None
+    unit: Annotated[UnitName | None, typer.Option("--unit", help="The axis unit, where the file does not say.")] = None
+    signal: Annotated[
+        SignalName | None, typer.Option("--signal", help="What the values are, where the file does not say.")
+    ] = None
+    id_column: Annotated[
+        str | None, typer.Option("--id-column", metavar="COL", help="The column that holds the sample IDs.")
+    ] = None
+    decimal: Annotated[
+        DecimalMark | None, typer.Option("--decimal", help="The decimal mark, where 1,234 could be read either way.")
+    ] = None
+    layout: Annotated[
+        LayoutName | None, typer.Option("--layout", help="Whether each spectrum is a row or a column.")
+    ] = None
+    sheet: Annotated[
+        str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet that holds the spectra.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError as error:
+            raise HerbscanError(
+                f"There is no encoding called {self.encoding}. Try utf-8, gb18030 or cp1252."
+            ) from error
 
 
-EncodingOption = Annotated[
-    str | None, typer.Option("--encoding", metavar="NAME", help="The text's encoding, such as gb18030 or cp1252.")
-]
-UnitOption = Annotated[UnitName | None, typer.Option("--unit", help="The axis unit, where the file does not say.")]
-SignalOption = Annotated[
-    SignalName | None, typer.Option("--signal", help="What the values are, where the file does not say.")
-]
-IdColumnOption = Annotated[
-    str | None, typer.Option("--id-column", metavar="COL", help="The column that holds the sample IDs.")
-]
-DecimalOption = Annotated[
-    DecimalMark | None, typer.Option("--decimal", help="The decimal mark, where 1,234 could be read either way.")
-]
-LayoutOption = Annotated[
-    LayoutName | None, typer.Option("--layout", help="Whether each spectrum is a row or a column.")
-]
-SheetOption = Annotated[
-    str | None, typer.Option("--sheet", metavar="NAME", help="The workbook's sheet that holds the spectra.")
-]
+AS_FOUND = ReadOptions()
+
+
+def with_read_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer a flag for each of `ReadOptions`, in place of the command's last parameter, `options`."""
+    flags = inspect.signature(ReadOptions).parameters
+
+    @wraps(command)
+    def flagged(**given: object) -> None:
+        stated = ReadOptions(**{name: given.pop(name) for name in flags})  # type: ignore[arg-type]
+        command(**given, options=stated)
+
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
+    flagged.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
+    flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags.values())}
+    return flagged

@@ -1,16 +1,17 @@
 """Files joined into one table, whole or a chunk of samples at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from herbscan.drivers.files.cells import fold, listed
-from herbscan.drivers.files.formats import open_file
-from herbscan.drivers.files.options import ReadOptions
+from herbscan.drivers.files.inputs import open_inputs
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.drivers.files.replicates import find_copies, find_namesakes, without_rows
 from herbscan.drivers.files.scan_file import FileError, ScanFile
 from herbscan.drivers.files.table import Table, joint_source
@@ -20,7 +21,6 @@ from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import AxisUnit, Indices, Signal, Spectra
 
 CHUNK_VALUES = 2_000_000
-AS_FOUND = ReadOptions()
 
 
 def read_table(path: Path | str, options: ReadOptions = AS_FOUND) -> Table:
@@ -28,68 +28,95 @@ def read_table(path: Path | str, options: ReadOptions = AS_FOUND) -> Table:
 
 
 def read_tables(paths: Iterable[Path | str], options: ReadOptions = AS_FOUND) -> Table:
-    """Files on one axis keep it; otherwise all are put on the grid of one that the others cover."""
+    """Files and folders as one table. If any file is bad, the error names every such file."""
+    named = list(map(Path, paths))
     with ExitStack() as stack:
-        files = [part for path in paths for part in open_file(Path(path), options, stack)]
-        if not files:
-            raise HerbscanError("No file was given. Name a table of spectra.")
-        joined = JoinedFiles(files, _common_grid(files))
-        table = joined.whole()
-        return replace(table, warnings=joined.warnings())
+        inputs = open_inputs(named, options, stack)
+        if inputs.refusals:
+            others = f"The other files ({len({file.path for file in inputs.files}):,}) are sound."
+            raise HerbscanError("\n".join([*inputs.refusals, f"{others} Mend these, or leave them out."]))
+        files, notes = inputs.files, []
+        # A folder of spectra often holds its reference sheet too.
+        sheets = [file for file in files if file.blank is None and file.path not in named]
+        if sheets and any(file.blank is not None for file in files):
+            files = [file for file in files if file not in sheets]
+            notes = [f"Not read as spectra, having no wavelengths: {listed(file.path.name for file in sheets)}."]
+        table = join_files(files)
+        return replace(table, warnings=notes + table.warnings)
 
 
-def require_fit(file: ScanFile, grid: Grid) -> None:
-    """Refuse a file that cannot be put on `grid`, before any spectrum is parsed."""
-    if grid.features:
-        present = set(map(fold, file.columns))
-        if missing := [name for name in grid.features if fold(name) not in present]:
-            has = listed(file.columns, 20) or "no named ones"
-            raise FileError(file.path, f"it lacks the method's columns {listed(missing)}; it has {has}. Add them.")
-    elif file.blank is None:
+def join_files(files: Sequence[ScanFile]) -> Table:
+    """Files on one axis keep it; otherwise all are put on the grid of one that the others cover."""
+    joined = JoinedFiles(files, _common_grid(files))
+    table = joined.whole()
+    return replace(table, warnings=joined.warnings(), other_signal=files[0].other_signal)
+
+
+def require_spectra(file: ScanFile) -> None:
+    if file.blank is None:
         raise FileError(
             file.path,
             f"no wavelengths head its columns ({listed(file.columns, 5) or 'it has only one'}). "
             "Give a table of spectra or, if they run down the columns, add --layout columns.",
         )
-    else:
-        try:
-            grid.project(file.blank)
-        except GridError as error:
-            raise GridError(f"{file.path}: {error}") from error
+
+
+def fit_check(grid: Grid) -> Callable[[ScanFile], None]:
+    """Refuses a file that cannot be put on `grid`, before any spectrum is parsed."""
+    fitting = set()
+
+    def require_fit(file: ScanFile) -> None:
+        if grid.features:
+            present = set(map(fold, file.columns))
+            if missing := [name for name in grid.features if fold(name) not in present]:
+                has = listed(file.columns, 20) or "no named ones"
+                raise FileError(file.path, f"it lacks the method's columns {listed(missing)}; it has {has}. Add them.")
+            return
+        require_spectra(file)
+        if file.other_signal and grid.signal != Signal.UNSTATED:
+            raise FileError(
+                file.path,
+                f"it holds {file.other_signal}, but the method was trained on {grid.signal}. Export it as that.",
+            )
+        if file.blank is not None and file.kind not in fitting:
+            try:
+                grid.project(file.blank)
+            except GridError as error:
+                raise GridError(f"{file.path}: {error}") from error
+            fitting.add(file.kind)
+
+    return require_fit
 
 
 def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
-    blanks = [file.blank for file in files if file.blank is not None]
-    if not blanks:
+    """None if the files need no grid to be joined."""
+    kinds = list({file.kind: file for file in reversed(files)}.values())[::-1]
+    if len(kinds) == 1:
         return None
-    kinds = {(blank.axis.tobytes(), blank.unit, blank.signal): blank for blank in blanks}
-    if len(kinds) == 1 and len(blanks) == len(files):
-        return None
-    # What one file states is kept, so that a conflict between two others cannot hide behind one that states nothing.
-    grids = [Grid.of(blank) for blank in sorted(kinds.values(), key=lambda blank: len(blank.axis))]
-    unit = next((grid.unit for grid in grids if grid.unit != AxisUnit.UNSTATED), AxisUnit.UNSTATED)
-    signal = next((grid.signal for grid in grids if grid.signal != Signal.UNSTATED), Signal.UNSTATED)
-    for file in files:
+    blanks = []
+    for file in kinds:
         if file.blank is None:
             raise FileError(file.path, "it has no wavelength columns, unlike the other files. Leave it out.")
-        if (
-            file.blank.signal == Signal.UNSTATED
-            and signal != Signal.UNSTATED
-            and signal not in (b.signal for b in blanks)
-        ):
-            raise FileError(file.path, "it does not state its signal, and others are not absorbance. Give --signal.")
-    for grid in grids:
+        blanks.append(file.blank)
+    # What one file states is kept, so that a conflict between two others cannot hide behind one that states nothing.
+    grids = [Grid.of(blank) for blank in sorted(blanks, key=lambda blank: len(blank.axis))]
+    unit = next((grid.unit for grid in grids if grid.unit != AxisUnit.UNSTATED), AxisUnit.UNSTATED)
+    signal = next((grid.signal for grid in grids if grid.signal != Signal.UNSTATED), Signal.UNSTATED)
+    signals = [blank.signal for blank in blanks]
+    are_alike = len({file.other_signal for file in kinds}) == 1
+    if are_alike and Signal.UNSTATED in signals and signal not in signals:
+        path = kinds[signals.index(Signal.UNSTATED)].path
+        raise FileError(path, "it does not state its signal, and others are not absorbance. Give --signal.")
+    for grid in grids if are_alike else ():
         grid = grid.model_copy(update={"signal": signal, "unit": unit if grid.unit == AxisUnit.UNSTATED else grid.unit})
-        try:
-            for blank in kinds.values():
+        with suppress(GridError):
+            for blank in blanks:
                 grid.project(blank)
-        except GridError:
-            continue
-        return grid
-    named = {id(file.blank): file.path.name for file in reversed(files)}
+            return grid
     described = (
-        f"{named[id(blank)]} has {Grid.of(blank).describe(0, len(blank.axis) - 1)} ({blank.signal} signal)"
-        for blank in kinds.values()
+        f"{file.path.name} has {Grid.of(blank).describe(0, len(blank.axis) - 1)} "
+        f"({file.other_signal or blank.signal} signal)"
+        for file, blank in zip(kinds, blanks, strict=True)
     )
     raise HerbscanError(f"The files cannot be joined: {listed(described, 4)}. Export them with one range and signal.")
 
@@ -100,7 +127,6 @@ class JoinedFiles:
     def __init__(self, files: Sequence[ScanFile], grid: Grid | None, repack_limit: float | None = None) -> None:
         self._files, self._grid, self._repack_limit = files, grid, repack_limit
         self._starts = np.cumsum([0, *(len(file.ids) for file in files)])
-        self._sources = [file.sources() for file in files]
         self._copies: list[str] = []
         self._namesakes: list[str] = []
         # `Origin` in one file and `origin` in the next are one column, unless one file has both.
@@ -145,12 +171,16 @@ class JoinedFiles:
 
     def _table(self, rows: Indices) -> Table:
         parts = np.split(rows, np.searchsorted(rows, self._starts[1:-1]))
-        tables = [self._part(file, (own - self._starts[file]).tolist()) for file, own in enumerate(parts) if len(own)]
-        table = tables[0] if len(tables) == 1 else _concatenate(tables)
+        used = [number for number, own in enumerate(parts) if len(own)]
+        # Resampling costs about the same for one scan as for a thousand, so like files go through it together.
+        table = _concatenate(
+            self._on_grid(_concatenate(self._part(n, (parts[n] - self._starts[n]).tolist()) for n in run))
+            for _, run in groupby(used, lambda number: self._files[number].kind)
+        )
         if copies := find_copies(table):
             self._copies += [f"{table.places[row]} ({table.ids[row]})" for row in copies]
             table = without_rows(table, copies)
-        if len(tables) > 1 and (namesakes := find_namesakes(table, self._repack_limit)):
+        if len(used) > 1 and (namesakes := find_namesakes(table, self._repack_limit)):
             self._namesakes += namesakes
             table = replace(table, ids=self._told_apart(table, set(namesakes)))
         return table
@@ -172,7 +202,7 @@ class JoinedFiles:
             spectra=None,
             columns={name: [cells[row] for row in rows] for name, cells in self._columns[number].items()},
             places=[file.places[row] for row in rows],
-            sources=[self._sources[number][row] for row in rows],
+            sources=[file.sources[row] for row in rows],
             problems=misshapen,
             misshapen=frozenset(misshapen),
             warnings=[],
@@ -182,13 +212,18 @@ class JoinedFiles:
         if file.blank is None:
             return table
         values, problems = file.load(rows)
-        spectra = replace(file.blank, values=values, source=table.source)
-        if grid:
-            spectra = Spectra(np.array(grid.axis), grid.project(spectra), grid.unit, grid.signal, table.source)
-        return replace(table, spectra=spectra, problems=problems)
+        return replace(table, spectra=replace(file.blank, values=values, source=table.source), problems=problems)
+
+    def _on_grid(self, table: Table) -> Table:
+        if (grid := self._grid) is None or grid.features or table.spectra is None:
+            return table
+        values = grid.project(table.spectra)
+        return replace(table, spectra=Spectra(np.array(grid.axis), values, grid.unit, grid.signal, table.source))
 
 
-def _concatenate(tables: list[Table]) -> Table:
+def _concatenate(pieces: Iterable[Table]) -> Table:
+    if len(tables := list(pieces)) == 1:
+        return tables[0]
     starts = np.cumsum([0, *(len(table.ids) for table in tables[:-1])]).tolist()
     sources = [source for table in tables for source in table.sources]
     parts = [table.spectra for table in tables if table.spectra is not None]

@@ -14,16 +14,17 @@ import numpy as np
 
 from herbscan.drivers.files.cells import fold, is_number, listed, quoted, tidy, why_no_number
 from herbscan.drivers.files.formats import open_file
+from herbscan.drivers.files.id_column import UnsureIdError
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.reader import JoinedFiles
-from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, UnsureIdError
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile
 from herbscan.drivers.files.table import Table, is_gap
 from herbscan.drivers.files.units import factor, is_unit, split_unit
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import Floats
 
 Value = TypeVar("Value", float, str)
-_NO_LABEL = re.compile(r"|[-–—?]+|#?n/a|nan|null", re.IGNORECASE)  # NA and ND may well be places
+_NO_LABEL = re.compile(r"|[-–—?]+|#?n/a|nan|null|<none>", re.IGNORECASE)  # NA and ND may well be places
 _WITH_UNIT = re.compile(r"(.*\d)\s*(\D.*)")
 
 

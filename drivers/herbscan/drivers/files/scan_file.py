@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,14 +23,6 @@ class FileError(HerbscanError):
         super().__init__(f"Cannot read {path}: {fault}")
 
 
-class UnsureIdError(FileError):
-    """No header names the IDs, and the likeliest column, `candidate`, repeats itself as an origin's would."""
-
-    def __init__(self, path: Path, candidate: str, present: str) -> None:
-        super().__init__(path, f"no column is called sample_id. Name the IDs with --id-column; it has: {present}.")
-        self.candidate = candidate
-
-
 def require_size(path: Path, size_bytes: int) -> None:
     if size_bytes > MAX_FILE_BYTES:
         raise FileError(path, f"it holds more than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into parts.")
@@ -38,7 +31,7 @@ def require_size(path: Path, size_bytes: int) -> None:
 def short_name(path: Path) -> str:
     """The name without its extension. A number there stays: ASD and OPUS count their files so, as in `leaf.003`."""
     name = Path(path.name.removesuffix(".gz"))
-    return name.name if name.suffix[1:].isdigit() else name.stem
+    return (name.name if name.suffix[1:].isdigit() else name.stem).encode(errors="replace").decode()
 
 
 class Place(NamedTuple):
@@ -71,7 +64,15 @@ class ScanFile:
     misshapen: dict[int, str]
     warnings: list[str]
     other_signal: str = ""
+    is_cut_off: bool = False
 
+    @property
+    def kind(self) -> object:
+        """Equal for files whose scans can stand in one matrix."""
+        blank = self.blank
+        return None if blank is None else (blank.axis.tobytes(), blank.unit, blank.signal, self.other_signal)
+
+    @cached_property
     def sources(self) -> list[Source]:
         """Each row's source, from a `simulated` column if there is one."""
         cells = next((cells for name, cells in self.columns.items() if fold(name) == "simulated"), None)

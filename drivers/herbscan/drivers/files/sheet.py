@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ from herbscan.drivers.files.scan_file import FileError
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 4 << 20
 HEAD_LINES = 300
+PREAMBLE_BYTES = 4096
 HEAD_BYTES = 100_000
 FEWEST_HEAD_LINES = 30
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
@@ -64,6 +66,10 @@ class Sheet:
                 return
             yield record
 
+    def lacks_last_line_end(self) -> bool:
+        self.stream.seek(-1, io.SEEK_END)
+        return self.stream.read(1) not in b"\r\n"
+
     def cells(self, text: bytes) -> list[str]:
         return split_cells(text.decode(), self.separator)
 
@@ -104,12 +110,12 @@ def spool() -> IO[bytes]:
 
 
 def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
+    stream = _without_padding(stream)
     found = encoding or encoding_of(path, stream)
     is_unicode = found.startswith(("utf", "ascii"))
     stream.seek(0)
-    if (
-        found != "ascii" or encoding or re.search(rb"\r[^\n]", stream.read(BLOCK_BYTES))
-    ):  # else it is read where it lies
+    has_bare_returns = re.search(rb"\r[^\n]", stream.read(BLOCK_BYTES))
+    if found != "ascii" or encoding or has_bare_returns:  # else it is read where it lies
         stream = _recoded(path, stream, found)
     stream.seek(0)
     head = stream.read(BLOCK_BYTES).decode("utf-8-sig", "ignore")
@@ -118,6 +124,18 @@ def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     lines = [line[:500] for line in head.split("\n", HEAD_LINES)[:HEAD_LINES] if line.strip()]
     warning = f"{path.name} is not Unicode and was read as {found}. If names look wrong, give --encoding."
     return Sheet(path, stream, _separator(lines), warnings=() if encoding or is_unicode else (warning,))
+
+
+def _without_padding(stream: IO[bytes]) -> IO[bytes]:
+    """AvaSoft fills a line of its preamble with NULs."""
+    stream.seek(0)
+    head, count = re.subn(rb"(?<!\0)\0{3,}(?=\r?\n)", b"", stream.read(PREAMBLE_BYTES))
+    if not count:
+        return stream
+    copy = spool()
+    copy.write(head)
+    shutil.copyfileobj(stream, copy)
+    return copy
 
 
 def encoding_of(path: Path, stream: IO[bytes]) -> str:
@@ -142,8 +160,6 @@ def _recoded(path: Path, stream: IO[bytes], encoding: str) -> IO[bytes]:
         with io.TextIOWrapper(stream, encoding) as text:
             while block := text.read(BLOCK_BYTES):
                 recoded.write(block.encode())
-    except LookupError as error:
-        raise FileError(path, f"there is no encoding called {encoding}. Try utf-8, gb18030 or cp1252.") from error
     except UnicodeError as error:
         raise FileError(path, f"it is not all {encoding} text. Give --encoding, or save it as UTF-8.") from error
     return recoded
@@ -151,7 +167,9 @@ def _recoded(path: Path, stream: IO[bytes], encoding: str) -> IO[bytes]:
 
 def _foreign(path: Path) -> FileError:
     return FileError(
-        path, "it is neither a text table nor a workbook. Export it as CSV or Excel or, if it is text, give --encoding."
+        path,
+        "it is neither a text table, a workbook nor an instrument's file that herbscan knows. "
+        "Export it as CSV or JCAMP-DX or, if it is text, give --encoding.",
     )
 
 

@@ -9,10 +9,18 @@ from itertools import islice
 import numpy as np
 
 from herbscan.drivers.files.cells import Notation, as_typed, fold, is_number, listed, quoted
-from herbscan.drivers.files.headers import find_axis, named_id_column, names_an_axis, stated_signal, stated_unit
+from herbscan.drivers.files.headers import (
+    find_axis,
+    mentioned_signal,
+    named_id_column,
+    names_an_axis,
+    stated_signal,
+    stated_unit,
+)
+from herbscan.drivers.files.id_column import likely_id_column, stated_id_column
 from herbscan.drivers.files.layout import filled, header_row, spectra_in_rows
 from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, UnsureIdError
+from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, short_name
 from herbscan.drivers.files.sheet import Record, Sheet
 from herbscan.drivers.files.spectrum_text import Span, SpectrumText
 from herbscan.drivers.files.units import is_unit
@@ -21,6 +29,7 @@ from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal, Spectra
 
 NOTATION_CELLS = 1000
 QUOTED_BYTES = 1000
+SMOOTH_STEP_RATIO = 3
 _NOTE = re.compile(r"#\D|\S+\s+\S+\s|.*[:：]|\W+$")
 _SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|stdev|rsd|合计|总计|平均值?|均值")
 
@@ -67,7 +76,7 @@ class _Body:
         self._warnings = list(sheet.warnings)
         self._axis = axis = find_axis(headers)
         columns = axis.columns if axis else []
-        self._blank = self._blank_spectra()
+        self._blank = self._blank_spectra(sample)
         self._others = sorted(set(range(len(headers))) - set(columns))
         self._is_one_run = bool(columns) and columns == list(range(columns[0], columns[-1] + 1))
         self._separator = sheet.separator.encode()
@@ -75,6 +84,7 @@ class _Body:
         self._places: list[Place] = []
         self._misshapen: dict[int, str] = {}
         self._notes: set[int] = set()
+        self._is_short = False
         id_column = named_id_column(headers)
         telling = [column for column in columns or self._others if column != id_column]
         cells = (row[column] for row in sample for column in telling if column < len(row))
@@ -86,20 +96,41 @@ class _Body:
         numeric = [c for c in self._others if any(c < len(row) and is_number(row[c]) for row in sample)]
         self._fewest_cells = max(columns + numeric) + 1 if columns else 1
 
-    def _blank_spectra(self) -> Spectra | None:
+    def _blank_spectra(self, sample: list[list[str]]) -> Spectra | None:
         if (axis := self._axis) is None:
             return None
         first, last = min(axis.columns), max(axis.columns)
         between = sorted(set(range(first, last)) - set(axis.columns))
         if aside := [self._headers[column] for column in axis.strays + between if self._headers[column]]:
             self._warnings.append(f"In {self._sheet.path.name}, not taken as wavelengths: {listed(aside)}.")
-        corner = filter(names_an_axis, self._headers[:first])
+        for edge, outward in (first, -1), (last, 1):
+            if (column := edge + outward) not in axis.strays and self._continues(sample, edge, outward):
+                self._warnings.append(
+                    f"In {self._sheet.path.name}, the values under {quoted(self._headers[column])} continue the "
+                    "spectrum, but that is no wavelength, so they were left out. Correct the header."
+                )
+        corner = list(filter(names_an_axis, self._headers[:first]))
         unit = stated_unit(corner) if axis.unit == AxisUnit.UNSTATED else axis.unit
         try:
-            return Spectra(np.array(axis.points), np.empty((0, len(axis.points))), unit)
+            return Spectra(
+                np.array(axis.points), np.empty((0, len(axis.points))), unit, mentioned_signal(" ".join(corner))
+            )
         except HerbscanError as error:
             hint = "" if len(axis.points) > MAX_POINTS else " The first row must be a header with the wavelengths."
             raise FileError(self._sheet.path, f"{error}{hint}") from error
+
+    def _continues(self, sample: list[list[str]], edge: int, outward: int) -> bool:
+        """Whether the column beside the spectrum's edge looks like one more of its points."""
+        if not 0 <= edge + outward < len(self._headers) or named_id_column(self._headers) == edge + outward:
+            return False
+        rows = [row[edge - 1 : edge + 2][::outward] for row in sample[:20] if len(row) > edge + 1]
+        number = Notation.of(cell for row in rows for cell in row).number
+        inner, own, outer = np.array([list(map(number, row)) for row in rows], np.float64).reshape(-1, 3).T
+        gaps, steps = abs(outer - own), abs(own - inner)
+        if not len(rows) or not np.isfinite(gaps + steps).all():
+            return False
+        looks_damaged = re.fullmatch(r"\S?\d.*|#.*", self._headers[edge + outward])
+        return bool(looks_damaged or gaps.mean() < SMOOTH_STEP_RATIO * steps.mean())
 
     def add(self, record: Record) -> None:
         place = Place(self._sheet.path, record.line, self._sheet.word, self._notation)
@@ -116,6 +147,7 @@ class _Body:
             if is_comment or (count == 1 and width > 1 and _NOTE.match("".join(cells).strip())):
                 self._notes.add(len(self._rows))
             if filled(cells[width:]) or len(cells) < self._fewest_cells:
+                self._is_short = len(cells) < width
                 self._misshapen[len(self._rows)] = f"{place} has {len(cells):,} cells where the header has {width:,}"
             others = [cells[column] if column < len(cells) else "" for column in self._others]
             span = Span(record.offset, len(record.text), is_bare=False)
@@ -177,8 +209,8 @@ class _Body:
         if not kept:
             raise FileError(path, "it has no rows under its header. Export it again, with a header and the samples.")
         if id_position is None and len(kept) > 1:
-            ids = [f"{path.name.partition('.')[0]}-{number}" for number in range(1, len(ids) + 1)]
-            self._warnings.append(f"{path.name} has no ID column, so its rows are numbered and none are averaged.")
+            ids = [f"{short_name(path)}-{number}" for number in range(1, len(ids) + 1)]
+            self._warnings.append(f"{path.name} has no ID column, so each row is a sample. --id-column changes that.")
         return ScanFile(
             path=path,
             ids=[ids[row] for row in kept],
@@ -188,6 +220,7 @@ class _Body:
             load=lambda rows: self._text.load([kept[row] for row in rows]),
             misshapen={new: self._misshapen[row] for new, row in enumerate(kept) if row in self._misshapen},
             warnings=self._warnings,
+            is_cut_off=kept[-1] in self._misshapen and self._is_short and self._sheet.lacks_last_line_end(),
         )
 
     def _columns(self, id_position: int | None, kept: list[int]) -> dict[str, list[str]]:
@@ -200,26 +233,14 @@ class _Body:
         }
 
     def _id_position(self) -> int | None:
-        """The ID's place among the other columns. Only a sure ID may make rows replicates of each other."""
-        path, wanted = self._sheet.path, self._options.id_column
-        names = [self._headers[column] for column in self._others]
-        present = listed(filter(None, names), 20) or "none but the wavelengths"
-        if wanted is not None:
-            if fold(wanted) not in (folded := [fold(name) for name in names]):
-                raise FileError(path, f"it has no column {wanted}. Give --id-column one of its columns: {present}.")
-            return names.index(wanted) if wanted in names else folded.index(fold(wanted))
-        if (named := named_id_column(names)) is not None:
-            return named
-        for position, name in enumerate(names):
-            cells = [row[position].strip() for number, row in enumerate(self._rows) if number not in self._notes]
-            if not any(cells) or all(is_number(cell) and not cell.isdigit() for cell in cells if cell):
-                continue
-            if not name or names_an_axis(name):
-                return position
-            if len(set(cells)) < len(cells):
-                raise UnsureIdError(path, name, present)
+        """The ID's place among the other columns."""
+        path, names = self._sheet.path, [self._headers[column] for column in self._others]
+        if (position := stated_id_column(path, names, self._options.id_column)) is not None:
+            return position
+        rows = [row for number, row in enumerate(self._rows) if number not in self._notes]
+        position = likely_id_column(path, names, rows, has_spectra=self._axis is not None)
+        if position is not None and (name := names[position]) and not names_an_axis(name):
             self._warnings.append(
                 f"{path.name} has no column sample_id, so {name} is the ID. --id-column changes that."
             )
-            return position
-        return None
+        return position

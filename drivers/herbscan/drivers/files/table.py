@@ -23,6 +23,11 @@ def is_gap(cell: str) -> bool:
     return bool(_GAP.fullmatch(tidy(cell)))
 
 
+def _without_percent(cells: list[str]) -> list[str]:
+    """A column of percentages counts as shown. In a column that mixes them with bare numbers, they stay text."""
+    return cells if any(map(is_number, cells)) else [cell.strip().removesuffix("%") for cell in cells]
+
+
 def joint_source(sources: Iterable[Source]) -> Source:
     """One simulated scan makes the whole simulated."""
     found = set(sources)
@@ -41,6 +46,7 @@ class Table:
     problems: dict[int, str]
     misshapen: frozenset[int]
     warnings: list[str]
+    other_signal: str = ""
 
     @property
     def source(self) -> Source:
@@ -51,7 +57,8 @@ class Table:
         return [
             name
             for name, cells in self.columns.items()
-            if fold(name) != "simulated" and 2 * sum(map(is_number, cells)) > sum(not is_gap(cell) for cell in cells)
+            if fold(name) != "simulated"
+            and 2 * sum(map(is_number, _without_percent(cells))) > sum(not is_gap(cell) for cell in cells)
         ]
 
     def features(self, names: Iterable[str]) -> Spectra:
@@ -65,7 +72,7 @@ class Table:
             )
         values = np.full((len(self.ids), len(names)), np.nan)
         for column, name in enumerate(names):
-            cells = self.columns[name if name in self.columns else headers[fold(name)]]
+            cells = _without_percent(self.columns[name if name in self.columns else headers[fold(name)]])
             for row, (cell, place) in enumerate(zip(cells, self.places, strict=True)):
                 if row not in self.misshapen and (value := place.notation.number(cell)) is not None:
                     values[row, column] = value

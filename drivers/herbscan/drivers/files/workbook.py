@@ -1,35 +1,59 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import io
 import zipfile
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import IO
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from herbscan.drivers.files.percent_cells import Cells, percent_cells
 from herbscan.drivers.files.scan_file import FileError, require_size
 from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
 
 
 def sheets_of_workbook(path: Path, stream: IO[bytes], wanted: str | None) -> Iterator[Sheet]:
     """The sheet named `wanted`, or else every visible one."""
+    data = stream.read()
     try:
-        if zipfile.is_zipfile(stream):
-            require_size(path, sum(entry.file_size for entry in zipfile.ZipFile(stream).infolist()))
-        stream.seek(0)
-        workbook = CalamineWorkbook.from_filelike(stream)
+        if data.startswith(b"PK"):
+            _require_readable(path, zipfile.ZipFile(io.BytesIO(data)))
+        percents = percent_cells(data)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if wanted is not None and wanted not in workbook.sheet_names:
             raise FileError(path, f"it has no sheet called {wanted}. Give --sheet one of: {', '.join(names)}.")
         for name in names if wanted is None else [wanted]:
             cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if cells.start is not None:
-                yield sheet_of_rows(path, (map(_text, row) for row in cells.iter_rows()), "row", name)
-    except (CalamineError, zipfile.BadZipFile) as error:
+                yield sheet_of_rows(path, _rows(cells, cells.start[1], percents.get(name, set())), "row", name)
+    except (FileError, MemoryError):
+        raise
+    except Exception as error:  # the libraries have no common error for a damaged workbook
         raise FileError(
             path, "it is cut off, locked with a password or not a workbook. Save it again as .xlsx or CSV."
         ) from error
+
+
+def _require_readable(path: Path, archive: zipfile.ZipFile) -> None:
+    require_size(path, sum(entry.file_size for entry in archive.infolist()))
+    if "xl/workbook.bin" in archive.namelist():
+        raise FileError(path, "in an .xlsb workbook, 0.25% cannot be told from 0.0025. Save it as .xlsx.")
+
+
+def _rows(cells: CalamineSheet, first_column: int, percents: Cells) -> Iterator[list[str]]:
+    """calamine gives the empty rows above the cells, but not the empty columns before them."""
+    rows_with_percents = {row for row, _ in percents}
+    for row, line in enumerate(cells.iter_rows()):
+        texts = list(map(_text, line))
+        if row in rows_with_percents:
+            for column, cell in enumerate(line):
+                if (row, first_column + column) in percents and type(cell) in (int, float):
+                    texts[column] = f"{Decimal(f'{cell:.15g}').scaleb(2):f}%"
+        yield texts
 
 
 def _text(cell: object) -> str:

@@ -5,8 +5,9 @@ import io
 import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
 from herbscan.drivers.files.cells import escape_formula
 from herbscan.models.errors import HerbscanError
@@ -15,33 +16,42 @@ from herbscan.models.whole_file import require_writable, whole_file
 Cell = str | int | float | bool | None
 EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
+JCAMP_SUFFIXES = {".jdx", ".dx", ".jcm"}
 
 
 def require_table_path(path: Path, *, inputs: tuple[Path, ...] = ()) -> None:
     """Refuse, before any work, a path that cannot be written or whose name promises another format."""
     require_writable(path, inputs=inputs)
-    if path.suffix.lower() in {".xls", ".xlsm", ".ods", ".json", ".pdf", ".gz", ".hsm"}:
+    if path.suffix.lower() in {".xls", ".xlsm", ".ods", ".json", ".pdf", ".gz", ".hsm", *JCAMP_SUFFIXES}:
         raise HerbscanError(f"Cannot write {path}: tables are written as CSV or Excel. End the name in .csv or .xlsx.")
 
 
 def write_rows(rows: Iterable[Mapping[str, Cell]], path: Path | None = None) -> None:
     """Write to `path`, whole or not at all, or else as CSV to standard output. The first row's keys are the header."""
+    if path is not None:
+        require_table_path(path)
+        if path.suffix.lower() == ".xlsx":
+            write_workbook(_lines(rows), path)
+            return
+    with csv_file(path) as (stream, separator):
+        csv.writer(stream, delimiter=separator, lineterminator="\n").writerows(map(csv_cells, _lines(rows)))
+
+
+@contextmanager
+def csv_file(path: Path | None) -> Iterator[tuple[TextIO, str]]:
+    """The file, or standard output, and the separator that its name calls for."""
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
-        _write_csv(_lines(rows), sys.stdout, ",")
+        yield sys.stdout, ","
         return
-    require_table_path(path)
     with whole_file(path) as stream:
-        if path.suffix.lower() == ".xlsx":
-            _write_workbook(_lines(rows), stream)
-        else:
-            # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
-            text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
-            try:
-                _write_csv(_lines(rows), text, "\t" if path.suffix.lower() == ".tsv" else ",")
-            finally:
-                text.detach()
+        # Excel takes a CSV for UTF-8 only if it starts with a byte-order mark.
+        text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
+        try:
+            yield text, "\t" if path.suffix.lower() == ".tsv" else ","
+        finally:
+            text.detach()
 
 
 def _lines(rows: Iterable[Mapping[str, Cell]]) -> Iterator[list[Cell]]:
@@ -53,20 +63,17 @@ def _lines(rows: Iterable[Mapping[str, Cell]]) -> Iterator[list[Cell]]:
         yield [row.get(name) for name in header]
 
 
-def _write_csv(lines: Iterable[list[Cell]], stream: TextIO, separator: str) -> None:
-    csv.writer(stream, delimiter=separator, lineterminator="\n").writerows(
-        [
-            escape_formula(cell) if isinstance(cell, str) else str(cell).lower() if isinstance(cell, bool) else cell
-            for cell in line
-        ]
-        for line in lines
-    )
+def csv_cells(line: Iterable[Cell]) -> list[Cell]:
+    return [
+        escape_formula(cell) if isinstance(cell, str) else str(cell).lower() if isinstance(cell, bool) else cell
+        for cell in line
+    ]
 
 
-def _write_workbook(lines: Iterable[list[Cell]], stream: BinaryIO) -> None:
+def write_workbook(lines: Iterable[list[Cell]], path: Path) -> None:
     from xlsxwriter import Workbook
 
-    with Workbook(stream, {"constant_memory": True}) as workbook:
+    with whole_file(path) as stream, Workbook(stream, {"constant_memory": True}) as workbook:
         sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
         sheet.freeze_panes(1, 1)
         for row, line in enumerate(lines):

@@ -16,9 +16,6 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal, Source, Spectra
 
 NM_PER_MICROMETRE = 1000
-HIGHEST_FRACTION = 2
-HIGHEST_PERCENT = 500
-_IN_PERCENT = {Signal.REFLECTANCE: Signal.REFLECTANCE_PERCENT, Signal.TRANSMITTANCE: Signal.TRANSMITTANCE_PERCENT}
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +103,7 @@ def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
     places = [Place(content.path, first + row, "spectrum", notation) for row in range(len(scans))]
     if not np.isfinite(axis).all():
         raise content.damaged("its axis holds no numbers")
-    signal = _on_its_scale(stated, scans) if isinstance(stated, Signal) else Signal.UNSTATED
+    signal = stated if isinstance(stated, Signal) else Signal.UNSTATED
     try:
         blank = Spectra(axis, np.empty((0, len(axis))), scans[0].unit, signal, Source.INSTRUMENT)
     except HerbscanError as error:
@@ -134,17 +131,3 @@ def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
         warnings=content.warnings if first == 1 else [],
         other_signal="" if isinstance(stated, Signal) else stated,
     )
-
-
-def _on_its_scale(signal: Signal, scans: list[Scan]) -> Signal:
-    """Formats have one word for a fraction and a percentage, and some programs leave it on raw counts."""
-    if signal not in (*_IN_PERCENT, *_IN_PERCENT.values()):
-        return signal
-    with np.errstate(invalid="ignore"):
-        values = np.concatenate([scan.values for scan in scans[:: 1 + len(scans) // 100]], dtype=np.float64)
-    if not len(values := values[np.isfinite(values)]):
-        return signal
-    middle, high = np.quantile(values, [0.5, 0.75], method="lower")
-    if middle > HIGHEST_PERCENT:
-        return Signal.COUNTS
-    return _IN_PERCENT.get(signal, signal) if high > HIGHEST_FRACTION else signal

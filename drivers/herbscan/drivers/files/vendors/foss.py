@@ -1,4 +1,4 @@
-"""FOSS and NIRSystems files: ISI's .nir and .cal, and NSAS or Vision's .da. All hold absorbance, and none has a mark."""
+"""FOSS and NIRSystems files: ISI's .nir and .cal, and NSAS or Vision's .da. All hold absorbance."""
 
 import math
 import struct

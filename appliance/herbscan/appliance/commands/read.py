@@ -1,0 +1,63 @@
+"""`herbscan read`: what files hold, shown or written in another format."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import JsonOption
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
+from herbscan.models.command import warn
+
+
+@with_read_flags
+def read(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Instruments' files, tables of spectra, or folders of them.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="TABLE", help="A .csv, .tsv, .xlsx or .jdx file to write.")
+    ] = None,
+    as_json: JsonOption = False,
+    options: ReadOptions = AS_FOUND,
+) -> None:
+    """Show the spectra in files, or gather them into one."""
+    from herbscan.drivers.files import listing
+    from herbscan.drivers.files.cells import listed
+    from herbscan.drivers.files.inputs import cut_off_files, list_files, open_inputs, require_all_read
+    from herbscan.drivers.files.reader import require_spectra
+    from herbscan.drivers.files.spectra_writer import require_spectra_path, write_spectra
+
+    files = list_files(files)
+    if output:
+        require_spectra_path(output, inputs=tuple(files))
+    with ExitStack() as stack:
+        inputs = open_inputs(files, options, stack, require_spectra)
+        warnings = [warning for file in inputs.files for warning in file.warnings]
+        problems: list[str] = []
+        if output:
+            scans, warnings, problems = write_spectra(inputs.files, output)
+            typer.echo(f"Wrote {output}: {scans:,} scan{'s' * (scans > 1)}.", err=True)
+        if as_json:
+            _print_json(record for file in inputs.files for record in listing.records(file, problems))
+        elif not output:
+            typer.echo("\n".join(listing.describe(inputs.files)))
+            problems = [problem for file in inputs.files for _, _, problem in listing.scans(file) if problem]
+    for warning in warnings:
+        warn(warning)
+    if problems:
+        warn(f"Some spectra have gaps: {listed(dict.fromkeys(problems), 5)}.")
+    require_all_read(inputs.refusals + cut_off_files(inputs), len(files))
+
+
+def _print_json(records: Iterable[object]) -> None:
+    """One record a line, so that no more than one is held as text."""
+    from pydantic_core import to_json
+
+    for number, record in enumerate(records):
+        sys.stdout.buffer.write((b",\n" if number else b"[\n") + to_json(record, inf_nan_mode="null"))
+    sys.stdout.buffer.write(b"\n]\n")
+    sys.stdout.buffer.flush()

@@ -1,0 +1,52 @@
+"""Which of a table's columns holds the IDs. Only a sure ID may make rows replicates of each other."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from herbscan.drivers.files.cells import fold, is_number, listed
+from herbscan.drivers.files.headers import named_id_column, names_an_axis
+from herbscan.drivers.files.scan_file import FileError
+
+MOST_REPLICATES = 10
+# What many samples share, and so never names one.
+CLASS_NAMES = {"origin", "产地", "class", "类别", "group", "set", "split", "type", "species", "variety", "cultivar"}
+
+
+class UnsureIdError(FileError):
+    """No header names the IDs, and the likeliest column, `candidate`, repeats itself as an origin's would."""
+
+    def __init__(self, path: Path, candidate: str, names: Sequence[str]) -> None:
+        super().__init__(path, f"no column is called sample_id. Name the IDs with --id-column; it has: {_all(names)}.")
+        self.candidate = candidate
+
+
+def _all(names: Sequence[str]) -> str:
+    return listed(filter(None, names), 20) or "none but the wavelengths"
+
+
+def stated_id_column(path: Path, names: list[str], wanted: str | None) -> int | None:
+    if wanted is None:
+        return named_id_column(names)
+    if fold(wanted) not in (folded := [fold(name) for name in names]):
+        raise FileError(path, f"it has no column {wanted}. Give --id-column one of its columns: {_all(names)}.")
+    return names.index(wanted) if wanted in names else folded.index(fold(wanted))
+
+
+def likely_id_column(path: Path, names: list[str], rows: list[list[str]], *, has_spectra: bool) -> int | None:
+    """The first column of names or whole numbers. Behind a column of classes, only one of distinct names will do."""
+    is_behind_classes = False
+    for position, name in enumerate(names):
+        cells = [row[position].strip() for row in rows]
+        if not any(cells) or all(is_number(cell) and not cell.isdigit() for cell in cells if cell):
+            continue
+        distinct = len(set(cells))
+        if is_behind_classes:
+            if distinct == len(cells) and not any(map(is_number, cells)):
+                return position
+        elif not name or names_an_axis(name) or distinct == len(cells):
+            return position
+        elif has_spectra and (fold(name) in CLASS_NAMES or len(cells) > MOST_REPLICATES * distinct):
+            is_behind_classes = True
+        else:
+            raise UnsureIdError(path, name, names)
+    return None
