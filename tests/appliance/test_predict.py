@@ -10,6 +10,7 @@ from herbscan.appliance.file_answers import FileAnswers
 from herbscan.drivers.files import ReadOptions, read_table, reader
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
+from tests.drivers.files import made_up_files as made
 from tests.support import run
 
 AXIS = np.arange(1000, 1120, 2)
@@ -102,6 +103,26 @@ def test_stated_reflectance_becomes_absorbance(method, save):
     new[AXIS] = 100 * 10 ** -new[AXIS]
     assert "ok" not in set(answers(method, save(new))[0].status)
     np.testing.assert_allclose(answers(method, save(new), "--signal", "reflectance%")[0].GA, new.GA[:2], atol=0.05)
+
+
+def test_a_cal_file_trains_a_method_that_refuses_counts_and_names_bad_files(tmp_path):
+    study, new = scans(40, 0), scans(1, 1)[AXIS].to_numpy()
+    names = [name.encode() for name in study.sample_id]
+    (tmp_path / "a.cal").write_bytes(made.isi(study[AXIS].to_numpy(), names, constituents={"GA": study.GA}))
+    run("herbscan-train", "fit", "a.cal", "--content", "GA", "--recipe", "pls", "-o", "m.hsm", cwd=tmp_path)
+    (folder := tmp_path / "new").mkdir()
+    files = {"good": made.asd(10**-new), "raw": made.asd(new, has_white=False), "km": made.spc(new, y_code=3)}
+    for name, content in (files | {"cut": made.da(new)[:-5]}).items():
+        (folder / name).write_bytes(content)
+    found, message = answers(tmp_path / "m.hsm", folder, "--all-values", expect=1)
+    assert found.GA.to_dict() == {"good": pytest.approx(scans(1, 1).GA[0], abs=0.05)}
+    for part in (
+        "3 of 4 files",
+        "counts, but the method was trained on absorbance",
+        "Kubelka-Munk",
+        "cut: it is cut off",
+    ):
+        assert part in message
 
 
 def test_nothing_is_written_or_overwritten_when_the_work_cannot_be_done(method, save, tmp_path):

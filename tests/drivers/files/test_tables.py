@@ -230,6 +230,40 @@ def test_a_bad_file_is_refused_with_its_cause(save, content, cause):
         read_table(save(content))
 
 
+@pytest.mark.parametrize("header", ["99O", "#REF!", ""])
+def test_a_damaged_first_wavelength_is_named(save, header):
+    smooth = [[name, *np.linspace(0.51 + n, 0.6 + n, len(AXIS)).round(4)] for n, name in enumerate("AB")]
+    rows = [["id", header, *AXIS[1:]], *smooth]
+    for content in (rows, list(zip(*rows, strict=True))) if header else (rows,):
+        table = read_table(save(text(content)))
+        assert table.ids == ["A", "B"]
+        assert f"under {header!r} continue the spectrum" in table.warnings[0]
+
+
+def test_a_content_beside_the_spectrum_is_no_damaged_wavelength(save):
+    assert not read_table(save("id,GA,400,402,404\nA,0.7,0.51,0.52,0.53\nB,0.3,0.61,0.62,0.63\n")).warnings
+
+
+def test_a_column_of_origins_is_never_the_id(save):
+    assert read_table(save(text([row[1:] for row in ROWS]))).ids == [f"lot-{n}" for n in range(1, 6)]
+
+
+def test_a_scan_that_ends_inside_a_line_is_refused(save):
+    with pytest.raises(HerbscanError, match="cut off in line 16"):
+        read_table(save("nm,Absorbance,Sample Signal\n" + text([x, 0.437, 9000] for x in AXIS)[:-7]))
+
+
+def test_a_folder_gives_its_spectra_and_every_bad_file_is_named(save, tmp_path):
+    save(text())
+    save("id,GA\n007,1.5\n", "hplc.csv")
+    table = read_table(tmp_path)
+    assert (table.ids, "hplc.csv" in table.warnings[0]) == (IDS, True)
+    save("", "empty.csv")
+    save(FORMS["excel"][:-200], "cut.xlsx")
+    with pytest.raises(HerbscanError, match=r"cut\.xlsx: it is cut off.*\n.*empty\.csv: it is empty"):
+        read_table(tmp_path)
+
+
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as stream:
         stream.truncate(1_000_000_001)

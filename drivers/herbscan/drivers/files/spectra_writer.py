@@ -96,7 +96,8 @@ def _cell(text: str, notation: Notation) -> Cell:
         return text
     if repr(value) == f"{text}.0":
         return int(value)
-    return value if repr(value) == text or "," in text or (notation.mark == "," and "." in text) else text
+    is_local = "," in text or Notation().number(text) != value
+    return value if is_local or repr(value) == text else text
 
 
 def _write_jcamp(tables: Iterable[Table], path: Path) -> None:
