@@ -79,6 +79,7 @@ FORMS = {
     "400 nm": text(headed("{} nm")),
     "X400": text(headed("X{}")),
     "1,000": text(headed("{:,}")),
+    "1.000 over commas": text([[cell.replace(",", ".") for cell in headed("{:,}")[0]], *with_commas()[1:]], ";"),
     "other ID name": text([["Sample No.", *ROWS[0][1:]], *ROWS[1:]]),
     "falling, ID last": text([row[::-1] for row in ROWS]),
     "sorted as text": text([row[:2] + row[7:] + row[2:7] for row in ROWS]),
@@ -147,6 +148,26 @@ def test_a_two_column_file_is_one_scan_named_after_it(save, header):
     assert table.ids == ["A7"]
     np.testing.assert_array_equal(table.spectra.values, VALUES[:1])
     assert table.spectra.signal == (Signal.REFLECTANCE_PERCENT if header else Signal.UNSTATED)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("Absorbance,Wavelength (nm)", "{y},{x}"), (",nm,Absorbance", "{n},{x},{y}"), ("Pixel;nm;Abs", "{n};{x};{y}")],
+)
+def test_a_headed_axis_need_not_be_the_first_column(save, header, row):
+    rows = (row.format(n=n, x=x, y=y) for n, (x, y) in enumerate(zip(AXIS, VALUES[0], strict=True)))
+    spectra = read_table(save("\n".join([header, *rows]))).spectra
+    assert (spectra.axis.tolist(), spectra.values.tolist()) == (AXIS, VALUES[:1].tolist())
+
+
+def test_a_scans_first_value_may_be_a_gap(save):
+    table = read_table(save("nm,Absorbance\n988,\n" + text(zip(AXIS, VALUES[0].tolist(), strict=True))))
+    assert "at 988, is empty" in table.problems[0]
+
+
+def test_points_in_the_axis_set_off_thousands_where_the_values_have_commas(save):
+    assert read_table(save("id;1.100;1.102;1.104\nA;0,5;0,6;0,7\n")).spectra.axis.tolist() == [1100, 1102, 1104]
+    assert read_table(save("id;400.000;402.000;404.000\nA;0,5;0,6;0,7\n")).spectra.axis.tolist() == [400, 402, 404]
 
 
 def test_a_scans_reference_and_preamble_are_no_samples(save):

@@ -178,6 +178,12 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
         read(content)
 
 
+def test_jcamp_may_start_with_its_version_and_lack_its_end(read):
+    table = read("##JCAMP-DX= 4.24\n" + made.jcamp_block("400 1 2 3", 3).removesuffix("##END=\n"))
+    assert (table.ids, table.spectra.values.tolist()) == (["S0"], [[1, 2, 3]])
+    assert "##END" in table.warnings[0]
+
+
 def test_a_linked_files_references_are_no_samples_and_its_concentrations_are_columns(read):
     amounts = "##CONCENTRATIONS= (NCU)\n(<GA>,0.25,<%>)\n(<<undef>>,0,<unknown>)\n"
     sample = made.jcamp_block("400 0.1 0.2 0.3", 3, "007", "Transmittance", more=amounts)

@@ -86,10 +86,10 @@ def is_monotonic(points: Sequence[float]) -> bool:
     return all(a < b for a, b in pairwise(points)) or all(a > b for a, b in pairwise(points))
 
 
-def find_axis(headers: Sequence[str]) -> Axis | None:
+def find_axis(headers: Sequence[str], values_mark: str = ".") -> Axis | None:
     matches = {column: match for column, header in enumerate(headers) if (match := _POINT.fullmatch(tidy(header)))}
     texts = {column: match[2] for column, match in matches.items() if is_number(match[2])}
-    points = _read_points(texts)
+    points = _read_points(texts, values_mark)
     # X1, X2 … number features; X400 is a wavelength.
     if any(matches[column][1] and point < 100 for column, point in points.items()):
         points = {column: point for column, point in points.items() if not matches[column][1]}
@@ -107,9 +107,14 @@ def find_axis(headers: Sequence[str]) -> Axis | None:
     return Axis(columns, [points[column] for column in columns], unit, strays)
 
 
-def _read_points(texts: dict[int, str]) -> dict[int, float]:
+def _read_points(texts: dict[int, str], values_mark: str) -> dict[int, float]:
     """An axis settles its own notation: in 998, 1,000, 1,002 the comma sets off thousands, or it would turn back."""
     usual = Notation.of(texts.values()).mark
+    if (
+        values_mark == ","
+        and sum(bool(re.fullmatch(r"\d\d?\.\d{3}", text)) for text in texts.values()) > len(texts) / 2
+    ):
+        usual = ","  # 1.100 over values such as 0,5
     readings = []
     for mark in (usual, "." if usual == "," else ","):
         number = Notation(mark, "thousands").number

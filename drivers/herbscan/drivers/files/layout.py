@@ -1,6 +1,7 @@
 """Where the table lies in a sheet: its header row, and whether spectra run along rows or down columns."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 from statistics import median_high
@@ -23,11 +24,13 @@ from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal
 FEWEST_UNNAMED_POINTS = 10
 LOWEST_WAVELENGTH = 100
 MOST_OTHER_ROWS = 1000
+MOST_PREAMBLE_ROWS = 50
 _NO_ID = {"y", "value", "values", "intensity", "signal", "spectrum", "强度"}
 _SETTING = re.compile(r"[=:]\s*\S")
 _STATED_ID = re.compile(r"[#\s]*sample[ _]?(?:id|name)\s*[=:][\s,;]*([^<\s].*)", re.IGNORECASE)
 
 Rows = list[list[str]]
+Arrange = Callable[[list[str]], list[str]]
 
 
 def filled(cells: list[str]) -> int:
@@ -59,9 +62,31 @@ def spectra_in_rows(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, AxisUnit
     """The sheet, turned if its spectra run down the columns, and what such a sheet's header states."""
     if options.layout != "rows":
         rows = [cells for record in sheet.head() if filled(cells := sheet.cells(record.text))]
+        arrange = _axis_first(rows)
+        rows = [cells for cells in map(arrange, rows) if filled(cells)]
         if (first_point := _first_point(sheet, rows, options)) is not None:
-            return _turned(sheet, rows[:first_point], rows[first_point])
+            return _turned(sheet, rows[:first_point], rows[first_point], arrange)
     return sheet, AxisUnit.UNSTATED, Signal.UNSTATED
+
+
+def _axis_first(rows: Rows) -> Arrange:
+    """Brings a column that is headed as the axis to the front, and drops a running number that stood before it."""
+    for row, header in enumerate(rows[:MOST_PREAMBLE_ROWS]):
+        named = [column for column, cell in enumerate(header[:3]) if len(cell) > 1 and names_an_axis(cell)]
+        if not named or named[0] == 0 or named_id_column(header) is not None:
+            continue
+        column, below = named[0], [cells for cells in rows[row + 1 :] if len(cells) == len(header)]
+        axis = find_axis([cells[column] for cells in below])
+        if axis and len(axis.points) >= FEWEST_UNNAMED_POINTS and is_monotonic(axis.points):
+            before = [one for one in range(column) if not _counts_rows([below[n][one] for n in axis.columns])]
+            order = [column, *before, *range(column + 1, len(header))]
+            return lambda cells: [cells[one] for one in order if one < len(cells)] if len(cells) > column else cells
+    return lambda cells: cells
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    numbers = [int(cell) for cell in cells if cell.strip().isdecimal()]
+    return not filled(cells) or (len(numbers) == len(cells) and all(b - a == 1 for a, b in pairwise(numbers)))
 
 
 def _first_cell(cells: list[str]) -> int:
@@ -123,9 +148,9 @@ def _label_rows(above: Rows, width: int, separator: str) -> Rows:
     return named or (labels if len(labels) == 1 else [])
 
 
-def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUnit, Signal]:
+def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> tuple[Sheet, AxisUnit, Signal]:
     margin = _first_cell(first)
-    body = _rows_from(sheet, first, margin)
+    body = _rows_from(sheet, first, margin, arrange)
     above = [cells[margin:] for cells in above if filled(cells[margin:])]
     if above and _is_damaged_point(above[-1], body[0]):
         body.insert(0, above.pop())
@@ -153,10 +178,10 @@ def _turned(sheet: Sheet, above: Rows, first: list[str]) -> tuple[Sheet, AxisUni
     return replace(turned, warnings=warnings), unit, signal
 
 
-def _rows_from(sheet: Sheet, first: list[str], margin: int) -> Rows:
+def _rows_from(sheet: Sheet, first: list[str], margin: int, arrange: Arrange) -> Rows:
     body: Rows = []
     for record in sheet.records():
-        cells = sheet.cells(record.text)
+        cells = arrange(sheet.cells(record.text))
         if filled(cells) and (body or cells == first):
             body.append(cells[margin:])
         if len(body) > MAX_POINTS + MOST_OTHER_ROWS:
@@ -168,7 +193,9 @@ def _rows_from(sheet: Sheet, first: list[str], margin: int) -> Rows:
 
 
 def _is_damaged_point(cells: list[str], first_point: list[str]) -> bool:
-    """A row such as `4O0, 0.612`, which must not lend the sample its name."""
+    """A row such as `4O0, 0.612`, which must not lend the sample its name, or `400,` which must not vanish."""
+    if not filled(cells[1:]):
+        return len(cells) == len(first_point) and is_number(cells[0])
     is_spectrum = all(is_number(cell) and not cell.strip().isdigit() for cell in cells[1:])
     return len(cells) == len(first_point) and is_spectrum and bool(re.match(r"\S?\d|#\w+[!?]", cells[0].strip()))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import islice
@@ -68,13 +69,24 @@ def _headers(cells: list[str], below: list[list[str]]) -> list[str]:
     return headers
 
 
+def _notation(
+    sheet: Sheet, columns: Sequence[int], headers: list[str], sample: list[list[str]], options: ReadOptions
+) -> Notation:
+    id_column = named_id_column(headers)
+    cells = (row[column] for row in sample for column in columns if column != id_column and column < len(row))
+    stored = ["0.5"] if sheet.name else []  # a workbook's own numbers always come with a point
+    return Notation.of([*stored, *islice(cells, NOTATION_CELLS)], options.decimal, sheet.separator)
+
+
 class _Body:
     """Collects the rows under a header."""
 
     def __init__(self, sheet: Sheet, headers: list[str], sample: list[list[str]], options: ReadOptions) -> None:
         self._sheet, self._headers, self._options = sheet, headers, options
         self._warnings = list(sheet.warnings)
-        self._axis = axis = find_axis(headers)
+        axis = find_axis(headers)
+        self._notation = _notation(sheet, axis.columns if axis else range(len(headers)), headers, sample, options)
+        self._axis = axis = axis if self._notation.mark == "." else find_axis(headers, self._notation.mark)
         columns = axis.columns if axis else []
         self._blank = self._blank_spectra(sample)
         self._others = sorted(set(range(len(headers))) - set(columns))
@@ -85,11 +97,6 @@ class _Body:
         self._misshapen: dict[int, str] = {}
         self._notes: set[int] = set()
         self._is_short = False
-        id_column = named_id_column(headers)
-        telling = [column for column in columns or self._others if column != id_column]
-        cells = (row[column] for row in sample for column in telling if column < len(row))
-        stored = ["0.5"] if sheet.name else []  # a workbook's own numbers always come with a point
-        self._notation = Notation.of([*stored, *islice(cells, NOTATION_CELLS)], options.decimal, sheet.separator)
         self._text = SpectrumText(sheet, self._notation, columns, headers, self._places, self._misshapen)
         # Some programs leave out empty cells at a row's end. Had a cell been lost instead, text would land in the
         # spectrum and be caught; a number would not.

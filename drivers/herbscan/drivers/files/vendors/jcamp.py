@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 
-from herbscan.drivers.files.headers import stated_signal, stated_unit
+from herbscan.drivers.files.cells import quoted
+from herbscan.drivers.files.headers import mentioned_signal, stated_signal, stated_unit
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.sheet import encoding_of
 from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
@@ -37,20 +38,29 @@ def read(content: Content) -> Iterator[Scan]:
     blocks = _blocks(content)
     if any("NTUPLES" in block for block in blocks):
         raise FileError(content.path, "it is JCAMP-DX in NTUPLES form. Export it as XYDATA, one block a spectrum.")
-    blocks = [block for block in blocks if "XYDATA" in block or "XYPOINTS" in block]
-    samples = [block for block in blocks if not _NO_SAMPLE.search(block["TITLE"]) or COLUMNS_LABEL in block] or blocks
-    # Büchi follows each sample with its reference, as an intensity.
-    for block in [one for one in samples if one.get("YUNITS", "").lower() != "intensity"] or samples:
+    for block in _samples(list(filter(_has_table, blocks))):
+        title = block.get("TITLE", "")
         try:
             axis, values = _points(content, block)
         except ValueError as error:
-            raise content.damaged(f"in the block {block['TITLE']!r}, {error}") from error
+            raise content.damaged(f"in the block {quoted(title)}, {error}") from error
         units = block.get("XUNITS", "").lower()
         unit = stated_unit([units, "raman" if "raman" in block.get("DATATYPE", "").lower() else ""])
         if units.startswith("microm"):
             axis, unit = axis * NM_PER_MICROMETRE, AxisUnit.NM
         columns = _columns(block)
-        yield Scan(columns.pop("sample_id", block["TITLE"]), axis, values, unit, _signal(block), columns)
+        yield Scan(columns.pop("sample_id", title), axis, values, unit, _signal(block), columns)
+
+
+def _samples(blocks: list[Block]) -> list[Block]:
+    """Ocean Optics adds a dark and a reference under those titles; Büchi adds each reference as an intensity."""
+    samples = [
+        block
+        for block in blocks
+        if COLUMNS_LABEL in block
+        or not (_NO_SAMPLE.search(block.get("TITLE", "")) or block.get("YUNITS", "").lower() == "intensity")
+    ]
+    return samples or blocks
 
 
 def _blocks(content: Content) -> list[Block]:
@@ -62,18 +72,24 @@ def _blocks(content: Content) -> list[Block]:
     unclosed: list[Block] = []
     for spelling, value in zip(parts[1::2], parts[2::2], strict=True):
         label = re.sub(r"[\s/_-]", "", spelling).upper()
-        if label == "TITLE" or not (unclosed or label == "END"):
-            blocks.append({"TITLE": ""})
-            unclosed.append(blocks[-1])
         if label == "END":
             del unclosed[-1:]
-        else:
-            unclosed[-1][label] = " ".join(value.split("\n")).strip() if label == "TITLE" else value.strip()
-    if any(block.get("DATATYPE", "").upper() != "LINK" and "BLOCKS" not in block for block in unclosed[-1:]):
-        raise content.damaged(f"the block {unclosed[-1]['TITLE']!r} has no end")
-    if unclosed:
+            continue
+        if not unclosed or (label == "TITLE" and label in unclosed[-1]):
+            blocks.append({})
+            unclosed.append(blocks[-1])
+        unclosed[-1][label] = " ".join(value.split("\n")).strip() if label == "TITLE" else value.strip()
+    if unclosed and "TITLE" in (last := unclosed[-1]):
+        is_link = "BLOCKS" in last or last.get("DATATYPE", "").upper() == "LINK"
+        can_be_counted = "NPOINTS" in last and _has_table(last) and parts[-1].endswith("\n")
+        if not (is_link or can_be_counted):
+            raise content.damaged(f"the block {quoted(last['TITLE'])} has no end")
         content.warnings.append(f"{content.path.name} lacks its closing ##END, so spectra may be missing from its end.")
     return blocks
+
+
+def _has_table(block: Block) -> bool:
+    return "XYDATA" in block or "XYPOINTS" in block
 
 
 def _points(content: Content, block: Block) -> tuple[Floats, Floats]:
@@ -100,9 +116,9 @@ def _points(content: Content, block: Block) -> tuple[Floats, Floats]:
 
 def _signal(block: Block) -> Signal | str:
     units = block.get("YUNITS", "")
-    if COLUMNS_LABEL in block and units != "ARBITRARY UNITS" and stated_signal(units) == Signal.UNSTATED:
-        return units
-    return _SIGNALS.get(units.lower()) or stated_signal(units)
+    if (signal := stated_signal(units)) != Signal.UNSTATED or units.upper() == "ARBITRARY UNITS":
+        return signal
+    return units if COLUMNS_LABEL in block else _SIGNALS.get(units.lower()) or mentioned_signal(units)
 
 
 def _columns(block: Block) -> dict[str, str]:

@@ -55,6 +55,7 @@ def _expanded(lines: list[list[str]], points: int) -> list[float]:
                     raise ValueError(f"its values do not fit its {points:,} points")
                 last = values[-1]
                 values += [last + (difference or 0) * step for step in range(1, count + 1)]
+                repeats_last = False
                 continue
             value = math.nan if mark == "?" else float(_SQUEEZED.get(mark, mark) + rest)
             if not repeats_last:
