@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Self
 
 from herbscan.drivers.files.options import DecimalMark
@@ -21,6 +22,7 @@ def tidy(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")).strip()
 
 
+@lru_cache(maxsize=1 << 15)
 def fold(text: str) -> str:
     """A name without the case, spaces and joining marks in which people's spellings differ."""
     return re.sub(r"[\s_.\-]+", "", tidy(text)).casefold()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
@@ -87,6 +88,11 @@ def is_monotonic(points: Sequence[float]) -> bool:
 
 
 def find_axis(headers: Sequence[str], values_mark: str = ".") -> Axis | None:
+    return _find_axis(tuple(headers), values_mark)
+
+
+@lru_cache(maxsize=8)  # a folder may hold thousands of files with one axis
+def _find_axis(headers: tuple[str, ...], values_mark: str) -> Axis | None:
     matches = {column: match for column, header in enumerate(headers) if (match := _POINT.fullmatch(tidy(header)))}
     texts = {column: match[2] for column, match in matches.items() if is_number(match[2])}
     points = _read_points(texts, values_mark)
