@@ -1,5 +1,6 @@
 """How both commands end: a message and an exit status, never a traceback."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -12,6 +13,8 @@ def warn(message: str) -> None:
 
 
 def run(command: Callable[[], object]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # names must survive a pipe whatever the locale
     try:
         command()
     except HerbscanError as error:

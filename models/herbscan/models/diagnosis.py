@@ -10,15 +10,17 @@ from herbscan.models.method import Method
 from herbscan.models.reasons import Cause, Reason
 from herbscan.models.spectra import AxisUnit, Floats, describe_range
 
-CURED = 0.2  # the share of a spectrum's misfit that may remain once its fault is undone
+CURED = 0.4  # the share of a spectrum's misfit that may remain once its fault is undone
+CURED_WHEN_SUSPECTED = 0.7
+NOISE_SHARE = 0.2
 SHIFTS_POINTS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25)
 SAME_SHAPE = 0.9  # correlation with the mean spectrum
-EMPTY_BELOW = 0.3  # of the usual strength of the product's bands
+EMPTY_BELOW = 0.2  # of the usual strength of the product's bands
 OTHER_SCALE_BEYOND = 1.8
 STILL_THE_PRODUCT = 2.0  # distance score
 WATER_BANDS_NM = ((1850, 1900, 1970, 2030), (1300, 1400, 1470, 1660))  # foot, band, band, foot
-WET_ABOVE_SD = 4
-WET_SHARE = 0.5
+WET_ABOVE_SD = 3
+WET_SHAPE = 0.8
 STRETCHES = 30
 
 
@@ -33,7 +35,9 @@ class Diagnosis:
         whitened = self._loadings / self._residual_sd
         self._to_scores = np.linalg.solve(whitened @ whitened.T + np.eye(len(whitened)), whitened) / self._residual_sd
 
-    def explain(self, spectra: Floats, distance_scores: Floats, noise_scores: Floats) -> list[Reason]:
+    def explain(
+        self, spectra: Floats, distance_scores: Floats, noise_scores: Floats, shift_scores: Floats
+    ) -> list[Reason]:
         residuals = self._residuals(spectra)
         places = self._places(residuals**2)
         faults: dict[int, Reason] = {}
@@ -42,7 +46,7 @@ class Diagnosis:
                 # Later findings overrule earlier ones: a gross fault also looks like each of the finer ones.
                 faults |= self._wet(spectra)
                 faults |= self._noisy(residuals, noise_scores)
-                faults |= self._shifted(spectra, places)
+                faults |= self._shifted(spectra, shift_scores, places)
                 faults |= self._strength(spectra)
                 faults |= self._other_signal(spectra)
         familiar = (distance_scores <= STILL_THE_PRODUCT) & self._has_origins
@@ -69,7 +73,7 @@ class Diagnosis:
         return [self._grid.describe(start, start + width - 1) for start in starts.tolist()]
 
     def _other_signal(self, spectra: Floats) -> dict[int, Reason]:
-        found = {}
+        found: dict[int, Reason] = {}
         reflectance = np.where(np.median(spectra, axis=1, keepdims=True) > 2, spectra / 100, spectra)
         guesses = {
             Cause.REFLECTANCE: -np.log10(reflectance),
@@ -85,22 +89,28 @@ class Diagnosis:
             found |= dict.fromkeys(np.flatnonzero(fits).tolist(), Reason(cause))
         return found
 
-    def _strength(self, spectra: Floats) -> dict[int, Reason]:
-        """How strongly the product's own bands show, judged on slopes so that a baseline does not count."""
+    def _slopes(self, spectra: Floats) -> Floats:
+        """In these a baseline does not count."""
         lag = len(self._axis) // 100 + 1
-        slopes, usual = spectra[:, lag:] - spectra[:, :-lag], self._mean[lag:] - self._mean[:-lag]
+        slopes: Floats = np.pad(spectra[:, lag:] - spectra[:, :-lag], ((0, 0), (lag // 2, lag - lag // 2)))
+        return slopes
+
+    def _strength(self, spectra: Floats) -> dict[int, Reason]:
+        """How strongly the product's own bands show."""
+        slopes, (usual,) = self._slopes(spectra), self._slopes(self._mean[None])
         strength = slopes @ usual / (usual @ usual)
-        size = np.sqrt(np.vecdot(slopes, slopes) / (usual @ usual))
-        same_shape = strength / size > SAME_SHAPE
-        found = {}
-        if (empty := (abs(strength) < EMPTY_BELOW) & (size < 2 * EMPTY_BELOW) & ~same_shape).any():
-            where = self._places(np.pad(usual**2, (0, lag))[None])[0]
+        # Bands of any kind carry on from one point to the next; the noise of an empty cup does not.
+        structure = np.sqrt(abs(np.vecdot(slopes[:, 1:], slopes[:, :-1])) / (usual @ usual))
+        same_shape = strength / structure > SAME_SHAPE
+        found: dict[int, Reason] = {}
+        if (empty := (structure < EMPTY_BELOW) & ~same_shape).any():
+            where = self._places(usual[None] ** 2)[0]
             found |= dict.fromkeys(np.flatnonzero(empty).tolist(), Reason(Cause.EMPTY_CUP, {"where": where}))
         for row in np.flatnonzero(same_shape & (abs(np.log(strength)) > np.log(OTHER_SCALE_BEYOND))).tolist():
             found[row] = Reason(Cause.OTHER_SCALE, {"times": f"{float(f'{strength[row]:.2g}'):g}"})
         return found
 
-    def _shifted(self, spectra: Floats, places: list[str]) -> dict[int, Reason]:
+    def _shifted(self, spectra: Floats, shift_scores: Floats, places: list[str]) -> dict[int, Reason]:
         points = np.arange(len(self._axis))
         shifts = np.array([sign * shift for shift in SHIFTS_POINTS for sign in (1, -1)])
         # The bands' slopes show the likeliest shift; only that one is then tried in full.
@@ -111,8 +121,10 @@ class Diagnosis:
         guesses = [slight, np.r_[0, shifts][likeliest]]
         misfits = np.array([self._misfit(_moved_back(spectra, guess)) for guess in guesses])
         best = np.choose(misfits.argmin(axis=0), guesses) * np.median(np.diff(self._axis))
-        found = {}
-        for row in np.flatnonzero(misfits.min(axis=0) < 2 * CURED * self._misfit(spectra)).tolist():
+        found: dict[int, Reason] = {}
+        for row in np.flatnonzero(
+            misfits.min(axis=0) < np.where(shift_scores > 1, CURED_WHEN_SUSPECTED, CURED) * self._misfit(spectra)
+        ).tolist():
             shift = float(f"{best[row]:.2g}")
             values = {"shift": describe_range(shift, shift, self._grid.unit), "where": places[row]}
             found[row] = Reason(Cause.SHIFTED_AXIS, values)
@@ -121,7 +133,7 @@ class Diagnosis:
     def _noisy(self, residuals: Floats, noise_scores: Floats) -> dict[int, Reason]:
         # Noise changes from each point to the next; another substance changes smoothly.
         jitter = np.pad(np.diff(residuals, 2) ** 2 / 6, ((0, 0), (1, 1)))
-        rows = np.flatnonzero((noise_scores > 1) & (jitter.mean(axis=1) > CURED * np.mean(residuals**2, axis=1)))
+        rows = np.flatnonzero((noise_scores > 1) & (jitter.mean(axis=1) > NOISE_SHARE * np.mean(residuals**2, axis=1)))
         return {
             row: Reason(Cause.NOISY, {"times": f"{np.ceil(noise_scores[row] * 10) / 10:.1f}", "where": where})
             for row, where in zip(rows.tolist(), self._places(jitter[rows]), strict=True)
@@ -138,10 +150,12 @@ class Diagnosis:
             share = ((start + stop) / 2 - foot) / (other_foot - foot)
             height = band / band.sum() - (1 - share) * feet[0] / feet[0].sum() - share * feet[1] / feet[1].sum()
             excess = (spectra - self._mean) @ height * np.sign(self._mean @ height)
-            wet = (excess > WET_ABOVE_SD * np.linalg.norm(self._loadings @ height)) & (
-                _correlation(spectra, self._mean) > WET_SHARE
-            )
-            first, *_, last = [*np.flatnonzero(band).tolist()] * 2
+            wet = excess > WET_ABOVE_SD * np.linalg.norm(self._loadings @ height)
+            # Away from the water bands it must still be the product.
+            dry = ~np.any([(axis_nm > low) & (axis_nm < high) for low, _, _, high in WATER_BANDS_NM], axis=0)
+            if dry.sum() >= STRETCHES:
+                wet &= _correlation(self._slopes(spectra)[:, dry], self._slopes(self._mean[None])[0, dry]) > WET_SHAPE
+            first, last = np.flatnonzero(band)[[0, -1]].tolist()
             reason = Reason(Cause.TOO_WET, {"where": self._grid.describe(first, last)})
             return dict.fromkeys(np.flatnonzero(wet).tolist(), reason)
         return {}

@@ -13,6 +13,8 @@ from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Views
 
 RANGE_MARGIN = 0.15  # of the calibrated range, and at least a result's own half-width
+DOUBT_FLOOR = 0.05
+DOUBT_POWER = 0.15
 
 
 class GraphRunner:
@@ -41,12 +43,14 @@ class Numbers:
     probabilities: Floats
     distance_score: Floats
     noise_score: Floats
+    shift_score: Floats
     origin_score: Floats
     range_score: Floats
 
     @property
     def spectral_score(self) -> Floats:
-        score: Floats = np.maximum.reduce([self.distance_score, _once_over(self.noise_score), self.origin_score])
+        faults = _once_over(np.maximum(self.noise_score, self.shift_score))
+        score: Floats = np.maximum.reduce([self.distance_score, self.origin_score, faults])
         return score
 
     @property
@@ -55,7 +59,7 @@ class Numbers:
         return score
 
     def side_by_side(self) -> Floats:
-        scores = (self.distance_score, self.noise_score, self.origin_score)
+        scores = (self.distance_score, self.noise_score, self.shift_score, self.origin_score)
         return np.column_stack([self.values, self.low, self.high, self.probabilities, *scores])
 
 
@@ -91,6 +95,11 @@ def interval_growth(distance_over_typical: Floats, widening: float) -> Floats:
     return np.maximum(distance_over_typical, 1) ** widening
 
 
+def origin_distances(distances: Floats, probabilities: Floats) -> Floats:
+    """The domain graph's distance from each origin, lengthened where the origin model has doubts of its own."""
+    return distances[:, 2:-1] * (1 + DOUBT_FLOOR - probabilities) ** DOUBT_POWER
+
+
 def interpret(method: Method, outputs: Floats, scans: Indices) -> Numbers:
     """`outputs` holds the columns of the method's graphs, side by side."""
 
@@ -109,16 +118,18 @@ def interpret(method: Method, outputs: Floats, scans: Indices) -> Numbers:
             range_score[:, column] = excess / margin
     half_widths *= interval_growth(distances[:, 0] / at_scans(limits.typical_distance), method.widening)[:, None]
 
+    probabilities = softmax(scores * (method.origin.sharpness if method.origin else 0))
     untested = np.zeros(len(outputs))
     return Numbers(
         values=values,
         low=np.maximum(values - half_widths, floors(method.product)),
         high=values + half_widths,
-        probabilities=softmax(scores * (method.origin.sharpness if method.origin else 0)),
+        probabilities=probabilities,
         distance_score=distances[:, 0] / at_scans(limits.distance),
         noise_score=distances[:, 1] / at_scans(limits.noise) if limits.noise else untested,
+        shift_score=distances[:, -1] / at_scans(limits.shift) if limits.shift else untested,
         origin_score=(
-            (distances[:, 2:] / limits.origin_scales).min(axis=1) / at_scans(limits.origin)
+            (origin_distances(distances, probabilities) / limits.origin_scales).min(axis=1) / at_scans(limits.origin)
             if limits.origin
             else untested
         ),

@@ -63,7 +63,7 @@ class Normal(Frozen):
 
 
 class Domain(Frozen):
-    """The graph's columns are distances: from the training spectra, in noise, and then from each origin."""
+    """The graph's columns: distance from the training spectra, noise, distance from each origin, shift in points."""
 
     graph: Graph
     normal: Normal
@@ -74,6 +74,7 @@ class DomainLimits(Frozen):
     typical_distance: ByScans
     distance: ByScans
     noise: ByScans | None = None
+    shift: ByScans | None = None
     origin: ByScans | None = None  # on the nearest origin, once each distance is divided by its scale
     origin_scales: Vector = ()
 

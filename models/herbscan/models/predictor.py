@@ -2,9 +2,11 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import chain
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from herbscan.models.answer import Answer, Status
 from herbscan.models.diagnosis import Diagnosis
@@ -18,6 +20,11 @@ from herbscan.models.verdict import Estimate, judge_all
 
 BLOCK_SAMPLES = 128  # small enough for a block's views to stay in the processor's cache
 CLOSE_ORIGIN_RATIO = 0.25  # of the runner-up's probability to the winner's
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class Predictor:
@@ -50,7 +57,8 @@ class Predictor:
 
         if len(blocks) == 1:
             return answer_block(order) if len(order) else []
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        # Blocks on threads of their own run three times slower if BLAS starts threads as well.
+        with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(chain.from_iterable(pool.map(answer_block, blocks)))
 
     def _answer_block(self, values: Floats, sample_of_scan: Indices, source: Source) -> list[Answer]:
@@ -131,9 +139,8 @@ class Predictor:
             calibrated = describe_range(content.lowest, content.highest, AxisUnit.UNSTATED)
             flags[sample] = Reason(Cause.BEYOND_RANGE, {"content": name, "range": calibrated})
         if unlike.any():
-            reasons = self._diagnosis.explain(
-                means[unlike], numbers.distance_score[unlike], numbers.noise_score[unlike]
-            )
+            scores = (numbers.distance_score, numbers.noise_score, numbers.shift_score)
+            reasons = self._diagnosis.explain(means[unlike], *(score[unlike] for score in scores))
             flags.update(zip(np.flatnonzero(unlike).tolist(), reasons, strict=True))
         return flags
 

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from scipy.special import bdtrc, stdtrit
 
-from herbscan.models.engine import interval_growth, softmax, with_sums
+from herbscan.models.engine import interval_growth, origin_distances, softmax, with_sums
 from herbscan.models.method import ByScans, ContentCalibration, DomainLimits, OriginCalibration
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices, Mask
@@ -25,9 +25,12 @@ LEAST_R2 = 0.1
 IDENTITY_SD = 1.8
 CONTENTS_SD = 2.6
 BESIDE_ORIGIN_SD = 3.3
-ORIGIN_SD = 1.7
+ORIGIN_SD = 1.75
 NOISE_SD = 4
 NOISE_LEAST_RATIO = 2
+SHIFT_RMS = 5
+LEAST_SHIFT_POINTS = 0.5
+BEYOND_FURTHEST = 1.15
 ORIGIN_SCALE_POWER = 0.5  # an origin's own spread counts half: an unknown one should not hide in a loose one
 ORIGIN_SCALE_PRIOR_SAMPLES = 3
 
@@ -96,13 +99,15 @@ def calibrate(product: Product, data: DataSet, held_out: HeldOut, samples: Mask)
         origin = OriginCalibration(
             usable=beats_chance(scores.argmax(axis=1), origins), sharpness=sharpness(scores, origins)
         )
-    scales = _origin_scales(means) if origin and origin.usable else None
+    sharp = origin.sharpness if origin else 0
+    scales = _origin_scales(means, sharp) if origin and origin.usable else None
     distance_sd = BESIDE_ORIGIN_SD if scales is not None else CONTENTS_SD if product.contents else IDENTITY_SD
     limits = DomainLimits(
         typical_distance=by_scans(lambda rows: float(np.median(rows.distances[:, 0]))),
         distance=by_scans(lambda rows: upper_limit(rows.distances[:, 0], distance_sd)),
         noise=by_scans(lambda rows: _noise_limit(rows.distances[:, 1])) if data.grid.is_spectral else None,
-        origin=None if scales is None else by_scans(lambda rows: _origin_limit(rows, scales)),
+        shift=by_scans(lambda rows: _shift_limit(rows.distances[:, -1])) if data.grid.is_spectral else None,
+        origin=None if scales is None else by_scans(lambda rows: _origin_limit(rows, sharp, scales)),
         origin_scales=() if scales is None else scales.tolist(),
     )
     contents = {named.name: content(column) for column, named in enumerate(product.contents)}
@@ -153,21 +158,30 @@ def upper_limit(distances: Floats, n_sd: float) -> float:
     centre = np.median(logs)
     reach = 6 * np.median(abs(logs - centre))
     logs = logs.clip(centre - reach, centre + reach)
-    return float(np.exp(logs.mean() + n_sd * logs.std()))
+    # Batches far apart make two humps, whose spread would put the limit well past anything ever seen.
+    return float(min(np.exp(logs.mean() + n_sd * logs.std()), BEYOND_FURTHEST * distances.max()))
 
 
 def _noise_limit(noise: Floats) -> float:
     return max(upper_limit(noise, NOISE_SD), NOISE_LEAST_RATIO * float(np.median(noise)))
 
 
-def _origin_scales(rows: _Outputs) -> Floats:
-    labelled = np.flatnonzero(rows.origins != UNKNOWN_ORIGIN)
-    origins, n_origins = rows.origins[labelled], rows.scores.shape[1]
-    logs = np.log(rows.distances[labelled, 2 + origins])
+def _shift_limit(shifts_points: Floats) -> float:
+    return max(SHIFT_RMS * float(np.sqrt(np.mean(shifts_points**2))), LEAST_SHIFT_POINTS)
+
+
+def _labelled_distances(rows: _Outputs, sharp: float) -> tuple[Floats, Indices]:
+    labelled = rows.origins != UNKNOWN_ORIGIN
+    return origin_distances(rows.distances, softmax(sharp * rows.scores))[labelled], rows.origins[labelled]
+
+
+def _origin_scales(rows: _Outputs, sharp: float) -> Floats:
+    distances, origins = _labelled_distances(rows, sharp)
+    logs, n_origins = np.log(distances[np.arange(len(origins)), origins]), distances.shape[1]
     counts = np.bincount(origins, minlength=n_origins) + ORIGIN_SCALE_PRIOR_SAMPLES
     scales: Floats = np.exp(ORIGIN_SCALE_POWER * np.bincount(origins, logs - logs.mean(), n_origins) / counts)
     return scales
 
 
-def _origin_limit(rows: _Outputs, scales: Floats) -> float:
-    return upper_limit((rows.distances[rows.origins != UNKNOWN_ORIGIN, 2:] / scales).min(axis=1), ORIGIN_SD)
+def _origin_limit(rows: _Outputs, sharp: float, scales: Floats) -> float:
+    return upper_limit((_labelled_distances(rows, sharp)[0] / scales).min(axis=1), ORIGIN_SD)

@@ -14,11 +14,12 @@ import numpy as np
 
 from herbscan.models.samples import sample_means
 from herbscan.models.spectra import Floats, Indices
-from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, StandardNormalVariate, Views
+from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, StandardNormalVariate, Views, apply_chain
 from herbscan.training.data_set import DataSet
 from herbscan.training.graph_builder import GraphBuilder
 from herbscan.training.kernel_maths import Anchors, Principal, as_stored
 from herbscan.training.learner import Job
+from herbscan.training.recipes.pls import LinearModel
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.splits import rows_by_priority
 
@@ -26,6 +27,8 @@ MOST_ROWS = 1000
 MOST_WHITENED = 32
 NEAR_SHRINKAGE = 1e-2  # each of the total variance within origins
 DISCRIMINANT_SHRINKAGE = 1e-4
+SHIFT_SHRINKAGE = 1e-3
+SHIFT_VIEW = 3
 KERNEL_RIDGE = 1e-3
 DISCRIMINANT_WEIGHT = 0.3
 TINY = 1e-9  # far above the rounding of a square distance, which a logarithm would magnify
@@ -85,6 +88,7 @@ class Distances:
     spaces: list[Space]
     origin_maps: dict[int, OriginMap]  # by the number of their space
     noise_chain: Chain
+    shift_gauge: LinearModel
 
     def predict(self, views: Views) -> Floats:
         squares = [space.anchors.square_distances(views[space.chain]) for space in self.spaces]
@@ -96,7 +100,7 @@ class Distances:
             for number, origins in self.origin_maps.items()
         ]:
             columns.append(np.exp(np.mean(logs, axis=0) / 2))
-        return np.column_stack(columns)
+        return np.column_stack([*columns, abs(self.shift_gauge.predict(views))])
 
     def export(self, graph: GraphBuilder) -> str:
         squares = [space.anchors.export(graph, graph.view(space.chain)) for space in self.spaces]
@@ -110,7 +114,7 @@ class Distances:
             for number, origins in self.origin_maps.items()
         ]:
             columns.append(graph.node("Exp", graph.node("Mul", graph.node("Sum", *logs), 0.5 / len(logs))))
-        return graph.node("Concat", *columns, axis=1)
+        return graph.node("Concat", *columns, graph.node("Abs", self.shift_gauge.export(graph)), axis=1)
 
 
 def learn(data: DataSet, job: Job) -> list[Distances]:
@@ -133,7 +137,18 @@ def learn(data: DataSet, job: Job) -> list[Distances]:
         job.advance(1 / len(chosen))
     # A fourth-order difference leaves of a band next to nothing, and of noise nearly all.
     jitter = SavitzkyGolay(derivative=0, taps=(1, -4, 6, -4, 1))
-    return [Distances(spaces, origin_maps, (jitter,) if data.grid.is_spectral else spaces[0].chain)]
+    if not data.grid.is_spectral:  # neither gauge means anything, and neither gets a limit
+        return [Distances(spaces, origin_maps, (), LinearModel((), np.zeros((rows.shape[1], 1)), np.zeros(1)))]
+    return [Distances(spaces, origin_maps, (jitter,), _shift_gauge(spaces[SHIFT_VIEW].chain, views))]
+
+
+def _shift_gauge(chain: Chain, views: Views) -> LinearModel:
+    """Reads a shift of the axis, in points, by generalised least squares on what a shift does to the mean spectrum."""
+    mean = views[()].mean(axis=0)
+    before, after = apply_chain(chain, mean + np.outer([-0.5, 0.5], np.gradient(mean)))
+    shortening, pattern = Principal(views[chain]).shortening(SHIFT_SHRINKAGE), after - before
+    weights = pattern - shortening @ (pattern @ shortening)
+    return LinearModel(chain, weights[:, None] / (weights @ pattern or 1), np.zeros(1))
 
 
 def _views(data: DataSet) -> list[tuple[Chain, float, bool]]:

@@ -58,7 +58,8 @@ def _members(grid: Grid, rows: Floats, groups: Indices, targets: dict[int, Float
     if len(rows) <= SCREENING_ROWS:
         return _survivors(_screen(grid, problem(len(rows)), job), targets)
     survivors = _survivors(_screen(grid, problem(SCREENING_ROWS), job.part(0.3)), targets)
-    whole, members = problem(len(rows)), []
+    whole = problem(len(rows))
+    members: list[Member] = []
     together: dict[object, list[Member]] = defaultdict(list)
     for member in survivors:
         together[member.anchors or member].append(member)
@@ -75,7 +76,8 @@ def _screen(grid: Grid, problem: Problem, job: Job) -> list[Member]:
     origin = replace(
         problem, targets={number: values for number, values in problem.targets.items() if number not in contents}
     )
-    looks, members = all_looks(grid), []
+    looks = all_looks(grid)
+    members: list[Member] = []
     share = 1 / (len(looks) + 3 * len(contents))
     for look in looks:
         view = View.fit(look, problem.views)

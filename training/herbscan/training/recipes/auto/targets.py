@@ -20,6 +20,7 @@ GROSS_SD = 4
 GROSS_SPREADS = 0.5  # a smaller error may be the pilots' own, and the blend may do better
 MOST_FILLED = 0.12
 MAD_TO_SD = 1.4826
+NINTH_DECILE_TO_SD = 0.608
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def _cleaned(target: Target, pilots: list[Member], key: int, rows: Floats, used:
         guesses[unseen] = predict([pilot], rows[unseen])
     errors = np.nan_to_num(target.values - guesses)
     if width == 1:
-        reach = GROSS_SD * max(MAD_TO_SD * np.median(abs(residuals)), np.quantile(abs(residuals), 0.9) / 1.645)
-        reach = max(reach, GROSS_SPREADS)
+        # The second estimate keeps a set with many near-perfect answers from calling the others gross.
+        sd = float(max(MAD_TO_SD * np.median(abs(residuals)), NINTH_DECILE_TO_SD * np.quantile(abs(residuals), 0.9)))
+        reach = max(GROSS_SD * sd, GROSS_SPREADS)
         errors = errors.clip(-reach, reach)
     return Target(guesses + errors, target.centres, target.spread, target.root_shift)

@@ -74,17 +74,16 @@ def all_looks(grid: Grid) -> list[Look]:
     ]
     looks = [Look(scatter + smoothing, power, True) for scatter in ((), (SNV,)) for smoothing, power in wholes]
     # Stretches overlap by half or more. The narrow ones are many, so they get fewer treatments each.
-    for share, count, treatments in (
-        (2 / 3, 3, (slope, curve, (SNV, *slope), (SNV, *curve))),
-        (1 / 3, 5, (slope, (SNV, *curve))),
-        (1 / 6, 11, ((SNV, *slope),)),
-    ):
-        width = int(share * n_points)
-        for start in (
-            np.linspace(0, n_points - width, count).astype(int).tolist() if width >= FEWEST_STRETCH_POINTS else ()
-        ):
-            stretch = RangeSelection(start=start, stop=start + width)
-            looks += [Look((stretch, *treatment), 0.5, False) for treatment in treatments]
+    stretches: list[tuple[float, int, list[Chain]]] = [
+        (2 / 3, 3, [slope, curve, (SNV, *slope), (SNV, *curve)]),
+        (1 / 3, 5, [slope, (SNV, *curve)]),
+        (1 / 6, 11, [(SNV, *slope)]),
+    ]
+    for share, count, treatments in stretches:
+        if (width := int(share * n_points)) >= FEWEST_STRETCH_POINTS:
+            for start in np.linspace(0, n_points - width, count).astype(int).tolist():
+                stretch = RangeSelection(start=start, stop=start + width)
+                looks += [Look((stretch, *treatment), 0.5, False) for treatment in treatments]
     return looks
 
 
