@@ -2,7 +2,8 @@
 # Rebuilds the demo method from simulated spectra: an SVM for origin, and one CNN for the six contents.
 set -euo pipefail
 source "$(dirname "$0")/set_up.sh"
-command -v herbscan-train >/dev/null && python -c 'import torch' 2>/dev/null || install_python_packages cnn
+install_system_packages
+install_python_packages cnn
 
 mkdir -p "$ROOT/build"
 herbscan simulate -o "$ROOT/build/demo.csv" --seed 0
