@@ -26,6 +26,7 @@ FEWEST_HEAD_LINES = 30
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 SEPARATORS = "\t;,| "
 BLANK_WEIGHT = 0.6  # blanks cut out all that tabs do, and the 1 of `Lot 1` besides
+_QUOTE = ord('"')
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
 
 
@@ -54,11 +55,13 @@ class Sheet:
         for text in lines:
             if len(text) >= MAX_LINE_BYTES:
                 raise FileError(self.path, f"line {line} is longer than any spectrum. Check that it is a table.")
-            parts = self._whole_row(text, lines, line) if b'"' in text and text.count(b'"') % 2 else [text]
+            is_open = _QUOTE in text and text.count(_QUOTE) % 2
+            parts = self._whole_row(text, lines, line) if is_open else [text]
             text = b"".join(parts)
-            start = len(codecs.BOM_UTF8) if text.startswith(codecs.BOM_UTF8) else 0
-            yield Record(line, offset + start, text[start:].rstrip(b"\r\n"))
-            line, offset = line + len(parts), offset + len(text)
+            row = text.removeprefix(codecs.BOM_UTF8)
+            end = offset + len(text)
+            yield Record(line, end - len(row), row.rstrip(b"\r\n"))
+            line, offset = line + len(parts), end
 
     def head(self) -> Iterator[Record]:
         for record in islice(self.records(), HEAD_LINES):

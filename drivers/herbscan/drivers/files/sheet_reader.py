@@ -31,6 +31,7 @@ from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal, Spectra
 NOTATION_CELLS = 1000
 QUOTED_BYTES = 1000
 SMOOTH_STEP_RATIO = 3
+_BYTE = np.dtype(np.uint8)
 _NOTE = re.compile(r"#\D|\S+\s+\S+\s|.*[:：]|\W+$")
 _SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|stdev|rsd|合计|总计|平均值?|均值")
 
@@ -90,8 +91,11 @@ class _Body:
         columns = axis.columns if axis else []
         self._blank = self._blank_spectra(sample)
         self._others = sorted(set(range(len(headers))) - set(columns))
-        self._is_one_run = bool(columns) and columns == list(range(columns[0], columns[-1] + 1))
+        # How many cells stand before, in and after a spectrum that is all in one piece.
+        is_one_run = columns and columns == list(range(columns[0], columns[-1] + 1)) and sheet.separator != " "
+        self._run = (columns[0], len(columns), len(headers) - 1 - columns[-1]) if is_one_run else None
         self._separator = sheet.separator.encode()
+        self._separator_code = np.array(ord(sheet.separator), _BYTE)
         self._rows: list[list[str]] = []
         self._places: list[Place] = []
         self._misshapen: dict[int, str] = {}
@@ -164,24 +168,29 @@ class _Body:
 
     def _split_around_spectrum(self, record: Record) -> tuple[list[str], Span] | None:
         """The quick way through an ordinary row, which leaves the spectrum's cells uncut."""
-        text, separator, columns = record.text, self._separator, self._text.columns
-        if not self._is_one_run or separator == b" " or not self._rows:
+        text, separator = record.text, self._separator
+        if not (self._run and self._rows):
             return None
-        leading: list[str] = []
+        before, points, after = self._run
+        others: list[str] = []
         if (last_quote := text.rfind(b'"')) >= 0:  # R quotes every ID and no number
             if last_quote > QUOTED_BYTES or text[last_quote + 1 : last_quote + 2] != separator:
                 return None
-            leading, text = self._sheet.cells(text[: last_quote + 1]), text[last_quote + 2 :]
-        separators = np.count_nonzero(np.frombuffer(text, np.uint8) == separator[0])
-        spare = len(leading) + int(separators) + 1 - len(self._headers)
-        if spare < 0 or len(leading) > columns[0] or not text.endswith(separator * spare):
+            others, text = self._sheet.cells(text[: last_quote + 1]), text[last_quote + 2 :]
+            before -= len(others)
+        spare = int(np.count_nonzero(np.frombuffer(text, _BYTE) == self._separator_code)) + 1 - before - points - after
+        if before < 0 or spare < 0 or (spare and not text.endswith(separator * spare)):
             return None
-        *before, rest = text.split(separator, columns[0] - len(leading))
-        spectrum, *after = rest.rsplit(separator, len(self._headers) - 1 - columns[-1] + spare)
-        if not spectrum[:64].strip(separator + b" "):
+        cells = text.split(separator, before)
+        spectrum = cells.pop()
+        offset = record.offset + len(record.text) - len(spectrum)
+        if after or spare:
+            spectrum, *rest = spectrum.rsplit(separator, after + spare)
+            cells += rest[:after]
+        if not spectrum[:64].strip(b",;| \t"):
             return None
-        others = (leading + [cell.decode() for cell in before + after])[: len(self._others)]
-        return others, Span(record.offset + len(record.text) - len(rest), len(spectrum), is_bare=True)
+        others += map(bytes.decode, cells)
+        return others, Span(offset, len(spectrum), True)
 
     def _take_units(self, cells: list[str]) -> bool:
         """A row of units under the header belongs to it."""

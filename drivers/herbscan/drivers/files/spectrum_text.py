@@ -17,7 +17,8 @@ try:
 except ImportError:  # it has no wheels for the newest Pythons; numpy then does all the parsing
     Parser = None  # type: ignore[assignment, misc]
 
-BLOCK_VALUES = 12_000  # small enough to stay in the processor's cache
+BLOCK_VALUES = 24_000  # small enough to stay in the processor's cache
+_BRACKET = ord("[")
 
 
 class Span(NamedTuple):
@@ -48,11 +49,15 @@ class SpectrumText:
         parser = Parser() if Parser is not None else None
         for start in range(0, len(sound), step):
             block = sound[start : start + step]
-            values[block] = parsed = self._parse([self._bare_text(rows[position]) for position in block], parser)
-            for position in np.array(block)[~np.isfinite(parsed).all(axis=1)].tolist():
-                values[position], problem = self._parse_cells(rows[position])
-                if problem:
-                    problems[position] = problem
+            texts = [self._bare_text(rows[position]) for position in block]
+            if parser is not None and (parsed := _parse_json(texts, parser)) is not None:
+                values[block] = parsed.reshape(len(block), -1)
+                continue
+            for position, text in zip(block, texts, strict=True):
+                values[position] = _parse_row(text, len(self.columns))
+                if not np.isfinite(values[position]).all():
+                    values[position], problem = self._parse_cells(rows[position])
+                    problems |= {position: problem} if problem else {}
         return values, problems
 
     def _read(self, row: int) -> bytes:
@@ -68,26 +73,17 @@ class SpectrumText:
 
     def _bare_text(self, row: int) -> bytes:
         """The row's numbers with decimal points and commas between, or nothing where that would take judgement."""
+        if self.spans[row].is_bare and self.sheet.separator == ",":
+            return self._read(row) if self.notation.mark == "." else b""
         separator, mark = self.sheet.separator.encode(), self.notation.mark.encode()
         if not self.spans[row].is_bare:
             separator, text = b"\t", "\t".join(self._cells(row)).encode()
             if text.count(separator) != len(self.columns) - 1:
                 return b""
-        elif separator == b",":
-            return self._read(row) if mark == b"." else b""
         else:
             text = self._read(row)
         other_mark = b"," if mark == b"." else b"."
         return b"" if other_mark in text else text.translate(bytes.maketrans(mark + separator, b".,"))
-
-    def _parse(self, texts: list[bytes], parser: Any) -> Floats:
-        """Ordinary rows make a JSON list, which simdjson parses four times as fast as numpy parses text."""
-        points, block = len(self.columns), b",".join(texts)
-        if parser is not None and b"[" not in block:
-            with suppress(ValueError, TypeError, RuntimeError):
-                numbers = parser.parse(b"".join([b"[", block, b"]"])).as_buffer(of_type="d")
-                return np.frombuffer(numbers).reshape(len(texts), points)
-        return np.array([_parse_row(text, points) for text in texts])
 
     def _parse_cells(self, row: int) -> tuple[Floats, str | None]:
         cells = self._cells(row)
@@ -100,6 +96,14 @@ class SpectrumText:
         more = f", and {len(bad) - 1:,} more of its cells are no numbers" if len(bad) > 1 else ""
         header = self.headers[self.columns[bad[0]]]
         return values, f"{self.places[row]}, at {header}, {why_no_number(cells[bad[0]])}{more}"
+
+
+def _parse_json(texts: list[bytes], parser: Any) -> Floats | None:
+    """Ordinary rows make a JSON list, which simdjson parses three times as fast as numpy parses text."""
+    if all(texts) and not any(_BRACKET in text for text in texts):  # lists within a list would be flattened
+        with suppress(ValueError, TypeError, RuntimeError):
+            return np.frombuffer(parser.parse(b"[%b]" % b",".join(texts)).as_buffer(of_type="d"))
+    return None
 
 
 def _parse_row(text: bytes, points: int) -> Floats:
