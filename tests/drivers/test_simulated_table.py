@@ -1,7 +1,7 @@
 from collections import Counter
 
 import numpy as np
-import polars as pl
+import pandas as pd
 import pytest
 from scipy.signal import savgol_filter
 from sklearn.cross_decomposition import PLSRegression
@@ -25,19 +25,22 @@ def samples():
 
 def test_the_command_writes_the_studys_batches(tmp_path):
     assert "240 simulated samples" in run("herbscan", "simulate", "-o", tmp_path / "t.csv").stdout
-    table = pl.read_csv(tmp_path / "t.csv")
-    assert table.columns == ["sample_id", "origin", *CONTENTS, "simulated", *map(str, range(400, 2500, 2))]
+    table = pd.read_csv(tmp_path / "t.csv")
+    assert list(table) == ["sample_id", "origin", *CONTENTS, "simulated", *map(str, range(400, 2500, 2))]
     assert table["simulated"].all()
     assert set(Counter(table["sample_id"]).values()) == {3}
-    batches = Counter(table.unique(["sample_id", "origin", *CONTENTS])["origin"])
+    batches = Counter(table.drop_duplicates(["sample_id", "origin", *CONTENTS])["origin"])
     assert batches == dict(zip(ORIGINS, [25, 40, 40, 25, 25, 5, 5, 20, 5, 30, 20], strict=True))
 
 
 def test_the_file_holds_what_the_function_gives(tmp_path):
     run("herbscan", "simulate", "-o", tmp_path / "t.csv", "--seed", 3, "--samples", 250)
-    written = pl.read_csv(tmp_path / "t.csv")
-    assert written.equals(simulate_table(250, seed=3).frame())
-    assert written["sample_id"].n_unique() == 250
+    written = pd.read_csv(tmp_path / "t.csv", float_precision="round_trip")
+    table = simulate_table(250, seed=3)
+    assert (list(written["sample_id"]), list(written["origin"])) == (table.ids, table.origins)
+    assert np.array_equal(written[CONTENTS], table.contents)
+    assert np.array_equal(written.loc[:, "400":], table.spectra.values)
+    assert written["sample_id"].nunique() == 250
     assert not np.allclose(written["GA"], simulate_table(250, seed=4).contents[:, 0])
 
 

@@ -11,6 +11,9 @@ ENTRY_POINT_GROUP = "herbscan.instruments"
 BUILT_IN = {
     "sim": "herbscan.drivers.simulator.instrument:open_simulator",
     "replay": "herbscan.drivers.replay:Replay",
+    "asd": "herbscan.drivers.asd.driver:Asd",
+    "nano": "herbscan.drivers.nano.driver:Nano",
+    "folder": "herbscan.drivers.folder.driver:Folder",
 }
 """Each, like an entry point of the group, is called with what follows the scheme's colon."""
 

@@ -40,6 +40,7 @@ class Replay:
             source=self._spectra.source,
             takes_reference=False,
             needs_person=False,
+            gates_apply=False,
         )
 
     def dark(self) -> Spectra:

@@ -1,8 +1,8 @@
 """What the bench asks of any instrument."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import AxisUnit, Floats, Source, Spectra
@@ -24,6 +24,8 @@ class AbortedError(InstrumentError):
 
 @dataclass(frozen=True, eq=False)
 class Identity:
+    """What an instrument says of itself at this moment. `axis` is empty while it is not known."""
+
     model: str
     serial: str
     axis: Floats
@@ -31,6 +33,12 @@ class Identity:
     source: Source
     takes_reference: bool
     needs_person: bool  # someone has to place the tile and fill the cup
+    gates_apply: bool = True  # warm-up, check sample and qualification, unless the lab says otherwise
+    warm_up_s: float = 0.0  # what the maker asks for after the lamp is switched on
+    lamp_on_s: float | None = None  # None where the instrument does not tell
+    joins_nm: tuple[float, ...] = ()  # each detector's last wavelength but the last one's
+    firmware: str = ""
+    settings: tuple[tuple[str, str], ...] = ()  # whatever else shapes a scan, by name, for people to read
 
 
 class Spectrometer(Protocol):
@@ -54,3 +62,11 @@ class Spectrometer(Protocol):
         """End the call in progress with `AbortedError`. The instrument stays usable."""
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Inbox(Protocol):
+    """An instrument whose scans wait to be collected, so that it must know which ones have been."""
+
+    def use_records(self, answered_scans: Callable[[str], Iterable[Spectra]]) -> None:
+        """From now on a scan counts as taken if, and only if, it is among those given for its sample's ID."""

@@ -7,10 +7,12 @@ from collections import Counter
 
 import numpy as np
 
+from herbscan.drivers.reference import level_of, require_sound_white, require_unsaturated
 from herbscan.drivers.simulator import targets
-from herbscan.drivers.simulator.optics import FULL_SCALE_COUNTS, Condition, Optics, absorbance
+from herbscan.drivers.simulator.optics import FULL_SCALE_COUNTS, STUDY_JOINS_NM, Condition, Optics, absorbance
 from herbscan.drivers.simulator.options import Fault, Options, Sample
 from herbscan.drivers.simulator.powder import Powders, gastrodia, potato_starch
+from herbscan.drivers.simulator.standards import FIXED_TARGETS
 from herbscan.drivers.simulator.study import ORIGINS, SHARES
 from herbscan.drivers.simulator.targets import Target
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
@@ -21,7 +23,7 @@ ADULTERANT_SHARE = 0.3
 WET_MOISTURE = 0.2
 ODD_PACK_COVERS = 0.8
 DRIFT_K = 60.0
-DEAD_BELOW, UNSTEADY_ABOVE, DIRTY_ABOVE = 0.05, 0.008, 0.05  # shares of the tile's usual light
+READY_AFTER_S = 900.0
 
 _CONDITIONS: dict[Fault, dict[str, float]] = {
     Fault.SATURATION: {"light": 1.6},
@@ -57,7 +59,7 @@ class Simulator:
         self.optics = Optics(_generator(options.seed, "optics"))
         self.optics.condition = Condition(**_CONDITIONS.get(options.fault, {}))
         self.tile: Target = targets.dirty_tile if options.fault == Fault.DIRTY_TILE else targets.white_tile
-        self.in_front: Target | None = targets.empty_cup if options.sample == Sample.EMPTY_CUP else None
+        self.in_front: Target | None = FIXED_TARGETS.get(options.sample)
         self._options = options
         self._aborted = threading.Event()
         self._dark: Floats | None = None
@@ -75,6 +77,10 @@ class Simulator:
             source=Source.SIMULATOR,
             takes_reference=True,
             needs_person=False,
+            gates_apply=False,
+            warm_up_s=READY_AFTER_S,
+            lamp_on_s=self.optics.condition.lamp_on_s,
+            joins_nm=STUDY_JOINS_NM,
         )
 
     def dark(self) -> Spectra:
@@ -89,7 +95,8 @@ class Simulator:
         self._white = None  # a refused reference must not leave an older one in use
         self.optics.condition.lamp_aged_k = 0.0
         first, white = self._read(self.tile), self._read(self.tile)
-        _require_sound_reference(*((counts - self._dark) / self.optics.tile_counts for counts in (first, white)))
+        light, as_new = (white - self._dark)[0], level_of(self.optics.tile_counts)
+        require_sound_white((first - self._dark)[0], light, strength=level_of(light) / as_new, usual_level=as_new)
         self._white = white
         if self._options.fault == Fault.DRIFT:
             self.optics.condition.lamp_aged_k = DRIFT_K
@@ -129,11 +136,7 @@ class Simulator:
 
     def _read(self, target: Target) -> Floats:
         counts = self.optics.read(target)
-        if (full := self.optics.axis_nm[counts[0] >= FULL_SCALE_COUNTS]).size:
-            raise InstrumentError(
-                f"The detector is saturated at {full.size} points between {full[0]:g} and {full[-1]:g} nm. "
-                "Shut out stray light or lower the gain, then take the white reference again."
-            )
+        require_unsaturated(self.optics.axis_nm, counts[0] >= FULL_SCALE_COUNTS)
         return counts
 
     def _pause(self) -> None:
@@ -156,25 +159,6 @@ class Simulator:
 
     def _spectra(self, values: Floats, signal: Signal) -> Spectra:
         return Spectra(self.optics.axis_nm[: values.shape[1]], values, AxisUnit.NM, signal, Source.SIMULATOR)
-
-
-def _require_sound_reference(first: Floats, second: Floats) -> None:
-    """Judge two readings of the tile, each as a share of what the instrument gave when new."""
-    if (level := second.mean()) < DEAD_BELOW:
-        raise InstrumentError(
-            f"The white tile gives {max(0.0, level):.0%} of its usual light, so the lamp is off or dead. "
-            "Switch it on or replace it, then take the white reference again."
-        )
-    if (change := abs(level / first.mean() - 1)) > UNSTEADY_ABOVE:
-        raise InstrumentError(
-            f"The lamp's light changed by {change:.1%} between two readings; the limit is {UNSTEADY_ABOVE:.1%}. "
-            "Let the lamp warm up, then take the white reference again."
-        )
-    if 1 - level > DIRTY_ABOVE:
-        raise InstrumentError(
-            f"The white tile is {1 - level:.0%} darker than when it was new; the limit is {DIRTY_ABOVE:.0%}. "
-            "Clean the tile and the window, then take the white reference again."
-        )
 
 
 def _generator(*key: object) -> np.random.Generator:

@@ -9,6 +9,7 @@ from herbscan.drivers.simulator.targets import Target
 from herbscan.models.spectra import Floats, Indices
 
 STUDY_AXIS_NM = np.arange(400.0, 2500.0, 2.0)
+STUDY_JOINS_NM = (1100.0,)
 FULL_SCALE_COUNTS = 65_535.0
 DARK_COUNTS = 1_200.0
 WHITE_COUNTS = 50_000.0  # at each detector's brightest point
@@ -42,7 +43,7 @@ class Optics:
     """A new detector starts at each of `joins_nm`."""
 
     def __init__(
-        self, rng: np.random.Generator, axis_nm: Floats = STUDY_AXIS_NM, joins_nm: tuple[float, ...] = (1100.0,)
+        self, rng: np.random.Generator, axis_nm: Floats = STUDY_AXIS_NM, joins_nm: tuple[float, ...] = STUDY_JOINS_NM
     ) -> None:
         self.rng = rng
         self.axis_nm = axis_nm

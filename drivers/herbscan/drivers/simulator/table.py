@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from herbscan.drivers.simulator.optics import Optics, absorbance
 from herbscan.drivers.simulator.powder import Powders, gastrodia
@@ -31,12 +30,24 @@ class SimulatedTable:
     contents: Floats
     spectra: Spectra
 
-    def frame(self) -> pl.DataFrame:
-        """The standard table."""
-        labels = {"sample_id": self.ids, "origin": self.origins}
-        contents = dict(zip(CONTENTS, self.contents.T, strict=True))
-        scans = pl.from_numpy(self.spectra.values, [f"{nm:g}" for nm in self.spectra.axis], orient="row")
-        return pl.DataFrame(labels | contents | {"simulated": [True] * len(self.ids)}).hstack(scans)
+    def header(self) -> bytes:
+        names = ["sample_id", "origin", *CONTENTS, "simulated", *(f"{nm:g}" for nm in self.spectra.axis)]
+        return f"{','.join(names)}\n".encode()
+
+    def lines(self) -> Iterator[bytes]:
+        """The rows of the standard table."""
+        rows = zip(self.ids, self.origins, self.contents.tolist(), _as_text(self.spectra.values), strict=True)
+        for sample_id, origin, contents, scan in rows:
+            yield f"{sample_id},{origin},{','.join(map(str, contents))},true{scan}\n".encode()
+
+
+def _as_text(absorbances: Floats) -> list[str]:
+    """Each row as `,0.123456,…`. A powder's absorbance has one whole digit, so every cell is two look-ups."""
+    heads = np.array([f",{number / 1000:.3f}" for number in range(10_000)], "S6")
+    tails = np.array([f"{number:03d}" for number in range(1000)], "S3")
+    thousandths, rest = np.divmod(np.rint(absorbances * 10**ABSORBANCE_DECIMALS).astype(np.uint32), 1000)
+    cells = np.rec.fromarrays([heads.take(thousandths), tails.take(rest)])
+    return [row.tobytes().decode() for row in np.asarray(cells)]
 
 
 def simulate_table(samples: int = BATCHES, seed: int = 0) -> SimulatedTable:
@@ -56,7 +67,7 @@ def write_table(
     """Write CSV a block at a time, telling `advance` how many samples each added."""
     with whole_file(path) as stream:
         for number, block in enumerate(_blocks(samples, seed)):
-            block.frame().write_csv(stream, include_header=number == 0)
+            stream.writelines([b"" if number else block.header(), *block.lines()])
             advance(len(block.ids) // PACKS)
 
 

@@ -23,7 +23,7 @@ def white_tile(axis_nm: Floats) -> Floats:
 
 def dirty_tile(axis_nm: Floats) -> Floats:
     """A film of powder and finger grease."""
-    return 0.95 - band_sum(((350, 220, 0.2), (1725, 20, 0.02), (1938, 45, 0.04), (2310, 40, 0.05)), axis_nm)
+    return 0.92 - band_sum(((350, 220, 0.2), (1725, 20, 0.02), (1938, 45, 0.04), (2310, 40, 0.05)), axis_nm)
 
 
 def empty_cup(axis_nm: Floats) -> Floats:

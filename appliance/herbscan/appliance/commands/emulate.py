@@ -1,0 +1,58 @@
+"""`herbscan emulate`."""
+
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+
+import typer
+
+from herbscan.drivers.emulation.faults import ASD_FAULTS, MISHAPS, NANO_FAULTS, Fault
+
+
+def emulate(
+    kind: Annotated[Literal["asd", "nano"], typer.Argument(metavar="asd|nano", show_default=False)],
+    replay: Annotated[Path | None, typer.Option(metavar="FILE", help="Show this table's samples in turn.")] = None,
+    sample: Annotated[str | None, typer.Option(metavar="NAME", help="What the cup holds, as for sim:.")] = None,
+    origin: Annotated[str | None, typer.Option(metavar="X", help="The simulated herb's origin.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same samples.")] = None,
+    fault: Annotated[
+        list[Fault] | None, typer.Option(metavar="NAME", help=f"May be given several times: {', '.join(Fault)}.")
+    ] = None,
+    every: Annotated[int, typer.Option(min=1, metavar="N", help="A fault of the line strikes one scan in N.")] = 5,
+    pace: Annotated[float, typer.Option(min=0, max=100, metavar="X", help="1 makes scans take their real time.")] = 0,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65_535, metavar="N", help="Listen on this loopback port.")
+    ] = None,
+) -> None:
+    """Stand in for an instrument. Prints the URL to connect to, then serves until Ctrl+C."""
+    from herbscan.drivers.asd import records
+    from herbscan.drivers.asd.emulator import AsdEmulator
+    from herbscan.drivers.emulation.scene import Scene, replayed_samples, simulated_samples
+    from herbscan.drivers.nano import emulated_file
+    from herbscan.drivers.nano.emulator import NanoEmulator
+    from herbscan.drivers.simulator.options import Options
+
+    faults = fault or []
+    if foreign := set(faults) - (ASD_FAULTS if kind == "asd" else NANO_FAULTS):
+        raise typer.BadParameter(f"{kind} cannot have {', '.join(sorted(foreign))}.", param_hint="--fault")
+    chosen = {name: value for name, value in {"sample": sample, "origin": origin, "seed": seed}.items() if value}
+    if replay and chosen:
+        raise typer.BadParameter(f"it leaves nothing for --{next(iter(chosen))} to choose.", param_hint="--replay")
+    axis_nm = records.AXIS_NM if kind == "asd" else emulated_file.AXIS_NM
+    scene = Scene(replayed_samples(replay, axis_nm) if replay else simulated_samples(Options.parse(urlencode(chosen))))
+    for own in faults:
+        if own in MISHAPS and every > 1:
+            scene.faults.repeat(own, every)
+        else:
+            scene.faults.hold(own)
+    emulator = (
+        AsdEmulator(scene, pace=pace, port=port or 0) if kind == "asd" else NanoEmulator(scene, pace=pace, port=port)
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        print(emulator.url, flush=True)
+        print("Give that URL as --instrument. Its scans are simulated. Ctrl+C stops it.", file=sys.stderr)
+        emulator.serve()

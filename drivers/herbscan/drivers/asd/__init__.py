@@ -1,0 +1,1 @@
+"""ASD FieldSpec and LabSpec over Ethernet."""

@@ -1,0 +1,204 @@
+"""The `asd://` instrument. It sends no command that alters the unit's stored calibration."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from herbscan.drivers.asd import records
+from herbscan.drivers.asd.joins import FIT_POINTS, join_steps
+from herbscan.drivers.asd.records import AXIS_NM, HEAD, PARAM, TRIGGER, Exposure, Frame
+from herbscan.drivers.link import LineError, Link, LinkLostError
+from herbscan.drivers.reference import require_enough_light, require_unsaturated
+from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError
+from herbscan.drivers.url_options import UrlOptions
+from herbscan.drivers.wired import Reading, WiredSpectrometer
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import AxisUnit, Floats, Source
+
+OPTIONS = ("averages", "joins", "drift_sign", "setup", "timeout_s")
+USUAL_PORT = 8080
+WARM_UP_S = 15 * 60
+SLOW_TIMEOUTS = 12  # RESTORE and OPT get a minute by default
+OPTIMISED_COUNTS = 32_768
+LIT_DARK_ABOVE = 0.05  # of the tile's signal
+NEEDED_SETTINGS = ("SerialNumber", "VEndingWavelength", "S1EndingWavelength", "VDarkCurrentCorrection")
+
+
+class Asd(WiredSpectrometer):
+    def __init__(self, address: str) -> None:
+        place, _, query = address.partition("?")
+        options = UrlOptions("The ASD driver", query, OPTIONS)
+        self._averages = options.number("averages", 25, 1, 32_767)
+        self._levels_joins = options.choice("joins", ("level", "keep"), "level") == "level"
+        # The maker's documents give both signs; only minus cancels a rising dark level.
+        self._drift_sign = -1 if options.choice("drift_sign", ("minus", "plus"), "minus") == "minus" else 1
+        self._exposure = Exposure(0, 16, 16, 0, 0)
+        self._last_counts = self._steps = np.empty(0)
+        link = Link(_socket_url(place), timeout_s=options.number("timeout_s", 5.0, 0.05, 60))
+        super().__init__(link, options.given.get("setup", ""))
+
+    def greet(self) -> None:
+        super().recover()  # the greeting's wording is unknown, and it may be whole, cut or gone
+        _, _, firmware, _, kind = PARAM.unpack(self._ask("V", PARAM.size))
+        if kind != records.FULL_RANGE_TYPE:
+            raise InstrumentError(
+                f"The ASD at {self.link.name} is of type {kind}, with fewer than three detectors. "
+                "Connect a full-range unit, 350–2500 nm."
+            )
+        settings = records.parse_settings(self._ask("RESTORE,1", records.TABLE.size, self._slow_s))
+        self._require_in_step()
+        if missing := [name for name in NEEDED_SETTINGS if not np.isfinite(settings.get(name, np.nan))]:
+            raise LineError(f"its calibration lacks {', '.join(missing)}")
+        self._firmware, self._serial = records.text_of(firmware), f"{settings['SerialNumber']:.0f}"
+        self._joins_nm = (settings["VEndingWavelength"], settings["S1EndingWavelength"])
+        self._dark_correction = settings["VDarkCurrentCorrection"]
+        self._detector = np.searchsorted(self._joins_nm, AXIS_NM)
+        if np.bincount(self._detector, minlength=3).min() < FIT_POINTS:
+            raise LineError("its calibration gives impossible detector ranges")
+
+    def identify(self) -> Identity:
+        is_real = self._serial != records.EMULATOR_SERIAL
+        settings = {
+            "averages": str(self._averages),
+            "integration_ms": f"{1000 * self._exposure.integration_s:g}",
+            "swir_gains": f"{self._exposure.swir1_gain}, {self._exposure.swir2_gain}",
+            "drift_sign": f"{self._drift_sign:+d}",
+            "joins": "level" if self._levels_joins else "keep",
+            "last_join_steps": ", ".join(f"{step - 1:+.3%}" for step in self._steps[::2]),
+        }
+        return Identity(
+            model="ASD FieldSpec or LabSpec" if is_real else "ASD emulator",
+            serial=self._serial,
+            axis=AXIS_NM,
+            unit=AxisUnit.NM,
+            source=Source.INSTRUMENT if is_real else Source.SIMULATOR,
+            takes_reference=True,
+            needs_person=is_real,
+            gates_apply=is_real,
+            warm_up_s=WARM_UP_S,
+            joins_nm=self._joins_nm,
+            firmware=self._firmware,
+            settings=tuple(settings.items()),
+        )
+
+    def read_dark(self) -> tuple[Floats, Reading]:
+        self._set_shutter(shut=False)
+        self._exposure = records.parse_exposure(self._ask("OPT,7", records.OPTIMUM.size, self._slow_s))
+        self._last_counts = self._scan(1).counts  # it may have been gathered before the change
+        tile = self._frame(shut=False)
+        self._set_shutter(shut=True)
+        self._dark = self._frame(shut=True)
+        self._set_shutter(shut=False)
+        vnir = self._detector == 0
+        lit, leaked = (frame.counts[vnir].max() - frame.drift for frame in (tile, self._dark))
+        require_enough_light(lit / OPTIMISED_COUNTS)
+        if leaked > LIT_DARK_ABOVE * lit:
+            raise InstrumentError(
+                f"The dark reading holds {leaked / lit:.0%} of the tile's light, so the shutter is stuck or missing. "
+                "Have it serviced: herbscan cannot take a dark without one."
+            )
+        return self._dark.counts, self._reading(tile)
+
+    def read_white(self) -> Reading:
+        return self._reading(self._frame(shut=False))
+
+    def read_sample(self, advance: Callable[[float], None]) -> Reading:
+        return self._reading(self._frame(shut=False, advance=advance))
+
+    def corrected(self, reflectance: Floats) -> Floats:
+        if not self._levels_joins:
+            return reflectance
+        self._steps = join_steps(reflectance, self._detector)
+        return reflectance / self._steps[self._detector]
+
+    def recover(self) -> None:
+        """ABORT brings one record or two, in either order; none is needed."""
+        super().recover()
+        self.link.write(b"ABORT")
+        with suppress(LineError):
+            self.link.read(1)
+        super().recover()
+        self._set_shutter(shut=False)
+
+    @property
+    def _slow_s(self) -> float:
+        return SLOW_TIMEOUTS * self.link.timeout_s
+
+    def _frame(self, *, shut: bool, advance: Callable[[float], None] = lambda share: None) -> Frame:
+        frame = self._scan(self._averages, advance)
+        if not self._is_fresh(frame, shut):
+            frame = self._scan(self._averages, advance)
+        if frame.exposure != self._exposure:
+            raise LineError("its exposure is no longer that of the white reference")
+        if not self._is_fresh(frame, shut):
+            raise LineError("it repeated an earlier scan")
+        self._last_counts = frame.counts
+        if frame.has_cooler_alarm:
+            raise InstrumentError(
+                "A SWIR detector is not at its working temperature. Let the instrument run for some minutes with its "
+                "vents clear, then take the white reference again."
+            )
+        require_unsaturated(AXIS_NM, np.array(frame.saturated)[self._detector])
+        if not shut and abs(frame.counts[self._detector == 0].max() - frame.vnir_maximum) > 2:
+            raise LineError("a spectrum disagreed with its own header")
+        return frame
+
+    def _is_fresh(self, frame: Frame, shut: bool) -> bool:
+        """No two real scans have the same noise. A unit without a shutter may report it open: the dark shows that."""
+        is_as_set = (frame.exposure, frame.averages) == (self._exposure, self._averages) and frame.is_shut <= shut
+        return is_as_set and not np.array_equal(frame.counts, self._last_counts)
+
+    def _scan(self, averages: int, advance: Callable[[float], None] = lambda share: None) -> Frame:
+        started, expected_s = time.monotonic(), self._exposure.scan_s(averages)
+        reply = self._ask(
+            f"A,1,{averages}",
+            records.SPECTRUM_BYTES,
+            2 * (expected_s + self.link.timeout_s),
+            lambda: advance((time.monotonic() - started) / expected_s),
+        )
+        self._require_in_step()
+        return records.parse_frame(reply)
+
+    def _reading(self, frame: Frame) -> Reading:
+        drift = self._drift_sign * (self._dark_correction + frame.drift - self._dark.drift)
+        signal = np.where(self._detector == 0, frame.counts - self._dark.counts + drift, frame.counts)
+        weakest = min(signal[self._detector == detector].max() for detector in range(3))
+        light = signal / self._exposure.amplifications[self._detector]
+        return Reading(frame.counts, light, weakest / OPTIMISED_COUNTS)
+
+    def _set_shutter(self, *, shut: bool) -> None:
+        if records.CONTROL.unpack(self._ask(f"IC,2,3,{shut:d}", records.CONTROL.size))[2:] != (2, 3, shut):
+            raise LineError("it answered another command")
+
+    def _require_in_step(self) -> None:
+        """Replies have no end mark. Only if the next one starts in the right place was the last of the right size."""
+        if PARAM.unpack(self._ask("V", PARAM.size))[4] != records.FULL_RANGE_TYPE:
+            raise LineError("it answered another command")
+
+    def _ask(
+        self, command: str, size: int, timeout_s: float | None = None, waiting: Callable[[], None] = lambda: None
+    ) -> bytes:
+        self.link.write(command.encode())
+        try:
+            head = self.link.read(HEAD.size, timeout_s, waiting)
+        except AbortedError:
+            if command.startswith(("A,", "OPT")):  # a long scan must not keep the unit from the next program
+                with suppress(LinkLostError):
+                    self.link.write(b"ABORT")
+            raise
+        if head.startswith(TRIGGER):
+            head = head.removeprefix(TRIGGER) + self.link.read(len(TRIGGER), timeout_s, waiting)
+        records.require_success(head)
+        return head + self.link.read(size - HEAD.size)
+
+
+def _socket_url(place: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(f"//{place.strip('/ ')}")
+        if parts.hostname and not parts.path and parts.username is None:
+            host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+            return f"socket://{host}:{USUAL_PORT if parts.port is None else parts.port}"
+    raise HerbscanError(f"asd:{place} is no address. Give the instrument's own, as in asd://HOST:{USUAL_PORT}.")

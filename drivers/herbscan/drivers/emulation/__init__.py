@@ -1,0 +1,1 @@
+"""What the emulators share: a scene, faults, and a port to serve on."""

@@ -1,0 +1,68 @@
+"""What can be made to go wrong with an emulator, and when it strikes."""
+
+from collections import deque
+from enum import StrEnum
+
+
+class Fault(StrEnum):
+    SILENCE = "silence"
+    HALF_REPLY = "half_reply"
+    BAD_CHECKSUM = "bad_checksum"
+    NOISE = "noise"
+    STALE_FRAME = "stale_frame"
+    LEFTOVERS = "leftovers"
+    UNPLUG = "unplug"
+    TRIGGER = "trigger"
+    SATURATION = "saturation"
+    DEAD_LAMP = "dead_lamp"
+    DIM_LAMP = "dim_lamp"
+    COLD_LAMP = "cold_lamp"
+    DIRTY_TILE = "dirty_tile"
+    SHIFTED_AXIS = "shifted_axis"
+    BUSY = "busy"
+    NOT_PERMITTED = "not_permitted"
+    NO_SHUTTER = "no_shutter"
+    COOLER_ALARM = "cooler_alarm"
+    HADAMARD = "hadamard"
+
+
+MISHAPS = frozenset(list(Fault)[: list(Fault).index(Fault.SATURATION)])
+"""Faults of the line, which come and go. The others are states of the hardware."""
+ASD_FAULTS = frozenset(Fault) - {Fault.NOT_PERMITTED, Fault.HADAMARD}
+NANO_FAULTS = frozenset(Fault) - {Fault.TRIGGER, Fault.NO_SHUTTER, Fault.COOLER_ALARM}
+
+
+class Faults:
+    """May be changed from any thread while the emulator serves."""
+
+    def __init__(self) -> None:
+        self.lasting: frozenset[Fault] = frozenset()
+        self._coming: deque[Fault | None] = deque()
+        self._recurring: list[Fault] = []
+        self._every = 1
+        self._sample_scans = 0
+
+    def strike(self, fault: Fault, *, after: int = 0) -> None:
+        """Once, on the scan that comes `after` more. Each dark and reading of the tile is a scan too."""
+        self._coming.extend([*[None] * after, fault])
+
+    def hold(self, fault: Fault) -> None:
+        """On every scan, until `clear`."""
+        self.lasting |= {fault}
+
+    def repeat(self, fault: Fault, every: int) -> None:
+        """On the second scan of a sample, and then on one in `every`. Several such faults take turns."""
+        self._recurring.append(fault)
+        self._every = every
+
+    def clear(self) -> None:
+        self.lasting, self._recurring = frozenset(), []
+        self._coming.clear()
+
+    def for_next_scan(self, *, is_sample: bool) -> frozenset[Fault]:
+        once = self._coming.popleft() if self._coming else None
+        self._sample_scans += is_sample
+        turn, rest = divmod(self._sample_scans - 2, self._every)
+        if (recurring := self._recurring) and is_sample and turn >= 0 and not rest:
+            once = once or recurring[turn % len(recurring)]
+        return self.lasting | {once} if once else self.lasting

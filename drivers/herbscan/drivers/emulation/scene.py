@@ -1,0 +1,125 @@
+"""What lies in front of an emulator. A wire cannot tell tile from sample, so the scene plays the operator."""
+
+from collections.abc import Iterator
+from itertools import count, cycle
+from pathlib import Path
+
+import numpy as np
+
+from herbscan.drivers.emulation.faults import Fault, Faults
+from herbscan.drivers.simulator import targets
+from herbscan.drivers.simulator.instrument import Simulator
+from herbscan.drivers.simulator.options import Options
+from herbscan.drivers.simulator.targets import Target
+from herbscan.drivers.spectrometer import PACKS
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
+
+LAMP_SHARES = {Fault.DEAD_LAMP: 0.0, Fault.DIM_LAMP: 0.005}
+COLD_RISE = 0.03  # from one reading to the next
+GLARE = 50.0
+SHIFT_NM = 4.0
+
+Samples = Iterator[Iterator[Target]]
+"""Endless samples, each as its endless packs."""
+
+
+class Scene:
+    """The tile shows from `show_tile` to `show_sample`. A sample stays until the first reference after its third scan.
+
+    Set `tile` or `in_front` to a target to put it in place of the white tile or of every pack.
+    """
+
+    def __init__(self, samples: Samples | None = None) -> None:
+        self.faults = Faults()
+        self.tile: Target = targets.white_tile
+        self.in_front: Target | None = None
+        self.shows_tile = True
+        self._samples = samples or simulated_samples(Options())
+        self._cold_readings = 0
+        self._next_sample()
+
+    def show_tile(self) -> None:
+        self.shows_tile = True
+        if self._packs_done >= PACKS:
+            self._next_sample()
+
+    def show_sample(self) -> None:
+        self.shows_tile = False
+
+    def repack(self) -> None:
+        """Called once a scan of the sample has been delivered whole, so that a retry sees the same pack."""
+        if self.in_front is None:
+            self._packs_done += 1
+            self._pack = next(self._packs)
+
+    def light(self, axis_nm: Floats, faults: frozenset[Fault]) -> Floats:
+        """As a share of what a clean tile sends back from a sound lamp."""
+        tile = targets.dirty_tile if Fault.DIRTY_TILE in faults else self.tile
+        target = tile if self.shows_tile else self.in_front or self._pack
+        lamp = min((share for fault, share in LAMP_SHARES.items() if fault in faults), default=1.0)
+        if Fault.COLD_LAMP in faults:
+            self._cold_readings += 1
+            lamp *= 1 + COLD_RISE * (self._cold_readings % 10 - 10)
+        reflectance = np.ravel(target(axis_nm - SHIFT_NM * (Fault.SHIFTED_AXIS in faults)))
+        return lamp * reflectance + GLARE * (Fault.SATURATION in faults)
+
+    def _next_sample(self) -> None:
+        self._packs, self._packs_done = next(self._samples), 0
+        self._pack = next(self._packs)
+
+
+def simulated_samples(options: Options) -> Samples:
+    """The scans of `sim:`, so that a method trained on its table knows them."""
+
+    def packs(sample_id: str) -> Iterator[Target]:
+        simulator = Simulator(options)
+        simulator.dark()
+        simulator.white_reference()
+        simulator.begin_sample(sample_id)
+        while True:
+            yield _as_target(simulator.scan(lambda share, so_far: None))
+
+    return (packs(str(number)) for number in count(1))
+
+
+def replayed_samples(path: Path, axis_nm: Floats) -> Samples:
+    """A table's samples in turn. Values with no stated signal are taken for absorbance."""
+    from herbscan.drivers.files import read_table
+
+    table = read_table(path)
+    spectra = table.spectra.as_absorbance().rising() if table.spectra is not None else None
+    if (
+        spectra is None
+        or spectra.unit not in (AxisUnit.NM, AxisUnit.UNSTATED)
+        or spectra.signal == Signal.COUNTS
+        or spectra.axis[0] >= axis_nm[-1]
+        or spectra.axis[-1] <= axis_nm[0]
+    ):
+        raise HerbscanError(
+            f"{path} has no absorbance or reflectance between {axis_nm[0]:.0f} and {axis_nm[-1]:.0f} nm. "
+            "Give a table of such spectra, with wavelengths in nm."
+        )
+    if not (usable := np.all(abs(spectra.values) < 10, axis=1)).all():
+        raise HerbscanError(
+            f"{table.places[int(usable.argmin())]} holds a value that is no absorbance. Correct or remove that scan."
+        )
+    packs: dict[str, list[Target]] = {}
+    for row, sample_id in enumerate(table.ids):
+        packs.setdefault(sample_id, []).append(_as_target(spectra.take(slice(row, row + 1))))
+    return (cycle(own) for own in cycle(packs.values()))
+
+
+def _as_target(scan: Spectra) -> Target:
+    """Level beyond the scan's ends, and sharpened by as much as resampling to the scan's own axis will blur it."""
+
+    def reflectance(axis_nm: Floats) -> Floats:
+        absorbance = np.interp(axis_nm, scan.axis, scan.values[0])
+        own = np.flatnonzero(np.isin(axis_nm[1:-1], scan.axis)) + 1
+        if len(own) > 1 and np.all(np.diff(own) == 2):
+            absorbance[own] = 2 * absorbance[own] - (absorbance[own - 1] + absorbance[own + 1]) / 2
+        elif np.diff(axis_nm).mean() > np.diff(scan.axis).mean():
+            absorbance[1:-1] -= np.diff(absorbance, 2) / 12  # straight lines between points cut a band's corner
+        return 10**-absorbance
+
+    return reflectance

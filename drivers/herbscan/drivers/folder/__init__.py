@@ -1,0 +1,1 @@
+"""Scans that another maker's software exports into a folder."""

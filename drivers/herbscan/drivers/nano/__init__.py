@@ -1,0 +1,1 @@
+"""TI DLP NIRscan Nano and InnoSpectra modules over a UART."""

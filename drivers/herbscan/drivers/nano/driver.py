@@ -1,0 +1,171 @@
+"""The `nano:` instrument."""
+
+import struct
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from herbscan.drivers.link import LineError, Link
+from herbscan.drivers.nano import frames
+from herbscan.drivers.nano.exchange import Exchange
+from herbscan.drivers.nano.frames import Command
+from herbscan.drivers.nano.scan_file import FULL_SCALE_COUNTS, Scan, parse_scan
+from herbscan.drivers.reference import require_enough_light, require_unsaturated
+from herbscan.drivers.spectrometer import Identity, InstrumentError
+from herbscan.drivers.url_options import UrlOptions
+from herbscan.drivers.wired import Reading, WiredSpectrometer
+from herbscan.models.errors import HerbscanError
+from herbscan.models.spectra import AxisUnit, Floats, Source
+
+OPTIONS = ("configuration", "repeats", "setup", "timeout_s")
+NOMINAL_AXIS_NM = np.linspace(900, 1700, 228)
+USUAL_WHITE_LIGHT = 650_000 / 64
+POLL_S, LAST_POLLS_S = 0.1, 0.01
+SCAN_MARGIN_TIMEOUTS = 2.5
+INNOSPECTRA_ERROR_BYTES = 24
+HARMLESS_ERRORS = 0x004 | 0x010 | 0x080 | 0x100 | 0x200 | frames.UART_FAILED  # card, Bluetooth, sensors, battery, line
+
+
+class Nano(WiredSpectrometer):
+    def __init__(self, address: str) -> None:
+        port, _, query = address.partition("?")
+        options = UrlOptions("The Nano driver", query, OPTIONS)
+        # The limits also keep 0x44 from ending a request, which would make the firmware miss the trailer.
+        self._configuration = options.number("configuration", -1, 0, 19)
+        self._repeats = options.number("repeats", 0, 1, 1000)
+        self._gain = 0
+        link = Link(_port_name(port), timeout_s=options.number("timeout_s", 2.0, 0.05, 60))
+        self._exchange = Exchange(link)
+        super().__init__(link, options.given.get("setup", ""))
+
+    def greet(self) -> None:
+        ask = self._exchange.ask
+        self.recover()
+        build, minor, major = ask(Command.VERSIONS, least_bytes=4)[:3]
+        self._firmware = f"{major}.{minor}.{build}"
+        self._serial = ask(Command.SERIAL, least_bytes=1).partition(b"\0")[0].decode("ascii", "replace")
+        self._is_innospectra = len(ask(Command.ERRORS, least_bytes=5)) >= INNOSPECTRA_ERROR_BYTES
+        self._wait_until_idle()
+        # A finished scan and one that never ran look alike, but for the number in the file.
+        self._last = self._stored_scan(frames.LAST_SCAN)
+        known = self._stored_scan(frames.FACTORY_WHITE) or self._last
+        self._axis_nm = known.axis_nm if known else NOMINAL_AXIS_NM
+
+    def identify(self) -> Identity:
+        is_real = self._serial != frames.EMULATOR_SERIAL
+        return Identity(
+            model=("InnoSpectra NIR" if self._is_innospectra else "NIRscan Nano") + ("" if is_real else " emulator"),
+            serial=self._serial,
+            axis=self._axis_nm,
+            unit=AxisUnit.NM,
+            source=Source.INSTRUMENT if is_real else Source.SIMULATOR,
+            takes_reference=True,
+            needs_person=is_real,
+            gates_apply=is_real,
+            firmware=self._firmware,
+            settings=(("gain", str(self._gain or "automatic")), ("repeats", str(self._repeats or "as configured"))),
+        )
+
+    def recover(self) -> None:
+        self.link.drain(0.02)  # every reply names its request, so this need not be thorough
+
+    def read_dark(self) -> tuple[Floats, Reading]:
+        """Every scan holds its own dark, read with the mirrors off."""
+        self._wait_until_idle()
+        self._configure()
+        scan = self._scan_tile()
+        self._axis_nm = scan.axis_nm
+        return np.full(len(scan.axis_nm), scan.dark), self._reading(scan)
+
+    def read_white(self) -> Reading:
+        scan = self._scan_tile()
+        self._gain = scan.gain
+        return self._reading(scan)
+
+    def read_sample(self, advance: Callable[[float], None]) -> Reading:
+        # Said for every scan, since a unit that lost power for a moment has forgotten it.
+        scan = self._scan(bytes([1, self._gain]), advance)
+        if scan.gain != self._gain:
+            raise LineError("its gain is no longer that of the white reference")
+        return self._reading(scan)
+
+    def _configure(self) -> None:
+        ask = self._exchange.ask
+        ask(Command.ALLOW_HIBERNATION, b"\0")
+        ask(Command.SCAN_SWITCHES_LAMP, b"\1")
+        if self._configuration >= 0:
+            if self._configuration >= (stored := ask(Command.CONFIGURATIONS, least_bytes=1)[0]):
+                raise InstrumentError(
+                    f"The Nano has no configuration {self._configuration}. Give one from 0 to {stored - 1}."
+                )
+            if ask(Command.ACTIVE_CONFIGURATION, least_bytes=1)[0] != self._configuration:  # choosing wears the EEPROM
+                ask(Command.CHOOSE_CONFIGURATION, bytes([self._configuration]))
+
+    def _scan_tile(self) -> Scan:
+        return self._scan(b"\1\0" if self._is_innospectra else b"\0\0", lambda share: None)  # automatic gain
+
+    def _scan(self, gain: bytes, advance: Callable[[float], None]) -> Scan:
+        ask = self._exchange.ask
+        self._wait_until_idle()  # no command stops a scan, and starting another meanwhile hangs the firmware
+        ask(Command.SET_GAIN, gain)
+        if self._repeats:
+            ask(Command.SET_REPEATS, struct.pack("<H", self._repeats))
+        ask(Command.CLEAR_ERRORS)
+        expected_s = self._expected_s()
+        self._exchange.ask_once(Command.START_SCAN, b"\0")
+        self.link.pause(min(POLL_S, expected_s))
+        self._wait_until_idle(expected_s, advance)
+        self._require_no_error()
+        scan, last = parse_scan(self._exchange.download(frames.LAST_SCAN)), self._last
+        self._last = scan
+        if last and (scan.number == last.number or np.array_equal(scan.counts, last.counts)):
+            raise LineError("it repeated an earlier scan")
+        require_unsaturated(scan.axis_nm, scan.counts >= FULL_SCALE_COUNTS)
+        return scan
+
+    def _expected_s(self) -> float:
+        return int.from_bytes(self._exchange.ask(Command.SCAN_TIME, least_bytes=4)[:4], "little") / 1000
+
+    def _wait_until_idle(
+        self, expected_s: float | None = None, advance: Callable[[float], None] = lambda share: None
+    ) -> None:
+        started = time.monotonic()
+        while not self._exchange.ask(Command.IS_IDLE, least_bytes=1)[0]:
+            expected_s = self._expected_s() if expected_s is None else expected_s
+            elapsed_s = time.monotonic() - started
+            if elapsed_s > expected_s + SCAN_MARGIN_TIMEOUTS * self.link.timeout_s:
+                raise LineError(f"a scan did not end within {elapsed_s:.0f} s")
+            advance(elapsed_s / max(expected_s, POLL_S))
+            self.link.pause(POLL_S if expected_s - elapsed_s > 2 * POLL_S else LAST_POLLS_S)
+
+    def _require_no_error(self) -> None:
+        errors, scan_code = struct.unpack_from("<IB", self._exchange.ask(Command.ERRORS, least_bytes=5))
+        if errors & frames.SCAN_FAILED and scan_code & frames.SATURATED:
+            require_unsaturated(self._axis_nm, np.full(len(self._axis_nm), True))  # it does not say where
+        if errors & frames.SCAN_FAILED and scan_code & frames.LAMP_FAILED:
+            require_enough_light(0)
+        if errors & ~HARMLESS_ERRORS:
+            raise LineError(f"it reports the errors {errors:#05x}, with scan code {scan_code:#04x}")
+
+    def _stored_scan(self, kind: bytes) -> Scan | None:
+        file = self._exchange.download(kind)
+        with suppress(InstrumentError):  # there is none after power-up, and it may be a Hadamard scan
+            return parse_scan(file)
+        return None
+
+    def _reading(self, scan: Scan) -> Reading:
+        if not np.array_equal(scan.axis_nm, self._axis_nm):
+            raise InstrumentError(
+                "The Nano's configuration has changed since the reference began. Take the white reference again."
+            )
+        light = (scan.counts - scan.dark) / scan.gain
+        return Reading(scan.counts, light, light.max() / USUAL_WHITE_LIGHT)
+
+
+def _port_name(typed: str) -> str:
+    port = typed.strip().removeprefix("//")
+    if not port or "://" in port.removeprefix("socket://"):
+        raise HerbscanError(f"nano:{typed} names no serial port. Give one, as in nano:COM3 or nano:/dev/ttyUSB0.")
+    return port

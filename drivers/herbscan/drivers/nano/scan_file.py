@@ -1,0 +1,96 @@
+"""A Nano's scan file, in its plain and its sectioned form, decoded without the maker's library."""
+
+import struct
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from herbscan.drivers.link import LineError
+from herbscan.drivers.spectrometer import InstrumentError
+from herbscan.models.spectra import Floats
+
+FILE_BYTES = 3822
+MAGIC = b"tpl\0"
+READING_SLOTS, SECTION_SLOTS = 864, 5
+LAST_COLUMN = 853
+FULL_SCALE_COUNTS = 0x7FFFFF
+GAINS = (1, 2, 4, 8, 16, 32, 64)
+COLUMN, HADAMARD, SECTIONED = 0, 1, 2
+HEADER = struct.Struct("<I20s7shhHHI3d3d8sHBBB")
+PLAIN_RANGE = struct.Struct("<HHBHH")  # start, end, width, points, repeats
+SECTION = struct.Struct("<BBHHHH")  # type, width, start, end, points, exposure
+PLAIN_LENGTH, SECTIONED_LENGTH = 3701, 160
+# By the first block's length: where the header, the configuration and the readings start
+OFFSETS = {PLAIN_LENGTH: (81, 185, 245), SECTIONED_LENGTH: (56, 188, 330)}
+SECTIONS_OFFSET, AFTER_NAME = 265, 51
+
+
+class Section(NamedTuple):
+    kind: int
+    width: int
+    start_nm: int
+    end_nm: int
+    points: int
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    number: int
+    gain: int
+    axis_nm: Floats
+    counts: Floats  # the dark included
+    dark: float
+
+
+def wavelengths_nm(coefficients: tuple[float, ...], section: Section) -> Floats:
+    """The wavelength is a parabola in the mirror's column; points lie on whole columns, evenly spread."""
+    c0, c1, c2 = np.array(coefficients)
+    ends = []
+    with np.errstate(all="ignore"):
+        for nm in section.start_nm, section.end_nm:
+            spread = np.sqrt(c1**2 - 4 * c2 * (c0 - nm)) * np.array([1, -1])
+            roots = (spread - c1) / (2 * c2) if c2 else np.array([(nm - c0) / c1])
+            if not (columns := roots[(roots >= 0) & (roots <= LAST_COLUMN)]).size:
+                raise LineError(f"its wavelength calibration does not reach {nm} nm")
+            ends.append(columns[0])
+    steps = np.arange(section.points) * (ends[1] - ends[0]) / max(section.points - 1, 1)
+    columns = np.floor(ends[0] + steps) - (0.5 if section.width % 2 == 0 else 0)
+    axis_nm: Floats = c0 + c1 * columns + c2 * columns**2
+    return axis_nm
+
+
+def parse_scan(file: bytes) -> Scan:
+    length = int.from_bytes(file[4:8], "little")
+    if not file.startswith(MAGIC) or length not in OFFSETS or len(file) < OFFSETS[length][2] + 4 * READING_SLOTS:
+        raise LineError("its scan file is of an unknown form")
+    header_at, configuration_at, readings_at = OFFSETS[length]
+    version, *_, number, _, _, _, c0, c1, c2, _, in_use, first_dark, period, gain = HEADER.unpack_from(file, header_at)
+    if version != 1 or not first_dark < min(period, in_use) or in_use > READING_SLOTS:
+        raise LineError("its scan file has an impossible header")
+    if gain not in GAINS:
+        raise LineError("it marked its scan as failed")
+    sections = _sections(file, configuration_at, is_plain=length == PLAIN_LENGTH)
+    if any(section.kind != COLUMN for section in sections):
+        raise InstrumentError(
+            "The Nano is set to a Hadamard scan, which herbscan does not decode. "
+            "Choose a Column configuration: on a new unit, add ?configuration=0 to the URL."
+        )
+    readings = np.frombuffer(file, "<i4", in_use, readings_at).astype(np.float64)
+    is_dark = np.arange(in_use) % period == first_dark
+    points = sum(section.points for section in sections)
+    if not 2 <= points <= np.count_nonzero(~is_dark):
+        raise LineError("its scan file has fewer readings than points")
+    axis_nm = np.concatenate([wavelengths_nm((c0, c1, c2), section) for section in sections])
+    if not np.isfinite(axis_nm).all():
+        raise LineError("its wavelength calibration is damaged")
+    axis_nm, kept = np.unique(axis_nm, return_index=True)  # neighbouring sections share an end
+    return Scan(number, gain, axis_nm, readings[~is_dark][kept], float(np.trunc(readings[is_dark].mean())))
+
+
+def _sections(file: bytes, configuration_at: int, *, is_plain: bool) -> list[Section]:
+    if is_plain:
+        start_nm, end_nm, width, points, _ = PLAIN_RANGE.unpack_from(file, configuration_at + AFTER_NAME)
+        return [Section(file[configuration_at], width, start_nm, end_nm, points)]
+    in_use = min(file[configuration_at + AFTER_NAME + 2], SECTION_SLOTS)
+    return [Section(*SECTION.unpack_from(file, SECTIONS_OFFSET + slot * SECTION.size)[:5]) for slot in range(in_use)]

@@ -1,0 +1,168 @@
+"""What every instrument on a cable shares: retries, reconnecting, the reference, and counts to absorbance."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+
+import numpy as np
+
+from herbscan.drivers.link import RECONNECT, LineError, Link, LinkLostError
+from herbscan.drivers.reference import TileHistory, level_of, require_lit, require_sound_white
+from herbscan.drivers.spectrometer import PACKS, Identity, InstrumentError, Progress
+from herbscan.models.spectra import Floats, Signal, Spectra
+
+TRIES = 3
+IF_CHANGED = "If the lamp, tile or probe is a new one, give the URL a new setup name, as in ?setup=tile-2."
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    counts: Floats  # as the instrument gave them, for the record
+    light: Floats  # less the dark and at unit gain, so that any two readings can be compared
+    strength: float  # as a share of what a white tile gives on a sound instrument of this kind
+
+
+class WiredSpectrometer(ABC):
+    """A driver supplies the exchanges. Each may raise `LineError`, and is then run again after `recover`.
+
+    A lost connection is opened again by the next reference. It voids the last one, since the instrument may have been
+    switched off meanwhile.
+    """
+
+    def __init__(self, link: Link, setup: str = "") -> None:
+        self.link, self._setup = link, setup
+        self.retries = 0
+        self._identity: Identity | None = None
+        self._first: Reading | None = None
+        self._white: Reading | None = None
+        self._is_out_of_step = False
+        self._persist(lambda: None)
+
+    @abstractmethod
+    def greet(self) -> None:
+        """Make a newly opened link ready, whatever an earlier program left in it."""
+
+    @abstractmethod
+    def identify(self) -> Identity:
+        """From what has been learnt so far, without an exchange."""
+
+    @abstractmethod
+    def read_dark(self) -> tuple[Floats, Reading]:
+        """With the tile in place: the dark's counts, and a first reading of the tile to judge the lamp by."""
+
+    @abstractmethod
+    def read_white(self) -> Reading: ...
+
+    @abstractmethod
+    def read_sample(self, advance: Callable[[float], None]) -> Reading:
+        """Tell `advance` the share that is done while waiting."""
+
+    def recover(self) -> None:
+        """Get back in step after a `LineError` or an abort."""
+        self.link.drain(min(0.3, self.link.timeout_s / 4))
+
+    def corrected(self, reflectance: Floats) -> Floats:
+        return reflectance
+
+    def dark(self) -> Spectra:
+        self.link.aborted.clear()
+        self._first = self._white = None
+        was_open = self.link.is_open
+        try:
+            counts, self._first = self._persist(self.read_dark)
+        except LinkLostError:
+            if not was_open:
+                raise
+            counts, self._first = self._persist(self.read_dark)  # it may have been dropped long ago, while idle
+        return self._spectra(counts, Signal.COUNTS)
+
+    def white_reference(self) -> Spectra:
+        self.link.aborted.clear()
+        first, self._first, self._white = self._first, None, None
+        if first is None:
+            raise InstrumentError("There is no fresh dark reading. Take the dark, then the white reference.")
+        white, identity = self._persist(self.read_white), self.identify()
+        history = TileHistory(identity.model, identity.serial, self._setup, ascii(identity.axis.round(1).tolist()))
+        require_sound_white(
+            first.light, white.light, strength=white.strength, usual_level=history.usual_level(), if_changed=IF_CHANGED
+        )
+        history.add(level_of(white.light), date.today())
+        self._white = white
+        return self._spectra(white.counts, Signal.COUNTS)
+
+    def begin_sample(self, sample_id: str) -> int:
+        return PACKS
+
+    def scan(self, progress: Progress) -> Spectra:
+        self.link.aborted.clear()
+        if (white := self._white) is None:
+            raise InstrumentError("There is no white reference yet. Take the dark and the white reference, then scan.")
+        shown = 0.0
+
+        def advance(share: float) -> None:
+            nonlocal shown
+            shown = min(max(shown, share), 0.99)  # an estimate may run out, and a retry starts again
+            progress(shown, None)
+
+        sample = self._persist(lambda: self.read_sample(advance))
+        reflectance = sample.light / np.where(white.light > 0, white.light, np.nan)
+        require_lit(reflectance)
+        reflectance = self.corrected(reflectance)
+        scan = self._spectra(-np.log10(np.where(reflectance > 0, reflectance, np.nan)), Signal.ABSORBANCE)
+        progress(1.0, scan)
+        self.link.pause(0)
+        return scan
+
+    def abort(self) -> None:
+        self.link.aborted.set()
+
+    def close(self) -> None:
+        self._first = self._white = None
+        self.link.close()
+
+    def _persist(self, exchange: Callable[[], Outcome]) -> Outcome:
+        is_greeted = self.link.is_open
+        try:
+            if not is_greeted:
+                self.link.open()
+            for _ in range(TRIES):
+                try:
+                    if not is_greeted:
+                        self.greet()
+                        self._require_same_unit()
+                        is_greeted = True
+                    elif self._is_out_of_step:
+                        self.recover()
+                    self._is_out_of_step = True  # stays so if anything at all cuts the exchange short
+                    outcome = exchange()
+                except LineError as error:
+                    self.retries += 1
+                    fault = str(error)
+                else:
+                    self._is_out_of_step = False
+                    return outcome
+            is_greeted = False
+            raise InstrumentError(f"The instrument at {self.link.name} failed {TRIES} tries: {fault}. {RECONNECT}")
+        except LinkLostError:
+            is_greeted = False
+            raise
+        finally:
+            if not is_greeted:
+                self.close()
+
+    def _require_same_unit(self) -> None:
+        found = self.identify()
+        self._identity = known = self._identity or found
+        if found.serial != known.serial:
+            raise InstrumentError(
+                f"Unit {found.serial} now answers at {self.link.name}, in place of {known.serial}. "
+                "Choose the instrument again, so that results name the right one."
+            )
+
+    def _spectra(self, values: Floats, signal: Signal) -> Spectra:
+        identity = self.identify()
+        return Spectra(identity.axis, values[None], identity.unit, signal, identity.source)
