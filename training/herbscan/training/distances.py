@@ -182,7 +182,8 @@ def _typical_weights(squares: Floats, samples: Indices) -> Floats:
     to_scans, to_means = np.split(squares, [len(samples)], axis=1)
     to_others = np.where(samples[:, None] == samples, np.inf, to_scans)
     typical = np.array([[np.median(part.min(axis=1))] for part in (to_others, to_means)])
-    weights: Floats = 0.5 / (typical + 1e-6 * squares.mean() + 1e-100)
+    # An origin of one sample sits on its own mean, which says nothing of how near a new sample will be.
+    weights: Floats = 0.5 / (np.maximum(typical, typical[0] / 2) + 1e-6 * squares.mean() + 1e-100)
     return weights
 
 
