@@ -25,7 +25,8 @@ LEAST_R2 = 0.1
 IDENTITY_SD = 1.8
 CONTENTS_SD = 2.6
 BESIDE_ORIGIN_SD = 3.3
-ORIGIN_SD = 1.75
+ORIGIN_SD = 1.65
+MOST_FLAGGED_BY_ORIGIN = 0.04
 NOISE_SD = 4
 NOISE_LEAST_RATIO = 2
 SHIFT_RMS = 5
@@ -184,4 +185,5 @@ def _origin_scales(rows: _Outputs, sharp: float) -> Floats:
 
 
 def _origin_limit(rows: _Outputs, sharp: float, scales: Floats) -> float:
-    return upper_limit((_labelled_distances(rows, sharp)[0] / scales).min(axis=1), ORIGIN_SD)
+    nearest = (_labelled_distances(rows, sharp)[0] / scales).min(axis=1)
+    return max(upper_limit(nearest, ORIGIN_SD), float(np.quantile(nearest, 1 - MOST_FLAGGED_BY_ORIGIN)))

@@ -15,7 +15,7 @@ from herbscan.training.recipes.auto.views import View
 # Matérn 3/2 kernels, by their squared length scale. Two training rows lie a mean square distance of 2 apart.
 NEAR, FAR = 4.0, 80.0
 MOST_ANCHORS = 1200
-NYSTROM_TOLERANCE = 1e-12
+NYSTROM_JITTER = 1e-7
 
 
 class Family(Enum):
@@ -83,9 +83,8 @@ def solve(kernels: Sequence[Kernel], problem: Problem) -> Iterator[Member]:
             if len(x) <= MOST_ANCHORS:
                 ridge = Ridge.of_kernel(similarities)
             else:  # Nyström: every row is learnt from, through its likeness to the anchors
-                values, vectors = np.linalg.eigh(similarities[:MOST_ANCHORS])
-                real = values > NYSTROM_TOLERANCE * values[-1]
-                to_coefficients = vectors[:, real] / np.sqrt(values[real])
+                lower = np.linalg.cholesky(similarities[:MOST_ANCHORS] + NYSTROM_JITTER * np.eye(MOST_ANCHORS))
+                to_coefficients = np.linalg.inv(lower).T
                 ridge = Ridge.of_features(similarities @ to_coefficients)
         solutions = {number: ridge.solve(target, problem.blocks) for number, target in problem.targets.items()}
         if to_coefficients is not None:
