@@ -70,6 +70,14 @@ class Link:
             waiting()
         return received
 
+    def read_line(self) -> bytes:
+        """Without its line end."""
+        deadline, line = time.monotonic() + self.timeout_s, b""
+        while not (line := line + self.read_up_to(1)).endswith(b"\n"):
+            if time.monotonic() >= deadline:
+                raise LineError(f"no whole line came within {self.timeout_s:.3g} s")
+        return line.rstrip(b"\r\n")
+
     def read_up_to(self, size: int) -> bytes:
         """Whatever comes within a moment."""
         self.pause(0)

@@ -193,7 +193,7 @@ class AsdEmulator(Emulator):
         words[records.ALARMS] = Fault.COOLER_ALARM in faults
         words[records.DARKS] = SWIR_DARK
         words[records.SWEEPS] = self._averages // 2
-        return words.tobytes() + counts.tobytes()
+        return b"".join([words.tobytes(), counts.tobytes()])
 
     def _failed_scan(self, status: int, detail: int) -> bytes:
         return HEAD.pack(status, detail).ljust(records.SPECTRUM_BYTES, b"\0")

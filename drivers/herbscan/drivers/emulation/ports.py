@@ -90,6 +90,7 @@ if sys.platform != "win32":
             self._folder = tempfile.TemporaryDirectory(prefix="herbscan-")
             self._link = Path(self._folder.name, "port")
             self.address = str(self._link)
+            self._lasting: frozenset[Fault]
             self._plug_in()
 
         def receive(self, timeout_s: float, lasting: frozenset[Fault]) -> bytes | None:
@@ -117,7 +118,7 @@ if sys.platform != "win32":
 
         def _plug_in(self) -> None:
             self._near, self._far = os.openpty()
-            self._lasting: frozenset[Fault] = frozenset()
+            self._lasting = frozenset()
             tty.setraw(self._far)
             os.set_blocking(self._near, False)
             self._link.unlink(missing_ok=True)

@@ -111,15 +111,13 @@ def replayed_samples(path: Path, axis_nm: Floats) -> Samples:
 
 
 def _as_target(scan: Spectra) -> Target:
-    """Level beyond the scan's ends, and sharpened by as much as resampling to the scan's own axis will blur it."""
+    """Level beyond the scan's ends. Read at twice the density, it averages back to the very scan."""
 
     def reflectance(axis_nm: Floats) -> Floats:
-        absorbance = np.interp(axis_nm, scan.axis, scan.values[0])
+        absorbance: Floats = np.interp(axis_nm, scan.axis, scan.values[0])
         own = np.flatnonzero(np.isin(axis_nm[1:-1], scan.axis)) + 1
         if len(own) > 1 and np.all(np.diff(own) == 2):
             absorbance[own] = 2 * absorbance[own] - (absorbance[own - 1] + absorbance[own + 1]) / 2
-        elif np.diff(axis_nm).mean() > np.diff(scan.axis).mean():
-            absorbance[1:-1] -= np.diff(absorbance, 2) / 12  # straight lines between points cut a band's corner
         return 10**-absorbance
 
     return reflectance

@@ -4,7 +4,6 @@ A scan belongs to the sample that it is named after. It counts as taken once a r
 lab's records alone say so: there is no second list that a kill could leave out of step with them.
 """
 
-import hashlib
 import re
 import threading
 import time
@@ -17,6 +16,7 @@ import numpy as np
 
 from herbscan.drivers.files import Table
 from herbscan.drivers.files.cells import listed
+from herbscan.drivers.folder.known_scans import KnownScans
 from herbscan.drivers.folder.watcher import Watcher
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
@@ -50,10 +50,10 @@ class Folder:
         self._settle_s = options.number("settle_s", 2.0, 0.01, 600)
         self._watcher = Watcher(self._folder, self._settle_s, 3600 * self._max_age_h)
         self._aborted = threading.Event()
-        self._handed_over: dict[str, set[bytes]] = {}
+        self._handed_over: dict[str, list[Spectra]] = {}  # stands in for the records where there is no lab
         self._answered_scans: Callable[[str], Iterable[Spectra]] | None = None
         self._sample_id = ""
-        self._taken: set[bytes] = set()
+        self._taken: list[Spectra] = []
         self._first: Found | None = None
         self._left = 0
         self._warned: set[str] = set()
@@ -85,10 +85,8 @@ class Folder:
         """Waits for the first scan, so that a result knows from its start whether it is simulated."""
         self._aborted.clear()
         self._sample_id, self._first, self._left = sample_id, None, 0
-        if self._answered_scans:
-            self._taken = set(map(_fingerprint, self._answered_scans(sample_id)))
-        else:
-            self._taken = set(self._handed_over.get(sample_id, ()))
+        answered = self._answered_scans(sample_id) if self._answered_scans else self._handed_over.get(sample_id, [])
+        self._taken = list(answered)
         waiting = self._wait_for_scans(lambda share, so_far: None)
         if len(waiting) > self._scans:
             warn(
@@ -110,7 +108,7 @@ class Folder:
             )
         progress(1.0, found.scan)
         self._pause(0)
-        self._taken.add(_fingerprint(found.scan))
+        self._taken.append(found.scan)
         self._left -= 1
         if not self._left and not self._answered_scans:
             self._handed_over[self._sample_id] = self._taken
@@ -141,16 +139,15 @@ class Folder:
             self._pause(min(POLL_S, self._settle_s / 2))
 
     def _untaken(self, tables: list[Table]) -> list[Found]:
-        """A copy of a scan, in this file or another, is the same scan."""
-        waiting: dict[bytes, Found] = {}
+        waiting, known = [], KnownScans(self._taken)
         for table in tables:
             assert table.spectra is not None
             for row in (row for row, name in enumerate(table.ids) if self._is_own(name)):
                 source = Source.SIMULATOR if table.sources[row] == Source.SIMULATOR else Source.INSTRUMENT
                 scan = replace(table.spectra.take([row]), source=source)
-                if (fingerprint := _fingerprint(scan)) not in self._taken:
-                    waiting.setdefault(fingerprint, Found(scan, str(table.places[row])))
-        return list(waiting.values())
+                if known.add_if_new(scan):
+                    waiting.append(Found(scan, str(table.places[row])))
+        return waiting
 
     def _is_own(self, name: str) -> bool:
         return (PACK_NUMBER.sub("", name) if self._names_are_numbered else name) == self._sample_id
@@ -184,11 +181,6 @@ class Folder:
 
 def _is_folder(place: str) -> bool:
     return Path(place).expanduser().is_dir()
-
-
-def _fingerprint(scan: Spectra) -> bytes:
-    """By content, so that it survives a new name, place or index in the file."""
-    return hashlib.sha256(scan.values.astype("<f8").tobytes()).digest()
 
 
 def _kind(scan: Spectra) -> tuple[object, ...]:

@@ -22,6 +22,7 @@ from herbscan.models.spectra import AxisUnit, Floats, Source
 OPTIONS = ("configuration", "repeats", "setup", "timeout_s")
 NOMINAL_AXIS_NM = np.linspace(900, 1700, 228)
 USUAL_WHITE_LIGHT = 650_000 / 64
+QUIET_S = 0.02  # every reply names its request, so draining need not be thorough
 POLL_S, LAST_POLLS_S = 0.1, 0.01
 SCAN_MARGIN_TIMEOUTS = 2.5
 INNOSPECTRA_ERROR_BYTES = 24
@@ -42,14 +43,12 @@ class Nano(WiredSpectrometer):
 
     def greet(self) -> None:
         ask = self._exchange.ask
-        self.recover()
+        self.link.drain(QUIET_S)
         build, minor, major = ask(Command.VERSIONS, least_bytes=4)[:3]
         self._firmware = f"{major}.{minor}.{build}"
         self._serial = ask(Command.SERIAL, least_bytes=1).partition(b"\0")[0].decode("ascii", "replace")
         self._is_innospectra = len(ask(Command.ERRORS, least_bytes=5)) >= INNOSPECTRA_ERROR_BYTES
-        self._wait_until_idle()
-        # A finished scan and one that never ran look alike, but for the number in the file.
-        self._last = self._stored_scan(frames.LAST_SCAN)
+        self.recover()
         known = self._stored_scan(frames.FACTORY_WHITE) or self._last
         self._axis_nm = known.axis_nm if known else NOMINAL_AXIS_NM
 
@@ -69,7 +68,10 @@ class Nano(WiredSpectrometer):
         )
 
     def recover(self) -> None:
-        self.link.drain(0.02)  # every reply names its request, so this need not be thorough
+        """A finished scan and one that never ran look alike but for the file, so it must be known what that holds."""
+        self.link.drain(QUIET_S)
+        self._wait_until_idle()  # no command stops a scan, and starting another meanwhile hangs the firmware
+        self._last = self._stored_scan(frames.LAST_SCAN)
 
     def read_dark(self) -> tuple[Floats, Reading]:
         """Every scan holds its own dark, read with the mirrors off."""
@@ -108,7 +110,7 @@ class Nano(WiredSpectrometer):
 
     def _scan(self, gain: bytes, advance: Callable[[float], None]) -> Scan:
         ask = self._exchange.ask
-        self._wait_until_idle()  # no command stops a scan, and starting another meanwhile hangs the firmware
+        self._wait_until_idle()  # its own button starts one too
         ask(Command.SET_GAIN, gain)
         if self._repeats:
             ask(Command.SET_REPEATS, struct.pack("<H", self._repeats))

@@ -16,7 +16,7 @@ Outcome = TypeVar("Outcome")
 class Exchange:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._sequence = 0
+        self._sequence = 255
 
     def ask(self, command: Command, data: bytes = b"", *, least_bytes: int = 0) -> bytes:
         """For a request that is safe to repeat."""

@@ -76,7 +76,7 @@ class FrameCutter:
 
     def feed(self, received: bytes) -> list[Frame]:
         """A frame with the right outline and the wrong checksum is given too, but not as intact."""
-        frames = []
+        frames: list[Frame] = []
         self._held += received
         while (start := self._held.find(START)) >= 0:
             self._held = held = self._held[start:]
