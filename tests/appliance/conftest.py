@@ -1,9 +1,11 @@
 import threading
 from contextlib import closing
+from datetime import datetime, timedelta
 
 import pytest
 
 from herbscan.appliance.bench import Bench
+from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.method_file import load_method
 from tests.appliance.made_up import write_method, write_table
@@ -31,6 +33,21 @@ def watcher():
     return Watcher
 
 
+class Clock:
+    def __init__(self):
+        self.time = datetime(2030, 3, 4, 8).astimezone()
+
+    def wait(self, **duration):
+        self.time += timedelta(**duration)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    stopped = Clock()
+    monkeypatch.setattr("herbscan.appliance.clock.now", lambda: stopped.time)
+    return stopped
+
+
 @pytest.fixture
 def lab(tmp_path):
     with closing(Lab(tmp_path / "实验室 100%?")) as opened:
@@ -51,6 +68,6 @@ def replay(tmp_path):
 def measure(lab, tea, replay):
     def measure(sample_id, declared="", *, url=replay, method=tea, guide=None, cancelled=None):
         with closing(Bench(lab, url, load_method(method))) as bench:
-            return bench.measure(sample_id, declared, guide or Watcher(), cancelled or threading.Event())
+            return bench.measure(sample_id, declared, Person(guide or Watcher(), cancelled or threading.Event()))
 
     return measure

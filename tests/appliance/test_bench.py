@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from herbscan.appliance import bench as bench_module
 from herbscan.appliance.bench import Bench
+from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
@@ -33,12 +33,12 @@ def test_a_scan_is_on_disk_before_it_is_shown(lab, measure, watcher):
     assert found == [True] * 3
 
 
-def test_a_reference_is_taken_when_missing_or_expired(lab, tea, watcher, monkeypatch):
+def test_a_reference_is_taken_when_missing_or_expired(lab, tea, watcher, clock):
     guide = watcher()
     with closing(Bench(lab, "sim:", load_method(tea))) as bench:
-        for life_s in 1800, 1800, -1:
-            monkeypatch.setattr(bench_module, "REFERENCE_LIFE_S", life_s)
-            bench.measure("S1", "", guide, threading.Event())
+        for minutes in 0, 30, 1:
+            clock.wait(minutes=minutes)
+            bench.measure("S1", "", Person(guide, threading.Event()))
     assert guide.prepared == [0, 1, 2, 3, 1, 2, 3, 0, 1, 2, 3]
     assert [(result.attempt, result.attempts) for result in lab.results()] == [(1, 3), (2, 3), (3, 3)]
 

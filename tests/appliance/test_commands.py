@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from herbscan.appliance.bench import TILE
+from herbscan.appliance.guide import TILE
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.terminal import TerminalGuide
 from herbscan.models.errors import HerbscanError

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from herbscan.appliance import clock
+from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.curves import axis_titles, curve
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.summary import method_title, summarise
+from herbscan.appliance.summary import gate_lines, method_title, summarise
 from herbscan.appliance.words import WORDS, word
 from herbscan.models.pdf import Document, plot_data
 from herbscan.models.product import Language
@@ -20,21 +22,34 @@ TEMPLATE = Path(__file__).with_name("report.typ")
 
 
 def report(lab: Lab, result_ids: Sequence[int], language: Language = "en") -> Document:
+    pages = [_page(lab, lab.result(result_id), language) for result_id in dict.fromkeys(result_ids)]
+    return on_letterhead(lab, language, "title", results=pages)
+
+
+def on_letterhead(
+    lab: Lab, language: Language, title: str, *, results: Sequence[object] = (), qualifications: Sequence[object] = ()
+) -> Document:
     settings = lab.settings()
     data = {
         "language": language,
+        "title": word(title, language),
         "words": {key: word(key, language) for key in WORDS},
         "lab_name": settings.lab_name,
         "lab_address": settings.lab_address.splitlines(),
-        "issued": _time_text(datetime.now().astimezone()),
-        "results": [_page(lab, lab.result(result_id), language) for result_id in dict.fromkeys(result_ids)],
+        "issued": time_text(clock.now()),
+        "results": results,
+        "qualifications": qualifications,
     }
     return Document(TEMPLATE, data)
 
 
 def save_report(lab: Lab, result_ids: Sequence[int], language: Language, path: Path) -> None:
+    save_document(lab, report(lab, result_ids, language), path)
+
+
+def save_document(lab: Lab, document: Document, path: Path) -> None:
     require_writable(path, inputs=(lab.path,))
-    pdf = report(lab, result_ids, language).pdf()
+    pdf = document.pdf()
     with whole_file(path) as stream:
         stream.write(pdf)
 
@@ -44,7 +59,7 @@ def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
     return asdict(summarise(result, language)) | {
         "id": str(result.id),
         "sample_id": result.sample_id,
-        "tested": _time_text(result.started_at),
+        "tested": time_text(result.started_at),
         "method": method_title(method, language),
         "method_sha256": result.method_sha256,
         "reference_procedure": method.product.reference_procedure,
@@ -53,6 +68,12 @@ def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
         "scans": word("attempt", language, scans=result.scans, attempt=result.attempt, attempts=result.attempts),
         "simulated": result.simulated,
         "draft": result.draft,
+        "unchecked": overall(result.gates) == State.PENDING,
+        "gates": gate_lines(result.gates, language),
+        "scan_names": [
+            f"{word('scan', language)} {number}" + f" ({word('replaced', language)})" * (number in result.replaced)
+            for number in range(1, len(scans) + 1)
+        ],
         "software": f"herbscan {result.software_version}",
         "plot": plot_data(
             *axis_titles(method.grid, scans, language),
@@ -62,6 +83,6 @@ def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
     }
 
 
-def _time_text(moment: datetime) -> str:
+def time_text(moment: datetime) -> str:
     stamp = moment.isoformat(" ", timespec="minutes")
     return f"{stamp[:16]} UTC{stamp[16:]}"

@@ -1,4 +1,4 @@
-// One result a page. `data`, the page style and the plots come from herbscan.models.pdf.
+// One result or qualification a page. `data`, the page style and the plots come from herbscan.models.pdf.
 #let w = data.words
 #let tones = (pass: good, confirm: caution, fail: bad, measured: accent, recognised: accent, unknown: rgb("#5b4a9e"))
 #let tone(outcome) = tones.at(outcome, default: muted)
@@ -26,6 +26,32 @@
   }
 })
 
+#let stamp(title, note, colour) = box(stroke: 0.7pt + colour, inset: (x: 5pt, y: 4pt), radius: 2pt,
+  text(8pt)[#text(colour, weight: "bold", title) #h(4pt) #note])
+
+#let letterhead(title, number) = {
+  grid(columns: (1fr, auto), column-gutter: 18pt,
+    {
+      if data.lab_name == "" { text(12pt, muted, w.no_lab_name) } else { text(13pt, weight: "bold", breakable(data.lab_name)) }
+      for part in data.lab_address { linebreak(); text(8.5pt, muted, breakable(part)) }
+    },
+    align(right)[#text(18pt, accent, weight: "bold", title) \ #number],
+  )
+  v(-3pt)
+  line(length: 100%, stroke: 1.2pt + accent)
+}
+
+#let headline(outcome, title, explanation) = block(width: 100%, fill: tone(outcome).lighten(92%), inset: 10pt, radius: 3pt,
+  grid(columns: (auto, 1fr), column-gutter: 11pt, align: horizon, mark(outcome, 27pt),
+    [#text(15pt, tone(outcome), weight: "bold", upper(title)) \ #breakable(explanation)]))
+
+#let signatures(end) = {
+  v(17pt)
+  grid(columns: (1fr, 1fr), column-gutter: 30pt,
+    ..(w.tested_by, w.reviewed_by).map(who => block(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 4pt), who)))
+  align(center)[— #end —]
+}
+
 #let gauge(line) = box(width: 100%, height: 7pt, {
   let g = line.gauge
   let fill = if line.verdict == none { accent } else { tone(line.verdict) }
@@ -39,27 +65,17 @@
   place(horizon + left, dx: g.value * 100% - 2.4pt, circle(radius: 2.4pt, fill: fill))
 })
 
-#let stamp(title, note, colour) = box(stroke: 0.7pt + colour, inset: (x: 5pt, y: 4pt), radius: 2pt,
-  text(8pt)[#text(colour, weight: "bold", title) #h(4pt) #note])
-
-#show: page-style.with(title: w.title, language: data.language)
+#show: page-style.with(title: data.title, language: data.language)
 
 #for r in data.results {
-  let marks = (if r.simulated { w.simulated }, if r.draft { w.draft }).filter(it => it != none)
+  let marks = (if r.simulated { w.simulated }, if r.draft { w.draft }, if r.unchecked { w.unchecked }).filter(it => it != none)
   set page(footer: page-footer((w.result_number + " " + r.id, ..marks, r.software).join("  ·  "), data.language))
 
-  grid(columns: (1fr, auto), column-gutter: 18pt,
-    {
-      if data.lab_name == "" { text(12pt, muted, w.no_lab_name) } else { text(13pt, weight: "bold", breakable(data.lab_name)) }
-      for part in data.lab_address { linebreak(); text(8.5pt, muted, breakable(part)) }
-    },
-    align(right)[#text(18pt, accent, weight: "bold", w.title) \ #w.result_number *#r.id*],
-  )
-  v(-3pt)
-  line(length: 100%, stroke: 1.2pt + accent)
+  letterhead(w.title, [#w.result_number *#r.id*])
   block(above: 7pt, {
     if r.simulated { stamp(w.simulated, w.simulated_note, caution); h(5pt) }
-    if r.draft { stamp(w.draft, w.draft_note, muted) }
+    if r.draft { stamp(w.draft, w.draft_note, muted); h(5pt) }
+    if r.unchecked { stamp(w.unchecked, w.unchecked_note, caution) }
   })
 
   facts(
@@ -70,9 +86,8 @@
     ..if r.domain_score != "" { ((w.domain_score, [#r.domain_score #text(muted)[(#w.domain_rule)]]),) },
   )
 
-  block(width: 100%, fill: tone(r.outcome).lighten(92%), inset: 10pt, radius: 3pt,
-    grid(columns: (auto, 1fr), column-gutter: 11pt, align: horizon, mark(r.outcome, 27pt),
-      [#text(15pt, tone(r.outcome), weight: "bold", upper(r.headline)) \ #breakable(r.explanation)]))
+  headline(r.outcome, r.headline, r.explanation)
+  if r.cautions.len() > 0 { block(above: 6pt, text(8.5pt, caution, r.cautions.join(" "))) }
 
   if r.origin != "" or r.declared != "" {
     heading(w.origin)
@@ -103,8 +118,12 @@
 
   heading(w.spectrum)
   v(2pt)
-  let legend = if r.plot.lines.len() <= 6 { range(r.plot.lines.len()).map(n => w.scan + " " + str(n + 1)) } else { () }
+  let legend = if r.plot.lines.len() <= 6 { r.scan_names } else { () }
   plot(r.plot, height: 42mm, line-names: legend, band-name: w.normal_band)
+
+  block(breakable: false, width: 100%, above: 4pt, text(8pt)[
+    #text(accent, strong(w.gates)) #h(4pt) #r.gates.map(((names, finding)) => [#text(muted, names) #finding]).join(h(7pt))
+  ])
 
   block(breakable: false, width: 100%, {
     set text(7.5pt, muted)
@@ -112,9 +131,48 @@
     [#w.scope ]
     if r.declared != "" { w.declared_note }
     block(above: 6pt)[#w.method_hash #text(7pt, font: "DejaVu Sans Mono", r.method_sha256)]
-    v(17pt)
-    grid(columns: (1fr, 1fr), column-gutter: 30pt,
-      ..(w.tested_by, w.reviewed_by).map(who => block(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 4pt), who)))
-    align(center)[— #w.end —]
+    signatures(w.end)
+  })
+}
+
+#for q in data.qualifications {
+  set page(footer: page-footer(
+    (w.record_number + " " + q.id, if q.simulated { w.simulated }, q.software).filter(it => it != none).join("  ·  "),
+    data.language,
+  ))
+
+  letterhead(w.qualification_title, [#w.record_number *#q.id*])
+  if q.simulated { block(above: 7pt, stamp(w.simulated, w.practice_note, caution)) }
+
+  facts(
+    (w.instrument, strong(breakable(q.instrument))), (w.tested, q.tested),
+    ..if "plot" in q { ((w.range, q.range),) }, (w.issued, data.issued),
+    ..if "plot" in q {
+      ((w.wavelength_standard, breakable(q.wavelength_standard)), (w.grey_standards, breakable(q.grey_standards)))
+    },
+  )
+
+  headline(if q.outcome == "passed" { "pass" } else { "fail" }, w.at(q.outcome), q.explanation)
+
+  if "plot" in q {
+    table(
+      columns: (1.5fr, 1fr, auto, 1fr, auto),
+      align: (left, left, right, center, left).map(side => side + horizon),
+      table.header(w.test, w.where, w.found, w.tolerance, w.verdict),
+      ..q.lines.map(line => (
+        line.cells.at(0), line.cells.at(1), strong(line.cells.at(2)), line.cells.at(3),
+        if line.passed [#mark("pass", 8pt) #w.passed] else [#mark("fail", 8pt) #text(bad, strong(w.failed))],
+      )).flatten(),
+    )
+    if q.notes.len() > 0 { block(above: 6pt, text(8pt, q.notes.join(" "))) }
+    heading(w.spectrum)
+    v(2pt)
+    plot(q.plot, height: 42mm, line-names: q.line_names)
+  }
+
+  block(breakable: false, width: 100%, {
+    set text(7.5pt, muted)
+    if "plot" in q { w.qualification_how }
+    signatures(w.end_of_record)
   })
 }

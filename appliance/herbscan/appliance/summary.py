@@ -1,8 +1,11 @@
 """A result in words and rounded numbers: the window, the terminal and the report all show this."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.rounding import domain_score_text, exact_text, probability_text, round_estimate
 from herbscan.appliance.words import word
@@ -68,6 +71,7 @@ class Summary:
     domain_score: str = ""
     contents: tuple[ContentLine, ...] = ()
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # about the scans, and shown more plainly than notes
 
 
 def outcome_of(answer: Answer | None) -> Outcome:
@@ -113,7 +117,23 @@ def summarise(result: Result, language: Language = "en") -> Summary:
         why = word("cancelled", language) if result.interruption == word("cancelled") else result.interruption
         progress = word("why_incomplete", language, scans=result.scans, planned=result.planned_scans)
         return Summary(outcome, headline, f"{why or ''} {progress}".strip(), declared=declared, agreement=agreement)
+    summary = summarise_answer(method, answer, language)
+    repacks = (word("repacked", language, odd=odd, new=new) for odd, new in result.replaced.items())
+    return replace(summary, declared=declared, agreement=agreement, cautions=(*summary.cautions, *repacks))
 
+
+def gate_lines(findings: Sequence[Finding], language: Language = "en") -> list[tuple[str, str]]:
+    """The gates' names and what they found. Those that found the same share a line."""
+    gates = defaultdict(list)
+    for finding in findings:
+        gates[finding.text(language)].append(word(finding.gate, language))
+    comma, colon = ("、", "：") if language == "zh" else (", ", ":")
+    return [(comma.join(names) + colon, text) for text, names in gates.items()]
+
+
+def summarise_answer(method: Method, answer: Answer, language: Language = "en") -> Summary:
+    outcome = outcome_of(answer)
+    is_short = answer.scans < method.usual_scans and answer.status != Status.INVALID
     limits = {limit.content: limit for limit in answer.limits}
     shown = [content for content in method.product.contents if content.name in answer.contents]
     lines = tuple(
@@ -128,15 +148,14 @@ def summarise(result: Result, language: Language = "en") -> Summary:
     found = _known_origin(method, answer.origin or "")
     return Summary(
         outcome=outcome,
-        headline=headline,
+        headline=word(outcome, language),
         explanation=explanation,
         origin=full_name(found, language) if found else "",
         probability="" if answer.origin_probability is None else probability_text(answer.origin_probability),
-        declared=declared,
-        agreement=agreement,
         domain_score="" if answer.domain_score is None else domain_score_text(answer.domain_score),
         contents=lines,
         notes=tuple(notes),
+        cautions=(word("few_scans", language, scans=answer.scans, usual=method.usual_scans),) * is_short,
     )
 
 

@@ -1,8 +1,9 @@
 """The fixed words of a result and its report, in English and Chinese."""
 
+from herbscan.appliance.check_words import CHECK_WORDS
 from herbscan.models.product import Language
 
-WORDS: dict[str, tuple[str, str]] = {
+WORDS: dict[str, tuple[str, str]] = CHECK_WORDS | {
     "pass": ("Pass", "合格"),
     "confirm": ("Confirm by HPLC", "需HPLC确认"),
     "fail": ("Fail", "不合格"),

@@ -14,6 +14,7 @@ InstrumentOption = Annotated[
 MethodOption = Annotated[
     str | None, typer.Option("--method", metavar="FILE", help="A .hsm file, or demo. Default: the lab's setting.")
 ]
+YesOption = Annotated[bool, typer.Option("--yes", help="Do not wait for anything to be placed. It skips no gate.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with unrounded numbers.")]
 
 
@@ -23,3 +24,9 @@ def given(context: typer.Context, name: str, own: str | None) -> str | None:
     if value is not None and not value.strip():  # an unset shell variable must not select the default
         raise typer.BadParameter("it is empty. Give a value or leave the option out.", param_hint=f"--{name}")
     return value
+
+
+def only_one(**options: object) -> None:
+    named = [f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None]
+    if len(named) > 1:
+        raise typer.BadParameter(f"{' and '.join(named)} do not go together. Give one.")

@@ -1,12 +1,11 @@
 """`herbscan scan`."""
 
-import threading
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption, given
+from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption, YesOption
+from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 
 
@@ -17,27 +16,24 @@ def scan(
     method: MethodOption = None,
     declared_origin: Annotated[str, typer.Option(metavar="X", help="The origin that the supplier states.")] = "",
     lab: LabOption = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not wait for the tile or the packs to be placed.")] = False,
+    yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Scan a sample, record it in the lab and print the answer."""
-    from herbscan.appliance.bench import Bench
-    from herbscan.appliance.lab.store import Lab
-    from herbscan.appliance.terminal import TerminalGuide, print_json, print_result
-    from herbscan.models.method_file import load_method
+    from herbscan.appliance.commands.opening import at_terminal, opened_bench
+    from herbscan.appliance.summary import summarise
+    from herbscan.appliance.terminal import print_json, print_result, warn_of_gates
 
-    method, instrument = given(context, "method", method), given(context, "instrument", instrument)
-    with closing(Lab(given(context, "lab", lab))) as records:
-        settings = records.settings()
-        method_file = load_method(method) if method else records.method_file(settings.method)
-        with closing(Bench(records, instrument or settings.instrument, method_file)) as bench:
-            guide = TerminalGuide(waits=bench.identity.needs_person and not yes)
-            try:
-                result = bench.measure(sample_id, declared_origin, guide, threading.Event())
-            except HerbscanError as error:
-                if bench.last_result_id is None:
-                    raise
-                raise HerbscanError(f"{error} Result {bench.last_result_id} stays on record as incomplete.") from error
+    with opened_bench(context, lab, instrument, method) as bench:
+        try:
+            result = bench.measure(sample_id, declared_origin, at_terminal(bench, yes=yes))
+        except HerbscanError as error:
+            if bench.last_result_id is None:
+                raise
+            raise HerbscanError(f"{error} Result {bench.last_result_id} stays on record as incomplete.") from error
+    warn_of_gates(result.gates)
+    for caution in summarise(result).cautions:
+        warn(caution)
     if as_json:
         print_json(result.row())
     else:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from herbscan.appliance.checks.findings import Finding, overall
+from herbscan.appliance.words import word
 from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.method import Method
 from herbscan.models.method_file import DEMO
@@ -19,6 +21,14 @@ class Settings:
     method: str = DEMO
     lab_name: str = ""
     lab_address: str = ""
+
+
+class LimitChange(NamedTuple):
+    at: datetime
+    name: str
+    old: str
+    new: str
+    reason: str
 
 
 class StoredReference(NamedTuple):
@@ -47,6 +57,8 @@ class Result:
     software_version: str
     answer: Answer | None
     interruption: str | None
+    gates: tuple[Finding, ...]
+    replaced: dict[int, int]  # from an odd scan's number to that of the scan taken in its place
 
     def row(self) -> dict[str, Cell]:
         """The row of `predict`, then what only a lab knows."""
@@ -64,4 +76,7 @@ class Result:
             "method_sha256": self.method_sha256,
             "instrument_model": self.instrument_model,
             "instrument_serial": self.instrument_serial,
+            "gates": overall(self.gates).value,
+            "gate_notes": " ".join(f"{word(finding.gate)}: {finding.text()}" for finding in self.gates),
+            "replaced_scans": len(self.replaced),
         }

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -28,6 +29,7 @@ settings = Table(
     Column("utc_offset_min", Integer, nullable=False),
     Column("name", Text, nullable=False),
     Column("value", Text, nullable=False),
+    Column("reason", Text),
 )
 
 methods = Table(
@@ -70,11 +72,12 @@ results = Table(
     Column("method_sha256", ForeignKey("methods.sha256"), nullable=False),
     Column("instrument_url", Text, nullable=False),
     Column("instrument_model", Text, nullable=False),
-    Column("instrument_serial", Text, nullable=False),
+    Column("instrument_serial", Text, nullable=False, index=True),
     Column("planned_scans", Integer, nullable=False),
     Column("simulated", Boolean, nullable=False),
     Column("draft", Boolean, nullable=False),
     Column("software_version", Text, nullable=False),
+    Column("gates", JSON, nullable=False),
 )
 
 scans = Table(
@@ -85,6 +88,7 @@ scans = Table(
     Column("spectrum_id", ForeignKey("spectra.id"), nullable=False),
     Column("dark_id", ForeignKey("spectra.id")),
     Column("white_id", ForeignKey("spectra.id")),
+    Column("replaces", Integer),
 )
 
 endings = Table(
@@ -95,4 +99,21 @@ endings = Table(
     Column("utc_offset_min", Integer, nullable=False),
     Column("answer", Text),
     Column("interruption", Text),
+)
+
+logbook = Table(
+    "logbook",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("serial", Text, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("spectrum_id", ForeignKey("spectra.id")),
+    Column("dark_id", ForeignKey("spectra.id")),
+    Column("white_id", ForeignKey("spectra.id")),
+    Index("ix_logbook_kind", "kind", "serial", "id"),
 )

@@ -2,30 +2,44 @@
 
 import hashlib
 import io
-import json
 import zipfile
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Row, func, select
 
+from herbscan.appliance.checks.findings import Finding
+from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.lab.database import Database, LabError, lab_folder
-from herbscan.appliance.lab.records import Result, Settings, StoredReference
-from herbscan.appliance.lab.schema import axes, endings, methods, results, scans, settings, spectra
+from herbscan.appliance.lab.logbook import Entry, Kind, Logbook, read_entries
+from herbscan.appliance.lab.records import LimitChange, Result, Settings, StoredReference
+from herbscan.appliance.lab.rows import (
+    LARGEST_ID,
+    add,
+    add_once,
+    add_spectrum,
+    in_utc,
+    select_spectra,
+    spectrum_of,
+    stamp,
+    time_of,
+)
+from herbscan.appliance.lab.schema import endings, logbook, methods, results, scans, settings, spectra
+from herbscan.appliance.typed import one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.answer import Answer
 from herbscan.models.method import Method
 from herbscan.models.method_file import DEMO, METHOD_MEMBER, MethodFile, load_method, unpack_method
-from herbscan.models.spectra import AxisUnit, Signal, Source, Spectra
+from herbscan.models.spectra import Source, Spectra
 
-STORED_FLOAT = "<f8"
-LARGEST_ID = 2**63 - 1
+LIMIT_PREFIX = "limit."
 
 
 class Lab:
@@ -50,11 +64,34 @@ class Lab:
         with self._transaction(writes=True) as connection:
             for name, value in asdict(chosen).items():
                 if value != before[name]:
-                    _add(connection, settings, name=name, value=value, **_now())
+                    add(connection, settings, name=name, value=value, **stamp())
+
+    def limits(self) -> Limits:
+        return Limits.of({change.name: change.new for change in self.limit_changes()})
+
+    def limit_changes(self) -> list[LimitChange]:
+        """Oldest first."""
+        query = select(settings).where(settings.c.name.startswith(LIMIT_PREFIX)).order_by(settings.c.id)
+        texts, changes = Limits().texts(), []
+        with self._transaction() as connection:
+            for row in connection.execute(query):
+                name = row.name.removeprefix(LIMIT_PREFIX)
+                changes.append(LimitChange(time_of(row), name, texts[name], row.value, row.reason or ""))
+                texts[name] = row.value
+        return changes
+
+    def change_limits(self, typed: Mapping[str, str], reason: str = "") -> None:
+        """All of them or, if one is unusable, none."""
+        before, reason = self.limits().texts(), one_line("reason", reason)
+        after = Limits.of(before | dict(typed)).texts()
+        with self._transaction(writes=True) as connection:
+            for name, value in after.items():
+                if value != before[name]:
+                    add(connection, settings, name=LIMIT_PREFIX + name, value=value, reason=reason, **stamp())
 
     def keep_method(self, method_file: MethodFile) -> None:
         with self._transaction(writes=True) as connection:
-            _add_once(connection, methods, method_file.sha256, content=method_file.content)
+            add_once(connection, methods, method_file.sha256, content=method_file.content)
         self._methods[method_file.sha256] = method_file.method
 
     def method_file(self, key: str) -> MethodFile:
@@ -63,16 +100,23 @@ class Lab:
 
     def add_reference(self, dark: Spectra, white: Spectra) -> StoredReference:
         with self._transaction(writes=True) as connection:
-            return StoredReference(_add_spectrum(connection, "dark", dark), _add_spectrum(connection, "white", white))
+            return StoredReference(add_spectrum(connection, "dark", dark), add_spectrum(connection, "white", white))
 
     def begin_result(
-        self, sample_id: str, declared_origin: str, method_file: MethodFile, url: str, identity: Identity, planned: int
+        self,
+        sample_id: str,
+        declared_origin: str,
+        method_file: MethodFile,
+        url: str,
+        identity: Identity,
+        planned: int,
+        gates: Sequence[Finding],
     ) -> int:
         with self._transaction(writes=True) as connection:
-            _add_once(connection, methods, method_file.sha256, content=method_file.content)
+            add_once(connection, methods, method_file.sha256, content=method_file.content)
             self._methods[method_file.sha256] = method_file.method
             return int(
-                _add(
+                add(
                     connection,
                     results,
                     sample_id=sample_id,
@@ -85,23 +129,34 @@ class Lab:
                     simulated=method_file.method.simulated or identity.source == Source.SIMULATOR,
                     draft=True,  # a lab with no accounts has nobody to stand behind a result
                     software_version=self._software_version,
-                    **_now(),
+                    gates=[asdict(finding) for finding in gates],
+                    **stamp(),
                 )
             )
 
-    def add_scan(self, result_id: int, number: int, scan: Spectra, reference: StoredReference | None) -> None:
+    def add_scan(
+        self, result_id: int, number: int, scan: Spectra, reference: StoredReference | None, replaces: int | None = None
+    ) -> None:
         with self._transaction(writes=True) as connection:
-            spectrum_id = _add_spectrum(connection, "sample", scan)
+            spectrum_id = add_spectrum(connection, "sample", scan)
             references = reference._asdict() if reference else {}
-            _add(connection, scans, result_id=result_id, number=number, spectrum_id=spectrum_id, **references)
+            add(
+                connection,
+                scans,
+                result_id=result_id,
+                number=number,
+                spectrum_id=spectrum_id,
+                replaces=replaces,
+                **references,
+            )
 
     def add_answer(self, result_id: int, answer: Answer) -> None:
         with self._transaction(writes=True) as connection:
-            _add(connection, endings, result_id=result_id, answer=_answers().dump_json(answer).decode(), **_now())
+            add(connection, endings, result_id=result_id, answer=_answers().dump_json(answer).decode(), **stamp())
 
     def add_interruption(self, result_id: int, why: str) -> None:
         with self._transaction(writes=True) as connection:
-            _add(connection, endings, result_id=result_id, interruption=why, **_now())
+            add(connection, endings, result_id=result_id, interruption=why, **stamp())
 
     def result(self, result_id: int) -> Result:
         found = self._results(results.c.id == result_id) if 0 < result_id <= LARGEST_ID else []
@@ -111,28 +166,33 @@ class Lab:
 
     def results(self, since: datetime | None = None) -> list[Result]:
         """Oldest first."""
-        return self._results(*([results.c.at_utc >= since.astimezone(UTC).replace(tzinfo=None)] if since else []))
+        return self._results(*([results.c.at_utc >= in_utc(since)] if since else []))
 
     def scans(self, result_id: int) -> list[Spectra]:
         """The raw scans, as the instrument gave them."""
-        query = (
-            select(spectra.c.signal, spectra.c.source, spectra.c.readings, axes)
-            .select_from(scans.join(spectra, scans.c.spectrum_id == spectra.c.id).join(axes))
-            .where(scans.c.result_id == result_id)
-            .order_by(scans.c.number)
-        )
+        query = select_spectra().join(scans, scans.c.spectrum_id == spectra.c.id).where(scans.c.result_id == result_id)
         with self._transaction() as connection:
-            return [
-                Spectra(
-                    axis=np.frombuffer(row.points, STORED_FLOAT),
-                    values=np.frombuffer(row.readings, STORED_FLOAT)[None],
-                    unit=AxisUnit(row.unit),
-                    signal=Signal(row.signal),
-                    source=Source(row.source),
-                    features=tuple(row.features),
-                )
-                for row in connection.execute(query)
-            ]
+            return [spectrum_of(row) for row in connection.execute(query.order_by(scans.c.number))]
+
+    def answered_scans(self, sample_id: str) -> list[Spectra]:
+        answered = (
+            select(results.c.id).join(endings).where(results.c.sample_id == sample_id, endings.c.answer.is_not(None))
+        )
+        query = select_spectra().join(scans, scans.c.spectrum_id == spectra.c.id).where(scans.c.result_id.in_(answered))
+        with self._transaction() as connection:
+            return [spectrum_of(row) for row in connection.execute(query)]
+
+    def logbook(self, identity: Identity, *, simulated: bool) -> Logbook:
+        return Logbook(self._database, identity.model, identity.serial, simulated)
+
+    def entries(self, kind: Kind) -> list[Entry]:
+        """From the logbooks of all instruments, oldest first."""
+        return read_entries(self._database, logbook.c.kind == kind)
+
+    def logged_scans(self, entry_ids: Sequence[int]) -> list[Spectra]:
+        query = select_spectra().join(logbook, logbook.c.spectrum_id == spectra.c.id).where(logbook.c.id.in_(entry_ids))
+        with self._transaction() as connection:
+            return [spectrum_of(row) for row in connection.execute(query.order_by(logbook.c.id))]
 
     def _results(self, *conditions: ColumnElement[bool]) -> list[Result]:
         other = results.alias()
@@ -151,20 +211,27 @@ class Lab:
             .select_from(results.outerjoin(endings))
             .where(*conditions)
         )
+        repacks = select(scans).select_from(scans.join(results)).where(*conditions, scans.c.replaces.is_not(None))
+        replaced = defaultdict[int, dict[int, int]](dict)
         with self._transaction() as connection:
-            rows = connection.execute(query).mappings().all()
-        as_stored = {field.name for field in fields(Result)} - {"started_at", "method", "answer"}
-        return [
-            Result(
-                started_at=row["at_utc"]
-                .replace(tzinfo=UTC)
-                .astimezone(timezone(timedelta(minutes=row["utc_offset_min"]))),
-                method=self._method(row["method_sha256"]),
-                answer=_answers().validate_json(row["answer"]) if row["answer"] else None,
-                **{name: row[name] for name in as_stored},
-            )
-            for row in sorted(rows, key=lambda row: row["id"])  # ORDER BY would make SQLite pass over the time index
-        ]
+            rows = connection.execute(query).all()
+            for scan in connection.execute(repacks):
+                replaced[scan.result_id][scan.replaces] = scan.number
+        # ORDER BY would make SQLite pass over the time index.
+        return [self._result(row, replaced[row.id]) for row in sorted(rows, key=lambda row: row.id)]
+
+    def _result(self, row: Row[Any], replaced: dict[int, int]) -> Result:
+        answer = _answers().validate_json(row.answer) if row.answer else None
+        worked_out = {
+            "started_at": time_of(row),
+            "method": self._method(row.method_sha256),
+            "answer": answer,
+            "simulated": row.simulated or bool(answer and answer.simulated),  # a file may turn out to be practice
+            "gates": tuple(map(Finding.of, row.gates)),
+            "replaced": replaced,
+        }
+        as_stored = {field.name: getattr(row, field.name) for field in fields(Result) if field.name not in worked_out}
+        return Result(**as_stored, **worked_out)
 
     def _method(self, sha256: str) -> Method:
         if sha256 not in self._methods:
@@ -184,32 +251,3 @@ class Lab:
 @cache
 def _answers() -> TypeAdapter[Answer | None]:
     return TypeAdapter(Answer | None, config=ConfigDict(ser_json_inf_nan="strings"))
-
-
-def _now() -> dict[str, Any]:
-    now = datetime.now(UTC)
-    offset = now.astimezone().utcoffset() or timedelta()
-    return {"at_utc": now.replace(tzinfo=None), "utc_offset_min": offset // timedelta(minutes=1)}
-
-
-def _add(connection: Connection, table: Table, /, **row: Any) -> Any:
-    return connection.execute(table.insert().returning(*table.primary_key), row).scalar_one()
-
-
-def _add_once(connection: Connection, table: Table, sha256: str, **row: Any) -> None:
-    if connection.scalar(select(table.c.sha256).where(table.c.sha256 == sha256)) is None:
-        _add(connection, table, sha256=sha256, **row)
-
-
-def _add_spectrum(connection: Connection, role: str, spectrum: Spectra) -> int:
-    points = spectrum.axis.astype(STORED_FLOAT).tobytes()
-    axis_sha256 = hashlib.sha256(json.dumps([spectrum.unit, spectrum.features]).encode() + points).hexdigest()
-    _add_once(connection, axes, axis_sha256, unit=spectrum.unit.value, features=spectrum.features, points=points)
-    row = {
-        "role": role,
-        "axis_sha256": axis_sha256,
-        "signal": spectrum.signal.value,
-        "source": spectrum.source.value,
-        "readings": spectrum.values.astype(STORED_FLOAT).tobytes(),
-    }
-    return int(_add(connection, spectra, **row, **_now()))

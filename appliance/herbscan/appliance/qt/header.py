@@ -51,7 +51,7 @@ class Header(QWidget):
         else:
             self._instrument.setText("Not connected" if session.phase == Phase.OFFLINE else "Connecting…")
         self.reference.setVisible(bool(bench and bench.identity.takes_reference))
-        self.reference.setEnabled(bool(bench and session.phase == Phase.READY and not bench.needs_reference))
+        self.reference.setEnabled(bool(bench and session.phase == Phase.READY and not bench.station.needs_reference))
         self.settings.setEnabled(session.allows(Event.SETUP_CHOSEN))
         if session.phase != Phase.CONNECTING:  # the window should not jump for a moment's reconnection
             self.banner.setText(self._practice_warning())

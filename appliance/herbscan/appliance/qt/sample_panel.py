@@ -3,11 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QProgressBar
 
-from herbscan.appliance.bench import MAX_TEXT_CHARACTERS, TILE
 from herbscan.appliance.flow import Event, Phase
+from herbscan.appliance.guide import TILE
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import Card, button, label
 from herbscan.appliance.summary import full_name
+from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.drivers.spectrometer import PACKS
 
 FULL = 100
@@ -97,9 +98,9 @@ class SamplePanel(Card):
                 return "Starting…"
         if not self.sample_id.text().strip():
             return "Ready. Enter the sample ID."
-        if bench and bench.identity.needs_person and bench.needs_reference:
+        if bench and bench.identity.needs_person and bench.station.needs_reference:
             return "Press Scan. The white tile comes first."
-        return "Fill the cup, then press Scan." if bench and bench.has_cup else "Press Scan."
+        return "Fill the cup, then press Scan." if bench and bench.station.has_cup else "Press Scan."
 
     def _show_progress(self, share: float) -> None:
         step = self._session.step

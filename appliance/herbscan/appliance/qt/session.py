@@ -10,11 +10,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from herbscan.appliance.bench import TILE, Bench, Step, checked_sample_id, one_line
+from herbscan.appliance.bench import Bench
 from herbscan.appliance.flow import Event, Phase, advance, allows
+from herbscan.appliance.guide import TILE, Person, Step
 from herbscan.appliance.lab.records import SIMULATOR_URL, Result, Settings
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.worker import Worker
+from herbscan.appliance.typed import checked_sample_id, one_line
 from herbscan.drivers.spectrometer import AbortedError
 from herbscan.models.answer import Status
 from herbscan.models.errors import HerbscanError
@@ -94,7 +96,7 @@ class Session(QObject):
             self.problem, self.step, self._cup_is_filled = "", None, True
             self._send(Event.SCAN_PRESSED)
             self.sample_began.emit(sample_id)
-            measure = partial(self.bench.measure, sample_id, declared_origin, self, self._cancelled)
+            measure = partial(self.bench.measure, sample_id, declared_origin, Person(self, self._cancelled))
             self._worker.run(measure, self._on_answer, self._on_interruption)
 
     def cancel(self) -> None:
@@ -102,11 +104,11 @@ class Session(QObject):
             self._send(Event.CANCEL_PRESSED)
             self._cancelled.set()
             self._placed.set()
-            self.bench.abort()
+            self.bench.station.abort()
 
     def renew_reference(self) -> None:
         if self.bench and self.phase == Phase.READY:
-            self.bench.expire_reference()
+            self.bench.station.expire_reference()
             self.changed.emit()
 
     def read_today(self) -> None:
@@ -139,7 +141,7 @@ class Session(QObject):
         if step == TILE:
             waits = self._open_bench.identity.needs_person
         else:  # the press that began the sample stands for its first pack, unless the tile came between
-            waits = self._open_bench.has_cup and not self._cup_is_filled
+            waits = self._open_bench.station.has_cup and not self._cup_is_filled
         self._cup_is_filled = self._cup_is_filled and step == TILE and not waits
         self._placed.clear()
         self._worker.post(partial(self._on_step, step, waits))

@@ -1,7 +1,19 @@
 """The first lab format."""
 
 from alembic import op
-from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, ForeignKey, Integer, LargeBinary, String, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Text,
+)
 
 revision = "0001"
 down_revision = None
@@ -17,6 +29,7 @@ def upgrade() -> None:
         Column("utc_offset_min", Integer, nullable=False),
         Column("name", Text, nullable=False),
         Column("value", Text, nullable=False),
+        Column("reason", Text),
     )
     op.create_table(
         "methods",
@@ -51,11 +64,12 @@ def upgrade() -> None:
         Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False),
         Column("instrument_url", Text, nullable=False),
         Column("instrument_model", Text, nullable=False),
-        Column("instrument_serial", Text, nullable=False),
+        Column("instrument_serial", Text, nullable=False, index=True),
         Column("planned_scans", Integer, nullable=False),
         Column("simulated", Boolean, nullable=False),
         Column("draft", Boolean, nullable=False),
         Column("software_version", Text, nullable=False),
+        Column("gates", JSON, nullable=False),
     )
     op.create_table(
         "scans",
@@ -64,6 +78,7 @@ def upgrade() -> None:
         Column("spectrum_id", RowId, ForeignKey("spectra.id"), nullable=False),
         Column("dark_id", RowId, ForeignKey("spectra.id")),
         Column("white_id", RowId, ForeignKey("spectra.id")),
+        Column("replaces", Integer),
     )
     op.create_table(
         "endings",
@@ -73,8 +88,23 @@ def upgrade() -> None:
         Column("answer", Text),
         Column("interruption", Text),
     )
+    op.create_table(
+        "logbook",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("model", Text, nullable=False),
+        Column("serial", Text, nullable=False),
+        Column("simulated", Boolean, nullable=False),
+        Column("kind", Text, nullable=False),
+        Column("details", JSON, nullable=False),
+        Column("spectrum_id", RowId, ForeignKey("spectra.id")),
+        Column("dark_id", RowId, ForeignKey("spectra.id")),
+        Column("white_id", RowId, ForeignKey("spectra.id")),
+        Index("ix_logbook_kind", "kind", "serial", "id"),
+    )
     if op.get_bind().dialect.name == "sqlite":
-        for table in "settings", "methods", "axes", "spectra", "results", "scans", "endings":
+        for table in "settings", "methods", "axes", "spectra", "results", "scans", "endings", "logbook":
             for change in "update", "delete":
                 op.execute(
                     f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} "

@@ -1,0 +1,48 @@
+"""Scanning the sealed check sample onto its chart."""
+
+from herbscan.appliance import clock
+from herbscan.appliance.bench import Bench
+from herbscan.appliance.checks.chart import Check
+from herbscan.appliance.checks.standards import CHECK_SAMPLE, scan_standard
+from herbscan.appliance.guide import Person
+from herbscan.appliance.lab.logbook import Kind
+from herbscan.models.answer import Answer, Status
+from herbscan.models.errors import HerbscanError
+from herbscan.models.method import Method
+from herbscan.models.predictor import Predictor
+
+DOMAIN_SCORE = "domain score"
+DOMAIN_SCORE_SD = 0.2  # for provisional lines: a tenth or two is what sets one good sample apart from the next
+SDS_IN_HALF_WIDTH = 1.96
+
+
+def run_check(bench: Bench, person: Person) -> Check:
+    station = bench.station
+    if not bench.gates.can_chart:
+        raise HerbscanError(
+            "The method was trained on simulated spectra, so it cannot measure a real check sample. Choose a method "
+            "of the lab's own."
+        )
+    with station.in_use() as limits:
+        station.require_warm()
+        station.renew_reference(person)
+        scans, scan_ids = scan_standard(station, CHECK_SAMPLE, person)
+    # A check sample is chosen to be stable, and need not lie inside the method's domain.
+    answer = Predictor(bench.method_file, all_values=True).predict_sample(scans)
+    if answer.status == Status.INVALID:
+        raise HerbscanError(f"The check sample gave no point for the chart. {answer.reason()}")
+    bench.lab.keep_method(bench.method_file)
+    details = bench.gates.chart().judge(*_charted(bench.method_file.method, answer), limits, clock.now())
+    return Check.of(station.book.add(Kind.CHECK, **details, scans=scan_ids))
+
+
+def _charted(method: Method, answer: Answer) -> tuple[dict[str, float], dict[str, float]]:
+    """Values and the method's own SDs. Every chart adds false alarms, so contents with a limit go alone if any."""
+    usable = [name for name, content in method.contents.items() if content.usable]
+    names = [limit.content for limit in method.product.limits if limit.content in usable] or usable
+    if not names:
+        return {DOMAIN_SCORE: answer.domain_score or 0.0}, {DOMAIN_SCORE: DOMAIN_SCORE_SD}
+    return (
+        {name: answer.contents[name].value for name in names},
+        {name: method.contents[name].half_width.usual / SDS_IN_HALF_WIDTH for name in names},
+    )

@@ -1,0 +1,168 @@
+"""Leading a person through the standards, and keeping the record of what they showed."""
+
+from dataclasses import asdict, dataclass, fields
+from datetime import date, datetime
+from importlib.metadata import version
+from typing import Self
+
+import numpy as np
+
+from herbscan.appliance import clock
+from herbscan.appliance.checks.limits import Limits, Standards
+from herbscan.appliance.checks.performance import (
+    FOOT_NM,
+    Figure,
+    covers,
+    linearity_figures,
+    noise_figures,
+    wavelength_figures,
+)
+from herbscan.appliance.checks.standards import (
+    SIMULATED_CERTIFICATES,
+    WAVELENGTH_STANDARD,
+    WHITE_TILE,
+    grey_standard,
+    scan_standard,
+)
+from herbscan.appliance.guide import Person
+from herbscan.appliance.lab.logbook import Entry, Kind
+from herbscan.appliance.station import Station
+from herbscan.appliance.typed import checked_note
+from herbscan.appliance.words import word
+from herbscan.models.errors import HerbscanError
+from herbscan.models.grid import NM_PER_CM
+from herbscan.models.product import Language
+from herbscan.models.scan_checks import is_number
+from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
+
+OUTSIDE = "If the maker's software or service tests it, record that as an outside qualification."
+
+
+@dataclass(frozen=True)
+class Qualification:
+    """With a `note` it is a person's statement of a test made elsewhere, and has no figures."""
+
+    entry: Entry
+    passed: bool
+    note: str
+    figures: tuple[Figure, ...]
+    standards: Standards
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        stored = entry.details
+        figures = tuple(Figure(**figure) for figure in stored.get("figures", ()))
+        return cls(entry, stored["passed"], stored.get("note", ""), figures, Standards(**stored.get("standards", {})))
+
+    @property
+    def at(self) -> datetime:
+        return self.entry.at
+
+    @property
+    def outcome(self) -> str:
+        return "passed" if self.passed else "failed"
+
+    def explanation(self, language: Language = "en") -> str:
+        if self.note:
+            return word("stated_outside", language, note=self.note)
+        beyond = sum(not figure.passed for figure in self.figures)
+        return word("some_beyond" if beyond else "all_within", language, beyond=beyond, count=len(self.figures))
+
+    def lines(self, language: Language = "en") -> list[tuple[str, str, str, str, str]]:
+        """Test, place, what was found, tolerance and outcome."""
+        return [_line(figure, language) for figure in self.figures]
+
+    def row(self) -> dict[str, object]:
+        return {
+            "qualification_id": self.entry.id,
+            "at": self.at.isoformat(timespec="seconds"),
+            "instrument_model": self.entry.model,
+            "instrument_serial": self.entry.serial,
+            "simulated": self.entry.simulated,
+            "passed": self.passed,
+            "outside": self.note or None,
+            "figures": [asdict(figure) | {"passed": figure.passed} for figure in self.figures],
+        }
+
+
+def run_qualification(station: Station, person: Person) -> Qualification:
+    with station.in_use() as limits:
+        standards = _standards(station, limits)
+        greys = standards.greys_percent()
+        things = [WHITE_TILE, WAVELENGTH_STANDARD, *(grey_standard(n, grey[0]) for n, grey in enumerate(greys, 1))]
+        station.require_warm()
+        station.renew_reference(person)
+        scans, scan_ids = zip(*(scan_standard(station, thing, person) for thing in things), strict=True)
+    axes_nm, (tile, wavelength, *grey_scans) = zip(*map(in_nm_and_absorbance, scans), strict=True)
+    axis_nm = axes_nm[0]
+    if min(len(tile), len(grey_scans[-1])) < 2 or not all(np.array_equal(axis_nm, other) for other in axes_nm):
+        raise HerbscanError("The tests need two or more scans of each standard, all on one axis. Export them so.")
+    bands = wavelength_figures(axis_nm, wavelength.mean(axis=0), standards.bands_nm(), limits)
+    lines = linearity_figures(axis_nm, np.array([grey.mean(axis=0) for grey in grey_scans]), greys, limits)
+    noise = [
+        *noise_figures("bright_noise", axis_nm, tile[-2:], limits.bright_noise_mean, limits.bright_noise_worst),
+        *noise_figures("dim_noise", axis_nm, grey_scans[-1][-2:], limits.dim_noise_mean, limits.dim_noise_worst),
+    ]
+    if not (bands and lines and noise):
+        raise HerbscanError(
+            f"The instrument's range, {axis_nm[0]:g}–{axis_nm[-1]:g} nm, holds none of the standard's bands or does "
+            f"not reach 1200 nm, so these tests cannot qualify it. {OUTSIDE}"
+        )
+    figures = bands + lines + noise
+    entry = station.book.add(
+        Kind.QUALIFICATION,
+        passed=all(figure.passed for figure in figures),
+        figures=[asdict(figure) for figure in figures],
+        standards={field.name: getattr(standards, field.name) for field in fields(Standards)},
+        range_nm=[axis_nm[0], axis_nm[-1]],
+        untested_nm=[nm for nm in standards.bands_nm() if not covers(axis_nm, nm, FOOT_NM)],
+        scans={thing.name: own for thing, own in zip(things, scan_ids, strict=True)},
+        software_version=version("herbscan"),
+    )
+    return Qualification.of(entry)
+
+
+def state_outside(station: Station, note: str) -> Qualification:
+    stated = {"passed": True, "note": checked_note(note), "software_version": version("herbscan")}
+    return Qualification.of(station.book.add(Kind.QUALIFICATION, **stated))
+
+
+def in_nm_and_absorbance(scans: Spectra) -> tuple[Floats, Floats]:
+    scans = scans.as_absorbance()
+    if scans.unit == AxisUnit.PER_CM:
+        scans = Spectra(NM_PER_CM / scans.axis, scans.values, AxisUnit.NM, scans.signal)
+    if scans.unit == AxisUnit.RAMAN_SHIFT or scans.features or scans.signal == Signal.COUNTS:
+        raise HerbscanError(f"These tests need absorbance against wavelength, which this instrument lacks. {OUTSIDE}")
+    if not is_number(scans.values).all():
+        raise HerbscanError("A standard's scan has a gap or a value that is no number. Qualify the instrument again.")
+    scans = scans.rising()
+    return scans.axis, np.asarray(scans.values)
+
+
+def _standards(station: Station, limits: Limits) -> Standards:
+    """No certificate value is ever guessed for a real instrument."""
+    if station.is_simulator or (station.book.simulated and not (limits.wavelength_bands and limits.grey_percent)):
+        return SIMULATED_CERTIFICATES
+    if missing := [field.name for field in fields(Standards) if not getattr(limits, field.name).strip(" ;")]:
+        raise HerbscanError(
+            f"The standards' certificates are not on record: {', '.join(missing)}. Enter them under Limits, or with "
+            f"`herbscan limits`. {OUTSIDE}"
+        )
+    for name, expiry in ("wavelength standard", limits.wavelength_expiry), ("grey standards", limits.grey_expiry):
+        if date.fromisoformat(expiry) < clock.now().date():
+            raise HerbscanError(
+                f"The certificate of the {name} ran out on {expiry}. Renew it, and enter its new values."
+            )
+    return limits
+
+
+def _line(figure: Figure, language: Language) -> tuple[str, str, str, str, str]:
+    if figure.test == "band":
+        decimals, unit, tolerance = 2, " nm", f"± {figure.tolerance:g} nm"
+    elif figure.test in ("slope", "intercept"):
+        decimals, unit, tolerance = 3, "", f"{figure.target:g} ± {figure.tolerance:g}"
+    else:
+        decimals, unit, tolerance = 3, " mAU", f"≤ {figure.tolerance:g} mAU"
+    found = word("not_found", language) if figure.found is None else f"{figure.found:z.{decimals}f}{unit}"
+    outcome = word("passed" if figure.passed else "failed", language)
+    return word(figure.test, language), figure.where, found, tolerance, outcome

@@ -1,0 +1,74 @@
+"""The printed record of a qualification."""
+
+from herbscan.appliance.checks.qualification import Qualification, in_nm_and_absorbance
+from herbscan.appliance.checks.standards import WHITE_TILE
+from herbscan.appliance.lab.database import LabError
+from herbscan.appliance.lab.logbook import Kind
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.report import on_letterhead, time_text
+from herbscan.appliance.words import word
+from herbscan.models.pdf import Document, plot_data
+from herbscan.models.product import Language
+
+VISIBLE_BELOW_NM = 700
+
+
+def qualifications(lab: Lab) -> list[Qualification]:
+    """Of every instrument, oldest first."""
+    return [Qualification.of(entry) for entry in lab.entries(Kind.QUALIFICATION)]
+
+
+def stored_qualification(lab: Lab, number: int) -> Qualification:
+    for qualification in qualifications(lab):
+        if qualification.entry.id == number:
+            return qualification
+    raise LabError(f"The lab in {lab.folder} has no qualification {number}. `herbscan qualify --list` lists them.")
+
+
+def record(lab: Lab, qualification: Qualification, language: Language = "en") -> Document:
+    entry = qualification.entry
+    page: dict[str, object] = {
+        "id": str(entry.id),
+        "tested": time_text(entry.at),
+        "instrument": f"{entry.model}, {entry.serial}",
+        "simulated": entry.simulated,
+        "outcome": qualification.outcome,
+        "explanation": qualification.explanation(language),
+        "software": f"herbscan {entry.details['software_version']}",
+        "lines": [
+            {"cells": line[:-1], "passed": figure.passed}
+            for line, figure in zip(qualification.lines(language), qualification.figures, strict=True)
+        ],
+    }
+    page |= _measured(lab, qualification, language) if qualification.figures else {}
+    return on_letterhead(lab, language, "qualification_title", qualifications=[page])
+
+
+def _measured(lab: Lab, qualification: Qualification, language: Language) -> dict[str, object]:
+    details, standards = qualification.entry.details, qualification.standards
+    low_nm, high_nm = details["range_nm"]
+    tested_nm = [figure.target for figure in qualification.figures if figure.test == "band"]
+    notes = [word("visible_untested", language)] * (low_nm < VISIBLE_BELOW_NM <= min(tested_nm))
+    if untested := details["untested_nm"]:
+        notes.append(word("bands_untested", language, bands=", ".join(f"{nm:g}" for nm in untested)))
+
+    def certified(serial: str, expiry: str) -> str:
+        return word("standard_until", language, serial=serial, day=expiry) if expiry else serial
+
+    drawn = [own[0] for name, own in details["scans"].items() if name != WHITE_TILE.name]
+    scans = [in_nm_and_absorbance(scan) for scan in lab.logged_scans(drawn)]
+    return {
+        "range": f"{low_nm:.0f}–{high_nm:.0f} nm",
+        "wavelength_standard": certified(standards.wavelength_serial, standards.wavelength_expiry),
+        "grey_standards": certified(standards.grey_serial, standards.grey_expiry),
+        "notes": notes,
+        "line_names": [
+            word("wavelength_standard", language),
+            *(f"{grey[0]:.3g} %" for grey in standards.greys_percent()),
+        ],
+        "plot": plot_data(
+            word("wavelength", language),
+            word("absorbance", language),
+            lines=[(axis_nm, absorbance[0]) for axis_nm, absorbance in scans],
+        ),
+    }

@@ -1,0 +1,68 @@
+"""`herbscan instrument`."""
+
+from dataclasses import asdict, replace
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption
+
+
+def instrument(
+    context: typer.Context,
+    ports: Annotated[
+        bool, typer.Option("--ports", help="List this computer's serial ports, and connect to none.")
+    ] = False,
+    use: Annotated[bool, typer.Option("--use", help="Make this instrument and method the lab's own.")] = False,
+    lamp_on: Annotated[
+        int | None,
+        typer.Option(metavar="MIN", min=0, max=100_000, help="State that the lamp came on this many minutes ago."),
+    ] = None,
+    serviced: Annotated[
+        str | None, typer.Option(metavar="NOTE", help="Record a new lamp or tile, a repair or a move.")
+    ] = None,
+    url: InstrumentOption = None,
+    method: MethodOption = None,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Connect to the instrument, and show its gates and the next action."""
+    from herbscan.appliance.checks.findings import State, first_in, overall
+    from herbscan.appliance.commands.opening import opened_bench
+    from herbscan.appliance.commands.options import given
+    from herbscan.appliance.terminal import print_columns, print_gates, print_json
+    from herbscan.drivers.ports import serial_ports
+    from herbscan.models.method_file import DEMO
+
+    if ports:
+        found = [{"url": f"nano:{port.device}", "label": port.label} for port in serial_ports()]
+        rows = [list(port.values()) for port in found] or [["No serial port was found."]]
+        print_json(found) if as_json else print_columns(rows)
+        return
+    with opened_bench(context, lab, url, method) as bench:
+        if serviced is not None:
+            bench.gates.note_service(serviced)
+        if lamp_on is not None:
+            bench.gates.state_lamp_on(lamp_on)
+        if use:
+            chosen = replace(bench.lab.settings(), instrument=bench.station.url)
+            if method := given(context, "method", method):
+                bench.lab.keep_method(bench.method_file)
+                chosen = replace(chosen, method=DEMO if method == DEMO else bench.method_file.sha256)
+            bench.lab.remember(chosen)
+        findings, identity = bench.gates.findings(bench.lab.limits()), bench.identity
+    if not as_json:
+        print_gates(identity, findings)
+        return
+    blocked = first_in(State.BLOCKED, findings)
+    print_json(
+        {
+            "instrument_model": identity.model,
+            "instrument_serial": identity.serial,
+            "simulated": bench.station.book.simulated,
+            "ready": blocked is None,
+            "next_action": blocked and blocked.action(),
+            "gates": overall(findings),
+            "findings": [asdict(finding) | {"text": finding.text()} for finding in findings],
+        }
+    )

@@ -1,0 +1,43 @@
+"""`herbscan limits`."""
+
+from contextlib import closing
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import JsonOption, LabOption, given
+
+
+def limits(
+    context: typer.Context,
+    changes: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", show_default=False)] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why; it is kept with the change.")] = "",
+    history: Annotated[bool, typer.Option("--history", help="List every change, oldest first.")] = False,
+    lab: LabOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show or change the limits of the instrument checks."""
+    from herbscan.appliance.checks.limits import FIELDS
+    from herbscan.appliance.clock import minute_text
+    from herbscan.appliance.lab.store import Lab
+    from herbscan.appliance.terminal import print_columns, print_json
+
+    typed = {}
+    for change in changes or ():
+        name, equals, value = change.partition("=")
+        if not equals:
+            raise typer.BadParameter(f"{change!r} has no value. Write NAME=VALUE, as in warm_up_min=45.")
+        typed[name.strip()] = value
+    with closing(Lab(given(context, "lab", lab))) as records:
+        if typed:
+            records.change_limits(typed, reason)
+        current, past = records.limits(), records.limit_changes()
+    if as_json:
+        print_json([change._asdict() for change in past] if history else asdict(current))
+    elif history:
+        rows = [(minute_text(change.at), *change[1:]) for change in past]
+        print_columns([("Time", "Limit", "Old", "New", "Reason"), *rows] if rows else [("No limit was changed.",)])
+    else:
+        texts = current.texts()
+        print_columns([(name, texts[name], FIELDS[name].metadata["title"]) for name in typed or texts])

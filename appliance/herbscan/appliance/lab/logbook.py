@@ -1,0 +1,121 @@
+"""An instrument's logbook: its lamp, its references, its checks, its qualifications and what was done to it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, select
+
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.records import StoredReference
+from herbscan.appliance.lab.rows import add_spectrum, select_spectra, spectrum_of, stamp, time_of
+from herbscan.appliance.lab.schema import logbook, results, spectra
+from herbscan.models.spectra import Spectra
+
+
+class Kind(StrEnum):
+    CONNECTED = "connected"
+    LAMP_ON = "lamp_on"
+    SERVICED = "serviced"
+    WHITE = "white"
+    WHITE_REFUSED = "white_refused"
+    SCAN = "scan"
+    CHECK = "check"
+    ALARM_RESOLVED = "alarm_resolved"
+    NEW_BASELINE = "new_baseline"
+    QUALIFICATION = "qualification"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    at: datetime
+    model: str
+    serial: str
+    simulated: bool
+    kind: Kind
+    details: dict[str, Any]
+    spectrum_id: int | None
+    dark_id: int | None
+
+
+@dataclass(frozen=True)
+class Logbook:
+    """Practice has a book of its own, even under a real instrument's serial number."""
+
+    database: Database
+    model: str
+    serial: str
+    simulated: bool
+
+    def add(self, kind: Kind, **details: object) -> Entry:
+        return self.add_reading(kind, None, None, **details)
+
+    def add_reading(
+        self, kind: Kind, scan: Spectra | None, reference: StoredReference | None, /, **details: object
+    ) -> Entry:
+        row = {"model": self.model, "serial": self.serial, "simulated": self.simulated, "kind": kind.value}
+        row |= stamp() | (reference._asdict() if reference else {}) | {"details": details}
+        with self.database.transaction(writes=True) as connection:
+            spectrum_id = (
+                reference and reference.white_id if scan is None else add_spectrum(connection, "standard", scan)
+            )
+            added = logbook.insert().returning(logbook)
+            return _entry(connection.execute(added, row | {"spectrum_id": spectrum_id}).one())
+
+    def entries(self, *kinds: Kind, after: Entry | None = None) -> list[Entry]:
+        """Oldest first."""
+        return read_entries(self.database, *self._own(kinds, after))
+
+    def first(self, kind: Kind, after: Entry | None = None) -> Entry | None:
+        return self._one(kind, after, logbook.c.id.asc())
+
+    def last(self, kind: Kind) -> Entry | None:
+        return self._one(kind, None, logbook.c.id.desc())
+
+    def last_seen(self) -> datetime | None:
+        """When the instrument last answered."""
+        sightings = [
+            entry.at for kind in (Kind.CONNECTED, Kind.LAMP_ON, Kind.WHITE, Kind.SCAN) if (entry := self.last(kind))
+        ]
+        own = results.c.instrument_serial == self.serial, results.c.instrument_model == self.model
+        latest = select(results.c.at_utc, results.c.utc_offset_min).where(*own).order_by(results.c.id.desc()).limit(1)
+        with self.database.transaction() as connection:
+            return max([*sightings, *map(time_of, connection.execute(latest))], default=None)
+
+    def scans_named(self, name: str) -> list[Spectra]:
+        query = select_spectra().join(logbook, logbook.c.spectrum_id == spectra.c.id)
+        query = query.where(*self._own((Kind.SCAN,), None), logbook.c.details["name"].as_string() == name)
+        with self.database.transaction() as connection:
+            return [spectrum_of(row) for row in connection.execute(query)]
+
+    def spectrum(self, spectrum_id: int | None) -> Spectra:
+        with self.database.transaction() as connection:
+            return spectrum_of(connection.execute(select_spectra().where(spectra.c.id == spectrum_id)).one())
+
+    def _one(self, kind: Kind, after: Entry | None, order: ColumnElement[Any]) -> Entry | None:
+        with self.database.transaction() as connection:
+            row = connection.execute(select(logbook).where(*self._own((kind,), after)).order_by(order).limit(1)).first()
+        return _entry(row) if row else None
+
+    def _own(self, kinds: tuple[Kind, ...], after: Entry | None) -> list[ColumnElement[bool]]:
+        return [
+            logbook.c.serial == self.serial,
+            logbook.c.model == self.model,
+            logbook.c.simulated == self.simulated,
+            logbook.c.kind.in_(kinds),
+            logbook.c.id > (after.id if after else 0),
+        ]
+
+
+def read_entries(database: Database, *conditions: ColumnElement[bool]) -> list[Entry]:
+    with database.transaction() as connection:
+        return sorted(map(_entry, connection.execute(select(logbook).where(*conditions))), key=lambda entry: entry.id)
+
+
+def _entry(row: Row[Any]) -> Entry:
+    return Entry(
+        row.id, time_of(row), row.model, row.serial, row.simulated, Kind(row.kind), row.details, row.spectrum_id,
+        row.dark_id,
+    )  # fmt: skip
