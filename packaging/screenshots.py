@@ -34,11 +34,11 @@ def scan(window: BenchWindow, sample_id: str, options: str, declared: str) -> No
     wait_until(lambda: session.phase != Phase.CONNECTING)
     session.reconnect(f"sim:?{options}")
     wait_until(lambda: session.phase != Phase.CONNECTING)
-    window.sample.sample_id.setText(sample_id)
-    window.sample.declared.setEditText(declared)
-    window.sample.scan.click()
+    window.bench.sample.sample_id.setText(sample_id)
+    window.bench.sample.declared.setEditText(declared)
+    window.bench.leader.scan.click()
     while session.phase.is_measuring:
-        window.sample.scan.click()
+        window.bench.leader.scan.click()
         wait_until(lambda: session.phase != Phase.WORKING)
     if session.problem:
         raise SystemExit(session.problem)

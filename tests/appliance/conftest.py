@@ -7,7 +7,9 @@ import pytest
 from herbscan.appliance.bench import Bench
 from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.qt.window import BenchWindow
 from herbscan.models.method_file import load_method
+from tests.appliance.at_window import Operator
 from tests.appliance.made_up import write_method, write_table
 
 
@@ -71,3 +73,16 @@ def measure(lab, tea, replay):
             return bench.measure(sample_id, declared, Person(guide or Watcher(), cancelled or threading.Event()))
 
     return measure
+
+
+@pytest.fixture
+def open_window(qtbot, lab, tea):
+    def open_window(url, method=tea):
+        window = BenchWindow(lab, url, method and load_method(method))
+        window.resize(1366, 730)
+        qtbot.addWidget(window)
+        with qtbot.waitActive(window):
+            window.show()
+        return window, Operator(qtbot, window)
+
+    return open_window

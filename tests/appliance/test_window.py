@@ -10,71 +10,22 @@ from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog
 from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit
 
 from herbscan.appliance.flow import Phase
+from herbscan.appliance.qt.instrument_page import InstrumentPage
 from herbscan.appliance.qt.settings_dialog import SettingsDialog
-from herbscan.appliance.qt.window import BenchWindow
 from herbscan.drivers.simulator.instrument import Simulator
-from herbscan.models.method_file import load_method
+from tests.appliance.at_window import PATIENCE_MS
 from tests.support import run
-
-PATIENCE_MS = 30_000
-
-
-class Operator:
-    def __init__(self, qtbot, window):
-        self.qtbot, self.window = qtbot, window
-
-    def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
-
-    def reach(self, phase):
-        self.until(lambda: self.window.session.phase == phase)
-
-    def press(self, key):
-        self.qtbot.keyClick(self.window.sample.sample_id, key)
-
-    def begin(self, sample_id):
-        self.reach(Phase.READY)
-        self.qtbot.keyClicks(self.window.sample.sample_id, sample_id)
-        self.press(Qt.Key.Key_Return)
-        self.press(Qt.Key.Key_F5)
-
-    def finish(self):
-        """Returns each instruction that was given."""
-        instructions = []
-        while True:
-            self.until(lambda: self.window.session.phase in (Phase.WAITING, Phase.READY))
-            if self.window.session.phase == Phase.READY:
-                return instructions
-            instructions.append(self.window.sample.prompt.text())
-            self.press(Qt.Key.Key_F5)
-
-    def scan(self, sample_id):
-        self.begin(sample_id)
-        return self.finish()
-
-
-@pytest.fixture
-def open_window(qtbot, lab, tea):
-    def open_window(url, method=tea):
-        window = BenchWindow(lab, url, method and load_method(method))
-        window.resize(1366, 730)
-        qtbot.addWidget(window)
-        with qtbot.waitActive(window):
-            window.show()
-        return window, Operator(qtbot, window)
-
-    return open_window
 
 
 def test_a_new_lab_leads_through_three_packs_on_the_simulator(open_window, lab):
     window, operator = open_window(None, None)
-    window.sample.declared.setEditText("DJ")
+    window.bench.sample.declared.setEditText("DJ")
     assert [text[-11:] for text in operator.scan("007")] == ["pack 2 of 3", "pack 3 of 3"]
-    assert (lab.result(1).sample_id, lab.result(1).declared_origin, window.answer.result.id) == ("007", "DJ", 1)
-    assert window.spectrum.scans_shown == 3
+    assert (lab.result(1).sample_id, lab.result(1).declared_origin, window.bench.answer.result.id) == ("007", "DJ", 1)
+    assert window.bench.spectrum.scans_shown == 3
     assert "SIMULATED" in window.header.banner.text()
-    assert window.sample.sample_id.text() == window.sample.declared.currentText() == ""
-    assert window.sample.sample_id.hasFocus()
+    assert window.bench.sample.sample_id.text() == window.bench.sample.declared.currentText() == ""
+    assert window.bench.sample.sample_id.hasFocus()
 
 
 def test_a_barcode_reader_starts_no_scan(open_window, qtbot):
@@ -83,7 +34,7 @@ def test_a_barcode_reader_starts_no_scan(open_window, qtbot):
     for code in "first code", "second code":
         qtbot.keyClicks(window.focusWidget(), code)
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Return)
-    assert (window.session.phase, window.sample.sample_id.text()) == (Phase.READY, "second code")
+    assert (window.session.phase, window.bench.sample.sample_id.text()) == (Phase.READY, "second code")
 
 
 def test_after_the_tile_the_first_pack_is_asked_for(open_window, monkeypatch):
@@ -97,34 +48,34 @@ def test_after_the_tile_the_first_pack_is_asked_for(open_window, monkeypatch):
 def test_a_replay_shows_its_answers_and_a_click_reopens_one(open_window, replay, qtbot):
     window, operator = open_window(replay)
     assert operator.scan("good") == operator.scan("foreign") == []
-    assert (window.answer.headline.text(), window.answer.contents.count()) == ("NO VERDICT", 0)
+    assert (window.bench.answer.headline.text(), window.bench.answer.contents.count()) == ("NO VERDICT", 0)
     assert not window.header.banner.isVisible()
-    table = window.today.table
+    table = window.bench.today.table
     qtbot.mouseClick(
         table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualItemRect(table.topLevelItem(1)).center()
     )
-    operator.until(lambda: window.answer.headline.text() == "PASS")
-    assert "4.0 mg/g (3.5 – 4.5), limit ≥ 2.5" in window.answer.contents.item(0).text()
+    operator.until(lambda: window.bench.answer.headline.text() == "PASS")
+    assert "4.0 mg/g (3.5 – 4.5), limit ≥ 2.5" in window.bench.answer.contents.item(0).text()
 
 
 def test_cancel_works_while_waiting_and_keeps_the_sample(open_window):
     window, operator = open_window("sim:")
-    window.sample.declared.setEditText("N")
+    window.bench.sample.declared.setEditText("N")
     operator.begin("S1")
     operator.reach(Phase.WAITING)
     operator.press(Qt.Key.Key_Escape)
-    operator.until(lambda: window.answer.headline.text() == "INCOMPLETE")
-    assert (window.answer.result.scans, window.sample.sample_id.text()) == (1, "S1")
-    assert window.sample.declared.currentText() == "N"
+    operator.until(lambda: window.bench.answer.headline.text() == "INCOMPLETE")
+    assert (window.bench.answer.result.scans, window.bench.sample.sample_id.text()) == (1, "S1")
+    assert window.bench.sample.declared.currentText() == "N"
     operator.scan("S2")
-    assert (window.answer.result.scans, window.answer.result.declared_origin) == (3, "")
+    assert (window.bench.answer.result.scans, window.bench.answer.result.declared_origin) == (3, "")
 
 
 @pytest.mark.parametrize("closes", [False, True])
 def test_a_long_scan_ends_on_cancel_or_close(open_window, lab, qtbot, monkeypatch, closes):
     monkeypatch.setattr(Simulator, "_pause", lambda self: None)
     window, operator = open_window("sim:?scan_s=600")
-    with qtbot.waitSignal(window.session.progressed, timeout=PATIENCE_MS):
+    with qtbot.waitSignal(window.session.guide.progressed, timeout=PATIENCE_MS):
         operator.begin("S1")
     if closes:
         window.close()
@@ -138,12 +89,12 @@ def test_a_long_scan_ends_on_cancel_or_close(open_window, lab, qtbot, monkeypatc
 def test_a_fault_chosen_for_the_simulator_is_told_with_its_cure(open_window):
     window, operator = open_window("sim:")
     operator.reach(Phase.READY)
-    fault = window.simulator.choices["fault"]
+    fault = window.bench.simulator.choices["fault"]
     fault.setCurrentText("Dead lamp")
     fault.activated.emit(fault.currentIndex())
     operator.scan("S1")
     assert "lamp" in window.header.problem.text()
-    assert window.answer.result is None
+    assert window.bench.answer.result is None
 
 
 def test_settings_are_remembered_and_a_lost_instrument_stays_lost(open_window, lab, tea, replay, tmp_path):
@@ -151,9 +102,14 @@ def test_settings_are_remembered_and_a_lost_instrument_stays_lost(open_window, l
     operator.reach(Phase.READY)
     window.header.settings.click()
     dialog = window.findChild(SettingsDialog)
-    for field, text in (dialog.instrument, replay), (dialog.method, str(tea)), (dialog.lab_name, "QC"):
+    for field, text in (dialog.method, str(tea)), (dialog.lab_name, "QC"):
         field.setText(text)
     dialog.accept()
+    operator.reach(Phase.READY)
+    connection = window.turn_to(InstrumentPage).connection
+    connection.kind.setCurrentText("Replay of a file")
+    connection.place.setText(replay.partition(":")[2])
+    connection.use.click()
     operator.reach(Phase.READY)
     window.close()
     assert lab.settings().lab_name == "QC"
@@ -166,14 +122,14 @@ def test_settings_are_remembered_and_a_lost_instrument_stays_lost(open_window, l
     table.rename(tmp_path / "scans.csv")
     operator.press(Qt.Key.Key_F5)
     operator.scan("good")
-    assert window.answer.headline.text() == "PASS"
+    assert window.bench.answer.headline.text() == "PASS"
 
 
 def test_typed_markup_stays_text(open_window):
     window, operator = open_window("sim:")
     operator.scan("<h1>S1</h1>")
-    assert window.answer.title.text() == "<h1>S1</h1>"
-    assert "&lt;h1&gt;" in window.answer.title.toolTip()
+    assert window.bench.answer.title.text() == "<h1>S1</h1>"
+    assert "&lt;h1&gt;" in window.bench.answer.title.toolTip()
     assert {label.textFormat() for label in window.findChildren(QLabel) if "<" in label.text()} == {
         Qt.TextFormat.PlainText
     }
@@ -182,13 +138,13 @@ def test_typed_markup_stays_text(open_window):
 def test_the_report_is_saved_and_printed(open_window, replay, tmp_path):
     window, operator = open_window(replay)
     operator.scan("good")
-    window.answer.save.click()
+    window.bench.bar.save.click()
     dialog = window.findChild(QFileDialog)
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "saved"))
     dialog.accept()
     operator.until((tmp_path / "saved.pdf").exists)
 
-    window.answer.print.click()
+    window.bench.bar.print.click()
     operator.until(lambda: window.findChild(QPrintPreviewDialog))
     printer = QPrinter()
     printer.setOutputFileName(str(tmp_path / "paper.pdf"))
@@ -209,9 +165,9 @@ def test_real_spectra_give_the_numbers_of_predict(open_window, shared, tmp_path)
     window, operator = open_window(f"replay:{test}", method)
     for row in predicted:
         operator.scan(row["sample_id"])
-        shown = window.answer.result.row()
+        shown = window.bench.answer.result.row()
         assert shown["status"] == row["status"]
         for column in content, f"{content}_low", "domain_score":
             assert shown[column] == (pytest.approx(float(row[column]), rel=1e-5) if row[column] else None)
     assert "ok" in [row["status"] for row in predicted]
-    assert window.answer.headline.text() == "NO VERDICT"
+    assert window.bench.answer.headline.text() == "NO VERDICT"

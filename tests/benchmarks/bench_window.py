@@ -24,13 +24,13 @@ def wait_for_operator(session):
 
 
 def last_pack_ms(window, sample_id):
-    window.sample.sample_id.setText(sample_id)
+    window.bench.sample.sample_id.setText(sample_id)
     while True:
         started = time.perf_counter()
-        window.sample.scan.click()
+        window.bench.leader.scan.click()
         wait_for_operator(window.session)
         if window.session.phase == Phase.READY:
-            assert window.answer.result.sample_id == sample_id
+            assert window.bench.answer.result.sample_id == sample_id
             return 1000 * (time.perf_counter() - started)
 
 

@@ -16,6 +16,13 @@ class Phase(Enum):
         return self in (Phase.WORKING, Phase.WAITING, Phase.CANCELLING)
 
 
+class Job(Enum):
+    SAMPLE = auto()
+    CHECK = auto()
+    QUALIFICATION = auto()
+    LIVE = auto()
+
+
 class Event(Enum):
     SETUP_CHOSEN = auto()
     CONNECTED = auto()
@@ -23,7 +30,7 @@ class Event(Enum):
     SCAN_PRESSED = auto()
     PERSON_NEEDED = auto()
     CANCEL_PRESSED = auto()
-    SAMPLE_ENDED = auto()
+    JOB_ENDED = auto()
 
 
 TRANSITIONS: dict[tuple[Phase, Event], Phase] = {
@@ -36,8 +43,8 @@ TRANSITIONS: dict[tuple[Phase, Event], Phase] = {
     (Phase.WAITING, Event.SCAN_PRESSED): Phase.WORKING,
     (Phase.WORKING, Event.CANCEL_PRESSED): Phase.CANCELLING,
     (Phase.WAITING, Event.CANCEL_PRESSED): Phase.CANCELLING,
-    (Phase.WORKING, Event.SAMPLE_ENDED): Phase.READY,
-    (Phase.CANCELLING, Event.SAMPLE_ENDED): Phase.READY,
+    (Phase.WORKING, Event.JOB_ENDED): Phase.READY,
+    (Phase.CANCELLING, Event.JOB_ENDED): Phase.READY,
 }
 
 

@@ -20,6 +20,8 @@ from herbscan.drivers.spectrometer import AbortedError, Inbox, InstrumentError
 from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Source, Spectra, describe_range
 
+LIVE = Step(1, 1, "anything", "LIVE", is_in_place=True)
+LIVE_PAUSE_S = 0.05  # an instrument that answers at once must not flood the screen
 REFERENCE_LIVES_IN_A_SAMPLE = 2  # nobody is asked for the tile between packs, but a sample may not wait for ever
 
 
@@ -112,7 +114,7 @@ class Station:
                 f"The white reference is more than {longest_min:g} min old, too old to go on with. Start again; the "
                 "white tile comes first."
             )
-        scan = self.look(person)
+        scan = self._look(person)
         store(scan)
         person.guide.stored(step, scan)
         if any(np.array_equal(scan.values, earlier.values) for earlier in self._recent):
@@ -123,7 +125,19 @@ class Station:
         self._recent.append(scan)
         return scan
 
-    def look(self, person: Person) -> Spectra:
+    def watch(self, person: Person) -> None:
+        """Show scans until cancelled. None is stored or judged, so nobody can try a sample before it counts."""
+        with self.in_use():
+            try:
+                self.renew_reference(person)
+                person.prepare(LIVE)
+                self.begin(LIVE.name)
+                while not person.cancelled.wait(LIVE_PAUSE_S):
+                    person.guide.progress(1.0, self._look(person))
+            finally:
+                self.expire_reference()  # the probe has been moved, and the lamp may have been cold
+
+    def _look(self, person: Person) -> Spectra:
         def progress(share: float, so_far: Spectra | None) -> None:
             if person.cancelled.is_set():  # the first abort may have come just before the scan began
                 self.abort()

@@ -1,21 +1,26 @@
 """The answer at a glance, or why there is none."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from collections.abc import Sequence
 
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+
+from herbscan.appliance.checks.findings import overall
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.contents_list import ContentsList
-from herbscan.appliance.qt.marks import mark
-from herbscan.appliance.qt.theme import BAD, DESK, GOOD, MUTED, TONES, Card, NameLabel, button, label, plain_tip, tint
-from herbscan.appliance.summary import Agreement, Summary, method_title, summarise
+from herbscan.appliance.qt.print_bar import PrintBar
+from herbscan.appliance.qt.tables import Banner
+from herbscan.appliance.qt.theme import BAD, GOOD, MUTED, Card, NameLabel, label, plain_tip
+from herbscan.appliance.summary import Agreement, Summary, gate_lines, method_title, summarise
 from herbscan.appliance.words import word
+from herbscan.models.method import Method
 
 AGREEMENT_SIGNS = {Agreement.CONSISTENT: ("✓ ", GOOD), Agreement.INCONSISTENT: ("✕ ", BAD)}
 
 
 class AnswerPanel(Card):
-    def __init__(self) -> None:
+    def __init__(self, bar: PrintBar | None) -> None:
         super().__init__("")
+        self._bar = bar
         self.result: Result | None = None
         self.title = NameLabel("strong")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -23,17 +28,8 @@ class AnswerPanel(Card):
         top.addWidget(self.title, 1)
         top.addWidget(self.caption)
 
-        self._banner, self._mark = QFrame(), label()
-        self._banner.setObjectName("verdict")
-        self.headline, self.explanation = label(), label(wraps=True)
-        banner = QGridLayout(self._banner)
-        banner.setContentsMargins(14, 10, 14, 10)
-        banner.setHorizontalSpacing(14)
-        banner.setVerticalSpacing(2)
-        banner.addWidget(self._mark, 0, 0, 2, 1)
-        banner.addWidget(self.headline, 0, 1)
-        banner.addWidget(self.explanation, 1, 1)
-        banner.setColumnStretch(1, 1)
+        self._banner, self.cautions = Banner(), label(role="caution", wraps=True)
+        self.headline, self.explanation = self._banner.headline, self._banner.explanation
 
         self._origins = QWidget()
         self._origin_caption, self._declared_caption = label("ORIGIN FOUND", "caption"), label("DECLARED", "caption")
@@ -51,74 +47,53 @@ class AnswerPanel(Card):
 
         self._contents_caption, self.contents = label(role="caption"), ContentsList()
         self.notes = label(role="note", wraps=True)
-        self.language = QComboBox()
-        self.language.setAccessibleName("Language of the report")
-        self.language.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.language.addItem("English", "en")
-        self.language.addItem("中文", "zh")
-        self.save, self.print = button("Save as PDF…"), button("Print…  (Ctrl+P)")
-        actions = QHBoxLayout()
-        actions.addWidget(label("Report in", "note"))
-        actions.addWidget(self.language)
-        actions.addStretch()
-        actions.addWidget(self.save)
-        actions.addWidget(self.print)
 
         self.column.addLayout(top)
-        for widget in self._banner, self._origins, self._contents_caption:
+        for widget in self._banner, self.cautions, self._origins, self._contents_caption:
             self.column.addWidget(widget)
         self.column.addWidget(self.contents, 1)
         self.column.addWidget(self.notes)
-        self.column.addLayout(actions)
+        if bar:
+            self.column.addWidget(bar)
         self.show_nothing()
 
     def show_nothing(self) -> None:
-        self._show_waiting("Answer", "No answer yet", "Scan a sample, or click one of today's results.")
+        self.show_waiting("Answer", "No answer yet", "Scan a sample, or click one of today's results.")
 
-    def show_under_way(self, sample_id: str) -> None:
-        self._show_waiting(sample_id, "Measuring", "The answer comes after the last pack.")
-
-    def show_result(self, result: Result) -> None:
-        summary = summarise(result)
-        self._set_result(result)
-        self.title.setText(result.sample_id)
-        facts = [f"Result {result.id}", f"{result.started_at:%H:%M}"]
-        facts += [f"attempt {result.attempt}"] * (result.attempt > 1)
-        self.caption.setText(
-            "  ·  ".join(facts + [word("simulated")] * result.simulated + [word("draft")] * result.draft)
-        )
-        self.caption.setToolTip(plain_tip(f"{method_title(result.method)}, on {result.instrument_model}"))
-        tone = TONES[summary.outcome]
-        self._show_banner(summary.headline.upper(), summary.explanation, tone, tint(tone, 0.1).name())
-        self._mark.setPixmap(mark(summary.outcome, 52))
-        self._show_origins(summary)
-        self._contents_caption.setText(f"CONTENTS, with 95 % intervals ({word(result.method.product.basis)})")
-        self._contents_caption.setVisible(bool(summary.contents))
-        self.contents.show_lines(summary.contents)
-        score = [f"{word('domain_score')} {summary.domain_score} ({word('domain_rule')})."] * bool(summary.domain_score)
-        self.notes.setText(" ".join([*summary.notes, *score]))
-
-    def _show_waiting(self, title: str, headline: str, explanation: str) -> None:
-        self._set_result(None)
+    def show_waiting(self, title: str, headline: str, explanation: str) -> None:
+        self.result = None
         self.title.setText(title)
-        self._show_banner(headline, explanation, MUTED, DESK)
+        self._banner.show_outcome(None, headline, explanation)
         self.contents.show_lines(())
         for emptied in self.caption, self.notes:
             emptied.clear()
-        for hidden in self._origins, self._contents_caption:
+        for hidden in self.cautions, self._origins, self._contents_caption:
             hidden.hide()
+        if self._bar:
+            self._bar.offer("", None)
 
-    def _set_result(self, result: Result | None) -> None:
+    def show_result(self, result: Result) -> None:
         self.result = result
-        self._mark.setVisible(result is not None)
-        for action in self.save, self.print:
-            action.setEnabled(result is not None)
+        facts = [f"Result {result.id}", f"{result.started_at:%H:%M}"]
+        facts += [f"attempt {result.attempt}"] * (result.attempt > 1)
+        facts += [word("simulated")] * result.simulated + [word("draft")] * result.draft
+        gates = f"{word('gates')}: {overall(result.gates).replace('_', ' ')}."
+        self.show_summary(result.sample_id, facts, summarise(result), result.method, gates)
+        self.caption.setToolTip(plain_tip(f"{method_title(result.method)}, on {result.instrument_model}"))
+        self.notes.setToolTip("".join(plain_tip(" ".join(line)) for line in gate_lines(result.gates)))
 
-    def _show_banner(self, headline: str, explanation: str, colour: str, ground: str) -> None:
-        self._banner.setStyleSheet(f"#verdict {{ background: {ground}; border-radius: 6px; }}")
-        self.headline.setStyleSheet(f"color: {colour}; font-size: 27px; font-weight: bold")
-        self.headline.setText(headline)
-        self.explanation.setText(explanation)
+    def show_summary(self, title: str, facts: Sequence[str], summary: Summary, method: Method, note: str) -> None:
+        self.title.setText(title)
+        self.caption.setText("  ·  ".join(facts))
+        self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation)
+        self.cautions.setText(" ".join(summary.cautions))
+        self.cautions.setVisible(bool(summary.cautions))
+        self._show_origins(summary)
+        self._contents_caption.setText(f"CONTENTS, with 95 % intervals ({word(method.product.basis)})")
+        self._contents_caption.setVisible(bool(summary.contents))
+        self.contents.show_lines(summary.contents)
+        score = [f"{word('domain_score')} {summary.domain_score} ({word('domain_rule')})."] * bool(summary.domain_score)
+        self.notes.setText(" ".join([*summary.notes, *score, note]))
 
     def _show_origins(self, summary: Summary) -> None:
         self._origins.setVisible(bool(summary.origin or summary.declared))

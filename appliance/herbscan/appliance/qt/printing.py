@@ -1,26 +1,25 @@
-"""A result's report on paper or in a file."""
+"""A report or a record on paper or in a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter
 from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog, QPrintPreviewWidget
-from PySide6.QtWidgets import QApplication, QFileDialog, QGraphicsView, QMainWindow
+from PySide6.QtWidgets import QApplication, QFileDialog, QGraphicsView, QMainWindow, QWidget
 
-from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.session import Session
-from herbscan.appliance.report import report, save_report
-from herbscan.models.product import Language
+from herbscan.appliance.report import save_document
+from herbscan.models.pdf import Document
 
 PRINT_DPI = 300
 NOTICE_MS = 8000
 
 
-def preview(window: QMainWindow, session: Session, result: Result, language: Language) -> None:
+def preview(window: QWidget, session: Session, document: Callable[[], Document], name: str) -> None:
     def render() -> list[QImage]:
-        return [QImage.fromData(page) for page in report(session.lab, [result.id], language).png_pages(PRINT_DPI)]
+        return [QImage.fromData(page) for page in document().png_pages(PRINT_DPI)]
 
     def show(pages: list[QImage]) -> None:
         if QApplication.activeModalWidget():  # Print was pressed twice
@@ -28,7 +27,7 @@ def preview(window: QMainWindow, session: Session, result: Result, language: Lan
         dialog = QPrintPreviewDialog(window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.printer().setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        dialog.printer().setDocName(f"herbscan result {result.id}")
+        dialog.printer().setDocName(f"herbscan {name}")
         dialog.paintRequested.connect(partial(paint_pages, pages))
         dialog.resize(window.width() * 2 // 3, window.height() * 9 // 10)
         for view in dialog.findChildren(QGraphicsView):
@@ -55,10 +54,12 @@ def paint_pages(pages: Sequence[QImage], printer: QPrinter) -> None:
     painter.end()
 
 
-def save_as_pdf(window: QMainWindow, session: Session, result: Result, language: Language) -> None:
+def save_as_pdf(window: QWidget, session: Session, document: Callable[[], Document], name: str) -> None:
+    assert isinstance(window, QMainWindow)
+
     def save(path: str) -> None:
         session.desk.run(
-            partial(save_report, session.lab, [result.id], language, Path(path)),
+            lambda: save_document(session.lab, document(), Path(path)),
             lambda _: window.statusBar().showMessage(f"Saved {path}", NOTICE_MS),
             session.report_fault,
         )
@@ -67,6 +68,6 @@ def save_as_pdf(window: QMainWindow, session: Session, result: Result, language:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix("pdf")
-    dialog.selectFile(f"result-{result.id}-{language}.pdf")
+    dialog.selectFile(f"{name}.pdf")
     dialog.fileSelected.connect(save)
     dialog.open()

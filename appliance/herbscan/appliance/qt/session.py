@@ -1,27 +1,33 @@
 """The owner of the bench's phase. Instrument, method and lab work on other threads and report back here."""
 
 import os
-import threading
 import traceback
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from herbscan.appliance.bench import Bench
-from herbscan.appliance.flow import Event, Phase, advance, allows
-from herbscan.appliance.guide import TILE, Person, Step
+from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
+from herbscan.appliance.checks.limits import Limits
+from herbscan.appliance.flow import Event, Job, Phase, advance, allows
+from herbscan.appliance.guide import Person, Step
 from herbscan.appliance.lab.records import SIMULATOR_URL, Result, Settings
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.qt.worker import Worker
+from herbscan.appliance.qt.window_guide import WindowGuide
+from herbscan.appliance.qt.worker import NUDGE_S, Worker
 from herbscan.appliance.typed import checked_sample_id, one_line
-from herbscan.drivers.spectrometer import AbortedError
+from herbscan.drivers.spectrometer import AbortedError, Identity
 from herbscan.models.answer import Status
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import DEMO, MethodFile, load_method
 from herbscan.models.spectra import Spectra
+
+Made = TypeVar("Made")
 
 
 def _paced(url: str) -> str:
@@ -29,48 +35,67 @@ def _paced(url: str) -> str:
     return f"{url}?scan_s=0.6" if url == SIMULATOR_URL else url
 
 
+def fault_text(error: BaseException) -> str:
+    if isinstance(error, HerbscanError):
+        return str(error)
+    if os.environ.get("HERBSCAN_TRACEBACK"):
+        traceback.print_exception(error)
+    return f"herbscan met a fault of its own ({type(error).__name__}: {error}). Please report it."
+
+
 class Session(QObject):
     changed = Signal()
     connected = Signal()
+    logged = Signal()  # the logbook or the limits may have changed
     sample_began = Signal(str)
-    progressed = Signal(float, object)
-    scan_stored = Signal(object)
     sample_ended = Signal(bool)  # whether it needs no second try
     recorded = Signal(object)
     today_read = Signal(object)
     opened = Signal(object, object)
+    warned = Signal(str)
 
     def __init__(self, parent: QObject, lab: Lab, url: str | None, method_file: MethodFile | None) -> None:
         super().__init__(parent)
-        self.lab, self.settings = lab, lab.settings()
+        self.lab, self.settings, self.limits = lab, lab.settings(), Limits()
         self.url = url or _paced(self.settings.instrument)
         self.method_file = method_file
         self.phase = Phase.CONNECTING
         self.bench: Bench | None = None
+        self.job: Job | None = None
         self.step: Step | None = None
-        self.problem = ""
+        self.findings: tuple[Finding, ...] = ()
+        self.problem = self.warning = ""
         self.desk = Worker(self, "desk")  # reading and printing, which must not wait for a scan
         self._worker = Worker(self, "instrument")
         self._open_bench: Bench | None = None  # the instrument thread's own handle
-        self._cancelled, self._placed = threading.Event(), threading.Event()
-        self._cup_is_filled = False
+        self.guide = WindowGuide(self, self._worker)
+        self.guide.step_reached.connect(self._on_step)
+        self.warned.connect(self._on_warning)
+        # A driver forgets an abort that comes just before a call, so it is repeated until the job ends.
+        self._aborts = QTimer(self, interval=round(1000 * NUDGE_S))
+        self._aborts.timeout.connect(self._abort)
         self._worker.run(partial(self._connect, self.url), self._on_connected, self._on_connection_failed)
+
+    @property
+    def blocked(self) -> Finding | None:
+        """For the screen only: the bench asks its gates again before each sample."""
+        return first_in(State.BLOCKED, self.findings)
 
     def allows(self, event: Event) -> bool:
         return allows(self.phase, event)
 
-    def reconnect(self, url: str) -> None:
-        """For this run only."""
-        self._set_up(partial(self._connect, url))
+    def reconnect(self, url: str | None = None) -> None:
+        """Another `url` holds for this run only."""
+        self._set_up(partial(self._connect, url or self.url))
 
-    def choose(self, chosen: Settings, method: str) -> None:
+    def choose(self, chosen: Settings, method: str = "", *, uses_instrument: bool = False) -> None:
         """Remember the lab's settings, with the file `method` if one is named.
 
         An instrument is remembered even if it does not answer, so that the next start does not return to the simulator.
         """
 
         def connect() -> Bench:
-            if chosen.instrument != self.settings.instrument:
+            if uses_instrument:
                 self.url = _paced(chosen.instrument)
             self._remember(replace(chosen, lab_name=one_line("lab's name", chosen.lab_name)))
             if method:
@@ -82,34 +107,98 @@ class Session(QObject):
 
         self._set_up(connect)
 
-    def press_scan(self, sample_id: str, declared_origin: str) -> None:
+    def try_connection(self, url: str, tell: Callable[[Identity | Exception], object]) -> None:
+        """The instrument in use is let go meanwhile, since it may hold the very port."""
+
+        def connect() -> Bench:
+            self._disconnect()
+            try:
+                with closing(Bench(self.lab, url, self._method())) as tried:
+                    self._worker.post(partial(tell, tried.identity))
+            except Exception as error:
+                self._worker.post(partial(tell, error))
+            return self._connect(self.url)
+
+        self._set_up(connect)
+
+    def start(
+        self,
+        job: Job,
+        work: Callable[[Bench, Person], Made],
+        done: Callable[[Made], object] = lambda _: None,
+        failed: Callable[[], object] = lambda: None,
+    ) -> None:
+        def end(outcome: Callable[[], object]) -> None:
+            self._aborts.stop()
+            self.job = self.step = None
+            self._send(Event.JOB_ENDED)
+            outcome()
+            self.read_gates(is_logged=job != Job.SAMPLE)
+
+        def fail(error: Exception) -> None:
+            end(failed)
+            if not isinstance(error, AbortedError | GateError):  # a gate has its own place on the screen
+                self.report_fault(error)
+
+        if self.bench and self.phase == Phase.READY:
+            self.job, self.problem, self.warning = job, "", ""
+            self._send(Event.SCAN_PRESSED)
+            person = self.guide.begin(self.bench.station)
+            self._worker.run(partial(work, self.bench, person), lambda made: end(partial(done, made)), fail)
+
+    def go_on(self) -> None:
         if self.phase == Phase.WAITING:
             self._send(Event.SCAN_PRESSED)
-            self._placed.set()
-        elif self.bench and self.allows(Event.SCAN_PRESSED):
-            try:
-                sample_id = checked_sample_id(sample_id)
-            except HerbscanError as error:
-                self.report_fault(error)
-                return
-            self._cancelled.clear()
-            self.problem, self.step, self._cup_is_filled = "", None, True
-            self._send(Event.SCAN_PRESSED)
-            self.sample_began.emit(sample_id)
-            measure = partial(self.bench.measure, sample_id, declared_origin, Person(self, self._cancelled))
-            self._worker.run(measure, self._on_answer, self._on_interruption)
+            self.guide.go_on()
+
+    def measure(self, sample_id: str, declared_origin: str) -> None:
+        if self.phase != Phase.READY:
+            return
+        try:
+            sample_id = checked_sample_id(sample_id)
+        except HerbscanError as error:
+            self.report_fault(error)
+            return
+
+        def work(bench: Bench, person: Person) -> Result:
+            return bench.measure(sample_id, declared_origin, person)
+
+        self.start(Job.SAMPLE, work, self._on_answer, self._on_interruption)
+        self.sample_began.emit(sample_id)
 
     def cancel(self) -> None:
-        if self.bench and self.allows(Event.CANCEL_PRESSED):
+        if self.allows(Event.CANCEL_PRESSED):
             self._send(Event.CANCEL_PRESSED)
-            self._cancelled.set()
-            self._placed.set()
-            self.bench.station.abort()
+            self.guide.cancel()
+            self._abort()
+            self._aborts.start()
 
     def renew_reference(self) -> None:
         if self.bench and self.phase == Phase.READY:
             self.bench.station.expire_reference()
             self.changed.emit()
+
+    def log(self, write: Callable[[], object]) -> None:
+        """Add to the logbook or change the limits."""
+        self.problem = ""
+        self.desk.run(write, lambda _: self.read_gates(is_logged=True), self.report_fault)
+
+    def read_gates(self, *, is_logged: bool = False) -> None:
+        bench = self.bench
+
+        def read() -> tuple[Limits, tuple[Finding, ...]]:
+            limits = self.lab.limits()
+            return limits, bench.gates.findings(limits) if bench else ()
+
+        def show(found: tuple[Limits, tuple[Finding, ...]]) -> None:
+            if bench is self.bench:
+                is_news = is_logged or found != (self.limits, self.findings)
+                self.limits, self.findings = found
+                self.changed.emit()
+                if is_news:
+                    self.logged.emit()
+
+        self.desk.run(read, show, self.report_fault)
 
     def read_today(self) -> None:
         midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
@@ -122,43 +211,25 @@ class Session(QObject):
         self.desk.run(read, lambda stored: self.opened.emit(*stored), self.report_fault)
 
     def report_fault(self, error: BaseException) -> None:
-        self.problem = str(error)
-        if not isinstance(error, HerbscanError):
-            self.problem = f"herbscan met a fault of its own ({type(error).__name__}: {error}). Please report it."
-            if os.environ.get("HERBSCAN_TRACEBACK"):
-                traceback.print_exception(error)
+        self.problem = fault_text(error)
         self.changed.emit()
 
     def close(self) -> None:
         self.cancel()
-        self._worker.stop(self._disconnect)
+        self._aborts.stop()
+        self._worker.stop(self._disconnect, nudge=self._abort)
         self.desk.stop()
 
-    # On the instrument's thread. The first three make this a `Guide`.
+    # On the instrument's thread.
 
-    def prepare(self, step: Step) -> None:
-        assert self._open_bench
-        if step == TILE:
-            waits = self._open_bench.identity.needs_person
-        else:  # the press that began the sample stands for its first pack, unless the tile came between
-            waits = self._open_bench.station.has_cup and not self._cup_is_filled
-        self._cup_is_filled = self._cup_is_filled and step == TILE and not waits
-        self._placed.clear()
-        self._worker.post(partial(self._on_step, step, waits))
-        if waits and not self._cancelled.is_set():
-            self._placed.wait()
-
-    def progress(self, share: float, so_far: Spectra | None) -> None:
-        self._worker.post(partial(self.progressed.emit, share, so_far))
-
-    def stored(self, step: Step, scan: Spectra) -> None:
-        self._worker.post(partial(self.scan_stored.emit, scan))
+    def _method(self) -> MethodFile:
+        self.method_file = self.method_file or self.lab.method_file(self.settings.method)
+        return self.method_file
 
     def _connect(self, url: str) -> Bench:
         self._disconnect()
         self.url = url
-        self.method_file = self.method_file or self.lab.method_file(self.settings.method)
-        self._open_bench = Bench(self.lab, url, self.method_file)
+        self._open_bench = Bench(self.lab, url, self._method())
         return self._open_bench
 
     def _disconnect(self) -> None:
@@ -176,9 +247,13 @@ class Session(QObject):
         self.phase = advance(self.phase, event)
         self.changed.emit()
 
+    def _abort(self) -> None:
+        if self.bench:
+            self.bench.station.abort()
+
     def _set_up(self, connect: Callable[[], Bench]) -> None:
         if self.allows(Event.SETUP_CHOSEN):
-            self.bench, self.problem = None, ""
+            self.bench, self.findings, self.problem, self.warning = None, (), "", ""
             self._send(Event.SETUP_CHOSEN)
             self._worker.run(connect, self._on_connected, self._on_connection_failed)
 
@@ -186,10 +261,16 @@ class Session(QObject):
         self.bench = bench
         self._send(Event.CONNECTED)
         self.connected.emit()
+        self.read_gates(is_logged=True)
 
     def _on_connection_failed(self, error: Exception) -> None:
         self._send(Event.CONNECTION_FAILED)
         self.report_fault(error)
+        self.read_gates(is_logged=True)
+
+    def _on_warning(self, warning: str) -> None:
+        self.warning = f"{self.warning} {warning}".strip()
+        self.changed.emit()
 
     def _on_step(self, step: Step, waits: bool) -> None:
         self.step = step
@@ -198,17 +279,10 @@ class Session(QObject):
         self.changed.emit()
 
     def _on_answer(self, result: Result) -> None:
-        self._end_sample(is_done=result.answer is not None and result.answer.status != Status.INVALID)
+        self.sample_ended.emit(result.answer is not None and result.answer.status != Status.INVALID)
         self.recorded.emit(result)
 
-    def _on_interruption(self, error: Exception) -> None:
-        self._end_sample(is_done=False)
-        if not isinstance(error, AbortedError):
-            self.report_fault(error)
+    def _on_interruption(self) -> None:
+        self.sample_ended.emit(False)
         if self.bench and self.bench.last_result_id is not None:
             self.desk.run(partial(self.lab.result, self.bench.last_result_id), self.recorded.emit, self.report_fault)
-
-    def _end_sample(self, *, is_done: bool) -> None:
-        self.step = None
-        self._send(Event.SAMPLE_ENDED)
-        self.sample_ended.emit(is_done)

@@ -1,11 +1,8 @@
-"""Choosing the instrument, the method and the name that reports carry."""
+"""Choosing the method and the name that reports carry."""
 
 from dataclasses import replace
 
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QFileDialog,
     QFormLayout,
     QHBoxLayout,
@@ -14,19 +11,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from herbscan.appliance.lab.records import SIMULATOR_URL
+from herbscan.appliance.qt.dialogs import Dialog
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button, label
 from herbscan.models.method_file import DEMO
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Settings")
         self._session = session
-        self.setWindowTitle("Settings")
         self.setMinimumWidth(680)
-        self.instrument = QLineEdit(session.settings.instrument)
         self.method = QLineEdit(placeholderText="Unchanged")
         self.lab_name = QLineEdit(session.settings.lab_name)
         self.lab_address = QPlainTextEdit(tabChangesFocus=True)
@@ -34,19 +29,12 @@ class SettingsDialog(QDialog):
         self.lab_address.setFixedHeight(76)
         self.lab_address.setSizePolicy(self.lab_name.sizePolicy())
 
-        simulator, replay, demo, browse = map(button, ("Simulator", "Replay a file…", "Demo", "Method file…"))
-        simulator.clicked.connect(lambda: self.instrument.setText(SIMULATOR_URL))
-        replay.clicked.connect(lambda: self._browse(self.instrument, "replay:", "Tables (*.csv *.gz);;All files (*)"))
+        demo, browse = button("Demo"), button("Method file…")
         demo.clicked.connect(lambda: self.method.setText(DEMO))
-        browse.clicked.connect(lambda: self._browse(self.method, "", "Methods (*.hsm);;All files (*)"))
-        for narrow, wide in (simulator, replay), (demo, browse):
-            narrow.setMinimumWidth(100)
-            wide.setMinimumWidth(130)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        for action in buttons.buttons():
-            action.setIcon(QIcon())
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        browse.clicked.connect(self._browse)
+        method = QHBoxLayout()
+        for widget in self.method, demo, browse:
+            method.addWidget(widget)
         self.accepted.connect(self._save)
 
         folder = QLineEdit(str(session.lab.folder.absolute()), readOnly=True)
@@ -54,31 +42,18 @@ class SettingsDialog(QDialog):
         form = QFormLayout(self)
         form.setContentsMargins(20, 20, 20, 16)
         form.setSpacing(10)
-        form.addRow("Instrument", _row(self.instrument, simulator, replay))
-        form.addRow("Method", _row(self.method, demo, browse))
+        form.addRow("Method", method)
         form.addRow("Lab name", self.lab_name)
         form.addRow("Address", self.lab_address)
         form.addRow("", label("The name and address head each report.", "note"))
         form.addRow("Records", folder)
-        form.addRow(buttons)
+        form.addRow(self.buttons)
 
-    def _browse(self, field: QLineEdit, prefix: str, kinds: str) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Choose a file", filter=kinds)[0]:
-            field.setText(prefix + path)
+    def _browse(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Choose a method", filter="Methods (*.hsm);;All files (*)")[0]:
+            self.method.setText(path)
 
     def _save(self) -> None:
-        before = self._session.settings
-        chosen = replace(
-            before,
-            instrument=self.instrument.text().strip() or before.instrument,
-            lab_name=self.lab_name.text(),
-            lab_address=self.lab_address.toPlainText().strip(),
-        )
+        address = self.lab_address.toPlainText().strip()
+        chosen = replace(self._session.settings, lab_name=self.lab_name.text(), lab_address=address)
         self._session.choose(chosen, self.method.text().strip())
-
-
-def _row(*widgets: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for widget in widgets:
-        row.addWidget(widget)
-    return row

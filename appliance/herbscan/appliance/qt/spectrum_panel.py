@@ -1,10 +1,11 @@
 """The live plot: a sample's scans over the method's normal band."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QHBoxLayout
 
 from herbscan.appliance.curves import axis_titles, curve
@@ -15,22 +16,30 @@ from herbscan.models.method import Method
 from herbscan.models.spectra import Spectra
 
 
+def plain_plot() -> pyqtgraph.PlotWidget:
+    plot = pyqtgraph.PlotWidget(background=PAPER, enableMenu=False)
+    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    plot.setMouseEnabled(x=False, y=False)
+    plot.hideButtons()
+    for widget in plot, plot.viewport():
+        widget.setAcceptDrops(False)  # dropped files are the window's
+    for side in "bottom", "left":
+        axis = plot.getAxis(side)
+        axis.setPen(RULE)
+        axis.setTextPen(MUTED)
+        axis.setStyle(tickFont=font(12), maxTickLevel=1, maxTextLevel=1, tickLength=4)
+        axis.enableAutoSIPrefix(False)
+        axis.label.setFont(font(12))
+    return plot
+
+
 class SpectrumPanel(Card):
-    def __init__(self) -> None:
+    def __init__(self, *, names_scans: bool = True) -> None:
         super().__init__("SPECTRUM")
         self._method: Method | None = None
+        self._names_scans = names_scans
         self.scans_shown = 0
-        self._plot = plot = pyqtgraph.PlotWidget(background=PAPER, enableMenu=False)
-        plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        plot.setMouseEnabled(x=False, y=False)
-        plot.hideButtons()
-        for side in "bottom", "left":
-            axis = plot.getAxis(side)
-            axis.setPen(RULE)
-            axis.setTextPen(MUTED)
-            axis.setStyle(tickFont=font(12), maxTickLevel=1, maxTextLevel=1, tickLength=4)
-            axis.enableAutoSIPrefix(False)
-            axis.label.setFont(font(12))
+        self._plot = plot = plain_plot()
         self._edges = pyqtgraph.PlotCurveItem(), pyqtgraph.PlotCurveItem()
         plot.addItem(pyqtgraph.FillBetweenItem(*self._edges, brush=BAND))
         self._curves: list[pyqtgraph.PlotCurveItem] = []
@@ -38,7 +47,7 @@ class SpectrumPanel(Card):
         legend = QHBoxLayout()
         legend.setSpacing(12)
         legend.addWidget(self.caption, 1)
-        self._keys = [label(f"— {word('scan')} {pack + 1}", "note") for pack in range(PACKS)]
+        self._keys = [label(role="note") for _ in range(PACKS + 1)]
         for key, colour in zip(self._keys, SCAN_COLOURS, strict=False):
             key.setStyleSheet(f"color: {colour}")
             legend.addWidget(key)
@@ -47,6 +56,7 @@ class SpectrumPanel(Card):
         legend.addWidget(band)
         self.column.addLayout(legend)
         self.column.addWidget(plot, 1)
+        self.clear()
 
     def show_scans(self, method: Method, scans: Sequence[Spectra] = ()) -> None:
         if method is not self._method:
@@ -55,10 +65,25 @@ class SpectrumPanel(Card):
                 edge.setData(axis, np.array(values))
             self._plot.setXRange(axis[0], axis[-1], padding=0.01)
             self._name_axes(method, scans)
-        self.scans_shown = 0
-        self.drop_live()
+        self.clear()
         for scan in scans:
             self.add_scan(scan)
+
+    def clear(self) -> None:
+        self.scans_shown = 0
+        self.drop_live()
+        for index, drawn in enumerate(self._curves):
+            drawn.setPen(_pen(index))
+        for index, key in enumerate(self._keys):
+            key.setText(f"— {word('scan')} {index + 1}")
+            key.setVisible(self._names_scans and index < PACKS)
+
+    def set_aside(self, numbers: Iterable[int]) -> None:
+        """A scan that another has replaced stays in view, dotted."""
+        for index in (number - 1 for number in numbers):
+            self._curves[index].setPen(_pen(index, Qt.PenStyle.DotLine))
+            for key in self._keys[index : index + 1]:
+                key.setText(f"··· {word('scan')} {index + 1}")
 
     def drop_live(self) -> None:
         """A scan that was cut short is not on record, so it does not stay on the screen."""
@@ -69,8 +94,7 @@ class SpectrumPanel(Card):
         if so_far is None or self._method is None:
             return
         if self.scans_shown == len(self._curves):
-            colour = SCAN_COLOURS[self.scans_shown % len(SCAN_COLOURS)]
-            self._curves.append(pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(colour, width=1), antialias=True))
+            self._curves.append(pyqtgraph.PlotCurveItem(pen=_pen(self.scans_shown), antialias=True))
             self._plot.addItem(self._curves[-1])
         across, up = curve(self._method.grid, so_far)
         if np.isfinite(up).any():
@@ -81,7 +105,12 @@ class SpectrumPanel(Card):
             self._name_axes(self._method, [scan])
         self.show_live(1, scan)
         self.scans_shown += 1
+        self._keys[PACKS].setVisible(self.scans_shown > PACKS)
 
     def _name_axes(self, method: Method, scans: Sequence[Spectra]) -> None:
         for side, title in zip(("bottom", "left"), axis_titles(method.grid, scans), strict=True):
             self._plot.setLabel(side, title, color=MUTED)
+
+
+def _pen(index: int, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(pyqtgraph.mkPen(SCAN_COLOURS[index % len(SCAN_COLOURS)], width=1, style=style))

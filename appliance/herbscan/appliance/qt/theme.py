@@ -31,12 +31,18 @@ QMainWindow, QDialog {{ background: {DESK}; }}
 #header QPushButton {{ background: transparent; color: white; border-color: #56728a; }}
 #header QPushButton:hover, #header QPushButton:focus {{ background: #27496a; }}
 #header QPushButton:disabled {{ color: #71899d; border-color: #33506a; }}
+#header #tab {{ border: none; border-bottom: 3px solid transparent; border-radius: 0; padding: 16px 16px 13px; }}
+#header #tab:checked {{ background: #27496a; border-bottom-color: white; }}
+#problems {{ background: #fbe9e7; color: #8c1d18; border: none; font-size: 13px; }}
 #card {{ background: {PAPER}; border: 1px solid {RULE}; border-radius: 8px; }}
 QLabel[role=brand] {{ font-size: 20px; font-weight: bold; }}
 QLabel[role=caption] {{ color: {MUTED}; font-size: 12px; font-weight: bold; }}
 QLabel[role=note] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role=strong] {{ font-size: 16px; font-weight: bold; }}
 QLabel[role=banner] {{ background: #fdf0cf; color: #664000; padding: 6px 16px; font-size: 13px; }}
+QLabel[role=fact] {{ font-size: 13px; }}
+QLabel[role=caution] {{ color: {CAUTION}; font-size: 13px; }}
+QLabel[role=gate] {{ background: #dcebf6; color: #123c5a; padding: 6px 16px; font-size: 13px; }}
 QLabel[role=problem] {{ background: #fbe9e7; color: #8c1d18; padding: 9px 16px; border-bottom: 1px solid #efc2bd; }}
 QLineEdit, QPlainTextEdit {{ border: 1px solid #b5c0ca; border-radius: 5px; padding: 5px 6px; background: white; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}

@@ -1,28 +1,39 @@
-"""The bench window: it lays out the panels and passes the session's news to them."""
+"""The window: its pages, its keys, and files that are dropped on it."""
 
-from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
-from herbscan.appliance.lab.records import Result
+from herbscan.appliance.checks.findings import Gate
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.qt.answer_panel import AnswerPanel
+from herbscan.appliance.qt.bench_page import BenchPage
+from herbscan.appliance.qt.check_page import CheckPage
+from herbscan.appliance.qt.files_page import FilesPage
 from herbscan.appliance.qt.header import Header
-from herbscan.appliance.qt.sample_panel import SamplePanel
+from herbscan.appliance.qt.instrument_page import InstrumentPage
+from herbscan.appliance.qt.page import Page
+from herbscan.appliance.qt.print_bar import PrintBar
+from herbscan.appliance.qt.qualification_page import QualificationPage
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.settings_dialog import SettingsDialog
-from herbscan.appliance.qt.simulator_panel import SimulatorPanel
-from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.theme import apply_theme
-from herbscan.appliance.qt.today_panel import TodayPanel
 from herbscan.models.method_file import MethodFile
-from herbscan.models.spectra import Spectra
 
-GAP = 10
-CLOCK_MS = 30_000
+CLOCK_MS = 10_000
+PAGES: dict[str, type[Page]] = {
+    "Bench": BenchPage,
+    "Check sample": CheckPage,
+    "Qualification": QualificationPage,
+    "Instrument": InstrumentPage,
+    "Files": FilesPage,
+}
+GATE_PAGES: dict[Gate, type[Page]] = {Gate.CHECK_SAMPLE: CheckPage, Gate.QUALIFICATION: QualificationPage}
+
+Shown = TypeVar("Shown", bound=Page)
 
 
 class BenchWindow(QMainWindow):
@@ -30,115 +41,81 @@ class BenchWindow(QMainWindow):
         super().__init__()
         apply_theme(self)
         self.setWindowTitle("herbscan")
+        self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 730)))
         self.session = session = Session(self, lab, url, method_file)
-        self.header, self.sample, self.simulator = Header(session), SamplePanel(session), SimulatorPanel(session)
-        self.spectrum, self.today, self.answer = SpectrumPanel(), TodayPanel(), AnswerPanel()
-        self._lay_out()
+        self.header, self._pages = Header(session, list(PAGES)), QStackedWidget()
+        self.setCentralWidget(whole := QWidget())
+        column = QVBoxLayout(whole)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.header)
+        column.addWidget(self._pages, 1)
+        notices = self.statusBar()
+        notices.setSizeGripEnabled(False)
+        notices.messageChanged.connect(lambda message: notices.setVisible(bool(message)))
+        notices.hide()
 
-        session.changed.connect(self._show_phase)
-        session.connected.connect(self._show_method)
-        session.sample_began.connect(self._show_new_sample)
-        session.progressed.connect(self.spectrum.show_live)
-        session.scan_stored.connect(self.spectrum.add_scan)
-        session.sample_ended.connect(self.answer.show_nothing)
-        session.sample_ended.connect(self.spectrum.drop_live)
-        session.recorded.connect(self._show_recorded)
-        session.opened.connect(self._show_stored)
-        session.today_read.connect(self.today.show_results)
-        self.today.chosen.connect(session.open_result)
-        self.header.settings.clicked.connect(self._open_settings)
-        self.answer.print.clicked.connect(lambda: self._report(on_paper=True))
-        self.answer.save.clicked.connect(lambda: self._report(on_paper=False))
+        self.bench = bench = self.turn_to(BenchPage)
+        for field in bench.findChildren(QLineEdit):
+            field.setAcceptDrops(False)  # a file's name is no sample ID
+        bench.leader.sent_to.connect(lambda gate: self.turn_to(GATE_PAGES[gate]))
+        self.header.tabs.idClicked.connect(lambda number: self.turn_to(list(PAGES.values())[number]))
+        self.header.settings.clicked.connect(lambda: SettingsDialog(self, session).open())
         keys = {
-            "F5": self.sample.scan,
-            "Esc": self.sample.cancel,
-            "Ctrl+P": self.answer.print,
-            "Ctrl+S": self.answer.save,
-        }
+            "F5": lambda: self.page.leader and self.page.leader.scan.click(),
+            "Esc": session.cancel,
+            "Ctrl+P": lambda: [bar.print.click() for bar in self.page.findChildren(PrintBar)],
+            "Ctrl+S": lambda: [bar.save.click() for bar in self.page.findChildren(PrintBar)],
+            "Ctrl+O": lambda: session.phase.is_measuring or self.turn_to(FilesPage).open_files.click(),
+        } | {f"Ctrl+{number}": tab.click for number, tab in enumerate(self.header.tabs.buttons(), 1)}
         for key, pressed in keys.items():
             shortcut = QShortcut(QKeySequence(key), self)
             shortcut.setAutoRepeat(False)  # a held key must not scan one pack three times
-            shortcut.activated.connect(pressed.click)
+            shortcut.activated.connect(pressed)
 
         self._day: date | None = None
         clock = QTimer(self, interval=CLOCK_MS)
         clock.timeout.connect(self._keep_time)
         clock.start()
         self._keep_time()
-        self.sample.sample_id.setFocus()
+
+    def turn_to(self, kind: type[Shown]) -> Shown:
+        """A page is made when it is first wanted, so that the bench opens no slower for the others."""
+        page = self.findChild(kind)
+        if page is None:
+            self._pages.addWidget(page := kind(self.session))
+        self._pages.setCurrentWidget(page)
+        self.page: Page = page
+        self.header.tabs.button(list(PAGES.values()).index(kind)).setChecked(True)
+        page.setFocus()
+        self.session.changed.emit()
+        return page
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(_paths(event.mimeData())) and not self.session.phase.is_measuring)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if (paths := _paths(event.mimeData())) and not self.session.phase.is_measuring:
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete them
+            event.accept()
+            self.turn_to(FilesPage).open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
         self.session.close()
+        for files in self.findChildren(FilesPage):
+            files.stop()
         event.accept()
 
-    def _lay_out(self) -> None:
-        left, middle, body = QVBoxLayout(), QVBoxLayout(), QHBoxLayout()
-        left.addWidget(self.sample)
-        left.addStretch()
-        left.addWidget(self.simulator)
-        for panel in self.sample, self.simulator:
-            panel.setFixedWidth(252)
-        middle.addWidget(self.spectrum, 3)
-        middle.addWidget(self.today, 2)
-        body.setContentsMargins(GAP, GAP, GAP, GAP)
-        body.setSpacing(GAP)
-        body.addLayout(left)
-        body.addLayout(middle, 1)
-        body.addWidget(self.answer, 1)
-        self.setCentralWidget(page := QWidget())
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.header)
-        column.addLayout(body, 1)
-        notices = self.statusBar()
-        notices.setSizeGripEnabled(False)
-        notices.messageChanged.connect(lambda message: notices.setVisible(bool(message)))
-        notices.hide()
-
     def _keep_time(self) -> None:
-        """A bench is left on overnight, and references expire while nobody touches it."""
+        """A bench is left on overnight; the lamp warms up and checks expire while nobody touches it."""
         if self._day != date.today():
             self._day = date.today()
             self.session.read_today()
         if not self.session.phase.is_measuring:
-            self.session.changed.emit()
+            self.session.read_gates()
 
-    def _show_phase(self) -> None:
-        self.today.table.setEnabled(not self.session.phase.is_measuring)
 
-    def _show_method(self) -> None:
-        if self.session.bench and self.answer.result is None:
-            self.spectrum.show_scans(self.session.bench.method_file.method)
-        self.sample.sample_id.setFocus()
-
-    def _show_new_sample(self, sample_id: str) -> None:
-        assert self.session.bench
-        self.today.table.clearSelection()
-        self.answer.show_under_way(sample_id)
-        self.spectrum.show_scans(self.session.bench.method_file.method)
-
-    def _show_recorded(self, result: Result) -> None:
-        self.today.add(result)
-        if not self.session.phase.is_measuring:
-            self.answer.show_result(result)
-
-    def _show_stored(self, result: Result, scans: Sequence[Spectra]) -> None:
-        if not self.session.phase.is_measuring:
-            self.answer.show_result(result)
-            self.spectrum.show_scans(result.method, scans)
-
-    def _open_settings(self) -> None:
-        dialog = SettingsDialog(self, self.session)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.open()
-
-    def _report(self, *, on_paper: bool) -> None:
-        from herbscan.appliance.qt.printing import preview, save_as_pdf  # typst and printers are not needed to scan
-
-        if self.answer.result:
-            (preview if on_paper else save_as_pdf)(
-                self, self.session, self.answer.result, self.answer.language.currentData()
-            )
+def _paths(dragged: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]

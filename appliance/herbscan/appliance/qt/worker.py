@@ -1,11 +1,13 @@
 """A thread for slow work, whose outcomes arrive on the window's thread."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+
+NUDGE_S = 0.2
 
 Made = TypeVar("Made")
 
@@ -36,11 +38,13 @@ class Worker(QObject):
         """Have the window's thread make this call."""
         self._posted.emit(call)
 
-    def stop(self, last_job: Callable[[], object] = lambda: None) -> None:
-        """Finish the jobs in hand, and deliver nothing more."""
+    def stop(self, last_job: Callable[[], object] = lambda: None, nudge: Callable[[], object] = lambda: None) -> None:
+        """Finish the jobs in hand, which `nudge` may hurry, and deliver nothing more."""
         if not self._is_stopped:
             self._is_stopped = True
-            self._thread.submit(last_job)
+            last = self._thread.submit(last_job)
+            while wait([last], NUDGE_S).not_done:
+                nudge()
             self._thread.shutdown()
 
     def _deliver(self, call: Callable[[], object]) -> None:

@@ -1,0 +1,178 @@
+"""The daily check sample and its control chart."""
+
+import html
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout
+
+from herbscan.appliance.checks.chart import Chart, Check, Signal
+from herbscan.appliance.checks.check_sample import run_check
+from herbscan.appliance.checks.gates import Gates
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.flow import Job, Phase
+from herbscan.appliance.qt.dialogs import ask_note
+from herbscan.appliance.qt.leader import Leader
+from herbscan.appliance.qt.page import Page
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.spectrum_panel import plain_plot
+from herbscan.appliance.qt.tables import Banner, Table
+from herbscan.appliance.qt.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.summary import Outcome
+from herbscan.appliance.words import word
+
+SHOWN_CHECKS = 60
+FEWEST_PLACES = 14
+MARKS = {"in_control": Outcome.PASS, "warning": Outcome.CONFIRM, "alarm": Outcome.FAIL}
+LEGEND = {"○ In the baseline": ACCENT, "– – Warning line": CAUTION, "—— Action line": BAD}
+
+
+class CheckPage(Page):
+    leader: Leader
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._checks: Sequence[Check] = ()
+        self.leader = Leader(session, Job.CHECK, "Check", "Scan the sealed check sample once a day.")
+        self.resolve, self.new_baseline = button("Record the cause…"), button("New baseline…")
+        self._baseline = label(role="note", wraps=True)
+        doing, baseline = Card("CHECK SAMPLE"), Card("BASELINE")
+        doing.column.addWidget(self.leader)
+        doing.column.addWidget(self.resolve)
+        baseline.column.addWidget(self._baseline)
+        baseline.column.addWidget(self.new_baseline)
+
+        self.banner, self.content, self._plot = Banner(), QComboBox(), plain_plot()
+        self.content.setAccessibleName("Content on the chart")
+        self.content.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        chart, past, top = Card("CONTROL CHART"), Card("CHECKS"), QHBoxLayout()
+        top.setSpacing(14)
+        top.addWidget(chart.caption)
+        top.addWidget(self.content)
+        top.addStretch()
+        for text, colour in LEGEND.items():
+            top.addWidget(key := label(text, "note"))
+            key.setStyleSheet(f"color: {colour}")
+        chart.column.addWidget(self.banner)
+        chart.column.addLayout(top)
+        chart.column.addWidget(self._plot, 1)
+        widths = {"No.": 48, "Time": 140, "Value": 80, "SDs": 60, "Lines": 100, "State": 120, "": 0}
+        self.table = Table(widths, "Checks, newest first")
+        past.column.addWidget(self.table)
+        self.add_side(doing, baseline)
+        self.add_column(1, (chart, 5), (past, 2))
+
+        self.leader.started.connect(lambda: session.start(Job.CHECK, run_check))
+        self.resolve.clicked.connect(self._ask_cause)
+        self.new_baseline.clicked.connect(self._ask_baseline)
+        self.content.activated.connect(self._draw)
+        session.logged.connect(self._read)
+        session.changed.connect(self._show_phase)
+        self._show_chart(None)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._read()
+
+    def _read(self) -> None:
+        if self.isVisible():
+            bench = self._session.bench
+            self._session.desk.run(lambda: bench and bench.gates.chart(), self._show_chart, self._session.report_fault)
+
+    def _show_phase(self) -> None:
+        for action in self.resolve, self.new_baseline:
+            action.setEnabled(self._session.phase == Phase.READY)
+
+    def _ask_cause(self) -> None:
+        question = "What caused the alarm, and what was done? The alarm stays on record, and a new check has to pass."
+        ask_note(self, "Record the cause", question, partial(self._log, Gates.resolve_alarm))
+
+    def _ask_baseline(self) -> None:
+        question = "Why does the chart start again, as for a new check sample? Earlier checks stay on record."
+        ask_note(self, "New baseline", question, partial(self._log, Gates.start_baseline))
+
+    def _log(self, write: Callable[[Gates, str], None], note: str) -> None:
+        if bench := self._session.bench:
+            self._session.log(partial(write, bench.gates, note))
+
+    def _show_chart(self, chart: Chart | None) -> None:
+        self._checks = chart.checks if chart else ()
+        limits, chosen = self._session.limits, self.content.currentText()
+        self.resolve.setVisible(bool(chart and chart.open_alarm))
+        if chart and chart.is_frozen(limits):
+            self._baseline.setText(f"Frozen on {chart.baseline[-1].at:%Y-%m-%d}, from {len(chart.baseline)} checks.")
+        else:
+            self._baseline.setText(
+                f"{len(chart.baseline) if chart else 0} of {limits.baseline_checks} checks, one a day. Until it is "
+                "complete, the lines come from the method's own error."
+            )
+        self.content.clear()
+        self.content.addItems(list(self._checks[-1].points) if self._checks else [])
+        self.content.setCurrentText(chosen)
+        self.content.setVisible(self.content.count() > 1)
+        self._show_state(chart)
+        self._draw()
+
+    def _show_state(self, chart: Chart | None) -> None:
+        blocked = self._session.blocked
+        if chart and (alarm := chart.open_alarm):
+            explanation = f"{minute_text(alarm.at)}, {alarm.signals_text()}. {word('check_alarm_do')}"
+            self.banner.show_outcome(Outcome.FAIL, word("alarm"), explanation)
+        elif not chart or not chart.checks:
+            explanation = "Seal one stable powder in a cup, and scan that same cup each day before the samples."
+            self.banner.show_outcome(None, "No checks yet", explanation)
+        elif chart.checks[-1].alarms and chart.resolved:
+            self.banner.show_outcome(None, "Check again", f"Cause of the alarm: {chart.resolved.details['note']}")
+        elif blocked and blocked.code == "check_due":
+            self.banner.show_outcome(None, "Check due", f"The last was at {minute_text(chart.checks[-1].at)}.")
+        else:
+            last = chart.checks[-1]
+            seen = last.signals_text() or "inside the warning lines"
+            self.banner.show_outcome(MARKS[last.state], word(last.state), f"{minute_text(last.at)}, {seen}.")
+
+    def _draw(self) -> None:
+        name, plot = self.content.currentText(), self._plot
+        shown = list(enumerate(self._checks, 1))[-SHOWN_CHECKS:]
+        plot.clear()
+        plot.setLabel("left", html.escape(name), color=MUTED)
+        plot.setLabel("bottom", "Check number", color=MUTED)
+        numbers, points = [number for number, _ in shown], [check.points[name] for _, check in shown]
+        if points:
+            edges = [edge for number in numbers for edge in (number - 0.5, number + 0.5)]
+            edges[-1] = max(edges[-1], numbers[0] + FEWEST_PLACES)
+            lines = [(MUTED, Qt.PenStyle.SolidLine, [0.0] * len(points))]
+            for side in -1, 1:
+                lines.append((CAUTION, Qt.PenStyle.DashLine, [side * point.warning_sd for point in points]))
+                lines.append((BAD, Qt.PenStyle.SolidLine, [side * point.action_sd for point in points]))
+            for colour, style, sds in lines:
+                levels = [point.centre + sd * point.sd for point, sd in zip(points, sds, strict=True) for _ in "LR"]
+                plot.plot(edges, levels, pen=pyqtgraph.mkPen(colour, style=style), connect="pairs")
+            plot.plot(numbers, [point.value for point in points], pen=ACCENT, antialias=True)
+            plot.addItem(pyqtgraph.ScatterPlotItem([_spot(number, check, name) for number, check in shown]))
+        step = 1 + len(numbers) // 30
+        plot.getAxis("bottom").setTicks([[(number, str(number)) for number in numbers[::step]]])
+        plot.getAxis("left").setTicks(None if points else [[]])
+        rows = [
+            (
+                str(number),
+                minute_text(check.at),
+                f"{point.value:.4g}",
+                f"{point.sds:+z.1f}",
+                "frozen" if point.frozen else "provisional",
+                word(check.state),
+                check.signals_text(),
+            )
+            for (number, check), point in zip(shown, points, strict=True)
+        ]
+        self.table.show_rows(rows[::-1], [MARKS[check.state] for _, check in reversed(shown)], marked_column=5)
+
+
+def _spot(number: int, check: Check, name: str) -> dict[str, object]:
+    point = check.points[name]
+    symbol, colour, size = "o", ACCENT, 9
+    if point.signal != Signal.NONE:
+        symbol, colour, size = ("x", BAD, 15) if point.signal.is_alarm else ("t1", CAUTION, 13)
+    brush = PAPER if check.in_baseline else colour
+    return {"pos": (number, point.value), "symbol": symbol, "size": size, "pen": colour, "brush": brush}

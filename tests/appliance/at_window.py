@@ -1,0 +1,49 @@
+"""A person at the real window."""
+
+from PySide6.QtCore import Qt
+
+from herbscan.appliance.flow import Phase
+
+PATIENCE_MS = 30_000
+
+
+class Operator:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def reach(self, phase):
+        self.until(lambda: self.window.session.phase == phase)
+
+    def press(self, key):
+        self.qtbot.keyClick(self.window.focusWidget() or self.window, key)
+
+    def begin(self, sample_id):
+        self.reach(Phase.READY)
+        self.qtbot.keyClicks(self.window.bench.sample.sample_id, sample_id)
+        self.press(Qt.Key.Key_Return)
+        self.press(Qt.Key.Key_F5)
+
+    def finish(self):
+        """Returns each instruction that was given."""
+        instructions = []
+        while True:
+            self.until(lambda: self.window.session.phase in (Phase.WAITING, Phase.READY))
+            if self.window.session.phase == Phase.READY:
+                return instructions
+            instructions.append(self.window.page.leader.prompt.text())
+            self.press(Qt.Key.Key_F5)
+
+    def scan(self, sample_id):
+        self.begin(sample_id)
+        return self.finish()
+
+    def turn_to(self, kind):
+        self.reach(Phase.READY)
+        return self.window.turn_to(kind)
+
+    def run_page(self):
+        self.press(Qt.Key.Key_F5)
+        return self.finish()
