@@ -67,7 +67,7 @@ class Folder:
         first = self._first.scan if self._first else None
         return Identity(
             model="Watched folder",
-            serial=self._folder.name or str(self._folder),
+            serial=str(self._folder),  # in full, so that two folders called exports do not share their checks
             axis=np.empty(0) if first is None else first.axis,
             unit=AxisUnit.UNSTATED if first is None else first.unit,
             source=Source.INSTRUMENT if first is None else first.source,
@@ -167,7 +167,7 @@ class Folder:
 
     def _others(self, tables: list[Table]) -> str:
         newest = dict.fromkeys(name for table in tables[::-1] for name in table.ids[::-1] if not self._is_own(name))
-        return f" The newest other names there: {', '.join(list(newest)[:3])}." if newest else ""
+        return f" The newest other names there: {listed(newest, 3)}." if newest else ""
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
