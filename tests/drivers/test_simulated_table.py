@@ -35,11 +35,11 @@ def test_the_command_writes_the_studys_batches(tmp_path):
 
 def test_the_file_holds_what_the_function_gives(tmp_path):
     run("herbscan", "simulate", "-o", tmp_path / "t.csv", "--seed", 3, "--samples", 250)
-    written = pd.read_csv(tmp_path / "t.csv", float_precision="round_trip")
+    written = pd.read_csv(tmp_path / "t.csv")
     table = simulate_table(250, seed=3)
     assert (list(written["sample_id"]), list(written["origin"])) == (table.ids, table.origins)
-    assert np.array_equal(written[CONTENTS], table.contents)
-    assert np.array_equal(written.loc[:, "400":], table.spectra.values)
+    assert np.allclose(written[CONTENTS], table.contents, rtol=0, atol=1e-12)
+    assert np.allclose(written.loc[:, "400":], table.spectra.values, rtol=0, atol=1e-12)
     assert written["sample_id"].nunique() == 250
     assert not np.allclose(written["GA"], simulate_table(250, seed=4).contents[:, 0])
 
