@@ -1,6 +1,7 @@
 """The axis that a method works on, and how other spectra get onto it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -8,12 +9,13 @@ from pydantic import Field
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.frozen import Frozen
-from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal, Spectra, describe_range
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Indices, Signal, Spectra, describe_range
 
 NM_PER_CM = 1e7
 SAME_POINT_STEPS = 0.05  # headers are rounded on export, so points this close count as the same
 FINER_BELOW = 0.75
 GAP_STEPS = 4
+RESAMPLED_AT_ONCE = 200_000  # values; keeps the work in the processor's cache
 FEWEST_SPECTRAL_POINTS = 30
 
 
@@ -52,7 +54,7 @@ class Grid(Frozen):
             return spectra.values
         steps = _nearest_step(target)
         self._require_cover(spectra, target, SAME_POINT_STEPS * steps)
-        return _resample(spectra, target, steps)
+        return _resample(spectra, target)
 
     def _pick_features(self, spectra: Spectra) -> Floats:
         if not self.features:
@@ -105,9 +107,22 @@ def _nearest_step(axis: Floats) -> Floats:
     return np.minimum(np.r_[steps[:1], steps], np.r_[steps, steps[-1:]]) if len(steps) else np.zeros(1)
 
 
-def _resample(spectra: Spectra, target: Floats, steps: Floats) -> Floats:
+def _resample(spectra: Spectra, target: Floats) -> Floats:
     """Each point is a weighted mean of the source points within one source step of its cell."""
-    axis = spectra.axis
+    points, weights, starts = _resampling(spectra.axis.astype(np.float64).tobytes(), target.tobytes())
+    resampled = np.empty((len(spectra), len(target)))
+    rows = max(1, RESAMPLED_AT_ONCE // len(points))
+    with np.errstate(invalid="ignore", over="ignore"):
+        for block in (slice(row, row + rows) for row in range(0, len(spectra), rows)):
+            resampled[block] = np.add.reduceat(spectra.values[block, points] * weights, starts, axis=1)
+    return resampled
+
+
+@lru_cache(maxsize=8)
+def _resampling(axis_bytes: bytes, target_bytes: bytes) -> tuple[Indices, Floats, Indices]:
+    """Every cell's source points and their weights, end to end, and where each cell starts among them."""
+    axis, target = np.frombuffer(axis_bytes), np.frombuffer(target_bytes)
+    steps = _nearest_step(target)
     source_steps = np.interp(target, axis, _nearest_step(axis))
     nearest = axis[np.rint(np.interp(target, axis, np.arange(len(axis)))).astype(np.intp)]
     finer = source_steps < FINER_BELOW * steps
@@ -115,15 +130,12 @@ def _resample(spectra: Spectra, target: Floats, steps: Floats) -> Floats:
     centres = centres.clip(axis[0], axis[-1])
     # Cells shrink evenly at the ends of the source, so that no point is pulled to one side.
     halves = np.where(finer, np.minimum(steps / 2, np.minimum(centres - axis[0], axis[-1] - centres)), 0)
-    resampled = np.empty((len(spectra), len(target)))
-    with np.errstate(invalid="ignore", over="ignore"):
-        for point, (low, high) in enumerate(zip(centres - halves, centres + halves, strict=True)):
-            first, last = (
-                max(np.searchsorted(axis, low, "right") - 1, 0),
-                min(np.searchsorted(axis, high), len(axis) - 1),
-            )
-            resampled[:, point] = spectra.values[:, first : last + 1] @ _cell_weights(axis[first : last + 1], low, high)
-    return resampled
+    lows, highs = centres - halves, centres + halves
+    firsts = np.maximum(np.searchsorted(axis, lows, "right") - 1, 0)
+    lasts = np.minimum(np.searchsorted(axis, highs), len(axis) - 1)
+    cells = [np.arange(first, last + 1) for first, last in zip(firsts, lasts, strict=True)]
+    weights = [_cell_weights(axis[cell], low, high) for cell, low, high in zip(cells, lows, highs, strict=True)]
+    return np.concatenate(cells), np.concatenate(weights), np.cumsum([0, *map(len, cells[:-1])])
 
 
 def _cell_weights(knots: Floats, low: float, high: float) -> Floats:
