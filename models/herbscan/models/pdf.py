@@ -87,6 +87,30 @@ def plot_data(
     }
 
 
+def agreement_data(
+    x_title: str, y_title: str, dots: Sequence[Series], limits: Sequence[float], most_dots: int
+) -> dict[str, object]:
+    """For `plot`: two readings of one quantity, on one scale, with the diagonal and any limits that are in view.
+
+    A crowd is thinned to one dot in each cell of a grid, so that no stray point is lost.
+    """
+    scale = _Scale([values for series in dots for values in series], margin=0.05)
+
+    def drawn(x: Floats, y: Floats) -> object:
+        shares = scale.share(np.column_stack([x, y]))
+        kept, cells = np.arange(len(shares)), 256
+        while len(kept) > min(most_dots, 4000) and cells > 1:
+            kept, cells = np.unique((shares * cells).astype(int) @ [cells, 1], return_index=True)[1], cells * 3 // 4
+        return shares[kept].round(4).tolist()
+
+    return plot_data(x_title, y_title) | {
+        "x": {"title": x_title, "ticks": scale.ticks(4)},
+        "y": {"title": y_title, "ticks": scale.ticks(4)},
+        "dots": [drawn(*series) for series in dots],
+        "limits": [share for share in scale.share(np.array(limits)).tolist() if 0 <= share <= 1],
+    }
+
+
 def _thin(x: Floats, y: Floats) -> Series:
     """The lowest and highest point of each stretch, so that a spike survives."""
     stretch = -(-2 * len(x) // MAX_DRAWN_POINTS)
@@ -109,8 +133,8 @@ class _Scale:
     def share(self, values: Floats) -> Floats:
         return (values - self._low) / (self._high - self._low)
 
-    def ticks(self) -> list[tuple[float, str]]:
-        rough = (self._high - self._low) / TICKS
+    def ticks(self, about: int = TICKS) -> list[tuple[float, str]]:
+        rough = (self._high - self._low) / about
         steps = 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 2.5, 5, 10])
         step = steps[np.argmin(abs(np.log(steps / rough)))]
         values = np.arange(np.ceil(self._low / step), np.floor(self._high / step) + 1) * step

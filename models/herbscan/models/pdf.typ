@@ -43,7 +43,7 @@
   ..pairs.pos().map(((label, value)) => (text(muted, label), value)).flatten(),
 )
 
-// Lines, dots and a band, from `plot_data` in pdf.py.
+// Lines, dots and a band, from `plot_data` or `agreement_data` in pdf.py.
 #let plot(drawn, height: 50mm, line-names: (), dot-names: (), band-name: none) = block(breakable: false, layout(room => {
   set text(7.5pt, muted)
   let (left-edge, band-colour) = (15mm, rgb("#e0e9ef"))
@@ -73,6 +73,14 @@
       }
     }
     for (index, points) in drawn.dots.enumerate() { for point in points { dot(point, index, 1.3pt) } }
+    if "limits" in drawn {
+      let dashed = (paint: bad, thickness: 0.5pt, dash: "dashed")
+      place(line(start: at((0, 0)), end: at((1, 1)), stroke: 0.5pt + ink))
+      for share in drawn.limits {
+        place(line(start: at((share, 0)), end: at((share, 1)), stroke: dashed))
+        place(line(start: at((0, share)), end: at((1, share)), stroke: dashed))
+      }
+    }
     place(top + center, dy: height + 15pt, drawn.x.title)
     place(horizon + left, dx: -left-edge, rotate(-90deg, reflow: true, drawn.y.title))
     let key(swatch, name) = [#box(swatch) #name]

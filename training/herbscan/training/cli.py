@@ -1,8 +1,9 @@
 """The `herbscan-train` command. What is heavy is imported when a command runs."""
 
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,6 +15,8 @@ from herbscan.training.progress import progress_bar
 from herbscan.training.recipes import RECIPES
 
 if TYPE_CHECKING:
+    from herbscan.models.method import Method
+    from herbscan.models.product import Language
     from herbscan.training.validation.record import Validation
 
 app = typer.Typer(
@@ -31,6 +34,8 @@ Reference = Annotated[
 ]
 OriginColumn = Annotated[str | None, typer.Option("--origin", metavar="COL", help="The column of origins.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the validation record as JSON.")]
+Report = Annotated[Path | None, typer.Option("--report", metavar="OUT.pdf", help="Also write the validation report.")]
+ReportLanguage = Annotated[Literal["en", "zh"], typer.Option("--language", help="Of the report: English or Chinese.")]
 
 
 def _known_recipe(name: str | None) -> str | None:
@@ -60,6 +65,8 @@ def fit(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seeds the splits and networks.")] = 0,
     as_json: AsJson = False,
+    report: Report = None,
+    language: ReportLanguage = "en",
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Train and validate a method. With no origin and no content it checks identity alone."""
@@ -70,7 +77,9 @@ def fit(
     from herbscan.training.fit import fit as fit_method
     from herbscan.training.study import read_study
 
-    require_writable(output, inputs=tuple(path for path in (*files, reference, config) if path))
+    if report and report.resolve() == output.resolve():
+        raise typer.BadParameter("The report would overwrite the method. Give --report and -o different names.")
+    _require_outputs((output, report), (*files, reference, config))
     config_path = preset_path(preset) if preset else config
     settings = read_config(config_path) if config_path else Config(name=files[0].name.split(".")[0] or "product")
     study = read_study(files, reference, options, settings.with_columns(origin, content or (), group))
@@ -81,7 +90,53 @@ def fit(
     with whole_file(output) as stream:
         stream.write(fitted.content)
     _show(fitted.validation, as_json)
-    typer.echo(f"Wrote {output}. To print its validation: herbscan-train report {output} -o REPORT.pdf", err=True)
+    hint = "" if report else f" To print its validation: herbscan-train report {output} -o REPORT.pdf"
+    typer.echo(f"Wrote {output}.{hint}", err=True)
+    if report:
+        _write_report(report, fitted.method, sha256(fitted.content).hexdigest(), fitted.validation, language)
+
+
+@app.command()
+@with_read_flags
+def validate(
+    method: MethodName,
+    files: Files,
+    reference: Reference = None,
+    origin: OriginColumn = None,
+    as_json: AsJson = False,
+    report: Report = None,
+    language: ReportLanguage = "en",
+    options: ReadOptions = AS_FOUND,
+) -> None:
+    """Test a method on new samples with reference values. The method file is not changed."""
+    _require_training_libraries()
+    from herbscan.models.method_file import load_method
+    from herbscan.training.validation.of_new_samples import validate_new_samples
+
+    _require_outputs((report,), (Path(method), *files, reference))
+    method_file = load_method(method)
+    validation = validate_new_samples(method_file, files, reference, origin, options)
+    for note in validation.notes:
+        warn(note)
+    _show(validation, as_json)
+    if report:
+        _write_report(report, method_file.method, method_file.sha256, validation, language)
+
+
+@app.command("report")
+def report_stored(
+    method: MethodName,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.pdf", help="The PDF to write.")],
+    language: ReportLanguage = "en",
+) -> None:
+    """Write the validation stored in a method as a PDF."""
+    _require_training_libraries()
+    from herbscan.models.method_file import load_method
+    from herbscan.training.validation.record import stored_validation
+
+    require_writable(output, inputs=(Path(method),))
+    method_file = load_method(method)
+    _write_report(output, method_file.method, method_file.sha256, stored_validation(method_file), language)
 
 
 @app.command()
@@ -100,13 +155,27 @@ def preset(name: Annotated[str, typer.Argument(metavar="NAME", help="gastrodia")
 
 def _show(validation: "Validation", as_json: bool) -> None:
     if as_json:
-        typer.echo(validation.model_dump_json())
+        typer.echo(validation.model_dump_json(exclude={"fingerprints"}))
         for finding in validation.findings:
             warn(finding.message)
     else:
         from herbscan.training.summary import print_summary
 
         print_summary(validation)
+
+
+def _write_report(path: Path, method: "Method", method_sha256: str, record: "Validation", language: "Language") -> None:
+    from herbscan.training.validation.report.document import validation_report
+
+    pdf = validation_report(method, method_sha256, record, language).pdf()
+    with whole_file(path) as stream:
+        stream.write(pdf)
+    typer.echo(f"Wrote {path}.", err=True)
+
+
+def _require_outputs(outputs: tuple[Path | None, ...], inputs: tuple[Path | None, ...]) -> None:
+    for path in filter(None, outputs):
+        require_writable(path, inputs=tuple(filter(None, inputs)))
 
 
 def _require_training_libraries() -> None:

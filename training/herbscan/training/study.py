@@ -1,14 +1,14 @@
 """A user's files and configuration, read and checked: what `fit` and `validate` start from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from herbscan.drivers.files import ReadOptions, Table, read_tables
-from herbscan.drivers.files.references import References, join_references
+from herbscan.drivers.files.references import References, _match, _read_sheet, join_references
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
@@ -35,15 +35,22 @@ class Study:
     group_column: str | None
     side_columns: dict[str, list[str]]  # each sample's batch, date and the like
     notes: list[str]
+    origin_column: str | None = None
 
 
-def read_references(table: Table, reference: Path | None, options: ReadOptions, config: Config) -> References:
+def read_references(
+    table: Table, reference: Path | None, options: ReadOptions, config: Config, optional: Collection[str] = ()
+) -> References:
+    """The `optional` columns may be absent. A sum is looked for only if it is among them."""
     spellings = {spelling: origin.name for origin in config.origins for spelling in _spellings(origin) + [origin.name]}
     labels: dict[str, dict[str, str]] = {config.group_column: {}} if config.group_column else {}
     labels |= {config.origin_column: spellings} if config.origin_column else {}
-    numbers = {content.name: content.unit for content in config.measured}
-    aliases = {content.name: _spellings(content) for content in config.measured}
-    return join_references(table, reference, options, numbers=numbers, labels=labels, aliases=aliases)
+    wanted = [content for content in config.contents if not content.parts or content.name in optional]
+    numbers = {content.name: content.unit for content in wanted}
+    aliases = {content.name: _spellings(content) for content in wanted}
+    return join_references(
+        table, reference, options, numbers=numbers, labels=labels, optional=optional, aliases=aliases
+    )
 
 
 def read_study(files: Sequence[Path], reference: Path | None, options: ReadOptions, config: Config) -> Study:
@@ -79,11 +86,23 @@ def read_study(files: Sequence[Path], reference: Path | None, options: ReadOptio
     settings = {name: getattr(config, name) for name in Product.model_fields}
     product = Product(**settings | {"origins": origins, "contents": _contents(config, references)})
     group_column = references.columns.get(config.group_column or "")
-    used = {*references.columns.values(), *grid.features} - {group_column}
-    side_columns = {name: [cells[row] for row in firsts] for name, cells in table.columns.items() if name not in used}
+    side_columns = {name: [cells[row] for row in firsts] for name, cells in table.columns.items()}
+    if reference and origins:
+        side_columns |= _sheet_columns(reference, options, references, ids)
+    used = set(references.columns.values()) - {group_column}
+    side_columns = {name: cells for name, cells in side_columns.items() if name not in used}
     simulated = spectra.source == Source.SIMULATOR
     notes = [*table.warnings, *references.summary]
-    return Study(data, product, config.version, ids, simulated, group_column, side_columns, notes)
+    return Study(data, product, config.version, ids, simulated, group_column, side_columns, notes, config.origin_column)
+
+
+def _sheet_columns(path: Path, options: ReadOptions, references: References, ids: list[str]) -> dict[str, list[str]]:
+    """Every column of the reference sheet, with a cell for each sample."""
+    samples = {sample_id: number for number, sample_id in enumerate(ids)}
+    sheet = _read_sheet(path, options, [[header] for header in references.columns.values()], samples)
+    row_of = {sample: row for row, sample in enumerate(_match(sheet, samples, []))}
+    rows = [row_of.get(sample) for sample in range(len(ids))]
+    return {name: ["" if row is None else cells[row] for row in rows] for name, cells in sheet.columns.items()}
 
 
 def _spellings(named: Named) -> list[str]:

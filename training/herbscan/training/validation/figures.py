@@ -1,17 +1,17 @@
 """Answers against reference values, whether they were held out in training or are of new samples."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from herbscan.models.engine import Numbers
 from herbscan.models.product import Limit, Product
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.verdict import Estimate, Verdict, judge
-from herbscan.training.data_set import UNKNOWN_ORIGIN
+from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.validation.record import ContentPoints, LimitCheck
-from herbscan.training.validation.statistics import Statistics
+from herbscan.training.validation.statistics import Statistics, rmse
 
 FEWEST_FOR_STATISTICS = 3
 
@@ -24,26 +24,25 @@ class Trial:
     ids: list[str]
     references: Floats
     origins: Indices
-    numbers: Numbers
+    estimates: Floats  # (sample, content, 3): the value, and the low and high end of its interval
+    found_origins: Indices
+    probabilities: Floats  # of the origin found
+    flagged: Mask
 
-    @property
-    def flagged(self) -> Mask:
-        return self.numbers.domain_score > 1
-
-    def content_figures(self, column: int) -> dict[str, Any]:
+    def content_figures(self, column: int, *, usable: bool) -> dict[str, Any]:
         """Errors count on every sample. Intervals and verdicts count where the bench would have given them."""
         known = ~np.isnan(self.references[:, column])
         reference, flagged = self.references[known, column], self.flagged[known]
-        numbers = self.numbers
-        estimates = np.column_stack([part[known, column] for part in (numbers.values, numbers.low, numbers.high)])
+        estimates = self.estimates[known, column]
         predicted, low, high = estimates.T
         name = self.product.contents[column].name
         limit = next((limit for limit in self.product.limits if limit.content == name), None)
         return {
             "statistics": Statistics.of(predicted, reference) if len(reference) >= FEWEST_FOR_STATISTICS else None,
+            "rmsep_answered": None if flagged.all() else rmse(predicted[~flagged], reference[~flagged]),
             "coverage": _mean(((low <= reference) & (reference <= high))[~flagged]),
             "median_width": None if flagged.all() else np.median((high - low)[~flagged]),
-            "limit": limit and _check_limit(limit, estimates[~flagged], reference[~flagged]),
+            "limit": _check_limit(limit, estimates[~flagged], reference[~flagged]) if limit and usable else None,
             "points": ContentPoints(
                 ids=[self.ids[sample] for sample in np.flatnonzero(known)],
                 reference=reference.tolist(),
@@ -55,15 +54,15 @@ class Trial:
     def origin_figures(self) -> dict[str, Any]:
         names = [origin.name for origin in self.product.origins]
         known = self.origins != UNKNOWN_ORIGIN
-        true, probabilities = self.origins[known], self.numbers.probabilities[known]
+        true, found = self.origins[known], self.found_origins[known]
         confusion = np.zeros((len(names), len(names)), dtype=int)
-        np.add.at(confusion, (true, probabilities.argmax(axis=1)), 1)
+        np.add.at(confusion, (true, found), 1)
         counts = confusion.sum(axis=1)
         return {
             "samples": len(true),
-            "accuracy": _mean(probabilities.argmax(axis=1) == true),
+            "accuracy": _mean(found == true),
             "commonest_share": _mean(true == counts.argmax()),
-            "mean_probability": _mean(probabilities.max(axis=1)),
+            "mean_probability": _mean(self.probabilities[known]),
             "names": names,
             "confusion": confusion.tolist(),
             "recall": {
@@ -71,6 +70,13 @@ class Trial:
                 for name, right, count in zip(names, confusion.diagonal(), counts, strict=True)
             },
         }
+
+
+def data_sha256(data: DataSet) -> str:
+    digest = hashlib.sha256()
+    for part in (data.scans, data.sample_of_scan, data.contents, data.origins):
+        digest.update(np.ascontiguousarray(part).data if part.size else b"")
+    return digest.hexdigest()
 
 
 def _mean(values: Floats | Mask) -> float | None:

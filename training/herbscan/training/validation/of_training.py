@@ -1,7 +1,5 @@
 """The validation record of a fit, from its nested cross-validation."""
 
-import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -13,9 +11,12 @@ from herbscan.training.calibration import calibrate, reference_contents
 from herbscan.training.cross_validation import HeldOut, unsort
 from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.study import Study
+from herbscan.training.twins import Fingerprints
 from herbscan.training.validation import pitfalls
-from herbscan.training.validation.figures import Trial
-from herbscan.training.validation.record import ContentRecord, Finding, OriginRecord, Validation
+from herbscan.training.validation.confounding import confounding
+from herbscan.training.validation.figures import Trial, data_sha256
+from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation
+from herbscan.training.validation.shortfalls import with_shortfalls
 from herbscan.training.validation.statistics import r_squared, rmse
 
 
@@ -30,24 +31,27 @@ class Evidence:
     importance: Floats  # a column for each content, then for each origin
 
 
-def data_sha256(data: DataSet) -> str:
-    digest = hashlib.sha256()
-    for part in (data.scans, data.sample_of_scan, data.contents, data.origins):
-        digest.update(np.ascontiguousarray(part).data if part.size else b"")
-    return digest.hexdigest()
-
-
 def validate_training(study: Study, method: Method, evidence: Evidence) -> Validation:
     data, product = study.data, study.product
     references = reference_contents(product, data.contents)
-    trial = Trial(product, study.ids, references, data.origins, _cross_fitted(data, method, evidence))
+    numbers = _cross_fitted(data, method, evidence)
+    trial = Trial(
+        product=product,
+        ids=study.ids,
+        references=references,
+        origins=data.origins,
+        estimates=np.stack([numbers.values, numbers.low, numbers.high], axis=2),
+        found_origins=numbers.probabilities.argmax(axis=1) if data.n_origins else data.origins,
+        probabilities=numbers.probabilities.max(axis=1, initial=0),
+        flagged=numbers.domain_score > 1,
+    )
     pls_values = with_sums(product, evidence.pls_outputs[:, : data.n_contents])
 
     contents = {}
     for column, (name, calibration) in enumerate(method.contents.items()):
         known = ~np.isnan(references[:, column])
-        reference, predicted = references[known, column], trial.numbers.values[known, column]
-        by_origin = pitfalls.origin_mean_guesses(references[:, column], data.origins, evidence.folds)[known]
+        reference, predicted = references[known, column], numbers.values[known, column]
+        by_origin = _origin_mean_guesses(references[:, column], data.origins, evidence.folds)[known]
         contents[name] = ContentRecord(
             usable=calibration.usable,
             rmse_cv=rmse(predicted, reference),
@@ -56,7 +60,7 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
             pls_rmse_cv=rmse(pls_values[known, column], reference),
             origin_mean_rmse_cv=rmse(by_origin, reference) if data.n_origins else None,
             importance=_scaled(evidence.importance[:, column]),
-            **trial.content_figures(column),
+            **trial.content_figures(column, usable=calibration.usable),
         )
     origin = None
     if method.origin:
@@ -69,8 +73,12 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
             importance=_scaled(np.linalg.norm(evidence.importance[:, len(contents) :], axis=1)),
             **figures,
         )
-    findings = sorted(_findings(study, evidence, contents, origin), key=lambda finding: finding.kind != "not_usable")
-    return Validation(
+    findings = [
+        *pitfalls.shared_spectra(study.ids, evidence.twins),
+        *pitfalls.shared_references(data, study.ids),
+        *confounding(data, study.side_columns, study.group_column),
+    ]
+    record = Validation(
         kind="cross-validation",
         simulated=study.simulated,
         samples=len(data),
@@ -79,13 +87,16 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
         groups=len(np.unique(data.groups)) if study.group_column else None,
         seed=evidence.seed,
         data_sha256=data_sha256(data),
+        origin_column=study.origin_column,
         flagged_share=trial.flagged.mean(),
         contents=contents,
         origin=origin,
         importance_at=evidence.importance_at.tolist(),
         findings=findings,
         notes=study.notes,
+        fingerprints=Fingerprints.of(data, study.ids),
     )
+    return with_shortfalls(record, product)
 
 
 def _cross_fitted(data: DataSet, method: Method, evidence: Evidence) -> Numbers:
@@ -104,13 +115,14 @@ def _scaled(importance: Floats) -> list[float]:
     return scaled
 
 
-def _findings(
-    study: Study, evidence: Evidence, contents: dict[str, ContentRecord], origin: OriginRecord | None
-) -> Iterator[Finding]:
-    yield from pitfalls.shared_spectra(study.ids, evidence.twins)
-    yield from pitfalls.shared_references(study.data, study.ids)
-    yield from pitfalls.confounding(study.data, study.side_columns, study.group_column)
-    if origin:
-        yield from pitfalls.origin_findings(origin)
-    for content in study.product.contents:
-        yield from pitfalls.content_findings(content.name, contents[content.name], is_sum=bool(content.parts))
+def _origin_mean_guesses(references: Floats, origins: Indices, folds: Indices) -> Floats:
+    """Each sample's value guessed from the other folds' samples of its true origin."""
+    guesses = np.empty(len(references))
+    levels = origins - UNKNOWN_ORIGIN
+    for fold in np.unique(folds):
+        seen = (folds != fold) & ~np.isnan(references)
+        counts = np.bincount(levels[seen], minlength=levels.max() + 1)
+        sums = np.bincount(levels[seen], references[seen], len(counts))
+        means = np.where(counts > 0, sums / np.maximum(counts, 1), references[seen].mean())
+        guesses[folds == fold] = means[levels[folds == fold]]
+    return guesses

@@ -2,16 +2,14 @@
 
 from typing import Literal
 
+from pydantic import ValidationError
+
+from herbscan.models.errors import HerbscanError
 from herbscan.models.frozen import Frozen
+from herbscan.models.method_file import MethodFile
+from herbscan.training.twins import Fingerprints
+from herbscan.training.validation.findings import Finding
 from herbscan.training.validation.statistics import Statistics
-
-
-class Finding(Frozen):
-    """Something that a person should look at before trusting the method."""
-
-    kind: str
-    message: str
-    samples: tuple[str, ...] = ()
 
 
 class LimitCheck(Frozen):
@@ -36,14 +34,15 @@ class ContentPoints(Frozen):
 
 
 class ContentRecord(Frozen):
-    """`rmse_cv` and `r2_cv` are always from training. The rest is of the samples that this record is about."""
+    """`usable`, `importance` and what ends in `_cv` are always from training. The rest is of this record's samples."""
 
     usable: bool
     rmse_cv: float
     r2_cv: float
     samples_cv: int
     statistics: Statistics | None
-    sep_limit: float | None = None
+    sep_limit: float | None = None  # for new samples, from the SECV
+    rmsep_answered: float | None = None  # among samples inside the domain
     coverage: float | None  # among samples inside the domain
     median_width: float | None
     pls_rmse_cv: float | None = None
@@ -76,9 +75,28 @@ class Validation(Frozen):
     groups: int | None = None
     seed: int | None = None
     data_sha256: str
+    method_sha256: str | None = None  # for new samples; a record inside a method cannot hold that method's hash
+    origin_column: str | None = None
     flagged_share: float
+    invalid: dict[str, str] = {}  # why each sample was left out
+    unknown_origins: dict[str, int] = {}
     contents: dict[str, ContentRecord]
     origin: OriginRecord | None
     importance_at: tuple[float, ...] = ()  # the middle of each stretch of the axis, or the number of each feature
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]
+    fingerprints: Fingerprints | None = None  # stored, but never shown
+
+
+def stored_validation(method_file: MethodFile) -> Validation:
+    method, cure = method_file.method, "Copy the method file again, or train it anew."
+    try:
+        record = Validation.model_validate_json(method_file.validation_json())
+    except ValidationError as error:
+        raise HerbscanError(
+            f"The method's validation record is damaged ({error.errors()[0]['msg']}). {cure}"
+        ) from error
+    origins = list(record.origin.names) if record.origin else []
+    if list(record.contents) != method.content_names or origins != [named.name for named in method.product.origins]:
+        raise HerbscanError(f"The method's validation record belongs to another method. {cure}")
+    return record

@@ -28,6 +28,14 @@ def sep_limit(sec: float, sec_freedom: int, n_samples: int) -> float:
     return float(sec * np.sqrt(fdtri(n_samples - 1, sec_freedom, 1 - ALPHA)))
 
 
+def figure_text(value: float | None, *, signed: bool = False) -> str:
+    """Three significant digits, with an exponent only where the zeros would be hard to count."""
+    if value is None:
+        return "–"
+    sign, power = "+" if signed and value else "", int(f"{value:.2e}".partition("e")[2])
+    return format(value + 0.0, f"{sign}.{max(2 - power, 0)}f" if -5 < power < 7 else f"{sign}.2e")
+
+
 class Statistics(Frozen):
     samples: int
     too_few_samples: bool
@@ -39,6 +47,7 @@ class Statistics(Frozen):
     rpd: float | None
     slope: float | None  # of reference on predicted
     intercept: float | None
+    residual_sd: float | None = None  # about that line
     slope_t: float | None
     slope_t_limit: float
     outliers: int
@@ -58,7 +67,7 @@ class Statistics(Frozen):
         n, errors = len(reference), predicted - reference
         bias, sep = errors.mean(), errors.std(ddof=1)
         ordinary = abs(errors - bias) <= OUTLIER_SEP * sep
-        slope = intercept = slope_t = None
+        slope = intercept = scatter = slope_t = None
         if np.ptp(predicted) > 0:
             slope = np.cov(predicted, reference)[0, 1] / predicted.var(ddof=1)
             intercept = reference.mean() - slope * predicted.mean()
@@ -75,6 +84,7 @@ class Statistics(Frozen):
             rpd=reference.std(ddof=1) / sep if sep else None,
             slope=slope,
             intercept=intercept,
+            residual_sd=scatter,
             slope_t=slope_t,
             slope_t_limit=stdtrit(n - 2, 1 - ALPHA / 2),
             outliers=np.count_nonzero(~ordinary),

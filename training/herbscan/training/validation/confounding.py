@@ -1,0 +1,88 @@
+"""A batch or date that gives the origin away may be what the model recognises."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from herbscan.models.samples import number_in_order
+from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.validation.findings import Finding, Kind, percent
+
+CONFOUNDED_ABOVE = 0.8  # of the way from always naming the commonest origin to always being right
+FEWEST_FILLED = 10
+BATCH_HEADER = re.compile(
+    r"batch|(?<![a-z])(lot|date|day|time|week|year|month|season|harvest|run|session|group|operator|analyst|instrument)"
+    r"(s|no|nr|id|number|stamp|time)?(?![a-z])|(scan|test|sample)(date|day|time)|批|日期|时间|年|操作|仪器"
+)
+CLOCK = re.compile(
+    r"(?:(?<=\d)t|[上下]午)?\s*\d{1,2}[:时]\d\d[\d:.分秒]*\s*(?:[ap]\.?m\.?)?\s*(?:z|utc|[+-]\d\d:?\d\d)?"
+)
+PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[t_ -]?\d{4,6})?")
+SPREADSHEET_MOMENT = re.compile(r"(4\d{4})[.,]\d+")  # days since 1900, and the time as their fraction
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+Parts = tuple[int | str, ...]
+
+
+def confounding(
+    data: DataSet, side_columns: Mapping[str, Sequence[str]], group_column: str | None
+) -> Iterator[Finding]:
+    for name, cells in side_columns.items() if data.n_origins else ():
+        is_named = name == group_column or BATCH_HEADER.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+        glance = [_parts(cell) for cell in cells[:: len(cells) // 50 + 1] if cell.strip()]
+        has_dates = 2 * sum(map(_is_date, glance)) > len(glance)
+        if not (is_named or has_dates):
+            continue
+        days = [_parts(cell) for cell in cells]
+        # Whether 03/04/2024 is in March or April is unknown, so both readings are tried.
+        months = [[_month(day, place) for day in days] for place in (1, 0)] if has_dates else []
+        if finding := next(filter(None, (_given_away(data, name, batches) for batches in (days, *months))), None):
+            yield finding
+
+
+def _parts(cell: str) -> Parts:
+    """The numbers and words of a batch or a day, whatever stands between them and without the time."""
+    text = CLOCK.sub(" ", unicodedata.normalize("NFKC", cell).casefold()).strip()
+    if match := PACKED_DATE.fullmatch(text) or SPREADSHEET_MOMENT.fullmatch(text):
+        return tuple(map(int, match.groups()))
+    parts = [int(part) if part.isdecimal() else part for part in re.findall(r"\d{1,18}|[^\W\d_年月日]+", text)]
+    numbers = [part for part in parts if isinstance(part, int)]
+    months = [MONTHS.index(part[:3]) + 1 for part in parts if isinstance(part, str) and part[:3] in MONTHS]
+    if len(months) == 1 and len(numbers) == 2:
+        day, year = sorted(numbers) if max(numbers) > 31 else numbers
+        return (year if year > 99 else 2000 + year, months[0], day)
+    return tuple(parts)
+
+
+def _is_date(parts: Parts) -> bool:
+    numbers = sorted(part for part in parts if isinstance(part, int))
+    return len(parts) == len(numbers) == 3 and 1 <= numbers[0] <= 12 and numbers[1] <= 31 and numbers[2] < 2100
+
+
+def _month(day: Parts, place: int) -> Parts:
+    if not _is_date(day):
+        return ()
+    return day[:2] if int(day[0]) > 31 else (day[2], day[place]) if int(day[place]) <= 12 else ()
+
+
+def _given_away(data: DataSet, column: str, batches: Sequence[Hashable]) -> Finding | None:
+    """Guesses each sample's origin from the other samples of its batch. An empty cell is no batch."""
+    labelled = data.origins != UNKNOWN_ORIGIN
+    filled = np.flatnonzero(labelled & np.array([bool(batch) for batch in batches]))
+    if len(filled) < max(FEWEST_FILLED, labelled.sum() / 2):
+        return None
+    origins, levels = data.origins[filled], number_in_order(batches[sample] for sample in filled)
+    counts = np.zeros((levels.max() + 1, data.n_origins))
+    np.add.at(counts, (levels, origins), 1)
+    others = counts[levels]
+    others[np.arange(len(origins)), origins] -= 1
+    given_away = float(np.mean((others.argmax(axis=1) == origins) & others.any(axis=1)))
+    commonest = np.bincount(origins).max() / len(origins)
+    held_whole = len(set(zip(levels.tolist(), data.groups[filled].tolist(), strict=True))) == len(counts)
+    has_lone_batch = (np.count_nonzero(counts, axis=0) == 1).any()
+    if given_away - commonest <= CONFOUNDED_ABOVE * (1 - commonest) or (held_whole and not has_lone_batch):
+        return None
+    kind = Kind.CONFOUNDED if held_whole else Kind.CONFOUNDED_UNGROUPED
+    return Finding.of(kind, column=column, percent=percent(given_away))

@@ -1,0 +1,175 @@
+"""The validation record of a finished method on new samples, answered as the bench would answer them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from herbscan.drivers.files import ReadOptions, Table, read_tables
+from herbscan.drivers.files.references import References
+from herbscan.models.answer import Answer, Status
+from herbscan.models.errors import HerbscanError
+from herbscan.models.method import Method
+from herbscan.models.method_file import MethodFile
+from herbscan.models.predictor import Predictor
+from herbscan.models.product import Product
+from herbscan.models.samples import number_in_order
+from herbscan.models.spectra import Floats, Signal, Source, Spectra
+from herbscan.training.calibration import reference_contents
+from herbscan.training.config import Config
+from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.study import read_references
+from herbscan.training.twins import find_twins
+from herbscan.training.validation.figures import Trial, data_sha256
+from herbscan.training.validation.findings import Finding, Kind, first_few
+from herbscan.training.validation.pitfalls import shared_spectra
+from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation, stored_validation
+from herbscan.training.validation.shortfalls import with_shortfalls
+from herbscan.training.validation.statistics import sep_limit
+
+USUAL_ORIGIN_COLUMN = "origin"
+
+
+def validate_new_samples(
+    method_file: MethodFile, files: Sequence[Path], reference: Path | None, origin: str | None, options: ReadOptions
+) -> Validation:
+    method, product, trained = method_file.method, method_file.method.product, stored_validation(method_file)
+    if origin and not product.origins:
+        raise HerbscanError("This method has no origin model, so it cannot be tested on origins. Leave out --origin.")
+    table = read_tables(files, options)
+    spectra, sample_of_scan = _spectra(table, method), number_in_order(table.ids)
+    origin_column = (origin or trained.origin_column or USUAL_ORIGIN_COLUMN) if product.origins else None
+    config = Config(**dict(product), origin_column=origin_column)
+    optional = [*method.content_names, *([origin_column] if origin_column and not origin else [])]
+    references = read_references(table, reference, options, config, optional)
+
+    answers = Predictor(method_file, all_values=True).predict(spectra, sample_of_scan)
+    everyone = list(dict.fromkeys(table.ids))
+    valid = np.array([answer.status != Status.INVALID for answer in answers])
+    invalid = {name: answer.reason() for name, answer in compress(zip(everyone, answers, strict=True), ~valid)}
+    if not valid.any():
+        raise HerbscanError(
+            f"No sample has valid scans, so nothing can be validated. {everyone[0]}: {answers[0].reason()}"
+        )
+
+    labels = references.labels.get(origin_column or "", [None] * len(everyone))
+    codes = {named.name: code for code, named in enumerate(product.origins)}
+    measured, contents = _reference_values(product, references, len(everyone))
+    origins = np.array([codes.get(label or "", UNKNOWN_ORIGIN) for label in labels])
+    scans, own_groups = method.grid.project(spectra), np.arange(len(everyone))
+    data = DataSet(method.grid, scans, sample_of_scan, own_groups, measured, origins, len(codes)).take(valid)
+    ids = list(compress(everyone, valid))
+    trial = _trial(product, ids, contents[valid], data, list(compress(answers, valid)))
+    strangers = {row: label for row, label in enumerate(compress(labels, valid)) if label and label not in codes}
+
+    findings = [*_seen_in_training(trained, data, ids), *shared_spectra(ids, find_twins(data))]
+    if invalid:
+        names = first_few(list(invalid))
+        findings.append(Finding.of(Kind.INVALID, count=len(invalid), total=len(everyone), names=names, samples=invalid))
+    if strangers:
+        findings.append(_unknown_origins(trial, strangers))
+    record = Validation(
+        kind="new samples",
+        simulated=method.simulated,
+        samples=len(data),
+        scans=len(data.scans),
+        data_sha256=data_sha256(data),
+        method_sha256=method_file.sha256,
+        origin_column=origin_column,
+        flagged_share=trial.flagged.mean(),
+        invalid=invalid,
+        unknown_origins=Counter(strangers.values()),
+        contents={name: _content(trained.contents[name], trial, at) for at, name in enumerate(method.content_names)},
+        origin=trained.origin and OriginRecord(**dict(trained.origin) | trial.origin_figures()),
+        importance_at=trained.importance_at,
+        findings=findings,
+        notes=[*table.warnings, *references.summary, *_why_invalid(table, invalid)],
+    )
+    return with_shortfalls(record, product)
+
+
+def _spectra(table: Table, method: Method) -> Spectra:
+    if method.simulated and Source.INSTRUMENT in table.sources:
+        raise HerbscanError(
+            "This method was trained on simulated spectra and cannot be validated on a real instrument's scans. "
+            "Train a method on your own samples."
+        )
+    if not method.simulated and Source.SIMULATOR in table.sources:
+        raise HerbscanError(
+            f"Sample {table.ids[table.sources.index(Source.SIMULATOR)]} is simulated, and simulated scans say nothing "
+            "about a real method. Validate it on real samples only."
+        )
+    if method.grid.features:
+        return table.features(method.grid.features)
+    if table.spectra is None:
+        raise HerbscanError(
+            "The method needs spectra, but the table has no wavelength columns. "
+            "Give the spectra as FILE, and a sheet of reference values with --reference."
+        )
+    if table.other_signal and method.grid.signal != Signal.UNSTATED:
+        raise HerbscanError(
+            f"The spectra are {table.other_signal}, but the method was trained on {method.grid.signal}. "
+            "Export them as that."
+        )
+    return table.spectra
+
+
+def _reference_values(product: Product, references: References, n_samples: int) -> tuple[Floats, Floats]:
+    """Of the measured contents, and of all. A sum that lacks a part may have a column of its own."""
+    given = np.full((n_samples, len(product.contents)), np.nan)
+    for column, content in enumerate(product.contents):
+        given[:, column] = references.numbers.get(content.name, np.nan)
+    measured = given[:, [column for column, content in enumerate(product.contents) if not content.parts]]
+    summed = reference_contents(product, measured)
+    return measured, np.where(np.isnan(summed), given, summed)
+
+
+def _trial(product: Product, ids: list[str], references: Floats, data: DataSet, answers: Sequence[Answer]) -> Trial:
+    codes = {named.name: code for code, named in enumerate(product.origins)}
+    return Trial(
+        product=product,
+        ids=ids,
+        references=references,
+        origins=data.origins,
+        estimates=np.array([list(answer.contents.values()) for answer in answers]).reshape(*references.shape, 3),
+        found_origins=np.array([codes.get(answer.origin or "", UNKNOWN_ORIGIN) for answer in answers]),
+        probabilities=np.array([answer.origin_probability or 0.0 for answer in answers]),
+        flagged=np.array([answer.status != Status.OK for answer in answers]),
+    )
+
+
+def _content(trained: ContentRecord, trial: Trial, column: int) -> ContentRecord:
+    figures = trial.content_figures(column, usable=trained.usable)
+    if figures["statistics"] and trained.statistics:
+        figures["sep_limit"] = sep_limit(trained.statistics.sep, trained.samples_cv - 1, figures["statistics"].samples)
+    return ContentRecord(**dict(trained) | figures)
+
+
+def _seen_in_training(trained: Validation, data: DataSet, ids: list[str]) -> Iterator[Finding]:
+    copies = np.full(len(ids), data_sha256(data) == trained.data_sha256)
+    namesakes = np.zeros(len(ids), dtype=bool)
+    if trained.fingerprints:
+        copies[data.sample_of_scan[trained.fingerprints.recognise(data.scans)]] = True
+        namesakes = np.isin(ids, trained.fingerprints.ids) & ~copies
+    for kind, seen in (Kind.TRAINING_SAMPLES, copies), (Kind.TRAINING_IDS, namesakes):
+        if names := list(compress(ids, seen)):
+            yield Finding.of(kind, count=len(names), total=len(ids), names=first_few(names), samples=names)
+
+
+def _unknown_origins(trial: Trial, label_of_row: dict[int, str]) -> Finding:
+    return Finding.of(
+        Kind.UNKNOWN_ORIGINS,
+        names=first_few([f"{name} ({count})" for name, count in Counter(label_of_row.values()).most_common()]),
+        count=len(label_of_row),
+        flagged=trial.flagged[list(label_of_row)].sum(),
+        samples=(trial.ids[row] for row in label_of_row),
+    )
+
+
+def _why_invalid(table: Table, invalid: dict[str, str]) -> list[str]:
+    """The reader knows the line and cell of a gap, where the bench knows only its wavelength."""
+    cells = {table.ids[row]: f"{problem}." for row, problem in table.problems.items()}
+    reasons = [f"{name}: {cells.get(name, reason)}" for name, reason in invalid.items()]
+    return [f"Invalid: {first_few(reasons, ' ')}"] if reasons else []

@@ -1,0 +1,1 @@
+"""The validation record as a PDF."""

@@ -1,0 +1,72 @@
+"""The report's pictures: predicted against measured, the confusion matrix, and what the models lean on."""
+
+import numpy as np
+
+from herbscan.models.method import Method
+from herbscan.models.pdf import agreement_data
+from herbscan.models.product import Product
+from herbscan.models.spectra import describe_range
+from herbscan.training.validation.record import Validation
+from herbscan.training.validation.report.wording import Section, Wording, share_text
+
+MOST_IN_A_MATRIX = 26
+MOST_DOTS = 60_000
+NAMED_FEATURES = 6
+AXIS_LABELS = 8
+
+
+def scatters(product: Product, record: Validation, say: Wording) -> Section | None:
+    plots = []
+    for named, content in zip(product.contents, record.contents.values(), strict=True):
+        if (points := content.points).ids:
+            pairs, flagged = np.array([points.reference, points.predicted]), np.array(points.flagged)
+            dots = [(pairs[0, shown], pairs[1, shown]) for shown in (~flagged, flagged)]
+            bounds = [at for at in (content.limit.low, content.limit.high) if at is not None] if content.limit else []
+            drawn = agreement_data(say("measured"), say("predicted"), dots, bounds, MOST_DOTS // len(record.contents))
+            plots.append((say.with_unit(named), "" if content.usable else say("unusable"), drawn))
+    return say.section("scatters", "scatter", note=say("scatter_note"), plots=plots) if plots else None
+
+
+def origins(product: Product, record: Validation, say: Wording) -> Section | None:
+    if not (origin := record.origin) or not origin.samples:
+        return None
+    note = say(
+        "origin_note",
+        samples=origin.samples,
+        accuracy=share_text(origin.accuracy),
+        probability=share_text(origin.mean_probability),
+        commonest=share_text(origin.commonest_share),
+        own=share_text(origin.accuracy_cv),
+        pls=share_text(origin.pls_accuracy_cv),
+    )
+    titles = [named.title(say.language) for named in product.origins]
+    recalls = [share_text(origin.recall[name]) for name in origin.names]
+    if len(titles) <= MOST_IN_A_MATRIX:
+        rows = list(zip(titles, origin.confusion, recalls, strict=True))
+        return say.section("matrix", "origin", note=note, corner=say("true_found"), recall=say("recall"), rows=rows)
+    listed = []
+    for own in sorted(range(len(titles)), key=lambda code: origin.recall[origin.names[code]] or 0):
+        counts = origin.confusion[own]
+        others = [other for other in np.argsort(counts)[::-1] if other != own and counts[other]][:3]
+        taken_for = ", ".join(f"{titles[other]} ({counts[other]})" for other in others)
+        listed.append([titles[own], taken_for, str(sum(counts)), recalls[own]])
+    headings = [say(key) for key in ("origin", "taken_for", "samples", "recall")]
+    return say.section("table", "origin", note=note, headings=headings, rows=listed)
+
+
+def importance(method: Method, record: Validation, say: Wording) -> Section | None:
+    grid, places, note = method.grid, record.importance_at, say("importance_note")
+    titles = [say("origin"), *(named.title(say.language) for named in method.product.contents)]
+    models = zip(titles, [record.origin, *record.contents.values()], strict=True)
+    rows = [(title, model.importance) for title, model in models if model and model.usable and model.importance]
+    if not rows:
+        return None
+    if grid.is_spectral:
+        step = -(-len(places) // AXIS_LABELS)
+        labels = [describe_range(at, at, grid.unit) for at in places[::step]]
+        return say.section("strips", "importance", note=note, rows=rows, labels=labels, step=step)
+    listed = [
+        (title, [(grid.describe(at, at), shares[at]) for at in np.argsort(shares)[::-1][:NAMED_FEATURES].tolist()])
+        for title, shares in rows
+    ]
+    return say.section("bars", "features" if grid.features else "importance", note=note, rows=listed)

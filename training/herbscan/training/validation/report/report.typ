@@ -1,0 +1,99 @@
+// The validation report. `data`, the page style and the plots come from herbscan.models.pdf.
+#let w = data.words
+#let tones = (usable: good, care: caution, unconfirmed: bad, untested: muted, unusable: bad)
+#let cell(value) = if type(value) == str { breakable(value) } else { text(bad, weight: "bold", breakable(value.bad)) }
+#let shade(colour, share) = colour.lighten(100% - share * 100%)
+
+#let figures(s) = {
+  let n = s.headings.len()
+  set text(if n > 11 { 7.5pt } else { 8pt })
+  show table.cell.where(y: 0): set text(7pt)
+  table(columns: (1fr, ..(auto,) * (n - 1)), inset: (x: if n > 11 { 3pt } else { 5pt }, y: 3.6pt),
+    align: (x, y) => (if x == 0 { left } else { right }) + (if y == 0 { bottom } else { horizon }),
+    table.header(..s.headings.map(words => context box(
+      width: calc.min(measure(words).width, if n > 11 { 13mm } else if n > 7 { 15mm } else if n > 4 { 18mm } else { 40mm }), words))),
+    ..s.rows.flatten().map(cell))
+}
+
+#let scatters(s) = {
+  let across = if s.plots.len() > 12 { 4 } else if s.plots.len() in (1, 2, 4) { 2 } else { 3 }
+  let side = 174mm / across - 19mm
+  for row in s.plots.chunks(across) {
+    block(breakable: false, grid(columns: (1fr,) * across, column-gutter: 4mm, row-gutter: 4pt, align: bottom,
+      ..row.enumerate().map(((x, (title, warning, drawn))) => (
+        grid.cell(x: x, y: 0, pad(left: 15mm, text(8pt, weight: "bold")[#breakable(title) #text(bad, warning)])),
+        grid.cell(x: x, y: 1, plot(drawn, height: side)),
+      )).flatten()))
+  }
+}
+
+#let matrix(s) = {
+  let n = s.rows.len()
+  set text(if n > 16 { 6.5pt } else { 8pt })
+  show table.cell.where(y: 0): set text(if n > 16 { 6.5pt } else { 8pt })
+  block(breakable: false, table(
+    columns: (auto, ..(calc.min(12mm, 126mm / n),) * n, 13mm), stroke: 0.3pt + rule,
+    inset: (x, _) => (x: if x in (0, n + 1) { 3pt } else { 0pt }, y: 3.6pt),
+    align: (x, _) => horizon + if x == 0 { left } else if x > n { right } else { center },
+    s.corner, ..range(n).map(index => str(index + 1)), s.recall,
+    ..s.rows.enumerate().map(((own, (title, counts, recall))) => (
+      [#text(muted, str(own + 1)) #h(2pt) #breakable(title)],
+      ..counts.enumerate().map(((found, count)) => if count == 0 { [] } else {
+        table.cell(fill: shade(if found == own { accent } else { bad }, 0.12 + 0.3 * count / counts.sum()), str(count))
+      }),
+      recall,
+    )).flatten()))
+}
+
+#let strips(s) = {
+  set text(7.5pt)
+  let n = s.rows.first().last().len()
+  grid(columns: (38mm, ..(1fr,) * n), row-gutter: 2pt, align: horizon,
+    grid.header([], ..range(n).chunks(s.step).zip(s.labels).map(((span, label)) => grid.cell(
+      colspan: span.len(), inset: (y: 2pt, left: 2pt), stroke: (left: 0.4pt + muted), text(muted, label)))),
+    ..s.rows.map(((title, shares)) => (
+      pad(y: 3pt, breakable(title)), ..shares.map(share => grid.cell(fill: shade(accent, 0.04 + 0.96 * share))[]),
+    )).flatten())
+}
+
+#let bars(s) = grid(columns: (1fr,) * 3, gutter: 12pt, ..s.rows.map(((title, shares)) => block(breakable: false, {
+  set text(8pt)
+  strong(breakable(title))
+  grid(columns: (1fr, 24mm), gutter: 4pt, ..shares.map(((name, share)) => (
+    breakable(name), rect(width: share * 100%, height: 6pt, fill: accent))).flatten())
+})))
+
+#show: page-style.with(title: w.title, language: data.language)
+#set page(footer: page-footer([#w.title · #data.sha256.slice(0, 12) #if data.simulated { text(caution, weight: "bold")[· #w.simulated] }], data.language))
+
+#grid(columns: (1fr, auto), align: bottom, text(18pt, accent, weight: "bold", w.title),
+  text(muted)[herbscan · #datetime.today().display()])
+#v(-3pt)
+#line(length: 100%, stroke: 1.2pt + accent)
+#if data.simulated {
+  block(width: 100%, stroke: 0.7pt + caution, inset: 5pt, radius: 2pt)[#text(caution, weight: "bold", w.simulated) #h(4pt) #w.simulated_note]
+}
+#facts(..data.facts.map(((label, value)) => (label, breakable(value))))
+#block(above: 6.5pt, grid(columns: (27mm, 1fr), column-gutter: 6pt, text(muted)[SHA-256], data.sha256))
+
+= #w.conclusion
+#for (key, title, names) in data.standings {
+  block(width: 100%, spacing: 4pt, inset: 8pt, fill: tones.at(key).lighten(92%), stroke: (left: 2.5pt + tones.at(key)),
+    grid(columns: (36mm, 1fr), text(10.5pt, tones.at(key), weight: "bold", title), breakable(names.join(" · "))))
+}
+
+= #w.findings
+#if data.findings == () { w.no_findings }
+#enum(spacing: 7pt, tight: false, ..data.findings.map(((grave, words)) => text(if grave { bad } else { ink }, breakable(words))))
+
+#for s in data.sections {
+  heading(s.title)
+  block(sticky: true, below: 7pt, text(8pt, muted, s.note))
+  (table: figures, scatters: scatters, matrix: matrix, strips: strips, bars: bars).at(s.kind)(s)
+}
+
+= #w.how
+#data.how
+#grid(columns: (34mm, 1fr), row-gutter: 6pt, ..data.details.map(((label, value)) => (text(muted, label), breakable(value))).flatten())
+#if data.notes != () { heading(w.notes); text(8pt, list(..data.notes.map(breakable))) }
+#block(breakable: false, width: 100%, text(8pt, muted)[#w.closing #align(center)[— #w.end —]])

@@ -1,0 +1,91 @@
+"""Where a record's own figures fall short, or rest on too little."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from scipy.special import bdtr
+
+from herbscan.models.product import Product
+from herbscan.training.validation.findings import Finding, Kind, first_few, gravest_first, percent
+from herbscan.training.validation.pitfalls import mistyped
+from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation
+from herbscan.training.validation.statistics import FEWEST_FOR_SEP, figure_text
+
+FEWEST_OF_AN_ORIGIN = 10
+ORIGIN_MEAN_MARGIN = 0.95
+LEAST_RPD = 2
+PROMISED_COVERAGE, POOR_COVERAGE = 0.95, 0.9
+ORIGIN_DROP = 0.05
+USUAL_FLAGGED, MANY_FLAGGED = 0.05, 0.2
+BAD_LUCK = 0.01  # a share is called short only if chance would leave it so low less often than this
+
+
+def with_shortfalls(record: Validation, product: Product) -> Validation:
+    return record.model_copy(update={"findings": gravest_first([*record.findings, *_findings(record, product)])})
+
+
+def _findings(record: Validation, product: Product) -> Iterator[Finding]:
+    details: dict[Kind, dict[str, str]] = defaultdict(dict)
+    for name, content in record.contents.items():
+        for kind, detail in _of_content(content, record):
+            details[kind][name] = f"{name} ({detail})" if detail else name
+    for kind, named in details.items():
+        needs = {"fewest": FEWEST_FOR_SEP} if kind == Kind.FEW_SAMPLES else {}
+        yield Finding.of(kind, contents=named, samples=(), names=", ".join(named.values()), **needs)
+    for measured in product.measured:
+        yield from mistyped(measured.name, record.contents[measured.name].points)
+    if record.origin:
+        yield from _of_origin(record.origin)
+    if not (record.contents or record.origin) and record.samples < FEWEST_FOR_SEP:
+        yield Finding.of(Kind.SMALL_SET, count=record.samples, fewest=FEWEST_FOR_SEP)
+    if record.flagged_share > MANY_FLAGGED and _is_short(1 - record.flagged_share, record.samples, 1 - USUAL_FLAGGED):
+        yield Finding.of(Kind.MANY_FLAGGED, percent=percent(record.flagged_share))
+
+
+def _is_short(share: float, count: int, expected: float) -> bool:
+    return bool(bdtr(round(share * count), count, expected) < BAD_LUCK)
+
+
+def _of_origin(origin: OriginRecord) -> Iterator[Finding]:
+    trained = percent(origin.accuracy_cv)
+    if not origin.usable:
+        yield Finding.of(Kind.ORIGIN_NOT_USABLE, percent=trained)
+    if origin.accuracy is None:
+        yield Finding.of(Kind.ORIGIN_UNTESTED)
+        return
+    if origin.usable and _is_short(origin.accuracy, origin.samples, max(origin.accuracy_cv - ORIGIN_DROP, 0)):
+        yield Finding.of(Kind.ORIGIN_WORSE, percent=percent(origin.accuracy), trained=trained)
+    counts = zip(origin.names, map(sum, origin.confusion), strict=True)
+    if few := [f"{name} ({count})" for name, count in counts if count < FEWEST_OF_AN_ORIGIN]:
+        yield Finding.of(Kind.FEW_OF_ORIGIN, names=first_few(few), fewest=FEWEST_OF_AN_ORIGIN)
+
+
+def _of_content(content: ContentRecord, record: Validation) -> Iterator[tuple[Kind, str]]:
+    figures, limit, count = content.statistics, content.limit, len(content.points.ids)
+    if 0 < count < FEWEST_FOR_SEP:
+        yield Kind.FEW_SAMPLES, str(count)
+    if not content.usable:
+        yield Kind.NOT_USABLE, f"R² {content.r2_cv:.2f}"
+        return
+    if not count:
+        yield Kind.UNTESTED, ""
+        return
+    if content.origin_mean_rmse_cv is not None and content.rmse_cv > ORIGIN_MEAN_MARGIN * content.origin_mean_rmse_cv:
+        yield Kind.ORIGIN_MEAN, f"{figure_text(content.rmse_cv)} / {figure_text(content.origin_mean_rmse_cv)}"
+    if figures and not figures.too_few_samples and figures.rpd is not None and figures.rpd < LEAST_RPD:
+        yield Kind.WEAK, f"{figures.rpd:.2f}"
+    if figures and content.sep_limit is not None:
+        if figures.sep > content.sep_limit:
+            yield Kind.SEP_EXCEEDED, f"{figure_text(figures.sep)} > {figure_text(content.sep_limit)}"
+        if figures.is_biased:
+            yield Kind.BIASED, figure_text(figures.bias, signed=True)
+        if figures.is_skewed:
+            yield Kind.SKEWED, f"{figures.slope:.3f}"
+    if limit and (record.simulated or not limit.example):
+        if not limit.samples_outside:
+            yield Kind.LIMIT_UNTESTED, ""
+        if limit.false_passes:
+            yield Kind.FALSE_PASSES, f"{limit.false_passes} / {limit.samples_outside}"
+    coverage, answered = content.coverage, content.points.flagged.count(False)
+    if coverage is not None and coverage < POOR_COVERAGE and _is_short(coverage, answered, PROMISED_COVERAGE):
+        yield Kind.COVERAGE, f"{percent(coverage)} %"
