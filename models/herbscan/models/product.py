@@ -5,8 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from herbscan.models.frozen import Frozen
-
-Language = Literal["en", "zh"]
+from herbscan.models.language import Language as Language
 
 
 class Named(Frozen):

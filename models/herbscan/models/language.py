@@ -1,0 +1,63 @@
+"""Words in the reader's language, through gettext. Each package keeps its catalogues in `locale/<language>/`."""
+
+import gettext
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Literal, get_args
+
+import herbscan
+
+Language = Literal["en", "zh"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+
+_readers: Language = "en"
+_documents: ContextVar[Language | None] = ContextVar("language", default=None)
+
+
+def set_language(language: Language) -> None:
+    """For every thread, from now on."""
+    global _readers
+    _readers = language
+
+
+def current_language() -> Language:
+    return _documents.get() or _readers
+
+
+@contextmanager
+def in_language(language: Language) -> Iterator[None]:
+    """For one report or export, whoever is logged in."""
+    token = _documents.set(language)
+    try:
+        yield
+    finally:
+        _documents.reset(token)
+
+
+def _(message: str, /, **values: object) -> str:
+    """`message` is a literal, or one marked with `N_`. Values fill its blanks and are never translated or parsed."""
+    language = current_language()
+    return (message if language == "en" else _catalogue(language).gettext(message)).format_map(values)
+
+
+def N_(message: str) -> str:
+    """Marks a message that `_` will translate later, such as one in a table."""
+    return message
+
+
+def catalogue_paths(language: Language) -> list[Path]:
+    return sorted(path for root in herbscan.__path__ for path in Path(root).glob(f"*/locale/{language}/*.po"))
+
+
+@cache
+def _catalogue(language: Language) -> gettext.NullTranslations:
+    import polib
+
+    catalogue = gettext.NullTranslations()
+    for path in catalogue_paths(language):
+        catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(polib.pofile(str(path)).to_binary())))
+    return catalogue
