@@ -42,7 +42,7 @@ def read_references(
     table: Table, reference: Path | None, options: ReadOptions, config: Config, optional: Collection[str] = ()
 ) -> References:
     """The `optional` columns may be absent. A sum is looked for only if it is among them."""
-    spellings = {spelling: origin.name for origin in config.origins for spelling in _spellings(origin) + [origin.name]}
+    spellings = {spelling: origin.name for origin in config.origins for spelling in (*_spellings(origin), origin.name)}
     labels: dict[str, dict[str, str]] = {config.group_column: {}} if config.group_column else {}
     labels |= {config.origin_column: spellings} if config.origin_column else {}
     wanted = [content for content in config.contents if not content.parts or content.name in optional]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Self
 
+from pydantic import Field
+
 from herbscan.models.frozen import Frozen
 from herbscan.models.product import Language
 
@@ -177,7 +179,7 @@ WORDS: dict[str, tuple[str, str]] = {
 class Finding(Frozen):
     kind: str
     message: str  # in English
-    values: dict[str, str] = {}
+    values: dict[str, str] = Field(default_factory=dict)
     contents: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.frozen import Frozen
@@ -78,8 +78,8 @@ class Validation(Frozen):
     method_sha256: str | None = None  # for new samples; a record inside a method cannot hold that method's hash
     origin_column: str | None = None
     flagged_share: float
-    invalid: dict[str, str] = {}  # why each sample was left out
-    unknown_origins: dict[str, int] = {}
+    invalid: dict[str, str] = Field(default_factory=dict)  # why each sample was left out
+    unknown_origins: dict[str, int] = Field(default_factory=dict)
     contents: dict[str, ContentRecord]
     origin: OriginRecord | None
     importance_at: tuple[float, ...] = ()  # the middle of each stretch of the axis, or the number of each feature
