@@ -43,10 +43,9 @@ def print_summary(validation: Validation) -> None:
         console.print(table)
     if (origin := validation.origin) and origin.accuracy is not None:
         rival, share = ("PLS", origin.pls_accuracy_cv) if validation.folds else ("in training", origin.accuracy_cv)
+        compared = f"{rival} {_figure(share, '.1%')}"
         usable = "" if origin.usable else " NOT usable."
-        console.print(
-            f"Origin: {origin.accuracy:.1%} right ({rival} {_figure(share, '.1%')}) among {len(origin.names)} origins.{usable}"
-        )
+        console.print(f"Origin: {origin.accuracy:.1%} right ({compared}) among {len(origin.names)} origins.{usable}")
     console.print(f"Flagged as outside the method's domain: {validation.flagged_share:.1%}.")
     for finding in validation.findings:
         console.print(f"! {finding.message}")

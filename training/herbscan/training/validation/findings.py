@@ -32,6 +32,7 @@ class Kind(StrEnum):
     SAME_SPECTRUM = "same_spectrum"
     SAME_REFERENCES = "same_references"
     ORIGIN_MEAN = "origin_mean"
+    POOR_RECALL = "poor_recall"
     SKEWED = "skewed"
     WEAK = "weak"
     INVALID = "invalid"
@@ -129,6 +130,10 @@ WORDS: dict[str, tuple[str, str]] = {
         "model may only recognise the origin, and miss a poor lot.",
         "以下含量的预测不优于直接取产地平均值（模型的 RMSE / 产地平均值的 RMSE）：{names}。"
         "模型可能只识别了产地，会漏掉劣质批次。",
+    ),
+    Kind.POOR_RECALL: (
+        "These origins are more often missed than found (right / samples): {names}. Do not rely on the model for them.",
+        "以下产地判错多于判对（判对数 / 样品数）：{names}。请勿依赖模型对它们的判定。",
     ),
     Kind.SKEWED: (
         "The slope differs from 1, so the error depends on the level: {names}. Take care at the ends of the range.",

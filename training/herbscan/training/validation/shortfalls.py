@@ -55,7 +55,11 @@ def _of_origin(origin: OriginRecord) -> Iterator[Finding]:
         return
     if origin.usable and _is_short(origin.accuracy, origin.samples, max(origin.accuracy_cv - ORIGIN_DROP, 0)):
         yield Finding.of(Kind.ORIGIN_WORSE, percent=percent(origin.accuracy), trained=trained)
-    counts = zip(origin.names, map(sum, origin.confusion), strict=True)
+    counts = list(zip(origin.names, map(sum, origin.confusion), strict=True))
+    rights = ((name, origin.confusion[own][own], count) for own, (name, count) in enumerate(counts))
+    missed = [f"{name} ({right} / {count})" for name, right, count in rights if 2 * right < count - 1]
+    if missed and origin.usable:
+        yield Finding.of(Kind.POOR_RECALL, names=first_few(missed))
     if few := [f"{name} ({count})" for name, count in counts if count < FEWEST_OF_AN_ORIGIN]:
         yield Finding.of(Kind.FEW_OF_ORIGIN, names=first_few(few), fewest=FEWEST_OF_AN_ORIGIN)
 

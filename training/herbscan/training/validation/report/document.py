@@ -15,7 +15,14 @@ STANDINGS = ("unusable", "unconfirmed", "untested", "care", "usable")
 REFUTING = {Kind.TRAINING_SAMPLES, Kind.SEP_EXCEEDED, Kind.BIASED, Kind.ORIGIN_WORSE, Kind.COVERAGE}
 GRAVE = REFUTING | {Kind.NOT_USABLE, Kind.ORIGIN_NOT_USABLE, Kind.FALSE_PASSES}
 OF_EVERYTHING = {Kind.TRAINING_SAMPLES, Kind.TRAINING_IDS, Kind.SAME_REFERENCES, Kind.MANY_FLAGGED, Kind.SMALL_SET}
-OF_ORIGIN = {Kind.ORIGIN_WORSE, Kind.CONFOUNDED, Kind.CONFOUNDED_UNGROUPED, Kind.FEW_OF_ORIGIN, Kind.UNKNOWN_ORIGINS}
+OF_ORIGIN = {
+    Kind.ORIGIN_WORSE,
+    Kind.CONFOUNDED,
+    Kind.CONFOUNDED_UNGROUPED,
+    Kind.FEW_OF_ORIGIN,
+    Kind.UNKNOWN_ORIGINS,
+    Kind.POOR_RECALL,
+}
 
 
 def validation_report(method: Method, method_sha256: str, record: Validation, language: Language = "en") -> Document:
