@@ -15,7 +15,12 @@ class Operator:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def reach(self, phase):
-        self.until(lambda: self.window.session.phase == phase)
+        session = self.window.session
+
+        def is_reached():
+            assert session.phase == phase, (session.step, session.problem)
+
+        self.qtbot.waitUntil(is_reached, timeout=PATIENCE_MS)
 
     def press(self, key):
         self.qtbot.keyClick(self.window.focusWidget() or self.window, key)

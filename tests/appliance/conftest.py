@@ -1,5 +1,6 @@
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -8,7 +9,9 @@ from herbscan.appliance.bench import Bench
 from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
+from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.models.method_file import load_method
+from herbscan.models.spectra import Source
 from tests.appliance.at_window import Operator
 from tests.appliance.made_up import write_method, write_table
 
@@ -48,6 +51,26 @@ def clock(monkeypatch):
     stopped = Clock()
     monkeypatch.setattr("herbscan.appliance.clock.now", lambda: stopped.time)
     return stopped
+
+
+@pytest.fixture
+def real(monkeypatch):
+    """Makes `sim:` pass for hardware, which tells nothing of its lamp."""
+    identify, spectra = Simulator.identify, Simulator._spectra
+    as_real = {"source": Source.INSTRUMENT, "gates_apply": True, "lamp_on_s": None}
+    monkeypatch.setattr(Simulator, "identify", lambda self: replace(identify(self), **as_real))
+    monkeypatch.setattr(Simulator, "_spectra", lambda *given: replace(spectra(*given), source=Source.INSTRUMENT))
+
+
+@pytest.fixture
+def connect(lab, tea):
+    with ExitStack() as stack:
+        yield lambda url="sim:", method=tea: stack.enter_context(closing(Bench(lab, url, load_method(method))))
+
+
+@pytest.fixture
+def person():
+    return Person(Watcher(), threading.Event())
 
 
 @pytest.fixture

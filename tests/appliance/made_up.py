@@ -47,7 +47,7 @@ def _picker(file, columns):
     return Graph(file=file, inputs=builder.chains), builder.serialise(output)
 
 
-def write_method(path, product=TEA, grid=GRID):
+def write_method(path, product=TEA, grid=GRID, repack_limit=None):
     columns = [0] * len(product.measured) + [1, 2][: len(product.origins)]
     domain, domain_onnx = _picker("domain.onnx", [3, 3])
     model, model_onnx = _picker("model.onnx", columns or [0])
@@ -62,7 +62,7 @@ def write_method(path, product=TEA, grid=GRID):
         models=(model,) if columns else (),
         contents={content.name: calibration for content in product.contents},
         origin=OriginCalibration(usable=True, sharpness=1) if product.origins else None,
-        domain=Domain(graph=domain, normal=normal),
+        domain=Domain(graph=domain, normal=normal, repack_limit=repack_limit),
         domain_limits=DomainLimits(typical_distance=one, distance=one),
     )
     graphs = {"domain.onnx": domain_onnx, "model.onnx": model_onnx}

@@ -21,8 +21,8 @@ CHECK_WORDS: dict[str, tuple[str, str]] = {
     "lamp_warm": ("Lamp on since {since}.", "光源自 {since} 起点亮。"),
     "no_warm_up": ("This instrument needs none.", "本仪器无需预热。"),
     "lamp_unknown": (
-        "The instrument has been idle for long, so its lamp may have been off.",
-        "仪器长时间未使用，光源可能曾被关闭。",
+        "The instrument has not answered lately, so its lamp may have been off.",
+        "仪器近期无应答记录，光源可能曾被关闭。",
     ),
     "lamp_unknown_do": ("See that it is on, and connect again.", "请确认仪器已开启，然后重新连接。"),
     "lamp_cold": ("The lamp is warming up, since {since}.", "光源自 {since} 起预热中。"),
@@ -86,6 +86,7 @@ CHECK_WORDS: dict[str, tuple[str, str]] = {
         "The answer rests on {scans} of the {usual} scans that the method expects.",
         "本结果仅依据 {scans} 次扫描，而方法要求 {usual} 次。",
     ),
+    "averaged": ("{taken}, of which {counted} count", "{taken}（计入 {counted} 次）"),
     "replaced": ("replaced", "已替代"),
     "qualification_title": ("Qualification record", "性能确认记录"),
     "record_number": ("Record no.", "记录编号"),

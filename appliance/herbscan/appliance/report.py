@@ -12,7 +12,7 @@ from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.curves import axis_titles, curve
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.summary import gate_lines, method_title, summarise
+from herbscan.appliance.summary import gate_lines, method_title, scans_text, summarise
 from herbscan.appliance.words import WORDS, word
 from herbscan.models.pdf import Document, plot_data
 from herbscan.models.product import Language
@@ -65,7 +65,7 @@ def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
         "reference_procedure": method.product.reference_procedure,
         "basis": word(method.product.basis, language),
         "instrument": ", ".join(filter(None, [result.instrument_model, result.instrument_serial])),
-        "scans": word("attempt", language, scans=result.scans, attempt=result.attempt, attempts=result.attempts),
+        "scans": scans_text(result, language),
         "simulated": result.simulated,
         "draft": result.draft,
         "unchecked": overall(result.gates) == State.PENDING,

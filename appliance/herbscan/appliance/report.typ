@@ -119,10 +119,10 @@
   heading(w.spectrum)
   v(2pt)
   let legend = if r.plot.lines.len() <= 6 { r.scan_names } else { () }
-  plot(r.plot, height: 42mm, line-names: legend, band-name: w.normal_band)
+  plot(r.plot, height: 37mm, line-names: legend, band-name: w.normal_band)
 
   block(breakable: false, width: 100%, above: 4pt, text(8pt)[
-    #text(accent, strong(w.gates)) #h(4pt) #r.gates.map(((names, finding)) => [#text(muted, names) #finding]).join(h(7pt))
+    #text(accent, strong(w.gates)) #h(4pt) #r.gates.map(((names, finding)) => [#box(text(muted, names)) #finding]).join(h(7pt))
   ])
 
   block(breakable: false, width: 100%, {
@@ -156,7 +156,7 @@
 
   if "plot" in q {
     table(
-      columns: (1.5fr, 1fr, auto, 1fr, auto),
+      columns: (1.5fr, 1fr, auto, 1fr, auto), inset: (x: 4pt, y: 3.4pt),
       align: (left, left, right, center, left).map(side => side + horizon),
       table.header(w.test, w.where, w.found, w.tolerance, w.verdict),
       ..q.lines.map(line => (
@@ -167,7 +167,7 @@
     if q.notes.len() > 0 { block(above: 6pt, text(8pt, q.notes.join(" "))) }
     heading(w.spectrum)
     v(2pt)
-    plot(q.plot, height: 42mm, line-names: q.line_names)
+    plot(q.plot, height: 36mm, line-names: q.line_names)
   }
 
   block(breakable: false, width: 100%, {

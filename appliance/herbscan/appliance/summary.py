@@ -122,6 +122,12 @@ def summarise(result: Result, language: Language = "en") -> Summary:
     return replace(summary, declared=declared, agreement=agreement, cautions=(*summary.cautions, *repacks))
 
 
+def scans_text(result: Result, language: Language = "en") -> str:
+    counted = result.scans - len(result.replaced)
+    scans = word("averaged", language, taken=result.scans, counted=counted) if result.replaced else result.scans
+    return word("attempt", language, scans=scans, attempt=result.attempt, attempts=result.attempts)
+
+
 def gate_lines(findings: Sequence[Finding], language: Language = "en") -> list[tuple[str, str]]:
     """The gates' names and what they found. Those that found the same share a line."""
     gates = defaultdict(list)

@@ -13,7 +13,7 @@ from herbscan.appliance.checks.qualification import Qualification
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.summary import gate_lines, method_title, outcome_of, summarise
+from herbscan.appliance.summary import gate_lines, method_title, outcome_of, scans_text, summarise
 from herbscan.appliance.words import word
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.command import warn
@@ -60,10 +60,10 @@ def print_result(result: Result) -> None:
         "domain_score": summary.domain_score and f"{summary.domain_score} ({word('domain_rule')})",
         "method": f"{method_title(result.method)} ({result.method_sha256[:12]})",
         "instrument": f"{result.instrument_model}, {result.instrument_serial}",
-        "scans": word("attempt", scans=result.scans, attempt=result.attempt, attempts=result.attempts),
-        "gates": " ".join(" ".join(line) for line in gate_lines(result.gates)),
+        "scans": scans_text(result),
     }
-    print_columns([(word(key), fact) for key, fact in facts.items() if fact])
+    gates = [(names.rstrip(":"), text) for names, text in gate_lines(result.gates) if text != word("no_gate")]
+    print_columns([*((word(key), fact) for key, fact in facts.items() if fact), *gates])
     if summary.contents:
         limited = any(line.limit for line in summary.contents)
         header = [word(key) for key in ("content", "result", "unit", "interval", "limit", "verdict")]

@@ -32,7 +32,13 @@ def run_check(bench: Bench, person: Person) -> Check:
     if answer.status == Status.INVALID:
         raise HerbscanError(f"The check sample gave no point for the chart. {answer.reason()}")
     bench.lab.keep_method(bench.method_file)
-    details = bench.gates.chart().judge(*_charted(bench.method_file.method, answer), limits, clock.now())
+    chart, (values, sds) = bench.gates.chart(), _charted(bench.method_file.method, answer)
+    if any(values == {name: point.value for name, point in check.points.items()} for check in chart.checks):
+        raise HerbscanError(
+            "The check equals an earlier one in every digit, so its scans are a repeated buffer or file. "
+            "Scan the check sample anew."
+        )
+    details = chart.judge(values, sds, limits, clock.now())
     return Check.of(station.book.add(Kind.CHECK, **details, scans=scan_ids))
 
 

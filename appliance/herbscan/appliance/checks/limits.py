@@ -1,5 +1,6 @@
 """The lab's limits for its instruments, and the certificate values of its standards. None is a claim of compliance."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -22,7 +23,7 @@ def _limit(default: object, title: str, lowest: float = 0, highest: float = 0) -
 @dataclass(frozen=True)
 class GateLimits:
     warm_up_min: float = _limit(30.0, "Warm-up from lamp-on, min", 0, 600)
-    lamp_gap_h: float = _limit(4.0, "Unseen for longer, the lamp counts as cold, h", 0.1, 1000)
+    lamp_gap_h: float = _limit(4.0, "Idle time after which the lamp counts as cold, h", 0.1, 1000)
     reference_min: float = _limit(30.0, "Life of a white reference, min", 1, 1440)
     white_dip_percent: float = _limit(2.0, "Deepest new band in the white, %", 0.1, 100)
     repacks: int = _limit(1, "Times an odd pack is offered again", 0, 5)
@@ -140,4 +141,5 @@ def _day(name: str, text: str) -> str:
 
 
 def _parts(text: str) -> list[str]:
-    return [part for part in text.replace("；", ";").split(";") if part.strip()]
+    """A comma with a space after it parts numbers too; one without may be a decimal mark, and is refused."""
+    return [part for part in re.split(r"[;；，、]|, ", text) if part.strip()]

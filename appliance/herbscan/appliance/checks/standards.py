@@ -45,7 +45,9 @@ def scan_standard(station: Station, standard: Standard, person: Person) -> tuple
         entry_ids.append(station.book.add_reading(Kind.SCAN, scan, station.reference, name=standard.name).id)
 
     person.prepare(Step(1, 1, standard.thing, standard.name))
-    count = station.begin(standard.name)
+    last = station.book.last(Kind.SCAN)
+    # The simulator draws its noise from the ID, and would give every day's check the very same scans.
+    count = station.begin(f"{standard.name} {last.id}" if station.is_simulator and last else standard.name)
     with _in_front(station, standard.stand_in):
         for number in range(1, count + 1):
             person.prepare(step := Step(number, count, standard.thing, standard.name, is_in_place=True))

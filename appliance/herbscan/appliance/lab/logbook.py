@@ -80,7 +80,7 @@ class Logbook:
             entry.at for kind in (Kind.CONNECTED, Kind.LAMP_ON, Kind.WHITE, Kind.SCAN) if (entry := self.last(kind))
         ]
         own = results.c.instrument_serial == self.serial, results.c.instrument_model == self.model
-        latest = select(results.c.at_utc, results.c.utc_offset_min).where(*own).order_by(results.c.id.desc()).limit(1)
+        latest = select(results).where(*own).order_by(results.c.id.desc()).limit(1)
         with self.database.transaction() as connection:
             return max([*sightings, *map(time_of, connection.execute(latest))], default=None)
 

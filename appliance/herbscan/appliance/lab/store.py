@@ -222,7 +222,7 @@ class Lab:
 
     def _result(self, row: Row[Any], replaced: dict[int, int]) -> Result:
         answer = _answers().validate_json(row.answer) if row.answer else None
-        worked_out = {
+        worked_out: dict[str, Any] = {
             "started_at": time_of(row),
             "method": self._method(row.method_sha256),
             "answer": answer,

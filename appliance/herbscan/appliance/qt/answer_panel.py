@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
-from herbscan.appliance.checks.findings import overall
+from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.contents_list import ContentsList
 from herbscan.appliance.qt.print_bar import PrintBar
@@ -77,7 +77,10 @@ class AnswerPanel(Card):
         facts = [f"Result {result.id}", f"{result.started_at:%H:%M}"]
         facts += [f"attempt {result.attempt}"] * (result.attempt > 1)
         facts += [word("simulated")] * result.simulated + [word("draft")] * result.draft
-        gates = f"{word('gates')}: {overall(result.gates).replace('_', ' ')}."
+        state = overall(result.gates)
+        gates = (
+            "" if state == State.NOT_APPLIED and result.simulated else f"{word('gates')}: {state.replace('_', ' ')}."
+        )
         self.show_summary(result.sample_id, facts, summarise(result), result.method, gates)
         self.caption.setToolTip(plain_tip(f"{method_title(result.method)}, on {result.instrument_model}"))
         self.notes.setToolTip("".join(plain_tip(" ".join(line)) for line in gate_lines(result.gates)))

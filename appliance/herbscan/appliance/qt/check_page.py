@@ -62,6 +62,7 @@ class CheckPage(Page):
         widths = {"No.": 48, "Time": 140, "Value": 80, "SDs": 60, "Lines": 100, "State": 120, "": 0}
         self.table = Table(widths, "Checks, newest first")
         past.column.addWidget(self.table)
+        past.setMinimumHeight(190)
         self.add_side(doing, baseline)
         self.add_column(1, (chart, 5), (past, 2))
 
@@ -72,6 +73,7 @@ class CheckPage(Page):
         session.logged.connect(self._read)
         session.changed.connect(self._show_phase)
         self._show_chart(None)
+        self.resolve.setObjectName("urgent")
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._read()
@@ -79,7 +81,8 @@ class CheckPage(Page):
     def _read(self) -> None:
         if self.isVisible():
             bench = self._session.bench
-            self._session.desk.run(lambda: bench and bench.gates.chart(), self._show_chart, self._session.report_fault)
+            read = bench.gates.chart if bench else lambda: None
+            self._session.desk.run(read, self._show_chart, self._session.report_fault)
 
     def _show_phase(self) -> None:
         for action in self.resolve, self.new_baseline:
@@ -132,22 +135,29 @@ class CheckPage(Page):
             seen = last.signals_text() or "inside the warning lines"
             self.banner.show_outcome(MARKS[last.state], word(last.state), f"{minute_text(last.at)}, {seen}.")
 
+    def _with_unit(self, name: str) -> str:
+        contents = self._session.method_file.method.product.contents if self._session.method_file else ()
+        return next((f"{name} ({content.unit})" for content in contents if content.name == name and content.unit), name)
+
     def _draw(self) -> None:
         name, plot = self.content.currentText(), self._plot
         shown = list(enumerate(self._checks, 1))[-SHOWN_CHECKS:]
         plot.clear()
-        plot.setLabel("left", html.escape(name), color=MUTED)
+        plot.setLabel("left", html.escape(self._with_unit(name)), color=MUTED)
         plot.setLabel("bottom", "Check number", color=MUTED)
         numbers, points = [number for number, _ in shown], [check.points[name] for _, check in shown]
         if points:
             edges = [edge for number in numbers for edge in (number - 0.5, number + 0.5)]
             edges[-1] = max(edges[-1], numbers[0] + FEWEST_PLACES)
+            # The baseline is drawn inside the lines that came of it; its wide provisional ones would dwarf those.
+            first_frozen = next((point for point in points if point.frozen), None)
+            ruled = [point if point.frozen else first_frozen or point for point in points]
             lines = [(MUTED, Qt.PenStyle.SolidLine, [0.0] * len(points))]
             for side in -1, 1:
-                lines.append((CAUTION, Qt.PenStyle.DashLine, [side * point.warning_sd for point in points]))
-                lines.append((BAD, Qt.PenStyle.SolidLine, [side * point.action_sd for point in points]))
+                lines.append((CAUTION, Qt.PenStyle.DashLine, [side * point.warning_sd for point in ruled]))
+                lines.append((BAD, Qt.PenStyle.SolidLine, [side * point.action_sd for point in ruled]))
             for colour, style, sds in lines:
-                levels = [point.centre + sd * point.sd for point, sd in zip(points, sds, strict=True) for _ in "LR"]
+                levels = [point.centre + sd * point.sd for point, sd in zip(ruled, sds, strict=True) for _ in "LR"]
                 plot.plot(edges, levels, pen=pyqtgraph.mkPen(colour, style=style), connect="pairs")
             plot.plot(numbers, [point.value for point in points], pen=ACCENT, antialias=True)
             plot.addItem(pyqtgraph.ScatterPlotItem([_spot(number, check, name) for number, check in shown]))

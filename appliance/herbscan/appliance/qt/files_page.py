@@ -67,12 +67,16 @@ class FilesPage(Page):
             opened.read(lambda: self._paths is paths)
             return opened
 
+        def show(opened: "OpenedFiles") -> None:
+            if self._paths is paths:
+                self._show_files(opened)
+
         def refuse(error: Exception) -> None:
             if self._paths is paths:
                 self._show_nothing("Nothing could be read.", [fault_text(error)])
 
         self._show_nothing("Reading…")
-        self._worker.run(read, lambda opened: self._paths is paths and self._show_files(opened), refuse)
+        self._worker.run(read, show, refuse)
 
     def stop(self) -> None:
         self._paths = ()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QHBoxLayout, QV
 from herbscan.appliance.checks.findings import State, first_in
 from herbscan.appliance.flow import Event, Phase
 from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import NameLabel, button, label
+from herbscan.appliance.qt.theme import ACCENT, NameLabel, button, label
 from herbscan.appliance.summary import method_title
 from herbscan.appliance.words import word
 from herbscan.models.spectra import Source
@@ -68,6 +68,7 @@ class Header(QWidget):
         if session.phase != Phase.CONNECTING:  # the window should not jump for a moment's reconnection
             self.banner.setText(self._practice_warning())
         self.gate.setText(self._gate_text())
+        self.gate.setStyleSheet(f"background: {ACCENT}; color: white; font-weight: bold" if session.blocked else "")
         self.warning.setText(session.warning)
         self.problem.setText(session.problem)
         for strip in self.banner, self.gate, self.warning, self.problem:

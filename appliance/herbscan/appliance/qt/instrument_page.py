@@ -83,6 +83,8 @@ class InstrumentPage(Page):
 
     def _show_state(self) -> None:
         session, bench = self._session, self._session.bench
+        if session.job != Job.LIVE:
+            self.spectrum.drop_live()
         details, lines = [session.url], {}
         if bench:
             identity, station = bench.identity, bench.station
@@ -90,7 +92,7 @@ class InstrumentPage(Page):
             if len(identity.axis):
                 details.append(describe_range(identity.axis.min(), identity.axis.max(), identity.unit))
             details += [f"firmware {identity.firmware}"] * bool(identity.firmware)
-            details += [f"{name} {value}" for name, value in identity.settings]
+            details += [f"{name} {value}" for name, value in identity.settings if value]
             for finding in session.findings:
                 needs_action = finding.state in (State.PENDING, State.BLOCKED)
                 lines[finding.gate] = MARKS[finding.state], finding.advice() if needs_action else finding.text()

@@ -30,7 +30,8 @@ class Leader(QWidget):
         bars, column = QHBoxLayout(), QVBoxLayout(self)
         for bar in self._bars:
             bars.addWidget(bar)
-            bar.setHidden(job == Job.LIVE)
+            if job == Job.LIVE:
+                bar.hide()
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.prompt)
         column.addLayout(bars)
@@ -84,7 +85,7 @@ class Leader(QWidget):
         step, gate = self._session.step, self._blocking_gate()
         if self._needs_connection():
             return "Connect"
-        if step is None:
+        if step is None or step.is_in_place:
             return GATE_BUTTONS.get(gate, self._action) if gate else self._action
         if step.thing:
             return "Scan the tile" if step.thing == TILE.thing else "Scan it"
@@ -96,7 +97,7 @@ class Leader(QWidget):
             case Phase.CONNECTING:
                 return "Connecting…"
             case Phase.OFFLINE:
-                return "Not connected. Connect again, or see the Instrument page."
+                return "Not connected. See to it, then connect again."
             case Phase.CANCELLING:
                 return "Cancelling…"
             case Phase.WAITING if step:

@@ -32,7 +32,7 @@ class QualificationPage(Page):
         self._stored: list[Qualification] = []
         self.leader = Leader(session, Job.QUALIFICATION, "Qualify", "Have the tile and the standards at hand.")
         self.standards, self.outside = button("Standards…"), button("Tested outside…")
-        doing, other = Card("QUALIFICATION"), Card("BEFORE THE FIRST")
+        doing, other = Card("QUALIFICATION"), Card("SETTING UP")
         doing.column.addWidget(self.leader)
         for note, action in (
             ("Enter the certificate values of a wavelength standard and four grey standards.", self.standards),

@@ -31,8 +31,10 @@ class SimulatorPanel(Card):
     def _add_choice(self, title: str, texts: dict[str, str]) -> QComboBox:
         choice = QComboBox()
         choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for value, text in texts.items():
             choice.addItem(text, value)
+        choice.view().setMinimumWidth(choice.view().sizeHintForColumn(0))
         choice.activated.connect(self._reconnect)
         self._form.addRow(title, choice)
         return choice

@@ -52,6 +52,7 @@ QComboBox {{ min-height: 26px; }}
 QPushButton {{ background: white; border: 1px solid #b5c0ca; border-radius: 5px; padding: 7px 14px; outline: none; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {ACCENT}; background: #f1f6fa; }}
 QPushButton:disabled {{ color: #97a3ae; border-color: {RULE}; }}
+#urgent:enabled {{ border-color: {BAD}; color: {BAD}; font-weight: bold; }}
 #scan {{ background: {ACCENT}; color: white; border: none; font-size: 18px; font-weight: bold; padding: 14px; }}
 #scan:hover, #scan:focus {{ background: #174b6f; }}
 #scan:disabled {{ background: #aebfcc; }}

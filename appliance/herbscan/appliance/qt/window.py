@@ -1,6 +1,8 @@
 """The window: its pages, its keys, and files that are dropped on it."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -62,13 +64,14 @@ class BenchWindow(QMainWindow):
         bench.leader.sent_to.connect(lambda gate: self.turn_to(GATE_PAGES[gate]))
         self.header.tabs.idClicked.connect(lambda number: self.turn_to(list(PAGES.values())[number]))
         self.header.settings.clicked.connect(lambda: SettingsDialog(self, session).open())
-        keys = {
-            "F5": lambda: self.page.leader and self.page.leader.scan.click(),
+        keys: dict[str, Callable[[], object]] = {
+            "F5": self._press_scan,
             "Esc": session.cancel,
-            "Ctrl+P": lambda: [bar.print.click() for bar in self.page.findChildren(PrintBar)],
-            "Ctrl+S": lambda: [bar.save.click() for bar in self.page.findChildren(PrintBar)],
-            "Ctrl+O": lambda: session.phase.is_measuring or self.turn_to(FilesPage).open_files.click(),
-        } | {f"Ctrl+{number}": tab.click for number, tab in enumerate(self.header.tabs.buttons(), 1)}
+            "Ctrl+P": partial(self._press_report, on_paper=True),
+            "Ctrl+S": partial(self._press_report, on_paper=False),
+            "Ctrl+O": self._press_open,
+        }
+        keys |= {f"Ctrl+{number}": tab.click for number, tab in enumerate(self.header.tabs.buttons(), 1)}
         for key, pressed in keys.items():
             shortcut = QShortcut(QKeySequence(key), self)
             shortcut.setAutoRepeat(False)  # a held key must not scan one pack three times
@@ -107,6 +110,18 @@ class BenchWindow(QMainWindow):
         for files in self.findChildren(FilesPage):
             files.stop()
         event.accept()
+
+    def _press_scan(self) -> None:
+        if self.page.leader:
+            self.page.leader.scan.click()
+
+    def _press_report(self, *, on_paper: bool) -> None:
+        for bar in self.page.findChildren(PrintBar):
+            (bar.print if on_paper else bar.save).click()
+
+    def _press_open(self) -> None:
+        if not self.session.phase.is_measuring:
+            self.turn_to(FilesPage).open_files.click()
 
     def _keep_time(self) -> None:
         """A bench is left on overnight; the lamp warms up and checks expire while nobody touches it."""

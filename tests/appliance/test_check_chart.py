@@ -1,0 +1,98 @@
+from statistics import fmean, stdev
+
+import pytest
+
+from herbscan.appliance.checks.chart import Signal, signal_of
+from herbscan.appliance.checks.check_sample import run_check
+from herbscan.appliance.checks.findings import GateError
+from herbscan.appliance.checks.limits import Limits
+from herbscan.models.errors import HerbscanError
+from tests.appliance.made_up import write_table
+
+BASELINE = [3.0, 3.1, 2.9, 3.05, 2.95]
+
+
+@pytest.mark.parametrize(
+    ("sds", "signal"),
+    [
+        ([3.0], Signal.WARNING),
+        ([-3.01], Signal.ACTION),
+        ([2.1, 0, 2.1], Signal.TWO_OF_THREE),
+        ([-2.1, -2.1], Signal.TWO_OF_THREE),
+        ([-2.1, 2.1], Signal.WARNING),
+        ([2.1, 0, 0, 2.1], Signal.WARNING),
+        ([0.1] * 8, Signal.NONE),
+        ([-0.1] * 9, Signal.RUN),
+        ([0.1] * 4 + [-0.1] + [0.1] * 8, Signal.NONE),
+    ],
+)
+def test_the_alarm_rules(sds, signal):
+    assert signal_of(sds, Limits()) == signal
+
+
+@pytest.fixture
+def folder(lab, clock, connect, tmp_path):
+    lab.change_limits({"baseline_checks": "5", "qualification_days": "0"})
+    (tmp_path / "exports").mkdir()
+    write_table(tmp_path / "exports" / "samples.csv")
+    return connect(f"folder:{tmp_path / 'exports'}?settle_s=0.01&wait_s=0")
+
+
+@pytest.fixture
+def check(folder, clock, person, tmp_path):
+    def check(value, **wait):
+        clock.wait(**wait or {"days": 1})
+        write_table(tmp_path / "exports" / f"{value}.csv", {"CHECK": (value, 9, 0, 0.2)})
+        return run_check(folder, person)
+
+    return check
+
+
+def test_a_baseline_takes_one_check_a_day_and_then_stands_still(check):
+    assert [check(value).in_baseline for value in BASELINE[:4]] == [True] * 4
+    assert not check(3.3, hours=1).in_baseline
+    assert not check(BASELINE[4]).points["caffeine"].frozen
+    for value in 3.12, 3.13:
+        point = check(value).points["caffeine"]
+        assert (point.frozen, point.signal) == (True, Signal.NONE)
+        assert (point.centre, point.sd) == pytest.approx((fmean(BASELINE), stdev(BASELINE)))
+
+
+def test_a_gross_error_raises_an_alarm_before_there_is_a_baseline(check):
+    check(3.0)
+    wrong = check(4.0)
+    assert (wrong.state, wrong.in_baseline) == ("alarm", False)
+
+
+def test_an_alarm_needs_a_cause_and_then_a_good_check(check, folder, person):
+    for value in BASELINE:
+        check(value)
+    assert check(3.3).alarms == {"caffeine": Signal.ACTION}
+    assert check(3.01, minutes=5).state == "in_control"
+    with pytest.raises(GateError, match="alarm for caffeine"):
+        folder.measure("good", "", person)
+    with pytest.raises(HerbscanError, match="would hide it"):
+        folder.gates.start_baseline("Start again")
+    folder.gates.resolve_alarm("Dust on the window")
+    with pytest.raises(GateError, match="check is due"):
+        folder.measure("good", "", person)
+    check(3.02, minutes=5)
+    assert "In control" in folder.measure("good", "", person).row()["gate_notes"]
+
+    folder.gates.start_baseline("New jar")
+    assert (check(7.0).state, len(folder.gates.chart().checks)) == ("in_control", 1)
+
+
+def test_simulated_exports_stay_off_a_real_chart(folder, person, tmp_path):
+    rows = [f"CHECK,true,3.0{pack},9,0,0.2" for pack in range(3)]
+    (tmp_path / "exports" / "c.csv").write_text("\n".join(["sample_id,simulated,1000,1100,1200,1300", *rows, ""]))
+    with pytest.raises(HerbscanError, match="cannot vouch"):
+        run_check(folder, person)
+    assert folder.gates.chart().checks == []
+
+
+def test_a_replayed_check_is_charted_once(connect, person, tmp_path):
+    bench = connect(f"replay:{write_table(tmp_path / 'c.csv', {'CHECK': (3, 9, 0, 0.2)})}")
+    run_check(bench, person)
+    with pytest.raises(HerbscanError, match="every digit"):
+        run_check(bench, person)
