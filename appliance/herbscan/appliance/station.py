@@ -68,7 +68,9 @@ class Station:
 
     def reference_finding(self) -> Finding:
         if (age := self.reference_age) is None:
-            return Finding(Gate.REFERENCE, State.NOT_APPLIED, "by_own_software")
+            return Finding(
+                Gate.REFERENCE, State.NOT_APPLIED, "by_own_software" if self.identity.gates_apply else "no_gate"
+            )
         return Finding(Gate.REFERENCE, State.PASSED, "reference_age", {"age": str(max(age // timedelta(minutes=1), 0))})
 
     @contextmanager

@@ -43,9 +43,9 @@ def run_check(bench: Bench, person: Person) -> Check:
 
 
 def _charted(method: Method, answer: Answer) -> tuple[dict[str, float], dict[str, float]]:
-    """Values and the method's own SDs. Every chart adds false alarms, so contents with a limit go alone if any."""
+    """Values and the method's own SDs. Each chart adds false alarms, so: the contents with a limit, or the first."""
     usable = [name for name, content in method.contents.items() if content.usable]
-    names = [limit.content for limit in method.product.limits if limit.content in usable] or usable
+    names = [limit.content for limit in method.product.limits if limit.content in usable] or usable[:1]
     if not names:
         return {DOMAIN_SCORE: answer.domain_score or 0.0}, {DOMAIN_SCORE: DOMAIN_SCORE_SD}
     return (

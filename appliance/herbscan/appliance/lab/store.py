@@ -211,7 +211,9 @@ class Lab:
             .select_from(results.outerjoin(endings))
             .where(*conditions)
         )
-        repacks = select(scans).select_from(scans.join(results)).where(*conditions, scans.c.replaces.is_not(None))
+        repacks = select(scans).where(
+            scans.c.result_id.in_(select(results.c.id).where(*conditions)), scans.c.replaces.is_not(None)
+        )
         replaced = defaultdict[int, dict[int, int]](dict)
         with self._transaction() as connection:
             rows = connection.execute(query).all()
