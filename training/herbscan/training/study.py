@@ -53,7 +53,11 @@ def read_references(
     )
 
 
-def read_study(files: Sequence[Path], reference: Path | None, options: ReadOptions, config: Config) -> Study:
+def read_study(
+    files: Sequence[Path], reference: Path | None, options: ReadOptions, config: Config, exclude: Path | None = None
+) -> Study:
+    if exclude:
+        raise NotImplementedError("--exclude")
     _require_distinct_columns(config)
     table = read_tables(files, options)
     if len(table.ids) > MAX_SCANS:

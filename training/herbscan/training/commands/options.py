@@ -1,0 +1,31 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from herbscan.models.language import Language
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of spectra.")]
+MethodName = Annotated[str, typer.Argument(metavar="METHOD", help="A .hsm file, or the word demo.")]
+Reference = Annotated[
+    Path | None, typer.Option("--reference", metavar="FILE", help="A sheet of reference values, joined by ID.")
+]
+OriginColumn = Annotated[str | None, typer.Option("--origin", metavar="COL", help="The column of origins.")]
+ContentColumns = Annotated[
+    list[str] | None, typer.Option("--content", metavar="COL", help="A column of reference values. May repeat.")
+]
+GroupColumn = Annotated[
+    str | None, typer.Option("--group", metavar="COL", help="A column of batches, kept whole in every split.")
+]
+Preset = Annotated[str | None, typer.Option("--preset", metavar="NAME", help="A built-in product: gastrodia.")]
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE.toml", help="Your own product and limits.")]
+Exclude = Annotated[
+    Path | None,
+    typer.Option("--exclude", metavar="FILE.csv", help="Samples to leave out, in columns sample_id and reason."),
+]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="Seeds the splits and networks.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the whole record as JSON.")]
+Report = Annotated[Path | None, typer.Option("--report", metavar="OUT.pdf", help="Also write the report as a PDF.")]
+ReportLanguage = Annotated[Language, typer.Option("--language", help="Of the report: English or Chinese.")]

@@ -1,0 +1,39 @@
+"""How a command shows its record and writes its PDF."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from herbscan.models.command import warn
+from herbscan.models.language import Language, _
+from herbscan.models.whole_file import whole_file
+
+if TYPE_CHECKING:
+    from herbscan.models.method import Method
+    from herbscan.training.validation.record import Validation
+
+
+def show_validation(validation: "Validation", as_json: bool) -> None:
+    if as_json:
+        typer.echo(validation.model_dump_json(exclude={"fingerprints"}))
+        for finding in validation.findings:
+            warn(finding.message)
+    else:
+        from herbscan.training.summary import print_summary
+
+        print_summary(validation)
+
+
+def write_validation_report(
+    path: Path, method: "Method", method_sha256: str, record: "Validation", language: Language
+) -> None:
+    from herbscan.training.validation.report.document import validation_report
+
+    write_pdf(path, validation_report(method, method_sha256, record, language).pdf())
+
+
+def write_pdf(path: Path, pdf: bytes) -> None:
+    with whole_file(path) as stream:
+        stream.write(pdf)
+    typer.echo(_("Wrote {path}.", path=path), err=True)

@@ -1,0 +1,43 @@
+"""`herbscan-train validate`."""
+
+from pathlib import Path
+
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
+from herbscan.models.command import warn
+from herbscan.training.commands.inputs import require_outputs, require_training_libraries
+from herbscan.training.commands.options import (
+    AsJson,
+    Files,
+    MethodName,
+    OriginColumn,
+    Reference,
+    Report,
+    ReportLanguage,
+)
+from herbscan.training.commands.outputs import show_validation, write_validation_report
+
+
+@with_read_flags
+def validate(
+    method: MethodName,
+    files: Files,
+    reference: Reference = None,
+    origin: OriginColumn = None,
+    as_json: AsJson = False,
+    report: Report = None,
+    language: ReportLanguage = "en",
+    options: ReadOptions = AS_FOUND,
+) -> None:
+    """Test a method on new samples with reference values. The method file is not changed."""
+    require_training_libraries()
+    from herbscan.models.method_file import load_method
+    from herbscan.training.validation.of_new_samples import validate_new_samples
+
+    require_outputs((report,), (Path(method), *files, reference))
+    method_file = load_method(method)
+    validation = validate_new_samples(method_file, files, reference, origin, options)
+    for note in validation.notes:
+        warn(note)
+    show_validation(validation, as_json)
+    if report:
+        write_validation_report(report, method_file.method, method_file.sha256, validation, language)
