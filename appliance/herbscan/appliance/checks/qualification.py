@@ -145,8 +145,8 @@ def _standards(station: Station, limits: Limits) -> Standards:
         return SIMULATED_CERTIFICATES
     if missing := [field.name for field in fields(Standards) if not getattr(limits, field.name).strip(" ;")]:
         raise HerbscanError(
-            f"The standards' certificates are not on record: {', '.join(missing)}. Enter them under Limits, or with "
-            f"`herbscan limits`. {OUTSIDE}"
+            f"The standards' certificates are not on record: {', '.join(missing)}. Enter them under Standards, or "
+            f"with `herbscan limits`. {OUTSIDE}"
         )
     for name, expiry in ("wavelength standard", limits.wavelength_expiry), ("grey standards", limits.grey_expiry):
         if date.fromisoformat(expiry) < clock.now().date():

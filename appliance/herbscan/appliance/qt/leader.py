@@ -22,7 +22,7 @@ class Leader(QWidget):
         super().__init__()
         self._session, self._job, self._action, self.ready_prompt = session, job, action, ready_prompt
         self.prompt = label(role="strong", wraps=True)
-        self.prompt.setFixedHeight(72)
+        self.prompt.setFixedHeight(48 if job == Job.LIVE else 72)
         self.prompt.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._bars = [QProgressBar(textVisible=False, maximum=FULL, value=0) for _ in range(PACKS)]
         self.scan, self.cancel = button(""), button("Stop  (Esc)" if job == Job.LIVE else "Cancel  (Esc)")
