@@ -1,8 +1,8 @@
 """What a recipe gets and what it gives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
 
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import Views
@@ -21,15 +21,42 @@ class Model(Protocol):
 
 
 @dataclass(frozen=True)
+class LossCurve:
+    """A network's loss after each epoch: on its training batches, and on the job's `watched` samples if it has any."""
+
+    target: Literal["contents", "origin"]
+    training: tuple[float, ...]
+    watched: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
 class Job:
-    """`advance(share)` reports that another share of this fit is done, and raises if the run was cancelled."""
+    """`advance(share)` reports that another share of this fit is done, and raises if the run was cancelled.
+
+    A learner that works in epochs hands each network's curve to `report_curve`. `watched` never affects a model.
+    """
 
     seed: int = 0
     advance: Callable[[float], None] = lambda share: None
+    report_curve: Callable[[LossCurve], None] = lambda curve: None
+    watched: DataSet | None = None
 
     def part(self, share: float) -> "Job":
-        return Job(self.seed, lambda done: self.advance(done * share))
+        return replace(self, advance=lambda done: self.advance(done * share))
 
+
+@dataclass(frozen=True)
+class Variants:
+    """What follows the colon in a recipe's name. None leaves the choice to the learner."""
+
+    chain: str | None = None
+    augment: str | None = None
+    select: str | None = None
+    search: str | None = None
+    strategy: str | None = None
+
+
+PLAIN = Variants()
 
 Learner = Callable[[DataSet, Job], Sequence[Model]]
 """Chooses, tunes and fits, on one thread, from the given samples alone.
@@ -37,3 +64,12 @@ Learner = Callable[[DataSet, Job], Sequence[Model]]
 The models' columns, side by side, are the contents in their own units and then a score for each origin: the higher
 the likelier, and fit for a softmax once scaled. An origin that has no sample here gets a finite, low score.
 """
+
+
+def apart(for_contents: Learner, for_origins: Learner) -> Learner:
+    def learn(data: DataSet, job: Job) -> list[Model]:
+        tasks = [(for_contents, data.only_contents())] if data.n_contents else []
+        tasks += [(for_origins, data.only_origins())] if data.n_origins else []
+        return [model for learner, targets in tasks for model in learner(targets, job.part(1 / len(tasks)))]
+
+    return learn
