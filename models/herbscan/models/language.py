@@ -2,7 +2,7 @@
 
 import gettext
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -29,9 +29,9 @@ def current_language() -> Language:
 
 
 @contextmanager
-def in_language(language: Language) -> Iterator[None]:
-    """For one report or export, whoever is logged in."""
-    token = _documents.set(language)
+def in_language(language: Language | None) -> Iterator[None]:
+    """For one report or export, whoever is logged in. None changes nothing."""
+    token = _documents.set(language or _documents.get())
     try:
         yield
     finally:
@@ -47,6 +47,18 @@ def _(message: str, /, **values: object) -> str:
 def N_(message: str) -> str:
     """Marks a message that `_` will translate later, such as one in a table."""
     return message
+
+
+def sentences(*translated: str) -> str:
+    """One after another, without the empty ones. Chinese puts no space after its own full stop."""
+    text = ""
+    for sentence in filter(None, translated):
+        text += sentence if not text or text.endswith(("。", "？", "！")) else f" {sentence}"
+    return text
+
+
+def listed(names: Iterable[object]) -> str:
+    return ("、" if current_language() == "zh" else ", ").join(map(str, names))
 
 
 def catalogue_paths(language: Language) -> list[Path]:
