@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
+from argon2 import PasswordHasher
 
 from herbscan.appliance.bench import Bench
 from herbscan.appliance.guide import Person
@@ -14,6 +15,7 @@ from herbscan.models.method_file import load_method
 from herbscan.models.spectra import Source
 from tests.appliance.at_window import Operator
 from tests.appliance.made_up import write_method, write_table
+from tests.appliance.staff import PASSWORD, add_staff
 
 
 class Watcher:
@@ -77,6 +79,18 @@ def person():
 def lab(tmp_path):
     with closing(Lab(tmp_path / "实验室 100%?")) as opened:
         yield opened
+
+
+@pytest.fixture(autouse=True)
+def quick_passwords(monkeypatch):
+    monkeypatch.setattr("herbscan.appliance.lab.access.hasher", lambda: PasswordHasher(1, 8, 1))
+
+
+@pytest.fixture
+def log_in(lab):
+    """Gives the lab the accounts of `STAFF`, with nobody logged in, and logs one in by name."""
+    add_staff(lab)
+    return lambda name: lab.access.log_in(name, PASSWORD)
 
 
 @pytest.fixture

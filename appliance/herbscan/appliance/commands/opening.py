@@ -1,8 +1,9 @@
 """The lab and the bench that a command's options name. Commands import this when they run, since it is slow to load."""
 
+import os
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 
 import typer
 
@@ -22,7 +23,7 @@ def opened_bench(
     context: typer.Context, lab: str | None, instrument: str | None, method: str | None
 ) -> Iterator[Bench]:
     method, instrument = given(context, "method", method), given(context, "instrument", instrument)
-    with closing(Lab(given(context, "lab", lab))) as records:
+    with opened_lab(context, lab, create=True) as records:
         settings = records.settings()
         method_file = load_method(method) if method else records.method_file(settings.method)
         with closing(Bench(records, instrument or settings.instrument, method_file)) as bench:
@@ -32,11 +33,30 @@ def opened_bench(
                 raise HerbscanError(with_command(error.finding)) from error
 
 
-def existing_lab(context: typer.Context, lab: str | None) -> closing[Lab]:
-    folder = lab_folder(given(context, "lab", lab))
-    if not has_lab(folder):
+def existing_lab(context: typer.Context, lab: str | None) -> AbstractContextManager[Lab]:
+    return opened_lab(context, lab, create=False)
+
+
+@contextmanager
+def opened_lab(context: typer.Context, lab: str | None, *, create: bool = False) -> Iterator[Lab]:
+    """Logged in as the command's `--user`, if the lab has accounts."""
+    location = given(context, "lab", lab)
+    if not create and not has_lab(folder := lab_folder(location)):
         raise HerbscanError(f"There is no lab in {folder}. Give --lab the folder that the samples were scanned into.")
-    return closing(Lab(folder))
+    with closing(Lab(location)) as records:
+        if records.access.has_accounts:
+            name = given(context, "user", context.params.get("user")) or os.environ.get("HERBSCAN_USER")
+            records.access.log_in(name or records.access.current().name, password(context))
+        yield records
+
+
+def password(context: typer.Context) -> str:
+    """Asked for once in a command, so a signature uses the one that logged in."""
+    if "password" not in context.meta:
+        context.meta["password"] = os.environ.get("HERBSCAN_PASSWORD") or typer.prompt(
+            "Password", hide_input=True, err=True
+        )
+    return str(context.meta["password"])
 
 
 def at_terminal(bench: Bench, *, yes: bool) -> Person:

@@ -7,6 +7,15 @@ import typer
 LabOption = Annotated[
     str | None, typer.Option("--lab", metavar="LAB", help="The lab's folder. Default: your own, in your data folder.")
 ]
+UserOption = Annotated[
+    str | None,
+    typer.Option(
+        "--user",
+        metavar="NAME",
+        help="Your login, in a lab with accounts. Default: HERBSCAN_USER. The password is asked for, or taken from "
+        "HERBSCAN_PASSWORD.",
+    ),
+]
 InstrumentOption = Annotated[
     str | None,
     typer.Option("--instrument", metavar="URL", help="Such as sim: or replay:FILE. Default: the lab's setting."),

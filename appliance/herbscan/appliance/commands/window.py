@@ -5,14 +5,18 @@ import sys
 
 import typer
 
-from herbscan.appliance.commands.options import InstrumentOption, LabOption, MethodOption, given
+from herbscan.appliance.commands.options import InstrumentOption, LabOption, MethodOption, UserOption, given
 from herbscan.models.errors import HerbscanError
 
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 def window(
-    context: typer.Context, lab: LabOption = None, instrument: InstrumentOption = None, method: MethodOption = None
+    context: typer.Context,
+    lab: LabOption = None,
+    instrument: InstrumentOption = None,
+    method: MethodOption = None,
+    user: UserOption = None,
 ) -> None:
     """Vis-NIR inspection of herb powders. With no command, open the bench window."""
     if context.invoked_subcommand:

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, create_engine, event, inspect, text
+from sqlalchemy import URL, Connection, create_engine, event, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
-from herbscan.appliance.lab.schema import REVISION
-from herbscan.models.errors import HerbscanError
+from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.errors import AccessError, LabError
+from herbscan.appliance.lab.schema import REVISION, accounts
 
 FILE_NAME = "lab.sqlite"
 BUSY_TIMEOUT_S = 15
 
 
-class LabError(HerbscanError):
-    """The lab cannot be read or written."""
+__all__ = ["Database", "LabError", "has_lab", "lab_folder"]
 
 
 def lab_folder(location: str | Path | None) -> Path:
@@ -36,8 +36,10 @@ def has_lab(folder: Path) -> bool:
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, location: str | Path | None) -> None:
+        self.folder = folder = lab_folder(location)
+        self.place = str(folder)
+        self.author: str | None = None
         self.path = folder / FILE_NAME
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -54,17 +56,27 @@ class Database:
             self._migrate()
 
     @contextmanager
-    def transaction(self, *, writes: bool = False) -> Iterator[Connection]:
+    def transaction(
+        self, *, writes: bool = False, unattended: bool = False, on_behalf_of: str | None = None
+    ) -> Iterator[Connection]:
+        if writes and not (unattended or on_behalf_of or self.author) and self.has_accounts():
+            raise AccessError("This lab has accounts. Log in first; a command takes --user NAME.")
         try:
             with self._engine.begin() as connection:
                 # A writer takes the lock first, so that two of them queue instead of deadlocking.
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+                connection.info[trail.PENDING] = trail.Pending(on_behalf_of or self.author)
                 yield connection
+                trail.seal(connection)
         except DBAPIError as error:
             raise LabError(
                 f"Cannot {'write to' if writes else 'read'} the lab in {self.folder}: {error.orig}. Check that the "
                 f"disk has room and that you may write to the folder; if {FILE_NAME} is damaged, restore a copy."
             ) from error
+
+    def has_accounts(self) -> bool:
+        with self.transaction() as connection:
+            return connection.scalar(select(accounts.c.id).limit(1)) is not None
 
     def close(self) -> None:
         self._engine.dispose()
@@ -89,7 +101,7 @@ class Database:
 
         config = Config()
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        with self.transaction(writes=True) as connection:
+        with self.transaction(writes=True, unattended=True) as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
 

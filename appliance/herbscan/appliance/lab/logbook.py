@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, select
 
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.records import StoredReference
-from herbscan.appliance.lab.rows import add_spectrum, select_spectra, spectrum_of, stamp, time_of
+from herbscan.appliance.lab.rows import add_row, add_spectrum, select_spectra, spectrum_of, stamp, time_of
 from herbscan.appliance.lab.schema import logbook, results, spectra
 from herbscan.models.spectra import Spectra
 
@@ -61,8 +61,7 @@ class Logbook:
             spectrum_id = (
                 reference and reference.white_id if scan is None else add_spectrum(connection, "standard", scan)
             )
-            added = logbook.insert().returning(logbook)
-            return _entry(connection.execute(added, row | {"spectrum_id": spectrum_id}).one())
+            return _entry(add_row(connection, logbook, row | {"spectrum_id": spectrum_id}))
 
     def entries(self, *kinds: Kind, after: Entry | None = None) -> list[Entry]:
         """Oldest first."""

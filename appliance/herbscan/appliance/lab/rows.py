@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
+from functools import cache
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Row, Select, Table, select
+from sqlalchemy.sql.dml import ReturningInsert
 
 from herbscan.appliance import clock
+from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.schema import axes, spectra
 from herbscan.models.spectra import AxisUnit, Signal, Source, Spectra
 
@@ -32,7 +36,20 @@ def time_of(row: Row[Any]) -> datetime:
 
 
 def add(connection: Connection, table: Table, /, **row: Any) -> Any:
-    return connection.execute(table.insert().returning(*table.primary_key), row).scalar_one()
+    """The first column of the new row's key."""
+    return add_row(connection, table, row)._mapping[table.primary_key.columns[0]]
+
+
+def add_row(connection: Connection, table: Table, row: Mapping[str, Any]) -> Row[Any]:
+    """The only way into a table: `verify` calls any other row inserted. The hash is of the row as it was stored."""
+    stored = connection.execute(_insert(table), row).one()
+    trail.note(connection, table, stored._asdict(), stamp())
+    return stored
+
+
+@cache
+def _insert(table: Table) -> ReturningInsert[Any]:
+    return table.insert().returning(table)
 
 
 def add_once(connection: Connection, table: Table, sha256: str, **row: Any) -> None:

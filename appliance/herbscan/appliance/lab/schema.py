@@ -1,4 +1,8 @@
-"""The lab's tables. Rows are only ever added; a change here needs a migration and a new `REVISION`."""
+"""The lab's tables. Rows are only ever added; a change here needs a migration."""
+
+import re
+from importlib import import_module
+from pathlib import Path
 
 from sqlalchemy import (
     JSON,
@@ -16,7 +20,13 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+MIGRATIONS = Path(__file__).with_name("migrations")
+# Alembic would tell us too, but importing it takes longer than opening the lab.
+REVISION: str = max(
+    revision
+    for path in MIGRATIONS.glob("versions/*.py")
+    for revision in re.findall(r'^revision = "(\d{4})"', path.read_text(encoding="utf-8"), re.MULTILINE)
+)
 
 metadata = MetaData()
 RowId = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
@@ -117,3 +127,55 @@ logbook = Table(
     Column("white_id", ForeignKey("spectra.id")),
     Index("ix_logbook_kind", "kind", "serial", "id"),
 )
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("number", RowId, primary_key=True, autoincrement=False),
+    Column("at_utc", DateTime, nullable=False, index=True),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("author", Text, index=True),
+    Column("table_name", Text, nullable=False, index=True),
+    Column("row_key", Text, nullable=False),
+    Column("row_sha256", String(64), nullable=False),
+    Column("result_id", RowId, index=True),
+    Column("sample_id", Text, index=True),
+    Column("sha256", String(64), nullable=False),
+    Index("ix_audit_row", "table_name", "row_key"),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("name", Text, nullable=False, index=True),
+    Column("change", Text, nullable=False),
+    Column("full_name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("active", Boolean, nullable=False),
+    Column("password_hash", Text, nullable=False),
+    Column("must_change_password", Boolean, nullable=False),
+    Column("reason", Text),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("details", JSON, nullable=False),
+    Index("ix_events_kind", "kind", "subject", "id"),
+)
+
+
+def all_tables() -> list[Table]:
+    """Those above and those of every `*_tables.py` beside this file, each after the tables that it refers to."""
+    for path in sorted(Path(__file__).parent.glob("*_tables.py")):
+        import_module(f"{__package__}.{path.stem}")
+    return metadata.sorted_tables

@@ -17,7 +17,8 @@ from sqlalchemy import ColumnElement, Row, func, select
 
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.checks.limits import Limits
-from herbscan.appliance.lab.database import Database, LabError, lab_folder
+from herbscan.appliance.lab.access import Access
+from herbscan.appliance.lab.database import Database, LabError
 from herbscan.appliance.lab.logbook import Entry, Kind, Logbook, read_entries
 from herbscan.appliance.lab.records import LimitChange, Result, Settings, StoredReference
 from herbscan.appliance.lab.rows import (
@@ -44,7 +45,8 @@ LIMIT_PREFIX = "limit."
 
 class Lab:
     def __init__(self, location: str | Path | None = None) -> None:
-        self._database = Database(lab_folder(location))
+        self.database = self._database = Database(location)
+        self.access = Access(self.database)
         self.folder, self.path = self._database.folder, self._database.path
         self._transaction = self._database.transaction
         self._methods: dict[str, Method] = {}

@@ -16,8 +16,8 @@ from herbscan.appliance.qt.bench_page import BenchPage
 from herbscan.appliance.qt.check_page import CheckPage
 from herbscan.appliance.qt.files_page import FilesPage
 from herbscan.appliance.qt.header import Header
-from herbscan.appliance.qt.instrument_page import InstrumentPage
 from herbscan.appliance.qt.page import Page
+from herbscan.appliance.qt.pages import PAGES as LISTINGS
 from herbscan.appliance.qt.print_bar import PrintBar
 from herbscan.appliance.qt.qualification_page import QualificationPage
 from herbscan.appliance.qt.session import Session
@@ -26,13 +26,7 @@ from herbscan.appliance.qt.theme import apply_theme
 from herbscan.models.method_file import MethodFile
 
 CLOCK_MS = 10_000
-PAGES: dict[str, type[Page]] = {
-    "Bench": BenchPage,
-    "Check sample": CheckPage,
-    "Qualification": QualificationPage,
-    "Instrument": InstrumentPage,
-    "Files": FilesPage,
-}
+PAGES = {listing.title: listing.kind() for listing in LISTINGS}
 GATE_PAGES: dict[Gate, type[Page]] = {Gate.CHECK_SAMPLE: CheckPage, Gate.QUALIFICATION: QualificationPage}
 
 Shown = TypeVar("Shown", bound=Page)

@@ -103,10 +103,42 @@ def upgrade() -> None:
         Column("white_id", RowId, ForeignKey("spectra.id")),
         Index("ix_logbook_kind", "kind", "serial", "id"),
     )
-    if op.get_bind().dialect.name == "sqlite":
-        for table in "settings", "methods", "axes", "spectra", "results", "scans", "endings", "logbook":
-            for change in "update", "delete":
-                op.execute(
-                    f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} "
-                    "BEGIN SELECT RAISE(ABORT, 'lab records are append-only'); END"
-                )
+    op.create_table(
+        "audit",
+        Column("number", RowId, primary_key=True, autoincrement=False),
+        Column("at_utc", DateTime, nullable=False, index=True),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("author", Text, index=True),
+        Column("table_name", Text, nullable=False, index=True),
+        Column("row_key", Text, nullable=False),
+        Column("row_sha256", String(64), nullable=False),
+        Column("result_id", RowId, index=True),
+        Column("sample_id", Text, index=True),
+        Column("sha256", String(64), nullable=False),
+        Index("ix_audit_row", "table_name", "row_key"),
+    )
+    op.create_table(
+        "accounts",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("name", Text, nullable=False, index=True),
+        Column("change", Text, nullable=False),
+        Column("full_name", Text, nullable=False),
+        Column("role", Text, nullable=False),
+        Column("language", Text, nullable=False),
+        Column("active", Boolean, nullable=False),
+        Column("password_hash", Text, nullable=False),
+        Column("must_change_password", Boolean, nullable=False),
+        Column("reason", Text),
+    )
+    op.create_table(
+        "events",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("kind", Text, nullable=False),
+        Column("subject", Text, nullable=False),
+        Column("details", JSON, nullable=False),
+        Index("ix_events_kind", "kind", "subject", "id"),
+    )

@@ -1,0 +1,209 @@
+"""Who is at the lab, and whether they may do what they ask."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+from typing import TYPE_CHECKING, Any, Self
+from unicodedata import normalize
+
+from sqlalchemy import Connection, Row, Table, func, select
+
+from herbscan.appliance import clock
+from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.errors import AccessError
+from herbscan.appliance.lab.events import Event, add_event
+from herbscan.appliance.lab.roles import Right, Role
+from herbscan.appliance.lab.rows import time_of
+from herbscan.appliance.lab.schema import accounts, events
+from herbscan.models.language import Language, _
+
+if TYPE_CHECKING:
+    from argon2 import PasswordHasher
+
+__all__ = ["Access", "AccessError", "Right", "Role", "User"]
+
+MAX_FAILURES = 5
+LOCKOUT = timedelta(minutes=15)
+CLEARS_FAILURES = (Event.LOGIN, Event.CONFIRMED, Event.UNLOCKED)
+
+
+@dataclass(frozen=True)
+class User:
+    """`name` is the login, which is never given to anyone else."""
+
+    name: str
+    full_name: str
+    role: Role
+    language: Language
+    active: bool
+    must_change_password: bool
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        return cls(row.name, row.full_name, Role(row.role), row.language, row.active, row.must_change_password)
+
+
+class Access:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.user: User | None = None
+
+    @property
+    def has_accounts(self) -> bool:
+        return self._database.has_accounts()
+
+    def allows(self, right: Right) -> bool:
+        """For showing or hiding a control. What the control does must still `require` the right."""
+        return right in self.user.role.rights if self.user else not self.has_accounts
+
+    def require(self, right: Right) -> User | None:
+        """The user, or None in a lab with no accounts, where everything is allowed."""
+        if not self.has_accounts:
+            return None
+        user = self.current()
+        if user.must_change_password:
+            raise AccessError(
+                _("{name} must first choose a password of their own: run `herbscan users password`.", name=user.name)
+            )
+        if right not in user.role.rights:
+            raise AccessError(
+                _(
+                    "{action} is not open to {name} ({role}). It needs this role: {roles}.",
+                    action=_(right.value),
+                    name=user.name,
+                    role=user.role.label,
+                    roles=" / ".join(role.label for role in Role if right in role.rights),
+                )
+            )
+        return user
+
+    def current(self) -> User:
+        """Read afresh, so that a change of role at another bench counts at once."""
+        if self.user is None:
+            raise AccessError(_("This lab has accounts. Log in first; a command takes --user NAME."))
+        with self._database.transaction() as connection:
+            row = account_row(connection, self.user.name)
+        if row is None or not row.active:
+            raise AccessError(_("The account {name} is disabled. Ask an administrator.", name=self.user.name))
+        self.user = User.of(row)
+        return self.user
+
+    def log_in(self, name: str, password: str) -> User:
+        self.user = self._check(login_name(name), password, Event.LOGIN)
+        self._database.author = self.user.name
+        return self.user
+
+    def log_out(self, *, idle: bool = False) -> None:
+        user, self.user, self._database.author = self.user, None, None
+        if user:
+            with self._database.transaction(writes=True, on_behalf_of=user.name) as connection:
+                add_event(connection, Event.IDLE_LOCK if idle else Event.LOGOUT, user.name)
+
+    def confirm(self, password: str) -> User:
+        """The password again, for a signature. Call it outside a transaction: a wrong one is put on record."""
+        if not self.has_accounts:
+            raise AccessError(_("A signature needs a personal account. Add one with `herbscan users add`."))
+        return self._check(self.current().name, password, Event.CONFIRMED)
+
+    def entry_of(self, table: Table, *key: object) -> Row[Any] | None:
+        """A row's entry in the trail: `author`, `row_sha256`, `number`, and its time for `time_of`."""
+        with self._database.transaction() as connection:
+            return trail.entry_of(connection, table, *key)
+
+    def author_of(self, table: Table, *key: object) -> str | None:
+        entry = self.entry_of(table, *key)
+        return entry.author if entry else None
+
+    def full_name(self, name: str) -> str:
+        with self._database.transaction() as connection:
+            row = account_row(connection, name)
+        return row.full_name if row else name
+
+    def refuse_own(self, *authors: str | None) -> None:
+        if self.user and self.user.name in authors:
+            raise AccessError(
+                _("{name} did this work and cannot also approve it. Ask another QA user.", name=self.user.name)
+            )
+
+    def _check(self, name: str, password: str, success: Event) -> User:
+        with self._database.transaction() as connection:
+            row = account_row(connection, name)
+        is_right = _matches(row.password_hash if row else _decoy_hash(), password) and row is not None
+        # Failures are counted under the write lock, so that guesses made side by side gain nothing.
+        with self._database.transaction(writes=True, unattended=True) as connection:
+            until = locked_until(connection, name) if row else None
+            if row and is_right and row.active and not until:
+                connection.info[trail.PENDING].author = name
+                add_event(connection, success, name)
+                return User.of(row)
+            # An unknown name is not kept: it is often a password typed into the wrong field.
+            add_event(connection, Event.REFUSED if until or is_right else Event.WRONG_PASSWORD, name if row else "")
+            until = locked_until(connection, name) if row else None
+        if until:
+            raise AccessError(
+                _(
+                    "The account {name} is locked until {time} after {count} wrong passwords. "
+                    "Wait, or ask an administrator to unlock it.",
+                    name=name,
+                    time=clock.minute_text(until + timedelta(seconds=59)),
+                    count=MAX_FAILURES,
+                )
+            )
+        if is_right:
+            raise AccessError(_("The account {name} is disabled. Ask an administrator.", name=name))
+        raise AccessError(_("The user name or the password is wrong. Check Caps Lock and the input method."))
+
+
+def login_name(typed: str) -> str:
+    """Case, and the full-width letters of a Chinese input method, make no difference."""
+    return normalize("NFKC", typed).strip().casefold()
+
+
+def account_row(connection: Connection, name: str) -> Row[Any] | None:
+    if not name.isprintable():
+        return None
+    return connection.execute(
+        select(accounts).where(accounts.c.name == name).order_by(accounts.c.id.desc()).limit(1)
+    ).first()
+
+
+def locked_until(connection: Connection, name: str) -> datetime | None:
+    own = events.c.subject == name
+    cleared = select(func.coalesce(func.max(events.c.id), 0)).where(own, events.c.kind.in_(CLEARS_FAILURES))
+    since = select(events).where(own, events.c.kind == Event.WRONG_PASSWORD, events.c.id > cleared.scalar_subquery())
+    failures = connection.execute(since.order_by(events.c.id.desc()).limit(MAX_FAILURES)).all()
+    if len(failures) < MAX_FAILURES:
+        return None
+    until = time_of(failures[0]) + LOCKOUT
+    return until if clock.now() < until else None
+
+
+def hash_password(password: str) -> str:
+    return hasher().hash(_password_bytes(password))
+
+
+@cache
+def hasher() -> "PasswordHasher":
+    from argon2 import PasswordHasher
+
+    return PasswordHasher()
+
+
+def _matches(password_hash: str, password: str) -> bool:
+    from argon2.exceptions import InvalidHashError, VerificationError
+
+    try:
+        return hasher().verify(password_hash, _password_bytes(password))
+    except (VerificationError, InvalidHashError):
+        return False
+
+
+def _password_bytes(password: str) -> bytes:
+    return normalize("NFKC", password).encode(errors="surrogateescape")
+
+
+@cache
+def _decoy_hash() -> str:
+    """An unknown name takes as long to refuse as a known one."""
+    return hash_password("")

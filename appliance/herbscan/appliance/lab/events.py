@@ -1,0 +1,30 @@
+"""Things that happen to the lab itself: logins, backups, and a clock that went back."""
+
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import events
+
+
+class Event(StrEnum):
+    LOGIN = "login"
+    LOGOUT = "logout"
+    IDLE_LOCK = "idle_lock"
+    CONFIRMED = "confirmed"
+    WRONG_PASSWORD = "wrong_password"
+    REFUSED = "refused"
+    UNLOCKED = "unlocked"
+    BACKUP = "backup"
+    BACKUP_FAILED = "backup_failed"
+    RESTORED = "restored"
+
+
+def add_event(connection: Connection, kind: Event, subject: str = "", /, **details: object) -> None:
+    add(connection, events, kind=kind.value, subject=subject, details=details, **stamp())
+
+
+def last_event(connection: Connection, kind: Event) -> Row[Any] | None:
+    return connection.execute(select(events).where(events.c.kind == kind).order_by(events.c.id.desc()).limit(1)).first()

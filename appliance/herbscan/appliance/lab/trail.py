@@ -1,0 +1,111 @@
+"""The audit trail: one entry for every row that is added, each chained to the one before by its hash."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Float, Row, Table, select
+
+from herbscan.appliance.lab.schema import audit, results
+
+PENDING = "herbscan.trail"
+CHAINED = tuple(column.name for column in audit.c if column is not audit.c.sha256)
+_LAST = select(audit.c.number, audit.c.sha256).order_by(audit.c.number.desc()).limit(1)
+
+
+class Head(NamedTuple):
+    """The trail's last entry, whose hash stands for everything before it."""
+
+    number: int = 0
+    sha256: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.number}:{self.sha256}"
+
+
+@dataclass
+class Pending:
+    """The entries of one transaction, which are written just before it commits."""
+
+    author: str | None
+    entries: list[dict[str, Any]] = field(default_factory=list)
+
+
+def digest(table: Table, row: Mapping[str, Any]) -> str:
+    """The same on every database. Nulls are left out, so a column that is added later changes no old hash."""
+    values = {
+        column.name: float(value) if isinstance(column.type, Float) and isinstance(value, int) else value
+        for column in table.c
+        if (value := row[column.name]) is not None
+    }
+    return _sha256([table.name, values])
+
+
+def link(previous_sha256: str, entry: Mapping[str, Any]) -> str:
+    return _sha256([previous_sha256, *(entry[name] for name in CHAINED)])
+
+
+def key_text(key: Sequence[object]) -> str:
+    return _encode(list(key))
+
+
+def key_of(table: Table, row: Mapping[str, Any]) -> str:
+    return key_text([row[column.name] for column in table.primary_key])
+
+
+def note(connection: Connection, table: Table, row: Mapping[str, Any], stamp: Mapping[str, Any]) -> None:
+    pending: Pending = connection.info[PENDING]
+    pending.entries.append(
+        {
+            **stamp,
+            "author": pending.author,
+            "table_name": table.name,
+            "row_key": key_of(table, row),
+            "row_sha256": digest(table, row),
+            "result_id": row["id"] if table is results else row.get("result_id"),
+            "sample_id": row.get("sample_id"),
+        }
+    )
+
+
+def seal(connection: Connection) -> Head | None:
+    """Write the entries noted so far. The transaction holds the lab's write lock, so the chain cannot fork."""
+    pending: Pending = connection.info[PENDING]
+    if not pending.entries:
+        return None
+    last = head(connection)
+    for entry in pending.entries:
+        entry["number"] = last.number + 1
+        entry["sha256"] = link(last.sha256, entry)
+        last = Head(entry["number"], entry["sha256"])
+    connection.execute(audit.insert(), pending.entries)
+    pending.entries = []
+    return last
+
+
+def head(connection: Connection) -> Head:
+    return Head(*(connection.execute(_LAST).first() or ()))
+
+
+def entry_of(connection: Connection, table: Table, *key: object) -> Row[Any] | None:
+    """Who added a committed row (`author`, null before the first account), when, and its `row_sha256`."""
+    query = select(audit).where(audit.c.table_name == table.name, audit.c.row_key == key_text(key))
+    return connection.execute(query).first()
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="microseconds")
+    if isinstance(value, bytes):
+        return {"sha256": hashlib.sha256(value).hexdigest()}
+    return str(value)
+
+
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=_plain).encode
+
+
+def _sha256(value: object) -> str:
+    return hashlib.sha256(_encode(value).encode()).hexdigest()
