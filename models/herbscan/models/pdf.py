@@ -12,6 +12,7 @@ import numpy as np
 import typst
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 
 PRELUDE = Path(__file__).with_name("pdf.typ")
@@ -36,8 +37,11 @@ class Document:
             if not (missing := re.search(r"the text (.+) could not be displayed", str(error))):
                 raise
             raise HerbscanError(
-                f"No font on this computer can print {missing[1].strip('`')}. Install one that can: for Chinese on "
-                "Debian, `sudo apt install fonts-wqy-microhei`. Then start herbscan again."
+                _(
+                    "No font on this computer can print {text}. Install one that can: for Chinese on Debian, `sudo "
+                    "apt install fonts-wqy-microhei`. Then start herbscan again.",
+                    text=missing[1].strip("`"),
+                )
             ) from error
 
     def png_pages(self, dots_per_inch: int) -> list[bytes]:

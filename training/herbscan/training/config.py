@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.product import Content, Product
 
 PRESETS = Path(__file__).with_name("presets")
@@ -31,8 +32,11 @@ class Config(Product):
         # A limit that is dropped could turn a failing sample into a pass.
         if lost := {limit.content for limit in self.limits if not limit.example} - {content.name for content in kept}:
             raise HerbscanError(
-                f"The configuration has a limit on {min(lost)}, which --content leaves out. "
-                "Name that content too, or remove its limit."
+                _(
+                    "The configuration has a limit on {content}, which --content leaves out. Name that content too, "
+                    "or remove its limit.",
+                    content=min(lost),
+                )
             )
         changes = {
             "contents": kept,
@@ -46,24 +50,43 @@ class Config(Product):
 def preset_path(name: str) -> Path:
     presets = {path.stem: path for path in PRESETS.glob("*.toml")}
     if name not in presets:
-        raise HerbscanError(f"There is no preset called {name!r}. Choose {' or '.join(presets)}, or use --config.")
+        raise HerbscanError(
+            _(
+                "There is no preset called {name}. Choose {names}, or use --config.",
+                name=repr(name),
+                names=", ".join(presets),
+            )
+        )
     return presets[name]
 
 
 def read_config(path: Path) -> Config:
-    cure = "`herbscan-train preset gastrodia` prints an example."
     try:
         return Config.model_validate({"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
-        raise HerbscanError(f"Cannot read {path}: {error.strerror}. Check its name.") from error
+        raise HerbscanError(
+            _("Cannot read {path}: {cause}. Check its name.", path=path, cause=error.strerror)
+        ) from error
     except UnicodeDecodeError as error:
-        raise HerbscanError(f"{path} is not UTF-8 text, which TOML requires. Save it as UTF-8.") from error
+        raise HerbscanError(_("{path} is not UTF-8 text, which TOML requires. Save it as UTF-8.", path=path)) from error
     except tomllib.TOMLDecodeError as error:
-        raise HerbscanError(f"{path} is not valid TOML: {error}. {cure}") from error
+        raise HerbscanError(
+            _(
+                "{path} is not valid TOML: {cause}. `herbscan-train preset gastrodia` prints an example.",
+                path=path,
+                cause=error,
+            )
+        ) from error
     except ValidationError as error:
         fault = error.errors()[0]
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
         problem = (
-            "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+            _("no such setting") if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
         )
-        raise HerbscanError(f"{path} has a mistake{where and ' in ' + where}: {problem}. {cure}") from error
+        raise HerbscanError(
+            _(
+                "{path} has a mistake: {problem}. `herbscan-train preset gastrodia` prints an example.",
+                path=path,
+                problem=f"{where}: {problem}" if where else problem,
+            )
+        ) from error

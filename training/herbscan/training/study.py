@@ -1,8 +1,8 @@
-"""A user's files and configuration, read and checked: what `fit` and `validate` start from."""
+"""A user's files and configuration, read and checked: what every training command starts from."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +12,19 @@ from herbscan.drivers.files.references import References, _match, _read_sheet, j
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
-from herbscan.models.method import MAX_CONTENTS, MAX_ORIGINS
-from herbscan.models.product import Content, Named, Product
+from herbscan.models.language import _
+from herbscan.models.method import MAX_CONTENTS
+from herbscan.models.product import Named, Product
 from herbscan.models.samples import first_rows, number_in_order
 from herbscan.models.scan_checks import faulty_scans, is_number
-from herbscan.models.spectra import Floats, Indices, Source, Spectra
+from herbscan.models.spectra import Floats, Source, Spectra
 from herbscan.training.config import Config
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.data_set import DataSet
+from herbscan.training.exclusions import read_exclusions, without_samples
+from herbscan.training.guessing import describe_guess, guess_columns
+from herbscan.training.targets import FEWEST_GROUPS as FEWEST_GROUPS
+from herbscan.training.targets import FEWEST_SAMPLES, checked_contents, checked_groups, checked_origins
 
-FEWEST_SAMPLES = 10
-FEWEST_GROUPS = 3  # one to validate on, one to tune on and one to fit on
 MAX_SCANS = 50_000
 
 
@@ -36,14 +39,38 @@ class Study:
     side_columns: dict[str, list[str]]  # each sample's batch, date and the like
     notes: list[str]
     origin_column: str | None = None
+    excluded: dict[str, str] = field(default_factory=dict)  # by the user, with the reason for each
+    faulty: dict[str, str] = field(default_factory=dict)  # set aside, with what is wrong with each
+    labels: dict[str, list[str | None]] = field(default_factory=dict)  # of the group and split columns
+    not_in_sheet: Sequence[str] = ()
+    only_in_sheet: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What `compare` and `explore` ask beyond `fit`."""
+
+    guess_columns: bool = False  # where neither an origin nor a content is named
+    set_faulty_aside: bool = False
+    split_column: str | None = None
+
+
+STRICT = Reading()
 
 
 def read_references(
-    table: Table, reference: Path | None, options: ReadOptions, config: Config, optional: Collection[str] = ()
+    table: Table,
+    reference: Path | None,
+    options: ReadOptions,
+    config: Config,
+    optional: Collection[str] = (),
+    *,
+    split_column: str | None = None,
+    left_out: Collection[str] = (),
 ) -> References:
     """The `optional` columns may be absent. A sum is looked for only if it is among them."""
     spellings = {spelling: origin.name for origin in config.origins for spelling in (*_spellings(origin), origin.name)}
-    labels: dict[str, dict[str, str]] = {config.group_column: {}} if config.group_column else {}
+    labels: dict[str, dict[str, str]] = {column: {} for column in (config.group_column, split_column) if column}
     labels |= {config.origin_column: spellings} if config.origin_column else {}
     wanted = [content for content in config.contents if not content.parts or content.name in optional]
     numbers = {content.name: content.unit for content in wanted}
@@ -54,50 +81,89 @@ def read_references(
 
 
 def read_study(
-    files: Sequence[Path], reference: Path | None, options: ReadOptions, config: Config, exclude: Path | None = None
+    files: Sequence[Path],
+    reference: Path | None,
+    options: ReadOptions,
+    config: Config,
+    exclude: Path | None = None,
+    reading: Reading = STRICT,
 ) -> Study:
-    if exclude:
-        raise NotImplementedError("--exclude")
     _require_distinct_columns(config)
     table = read_tables(files, options)
     if len(table.ids) > MAX_SCANS:
-        raise HerbscanError(f"There are {len(table.ids):,} scans; the limit is {MAX_SCANS:,}. Train on fewer.")
-    references = read_references(table, reference, options, config)
-    spectra = table.spectra if table.spectra is not None else _features(table, references)
-    grid = Grid.of(spectra)
-    scans = np.ascontiguousarray(grid.project(spectra))
-    _require_sound_scans(table, grid, scans)
-
-    sample_of_scan = number_in_order(table.ids)
-    firsts = first_rows(sample_of_scan).tolist()
-    ids = [table.ids[row] for row in firsts]
-    if len(ids) < FEWEST_SAMPLES:
         raise HerbscanError(
-            f"There are only {len(ids)} samples (rows that share an ID are one sample); a method needs at least "
-            f"{FEWEST_SAMPLES}, and 100 or more to be good. Scan more samples."
+            _(
+                "There are {count:,} scans; the limit is {limit:,}. Train on fewer.",
+                count=len(table.ids),
+                limit=MAX_SCANS,
+            )
         )
-    origins, origin_codes = _origins(config, references, len(ids))
+    excluded = read_exclusions(exclude, options, set(table.ids)) if exclude else {}
+    table, notes = without_samples(table, excluded), list(table.warnings)
+    if reading.guess_columns and not (config.origin_column or config.contents):
+        columns = _columns(table, reference, options, References())
+        columns.pop(reading.split_column or "", None)
+        config = guess_columns(config, columns, are_features=table.spectra is None)
+        notes += describe_guess(config)
+    faulty: dict[str, str] = {}
+    while True:  # a second time only without the faulty samples
+        references = read_references(
+            table, reference, options, config, split_column=reading.split_column, left_out=excluded | faulty
+        )
+        spectra = table.spectra if table.spectra is not None else _features(table, references)
+        grid = Grid.of(spectra)
+        scans = np.ascontiguousarray(grid.project(spectra))
+        if not (faults := _faults(table, grid, scans)):
+            break
+        if not reading.set_faulty_aside:
+            raise _refusal_of(faults)
+        table, faulty = without_samples(table, faults), faulty | faults
+
+    ids = list(dict.fromkeys(table.ids))
+    _require_something_to_learn(scans, len(ids))
+    origins, origin_codes = checked_origins(config, references, len(ids))
     measured = [references.numbers[content.name] for content in config.measured]
     data = DataSet(
         grid=grid,
         scans=scans,
-        sample_of_scan=sample_of_scan,
-        groups=_groups(config, references, ids),
+        sample_of_scan=number_in_order(table.ids),
+        groups=checked_groups(config, references, ids),
         contents=np.column_stack(measured) if measured else np.empty((len(ids), 0)),
         origins=origin_codes,
         n_origins=len(origins),
     )
     settings = {name: getattr(config, name) for name in Product.model_fields}
-    product = Product(**settings | {"origins": origins, "contents": _contents(config, references)})
     group_column = references.columns.get(config.group_column or "")
-    side_columns = {name: [cells[row] for row in firsts] for name, cells in table.columns.items()}
-    if reference and origins:
-        side_columns |= _sheet_columns(reference, options, references, ids)
     used = set(references.columns.values()) - {group_column}
-    side_columns = {name: cells for name, cells in side_columns.items() if name not in used}
-    simulated = spectra.source == Source.SIMULATOR
-    notes = [*table.warnings, *references.summary]
-    return Study(data, product, config.version, ids, simulated, group_column, side_columns, notes, config.origin_column)
+    columns = _columns(table, reference, options, references)
+    return Study(
+        data=data,
+        product=Product(**settings | {"origins": origins, "contents": checked_contents(config, references)}),
+        version=config.version,
+        ids=ids,
+        simulated=spectra.source == Source.SIMULATOR,
+        group_column=group_column,
+        side_columns={name: cells for name, cells in columns.items() if name not in used},
+        notes=[*notes, *references.summary],
+        origin_column=config.origin_column,
+        excluded=excluded,
+        faulty=faulty,
+        labels={
+            references.columns[name] if name == config.group_column else name: cells
+            for name, cells in references.labels.items()
+        },
+    )
+
+
+def _columns(
+    table: Table, reference: Path | None, options: ReadOptions, references: References
+) -> dict[str, list[str]]:
+    """Every column beside the spectra and in the reference sheet, with a cell for each sample."""
+    firsts = first_rows(number_in_order(table.ids)).tolist()
+    columns = {name: [cells[row] for row in firsts] for name, cells in table.columns.items()}
+    return columns | (
+        _sheet_columns(reference, options, references, list(dict.fromkeys(table.ids))) if reference else {}
+    )
 
 
 def _sheet_columns(path: Path, options: ReadOptions, references: References, ids: list[str]) -> dict[str, list[str]]:
@@ -115,16 +181,28 @@ def _spellings(named: Named) -> list[str]:
 
 def _require_distinct_columns(config: Config) -> None:
     if len(config.contents) > MAX_CONTENTS:
-        raise HerbscanError(f"There are {len(config.contents)} contents; the limit is {MAX_CONTENTS}. Name fewer.")
+        raise HerbscanError(
+            _(
+                "There are {count} contents; the limit is {limit}. Name fewer.",
+                count=len(config.contents),
+                limit=MAX_CONTENTS,
+            )
+        )
     roles = [config.origin_column, config.group_column, *(content.name for content in config.contents)]
     if doubled := [name for name, count in Counter(filter(None, roles)).items() if count > 1]:
-        raise HerbscanError(f"The column {doubled[0]} has two roles. Use it as one of origin, content and group.")
+        raise HerbscanError(
+            _("The column {column} has two roles. Use it as one of origin, content and group.", column=doubled[0])
+        )
     taken = set(Answer(0, Status.OK, False).row("", []))
     for content in config.contents:
         columns = {content.name + end for end in ("", "_low", "_high")}
         if clash := columns & taken:
             raise HerbscanError(
-                f"The content {content.name} would give results a second column called {min(clash)}. Rename it."
+                _(
+                    "The content {content} would give results a second column called {column}. Rename it.",
+                    content=content.name,
+                    column=min(clash),
+                )
             )
         taken |= columns
 
@@ -133,94 +211,55 @@ def _features(table: Table, references: References) -> Spectra:
     names = [name for name in table.numeric_columns() if name not in references.columns.values()]
     if not names:
         raise HerbscanError(
-            "The table has no wavelength columns and no other numeric columns to learn from. "
-            "Head each point of the spectrum with its wavelength, such as 400, 402, 404."
+            _(
+                "The table has no wavelength columns and no other numeric columns to learn from. Head each point of "
+                "the spectrum with its wavelength, such as 400, 402, 404."
+            )
         )
     return table.features(names)
 
 
-def _require_sound_scans(table: Table, grid: Grid, scans: Floats) -> None:
+def _faults(table: Table, grid: Grid, scans: Floats) -> dict[str, str]:
+    """What is wrong with the first faulty scan of each sample that has one."""
     broken, flat = faulty_scans(scans, are_spectra=not grid.features)
-    if bad := np.flatnonzero(broken | flat).tolist():
-        row, point = bad[0], int(np.argmin(is_number(scans[bad[0]])))
-        gap = table.problems.get(row) or f"it has no usable number at {grid.describe(point, point)}"
-        others = f" {len(bad) - 1} more rows have such faults." if len(bad) > 1 else ""
+    faults: dict[str, str] = {}
+    for row in np.flatnonzero(broken | flat).tolist():
+        point = int(np.argmin(is_number(scans[row])))
+        gap = table.problems.get(row) or _("it has no usable number at {place}", place=grid.describe(point, point))
+        faults.setdefault(table.ids[row], gap.rstrip(".") if broken[row] else _("it is a flat line"))
+    return faults
+
+
+def _refusal_of(faults: dict[str, str]) -> HerbscanError:
+    (sample, fault), *others = faults.items()
+    if others:
+        return HerbscanError(
+            _(
+                "A scan of sample {sample} cannot be trained on: {fault}. {count:,} samples have such faults. Correct "
+                "them, or leave them out with --exclude.",
+                sample=sample,
+                fault=fault,
+                count=len(faults),
+            )
+        )
+    return HerbscanError(
+        _(
+            "A scan of sample {sample} cannot be trained on: {fault}. Correct it, or leave it out with --exclude.",
+            sample=sample,
+            fault=fault,
+        )
+    )
+
+
+def _require_something_to_learn(scans: Floats, n_samples: int) -> None:
+    if n_samples < FEWEST_SAMPLES:
         raise HerbscanError(
-            f"A scan of sample {table.ids[row]} cannot be trained on: "
-            f"{gap.rstrip('.') if broken[row] else 'it is a flat line'}.{others} Correct or remove it."
+            _(
+                "There are only {count} samples (rows that share an ID are one sample); a method needs at least "
+                "{fewest}, and 100 or more to be good. Scan more samples.",
+                count=n_samples,
+                fewest=FEWEST_SAMPLES,
+            )
         )
     if not np.ptp(scans, axis=0).any():
-        raise HerbscanError("Every scan is the same, so there is nothing to learn from. Check the export.")
-
-
-def _origins(config: Config, references: References, n_samples: int) -> tuple[tuple[Named, ...], Indices]:
-    if not config.origin_column:
-        return (), np.full(n_samples, UNKNOWN_ORIGIN)
-    labels = references.labels[config.origin_column]
-    present = set(filter(None, labels))
-    origins = [origin for origin in config.origins if origin.name in present]
-    origins += [Named(name=name) for name in sorted(present - {origin.name for origin in origins})]
-    if len(origins) < 2:
-        raise HerbscanError(
-            f"The column {config.origin_column} holds {'one origin' if origins else 'no origins'}; telling origins "
-            "apart needs two or more. Add samples of another, or train without an origin."
-        )
-    if len(origins) > MAX_ORIGINS:
-        raise HerbscanError(
-            f"The column {config.origin_column} holds {len(origins):,} origins; the limit is {MAX_ORIGINS}. "
-            "If it holds measured numbers, name it with --content."
-        )
-    _require_enough(config.origin_column, sum(label is not None for label in labels))
-    codes = {origin.name: code for code, origin in enumerate(origins)}
-    return tuple(origins), np.array([codes.get(label or "", UNKNOWN_ORIGIN) for label in labels])
-
-
-def _contents(config: Config, references: References) -> tuple[Content, ...]:
-    """The configured contents, with the units and floors that the reference values show."""
-    found = {}
-    for content in config.measured:
-        values = references.numbers[content.name]
-        _require_enough(content.name, np.count_nonzero(~np.isnan(values)))
-        lowest, highest = np.nanmin(values), np.nanmax(values)
-        if lowest == highest:
-            raise HerbscanError(
-                f"Every reference value of {content.name} is {lowest:g}, so there is nothing to learn. "
-                "Add samples with other values, or leave it out."
-            )
-        floor = 0.0 if content.floor is None and lowest >= 0 else content.floor
-        unit = content.unit or references.units.get(content.name, "")
-        found[content.name] = content.model_copy(update={"floor": floor, "unit": unit})
-    for content in config.contents:
-        if parts := [found[name] for name in content.parts]:
-            if len(units := {part.unit for part in parts} | {content.unit or parts[0].unit}) > 1:
-                raise HerbscanError(f"The sum {content.name} mixes the units {sorted(units)}. Give its parts one unit.")
-            _require_enough(content.name, int(np.isfinite(sum(references.numbers[p.name] for p in parts)).sum()))
-            floors = [part.floor for part in parts if part.floor is not None]
-            floor = sum(floors) if len(floors) == len(parts) else None
-            found[content.name] = content.model_copy(update={"floor": floor, "unit": parts[0].unit})
-    return tuple(found[content.name] for content in config.contents)
-
-
-def _require_enough(name: str, n_known: int | np.integer) -> None:
-    if n_known < FEWEST_SAMPLES:
-        raise HerbscanError(
-            f"Only {n_known} samples have a reference value for {name}; it needs at least {FEWEST_SAMPLES}. "
-            "Check that the IDs match, add values, or leave it out."
-        )
-
-
-def _groups(config: Config, references: References, ids: list[str]) -> Indices:
-    if not config.group_column:
-        return np.arange(len(ids))
-    labels = references.labels[config.group_column]
-    if None in labels:
-        raise HerbscanError(
-            f"Sample {ids[labels.index(None)]} has no {config.group_column}, so it cannot be kept with its group. "
-            "Fill it in."
-        )
-    if len(set(labels)) < FEWEST_GROUPS:
-        raise HerbscanError(
-            f"The column {config.group_column} has {len(set(labels))} groups; validating on whole groups needs at "
-            f"least {FEWEST_GROUPS}. Add groups, or train without --group."
-        )
-    return number_in_order(labels)
+        raise HerbscanError(_("Every scan is the same, so there is nothing to learn from. Check the export."))

@@ -1,9 +1,8 @@
 """A validation record on the terminal."""
 
-from rich.console import Console
-from rich.table import Table
-
-from herbscan.training.validation.record import Validation
+from herbscan.models.language import _
+from herbscan.training.terminal import print_table
+from herbscan.training.validation.record import OriginRecord, Validation
 from herbscan.training.validation.statistics import figure_text
 
 
@@ -12,24 +11,41 @@ def _figure(value: float | None, style: str) -> str:
 
 
 def print_summary(validation: Validation) -> None:
-    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    basis = "as new samples"
-    if validation.folds:
-        whole = f" over {validation.groups} whole groups" if validation.groups else ""
-        basis = f"by nested {validation.folds}-fold cross-validation{whole}"
-    simulated = "SIMULATED " if validation.simulated else ""
-    console.print(f"{validation.samples} {simulated}samples ({validation.scans} scans), judged {basis}.")
+    print(counts_text(validation.samples, validation.scans, simulated=validation.simulated), _basis(validation))
     if validation.contents:
-        table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
-        table.add_column("Content", overflow="fold")
-        is_new = validation.kind == "new samples"
-        errors = ("RMSEP", "SEP", "Limit") if is_new else ("RMSE", "PLS RMSE")
-        for heading in ("Samples", *errors, "R²", "RPD", "Bias", "Inside", "Usable"):
-            table.add_column(heading, justify="right", overflow="fold")
-        for name, content in validation.contents.items():
-            figures = content.statistics
-            beside = (figures.sep if figures else None, content.sep_limit) if is_new else (content.pls_rmse_cv,)
-            table.add_row(
+        _print_contents(validation)
+    if (origin := validation.origin) and origin.accuracy is not None:
+        print(_origin_text(origin, is_new=not validation.folds))
+    print(_("Flagged as outside the method's domain: {share:.1%}.", share=validation.flagged_share))
+    for finding in validation.findings:
+        print(f"! {finding.text()}")
+
+
+def counts_text(samples: int, scans: int, *, simulated: bool) -> str:
+    if simulated:
+        return _("{samples} SIMULATED samples ({scans} scans).", samples=samples, scans=scans)
+    return _("{samples} samples ({scans} scans).", samples=samples, scans=scans)
+
+
+def _basis(validation: Validation) -> str:
+    if not validation.folds:
+        return _("Judged as new samples.")
+    if validation.groups:
+        return _(
+            "Judged by nested {folds}-fold cross-validation over {groups} whole groups.",
+            folds=validation.folds,
+            groups=validation.groups,
+        )
+    return _("Judged by nested {folds}-fold cross-validation.", folds=validation.folds)
+
+
+def _print_contents(validation: Validation) -> None:
+    is_new, rows = not validation.folds, []
+    for name, content in validation.contents.items():
+        figures = content.statistics
+        beside = (figures.sep if figures else None, content.sep_limit) if is_new else (content.pls_rmse_cv,)
+        rows.append(
+            [
                 name,
                 str(len(content.points.ids)),
                 figure_text(figures.rmsep if figures else None),
@@ -38,14 +54,26 @@ def print_summary(validation: Validation) -> None:
                 _figure(figures.rpd if figures else None, ".1f"),
                 _figure(figures.bias if figures else None, "+.2g"),
                 _figure(content.coverage, ".0%"),
-                "yes" if content.usable else "NO",
-            )
-        console.print(table)
-    if (origin := validation.origin) and origin.accuracy is not None:
-        rival, share = ("PLS", origin.pls_accuracy_cv) if validation.folds else ("in training", origin.accuracy_cv)
-        compared = f"{rival} {_figure(share, '.1%')}"
-        usable = "" if origin.usable else " NOT usable."
-        console.print(f"Origin: {origin.accuracy:.1%} right ({compared}) among {len(origin.names)} origins.{usable}")
-    console.print(f"Flagged as outside the method's domain: {validation.flagged_share:.1%}.")
-    for finding in validation.findings:
-        console.print(f"! {finding.message}")
+                _("yes") if content.usable else _("NO"),
+            ]
+        )
+    errors = ("RMSEP", "SEP", _("SEP limit")) if is_new else ("RMSE", "PLS RMSE")
+    usable = _("Usable in training") if is_new else _("Usable")
+    print_table((_("Content"), _("Samples"), *errors, "R²", "RPD", _("Bias"), _("Inside"), usable), rows)
+
+
+def _origin_text(origin: OriginRecord, *, is_new: bool) -> str:
+    values = {"share": origin.accuracy, "count": len(origin.names)}
+    if is_new:
+        text = _(
+            "Origin: {share:.1%} right (in training {other:.1%}) among {count} origins.",
+            other=origin.accuracy_cv,
+            **values,
+        )
+    else:
+        text = _(
+            "Origin: {share:.1%} right (PLS {other}) among {count} origins.",
+            other=_figure(origin.pls_accuracy_cv, ".1%"),
+            **values,
+        )
+    return text if origin.usable else " ".join([text, _("It is NOT usable.")])

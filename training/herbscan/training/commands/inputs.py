@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -48,11 +48,16 @@ def load_config(
 
 
 def load_study(
-    files: Sequence[Path], reference: Path | None, options: ReadOptions, config: "Config", exclude: Path | None
+    files: Sequence[Path],
+    reference: Path | None,
+    options: ReadOptions,
+    config: "Config",
+    exclude: Path | None,
+    **reading: Any,
 ) -> "Study":
-    from herbscan.training.study import read_study
+    from herbscan.training.study import Reading, read_study
 
-    study = read_study(files, reference, options, config, exclude)
+    study = read_study(files, reference, options, config, exclude, Reading(**reading))
     for note in study.notes:
         warn(note)
     return study

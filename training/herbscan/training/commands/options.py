@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from herbscan.models.language import Language
+from herbscan.models.language import Language, set_language
+
+
+def _speak(language: Language) -> Language:
+    set_language(language)
+    return language
+
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of spectra.")]
 MethodName = Annotated[str, typer.Argument(metavar="METHOD", help="A .hsm file, or the word demo.")]
@@ -28,4 +34,7 @@ Exclude = Annotated[
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="Seeds the splits and networks.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole record as JSON.")]
 Report = Annotated[Path | None, typer.Option("--report", metavar="OUT.pdf", help="Also write the report as a PDF.")]
-ReportLanguage = Annotated[Language, typer.Option("--language", help="Of the report: English or Chinese.")]
+ReportLanguage = Annotated[
+    Language,
+    typer.Option("--language", help="Of reports and messages: English or Chinese.", callback=_speak, is_eager=True),
+]

@@ -18,7 +18,7 @@ def show_validation(validation: "Validation", as_json: bool) -> None:
     if as_json:
         typer.echo(validation.model_dump_json(exclude={"fingerprints"}))
         for finding in validation.findings:
-            warn(finding.message)
+            warn(finding.text())
     else:
         from herbscan.training.summary import print_summary
 

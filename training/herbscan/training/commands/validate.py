@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import typer
+
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.command import warn
 from herbscan.training.commands.inputs import require_outputs, require_training_libraries
@@ -32,6 +34,7 @@ def validate(
     require_training_libraries()
     from herbscan.models.method_file import load_method
     from herbscan.training.validation.of_new_samples import validate_new_samples
+    from herbscan.training.validation.standings import outcome_text
 
     require_outputs((report,), (Path(method), *files, reference))
     method_file = load_method(method)
@@ -39,5 +42,6 @@ def validate(
     for note in validation.notes:
         warn(note)
     show_validation(validation, as_json)
+    typer.echo(outcome_text(method_file.method, validation), err=as_json)
     if report:
         write_validation_report(report, method_file.method, method_file.sha256, validation, language)

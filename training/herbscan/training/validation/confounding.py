@@ -30,7 +30,7 @@ def confounding(
     data: DataSet, side_columns: Mapping[str, Sequence[str]], group_column: str | None
 ) -> Iterator[Finding]:
     for name, cells in side_columns.items() if data.n_origins else ():
-        is_named = name == group_column or BATCH_HEADER.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+        is_named = name == group_column or names_a_batch(name)
         glance = [_parts(cell) for cell in cells[:: len(cells) // 50 + 1] if cell.strip()]
         has_dates = 2 * sum(map(_is_date, glance)) > len(glance)
         if not (is_named or has_dates):
@@ -40,6 +40,10 @@ def confounding(
         months = [[_month(day, place) for day in days] for place in (1, 0)] if has_dates else []
         if finding := next(filter(None, (_given_away(data, name, batches) for batches in (days, *months))), None):
             yield finding
+
+
+def names_a_batch(header: str) -> bool:
+    return bool(BATCH_HEADER.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", header).casefold()))
 
 
 def _parts(cell: str) -> Parts:

@@ -11,6 +11,7 @@ from herbscan.drivers.files import ReadOptions, Table, read_tables
 from herbscan.drivers.files.references import References
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
@@ -37,7 +38,9 @@ def validate_new_samples(
 ) -> Validation:
     method, product, trained = method_file.method, method_file.method.product, stored_validation(method_file)
     if origin and not product.origins:
-        raise HerbscanError("This method has no origin model, so it cannot be tested on origins. Leave out --origin.")
+        raise HerbscanError(
+            _("This method has no origin model, so it cannot be tested on origins. Leave out --origin.")
+        )
     table = read_tables(files, options)
     spectra, sample_of_scan = _spectra(table, method), number_in_order(table.ids)
     origin_column = (origin or trained.origin_column or USUAL_ORIGIN_COLUMN) if product.origins else None
@@ -51,7 +54,11 @@ def validate_new_samples(
     invalid = {name: answer.reason() for name, answer in compress(zip(everyone, answers, strict=True), ~valid)}
     if not valid.any():
         raise HerbscanError(
-            f"No sample has valid scans, so nothing can be validated. {everyone[0]}: {answers[0].reason()}"
+            _(
+                "No sample has valid scans, so nothing can be validated. {sample}: {reason}",
+                sample=everyone[0],
+                reason=answers[0].reason(),
+            )
         )
 
     labels = references.labels.get(origin_column or "", [None] * len(everyone))
@@ -93,25 +100,35 @@ def validate_new_samples(
 def _spectra(table: Table, method: Method) -> Spectra:
     if method.simulated and Source.INSTRUMENT in table.sources:
         raise HerbscanError(
-            "This method was trained on simulated spectra and cannot be validated on a real instrument's scans. "
-            "Train a method on your own samples."
+            _(
+                "This method was trained on simulated spectra and cannot be validated on a real instrument's scans. "
+                "Train a method on your own samples."
+            )
         )
     if not method.simulated and Source.SIMULATOR in table.sources:
         raise HerbscanError(
-            f"Sample {table.ids[table.sources.index(Source.SIMULATOR)]} is simulated, and simulated scans say nothing "
-            "about a real method. Validate it on real samples only."
+            _(
+                "Sample {sample} is simulated, and simulated scans say nothing about a real method. Validate it on "
+                "real samples only.",
+                sample=table.ids[table.sources.index(Source.SIMULATOR)],
+            )
         )
     if method.grid.features:
         return table.features(method.grid.features)
     if table.spectra is None:
         raise HerbscanError(
-            "The method needs spectra, but the table has no wavelength columns. "
-            "Give the spectra as FILE, and a sheet of reference values with --reference."
+            _(
+                "The method needs spectra, but the table has no wavelength columns. Give the spectra as FILE, and a "
+                "sheet of reference values with --reference."
+            )
         )
     if table.other_signal and method.grid.signal != Signal.UNSTATED:
         raise HerbscanError(
-            f"The spectra are {table.other_signal}, but the method was trained on {method.grid.signal}. "
-            "Export them as that."
+            _(
+                "The spectra are {found}, but the method was trained on {wanted}. Export them as that.",
+                found=table.other_signal,
+                wanted=method.grid.signal,
+            )
         )
     return table.spectra
 
@@ -172,4 +189,4 @@ def _why_invalid(table: Table, invalid: dict[str, str]) -> list[str]:
     """The reader knows the line and cell of a gap, where the bench knows only its wavelength."""
     cells = {table.ids[row]: f"{problem}." for row, problem in table.problems.items()}
     reasons = [f"{name}: {cells.get(name, reason)}" for name, reason in invalid.items()]
-    return [f"Invalid: {first_few(reasons, ' ')}"] if reasons else []
+    return [_("Invalid: {reasons}", reasons=first_few(reasons, " "))] if reasons else []

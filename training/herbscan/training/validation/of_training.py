@@ -15,6 +15,7 @@ from herbscan.training.twins import Fingerprints
 from herbscan.training.validation import pitfalls
 from herbscan.training.validation.confounding import confounding
 from herbscan.training.validation.figures import Trial, data_sha256
+from herbscan.training.validation.findings import Finding, Kind, first_few
 from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation
 from herbscan.training.validation.shortfalls import with_shortfalls
 from herbscan.training.validation.statistics import r_squared, rmse
@@ -78,6 +79,16 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
         *pitfalls.shared_references(data, study.ids),
         *confounding(data, study.side_columns, study.group_column),
     ]
+    if study.excluded:
+        findings.append(
+            Finding.of(
+                Kind.EXCLUDED,
+                count=len(study.excluded),
+                total=len(study.excluded) + len(data),
+                names=first_few(list(study.excluded)),
+                samples=study.excluded,
+            )
+        )
     record = Validation(
         kind="cross-validation",
         simulated=study.simulated,
@@ -93,6 +104,7 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
         origin=origin,
         importance_at=evidence.importance_at.tolist(),
         findings=findings,
+        excluded=study.excluded,
         notes=study.notes,
         fingerprints=Fingerprints.of(data, study.ids),
     )

@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.frozen import Frozen
+from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.training.twins import Fingerprints
 from herbscan.training.validation.findings import Finding
@@ -79,6 +80,7 @@ class Validation(Frozen):
     origin_column: str | None = None
     flagged_share: float
     invalid: dict[str, str] = Field(default_factory=dict)  # why each sample was left out
+    excluded: dict[str, str] = Field(default_factory=dict)  # by the user, with the reason for each
     unknown_origins: dict[str, int] = Field(default_factory=dict)
     contents: dict[str, ContentRecord]
     origin: OriginRecord | None
@@ -89,14 +91,19 @@ class Validation(Frozen):
 
 
 def stored_validation(method_file: MethodFile) -> Validation:
-    method, cure = method_file.method, "Copy the method file again, or train it anew."
+    method = method_file.method
     try:
         record = Validation.model_validate_json(method_file.validation_json())
     except ValidationError as error:
         raise HerbscanError(
-            f"The method's validation record is damaged ({error.errors()[0]['msg']}). {cure}"
+            _(
+                "The method's validation record is damaged ({cause}). Copy the method file again, or train it anew.",
+                cause=error.errors()[0]["msg"],
+            )
         ) from error
     origins = list(record.origin.names) if record.origin else []
     if list(record.contents) != method.content_names or origins != [named.name for named in method.product.origins]:
-        raise HerbscanError(f"The method's validation record belongs to another method. {cure}")
+        raise HerbscanError(
+            _("The method's validation record belongs to another method. Copy the method file again, or train it anew.")
+        )
     return record

@@ -1,86 +1,89 @@
 """The whole report: the conclusion first, then the evidence, then how it was got."""
 
-from pathlib import Path
-
+from herbscan.models.language import N_, Language, _, in_language
 from herbscan.models.method import Method
 from herbscan.models.pdf import Document
-from herbscan.models.product import Language
-from herbscan.training.validation.findings import Kind
+from herbscan.training.pages import Section, section, share_text, titled_document
 from herbscan.training.validation.record import Validation
 from herbscan.training.validation.report import charts, tables
-from herbscan.training.validation.report.wording import Wording, share_text
+from herbscan.training.validation.standings import GRAVE, STANDINGS, standings
 
-TEMPLATE = Path(__file__).with_name("report.typ")
-STANDINGS = ("unusable", "unconfirmed", "untested", "care", "usable")
-REFUTING = {Kind.TRAINING_SAMPLES, Kind.SEP_EXCEEDED, Kind.BIASED, Kind.ORIGIN_WORSE, Kind.COVERAGE}
-GRAVE = REFUTING | {Kind.NOT_USABLE, Kind.ORIGIN_NOT_USABLE, Kind.FALSE_PASSES}
-OF_EVERYTHING = {Kind.TRAINING_SAMPLES, Kind.TRAINING_IDS, Kind.SAME_REFERENCES, Kind.MANY_FLAGGED, Kind.SMALL_SET}
-OF_ORIGIN = {
-    Kind.ORIGIN_WORSE,
-    Kind.CONFOUNDED,
-    Kind.CONFOUNDED_UNGROUPED,
-    Kind.FEW_OF_ORIGIN,
-    Kind.UNKNOWN_ORIGINS,
-    Kind.POOR_RECALL,
-}
+BASES = {"dried": N_("dried"), "as is": N_("as is"), "unstated": N_("not stated")}
 
 
 def validation_report(method: Method, method_sha256: str, record: Validation, language: Language = "en") -> Document:
-    say, product = Wording(language), method.product
-    sections = (
-        tables.errors(product, record, say),
-        charts.scatters(product, record, say),
-        charts.origins(product, record, say),
-        tables.intervals(product, record, say),
-        tables.limits(product, record, say),
-        charts.importance(method, record, say),
-    )
+    with in_language(language):
+        product = method.product
+        sections = (
+            _conclusion(method, record),
+            _findings(record),
+            tables.errors(product, record),
+            charts.scatters(product, record),
+            charts.origins(product, record),
+            tables.intervals(product, record),
+            tables.limits(product, record),
+            charts.importance(method, record),
+            tables.excluded(record),
+            _how(method, record),
+        )
+        facts = [
+            (_("Method"), _("{name}, version {version}", name=product.title(language), version=method.version)),
+            (_("Samples"), _("{samples:,} ({scans:,} scans)", samples=record.samples, scans=record.scans)),
+            (
+                _("Judged by"),
+                _("Nested {folds}-fold cross-validation", folds=record.folds) if record.folds else _("New samples"),
+            ),
+            (_("Outside domain"), share_text(record.flagged_share)),
+        ]
+        closing = _(
+            "This report is no statement of compliance with any standard. The lab decides whether the method is fit "
+            "for its purpose."
+        )
+        return titled_document(
+            _("Validation report"),
+            facts,
+            sections,
+            record.notes,
+            simulated=record.simulated,
+            sha256=method_sha256,
+            closing=closing,
+        )
+
+
+def _conclusion(method: Method, record: Validation) -> Section:
+    rows = [
+        (tone, _(title), " · ".join(names))
+        for (tone, title), names in zip(STANDINGS.values(), standings(method, record).values(), strict=True)
+        if names
+    ]
+    return section("banners", _("Conclusion"), rows=rows)
+
+
+def _findings(record: Validation) -> Section:
+    rows = [(finding.kind in GRAVE, finding.text()) for finding in record.findings]
+    return section("numbered", _("Findings"), text="" if rows else _("None of the checks found anything."), rows=rows)
+
+
+def _how(method: Method, record: Validation) -> Section:
+    product = method.product
     details = {
-        "recipes": ", ".join(dict.fromkeys(filter(None, (method.content_recipe, method.origin_recipe)))),
-        "groups": record.groups,
-        "seed": record.seed,
-        "procedure": product.reference_procedure,
-        "basis": say(product.basis) if product.contents else None,
-        "data": record.data_sha256,
+        _("Recipes"): ", ".join(dict.fromkeys(filter(None, (method.content_recipe, method.origin_recipe)))),
+        _("Groups kept whole"): record.groups,
+        _("Seed"): record.seed,
+        _("Reference procedure"): product.reference_procedure,
+        _("Basis"): _(BASES[product.basis]) if product.contents else None,
+        _("Data SHA-256"): record.data_sha256,
     }
-    words = ("title", "simulated", "simulated_note", "conclusion", "findings", "no_findings", "how", "notes", "closing")
-    data = {
-        "language": language,
-        "words": {key: say(key) for key in (*words, "end")},
-        "simulated": record.simulated,
-        "sha256": method_sha256,
-        "facts": [
-            (say("method"), say("version", name=product.title(language), version=method.version)),
-            (say("samples"), say("counts", samples=record.samples, scans=record.scans)),
-            (say("judged"), say(record.kind, folds=record.folds)),
-            (say("flagged"), share_text(record.flagged_share)),
-        ],
-        "standings": [(key, say(key), names) for key, names in _standings(method, record, say).items() if names],
-        "findings": [(finding.kind in GRAVE, finding.text(language)) for finding in record.findings],
-        "sections": list(filter(None, sections)),
-        "how": say(f"how_{record.kind}"),
-        "details": [(say(key), str(value)) for key, value in details.items() if value not in (None, "")],
-        "notes": record.notes,
-    }
-    return Document(TEMPLATE, data)
-
-
-def _standings(method: Method, record: Validation, say: Wording) -> dict[str, list[str]]:
-    standings: dict[str, list[str]] = {key: [] for key in STANDINGS}
-    found = {finding.kind for finding in record.findings}
-
-    def place(title: str, usable: bool, tested: object, own_kinds: set[str]) -> None:
-        kinds = own_kinds | (found & OF_EVERYTHING)
-        applies = (not usable, tested and kinds & REFUTING, not tested, kinds, True)
-        standings[next(key for key, holds in zip(STANDINGS, applies, strict=True) if holds)].append(title)
-
-    if record.origin:
-        place(say("origin"), record.origin.usable, record.origin.samples, found & OF_ORIGIN)
-    for named in method.product.contents:
-        content, title = record.contents[named.name], named.title(say.language)
-        kinds = {finding.kind for finding in record.findings if named.name in finding.contents}
-        title += "" if named.name in title else f" [{named.name}]"  # findings go by the name
-        place(title, content.usable, content.statistics, kinds)
-    if not (record.origin or record.contents):
-        place(say("identity"), True, True, set())
-    return standings
+    if record.folds:
+        how = _(
+            "Each sample was predicted by models trained without it, and a sample's scans stayed together. All tuning "
+            "was done inside the training folds; each fold's intervals and domain limits were sized on the other "
+            "folds. Later batches, seasons or instruments may do worse: test them as new samples."
+        )
+    else:
+        how = _(
+            "The finished method answered each sample as the bench does. Nothing was fitted or corrected on these "
+            "samples."
+        )
+    rows = [(label, str(value)) for label, value in details.items() if value not in (None, "")]
+    return section("pairs", _("How it was validated"), text=how, rows=rows)

@@ -1,7 +1,7 @@
-// The validation report. `data`, the page style and the plots come from herbscan.models.pdf.
+// The training reports, as pages.py describes them. `data`, the page style and the plots come from herbscan.models.pdf.
 #let w = data.words
-#let tones = (usable: good, care: caution, unconfirmed: bad, untested: muted, unusable: bad)
-#let cell(value) = if type(value) == str { breakable(value) } else { text(bad, weight: "bold", breakable(value.bad)) }
+#let tones = (good: good, caution: caution, bad: bad, muted: muted, best: accent)
+#let cell(value) = if type(value) == str { breakable(value) } else { text(tones.at(value.tone), weight: "bold", breakable(value.text)) }
 #let shade(colour, share) = colour.lighten(100% - share * 100%)
 
 #let figures(s) = {
@@ -63,8 +63,21 @@
     breakable(name), rect(width: share * 100%, height: 6pt, fill: accent))).flatten())
 })))
 
+#let banners(s) = for (tone, title, words) in s.rows {
+  block(width: 100%, spacing: 4pt, inset: 8pt, breakable: false, fill: tones.at(tone).lighten(92%), stroke: (left: 2.5pt + tones.at(tone)),
+    grid(columns: (36mm, 1fr), column-gutter: 6pt, text(10.5pt, tones.at(tone), weight: "bold", breakable(title)), breakable(words)))
+}
+
+#let numbered(s) = enum(spacing: 7pt, tight: false, ..s.rows.map(((grave, words)) => text(if grave { bad } else { ink }, breakable(words))))
+
+#let pairs(s) = grid(columns: (34mm, 1fr), column-gutter: 6pt, row-gutter: 6pt,
+  ..s.rows.map(((label, value)) => (text(muted, breakable(label)), breakable(value))).flatten())
+
+#let layouts = (table: figures, scatters: scatters, matrix: matrix, strips: strips, bars: bars, banners: banners,
+  numbered: numbered, pairs: pairs)
+
 #show: page-style.with(title: w.title, language: data.language)
-#set page(footer: page-footer([#w.title · #data.sha256.slice(0, 12) #if data.simulated { text(caution, weight: "bold")[· #w.simulated] }], data.language))
+#set page(footer: page-footer([#w.title #if data.sha256 != "" [· #data.sha256.slice(0, 12)] #if data.simulated { text(caution, weight: "bold")[· #w.simulated] }], data.language))
 
 #grid(columns: (1fr, auto), align: bottom, text(18pt, accent, weight: "bold", w.title),
   text(muted)[herbscan · #datetime.today().display()])
@@ -74,26 +87,14 @@
   block(width: 100%, stroke: 0.7pt + caution, inset: 5pt, radius: 2pt)[#text(caution, weight: "bold", w.simulated) #h(4pt) #w.simulated_note]
 }
 #facts(..data.facts.map(((label, value)) => (label, breakable(value))))
-#block(above: 6.5pt, grid(columns: (27mm, 1fr), column-gutter: 6pt, text(muted)[SHA-256], data.sha256))
-
-= #w.conclusion
-#for (key, title, names) in data.standings {
-  block(width: 100%, spacing: 4pt, inset: 8pt, fill: tones.at(key).lighten(92%), stroke: (left: 2.5pt + tones.at(key)),
-    grid(columns: (36mm, 1fr), text(10.5pt, tones.at(key), weight: "bold", title), breakable(names.join(" · "))))
-}
-
-= #w.findings
-#if data.findings == () { w.no_findings }
-#enum(spacing: 7pt, tight: false, ..data.findings.map(((grave, words)) => text(if grave { bad } else { ink }, breakable(words))))
+#if data.sha256 != "" { block(above: 6.5pt, grid(columns: (27mm, 1fr), column-gutter: 6pt, text(muted)[SHA-256], data.sha256)) }
 
 #for s in data.sections {
-  heading(s.title)
-  block(sticky: true, below: 7pt, text(8pt, muted, s.note))
-  (table: figures, scatters: scatters, matrix: matrix, strips: strips, bars: bars).at(s.kind)(s)
+  heading(breakable(s.title))
+  if s.note != "" { block(sticky: true, below: 7pt, text(8pt, muted, s.note)) }
+  if s.text != "" { par(s.text) }
+  layouts.at(s.kind)(s)
 }
 
-= #w.how
-#data.how
-#grid(columns: (34mm, 1fr), row-gutter: 6pt, ..data.details.map(((label, value)) => (text(muted, label), breakable(value))).flatten())
 #if data.notes != () { heading(w.notes); text(8pt, list(..data.notes.map(breakable))) }
 #block(breakable: false, width: 100%, text(8pt, muted)[#w.closing #align(center)[— #w.end —]])

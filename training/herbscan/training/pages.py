@@ -1,0 +1,61 @@
+"""What the training reports share: a title, facts, and sections that pages.typ lays out."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from herbscan.models.language import _, current_language
+from herbscan.models.pdf import Document
+from herbscan.models.product import Content
+
+TEMPLATE = Path(__file__).with_name("pages.typ")
+
+Section = dict[str, object]
+Cell = str | dict[str, str]
+
+
+def titled_document(
+    title: str,
+    facts: Sequence[tuple[str, str]],
+    sections: Iterable[Section | None],
+    notes: Sequence[str],
+    *,
+    simulated: bool,
+    sha256: str = "",
+    closing: str = "",
+) -> Document:
+    """In the current language. `sha256` is that of the method, if the report is about one."""
+    words = {
+        "title": title,
+        "simulated": _("SIMULATED"),
+        "simulated_note": _("Made from simulated spectra. It says nothing about real samples."),
+        "notes": _("Notes from reading the files"),
+        "closing": closing,
+        "end": _("End of report"),
+    }
+    data = {
+        "language": current_language(),
+        "words": words,
+        "simulated": simulated,
+        "sha256": sha256,
+        "facts": facts,
+        "sections": list(filter(None, sections)),
+        "notes": notes,
+    }
+    return Document(TEMPLATE, data)
+
+
+def section(kind: str, title: str, *, note: str = "", text: str = "", **parts: object) -> Section:
+    """`kind` names a layout in pages.typ, which takes `parts`. A `note` is in small print."""
+    return {"kind": kind, "title": title, "note": note, "text": text} | parts
+
+
+def with_unit(content: Content) -> str:
+    return content.title(current_language()) + (f" ({content.unit})" if content.unit else "")
+
+
+def marked(text: str, is_marked: object, tone: str = "bad") -> Cell:
+    return {"text": text, "tone": tone} if is_marked else text
+
+
+def share_text(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.1f}\N{NO-BREAK SPACE}%"
