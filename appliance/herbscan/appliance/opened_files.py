@@ -12,6 +12,7 @@ from herbscan.appliance.file_answers import FileAnswers
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.table import Table
 from herbscan.models.answer import Answer
+from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Spectra
 
@@ -39,7 +40,12 @@ class OpenedFiles(FileAnswers):
         with closing(row for row in self.rows()) as rows:
             for row in rows:
                 if len(self.samples) == MAX_SAMPLES:
-                    self.warnings = [f"Only the first {MAX_SAMPLES:,} samples are shown. `herbscan predict` takes all."]
+                    self.warnings = [
+                        _(
+                            "Only the first {count:,} samples are shown. `herbscan predict` takes all.",
+                            count=MAX_SAMPLES,
+                        )
+                    ]
                 if len(self.samples) == MAX_SAMPLES or not is_wanted():
                     return
                 sample_id = str(row["sample_id"])

@@ -17,6 +17,7 @@ from herbscan.appliance.lab.records import SIMULATOR_URL, StoredReference
 from herbscan.appliance.lab.store import Lab
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.spectrometer import AbortedError, Inbox, InstrumentError
+from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Source, Spectra, describe_range
 
@@ -113,16 +114,22 @@ class Station:
         longest_min = REFERENCE_LIVES_IN_A_SAMPLE * self.limits.reference_min
         if self.identity.takes_reference and not self._reference_is_younger(longest_min):
             raise InstrumentError(
-                f"The white reference is more than {longest_min:g} min old, too old to go on with. Start again; the "
-                "white tile comes first."
+                _(
+                    "The white reference is more than {longest_min:g} min old, too old to go on with. Start "
+                    "again; the white tile comes first.",
+                    longest_min=longest_min,
+                )
             )
         scan = self._look(person)
         store(scan)
         person.guide.stored(step, scan)
         if any(np.array_equal(scan.values, earlier.values) for earlier in self._recent):
             raise InstrumentError(
-                f"Scan {step.pack} equals an earlier scan in every digit, so it is a repeated buffer or file and no "
-                "new measurement. Check the instrument or its export, then scan again."
+                _(
+                    "Scan {number} equals an earlier scan in every digit, so it is a repeated buffer or "
+                    "file and no new measurement. Check the instrument or its export, then scan again.",
+                    number=step.pack,
+                )
             )
         self._recent.append(scan)
         return scan
@@ -174,9 +181,12 @@ class Station:
         if dip is None or dip.percent <= self.limits.white_dip_percent:
             return None
         where = describe_range(round(dip.position), round(dip.position), white.unit)
-        return (
-            f"The white reference has a band near {where}, "
-            f"{dip.percent:.1f} % deep, that it lacked on {first.at:%Y-%m-%d}; the limit is "
-            f"{self.limits.white_dip_percent:g} %. Clean the tile and the window, then take the reference again. If "
-            "the tile or the lamp is new, record a service."
+        return _(
+            "The white reference has a band near {where}, {percent:.1f} % deep, that it lacked on "
+            "{day}; the limit is {limit:g} %. Clean the tile and the window, then take the "
+            "reference again. If the tile or the lamp is new, record a service.",
+            where=where,
+            percent=dip.percent,
+            day=first.at.date(),
+            limit=self.limits.white_dip_percent,
         )

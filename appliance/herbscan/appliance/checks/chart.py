@@ -12,9 +12,9 @@ from typing import Any, Self
 
 from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.lab.logbook import Entry, Kind, Logbook
-from herbscan.appliance.words import word
-from herbscan.models.product import Language
+from herbscan.models.language import N_, _
 
+DOMAIN_SCORE = N_("domain score")  # charted where a method has no contents
 SMALLEST_SD = 1e-6  # of the provisional one; a baseline of equal values must not divide by zero
 
 
@@ -28,6 +28,16 @@ class Signal(StrEnum):
     @property
     def is_alarm(self) -> bool:
         return self not in (Signal.NONE, Signal.WARNING)
+
+    @property
+    def label(self) -> str:
+        return {
+            Signal.NONE: _("In control"),
+            Signal.WARNING: _("beyond a warning line"),
+            Signal.ACTION: _("beyond an action line"),
+            Signal.TWO_OF_THREE: _("two of three beyond a warning line"),
+            Signal.RUN: _("a long run on one side"),
+        }[self]
 
 
 @dataclass(frozen=True)
@@ -70,9 +80,15 @@ class Check:
         warns = any(point.signal == Signal.WARNING for point in self.points.values())
         return "alarm" if self.alarms else "warning" if warns else "in_control"
 
-    def signals_text(self, language: Language = "en") -> str:
+    @property
+    def state_text(self) -> str:
+        return {"alarm": _("Alarm"), "warning": _("Warning"), "in_control": _("In control")}[self.state]
+
+    def signals_text(self) -> str:
         signals = {name: point.signal for name, point in self.points.items() if point.signal != Signal.NONE}
-        return "; ".join(f"{name}: {word(signal, language)}" for name, signal in signals.items())
+        return "; ".join(
+            _("{name}: {signal}", name=charted_name(name), signal=signal.label) for name, signal in signals.items()
+        )
 
     def row(self) -> dict[str, object]:
         return {
@@ -129,6 +145,10 @@ class Chart:
         earlier = [check.points[name] for check in self.checks if check.id > self._resolved_id]
         sds = [point.sds for point in earlier if point.frozen] + [(value - centre) / sd]
         return Point(value, centre, sd, limits.warning_sd, limits.action_sd, frozen, signal_of(sds, limits))
+
+
+def charted_name(name: str) -> str:
+    return _(DOMAIN_SCORE) if name == DOMAIN_SCORE else name
 
 
 def signal_of(sds: Sequence[float], limits: Limits) -> Signal:

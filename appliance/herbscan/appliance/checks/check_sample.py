@@ -2,16 +2,16 @@
 
 from herbscan.appliance import clock
 from herbscan.appliance.bench import Bench
-from herbscan.appliance.checks.chart import Check
+from herbscan.appliance.checks.chart import DOMAIN_SCORE, Check
 from herbscan.appliance.checks.standards import CHECK_SAMPLE, scan_standard
 from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
 from herbscan.models.predictor import Predictor
 
-DOMAIN_SCORE = "domain score"
 DOMAIN_SCORE_SD = 0.2  # for provisional lines: a tenth or two is what sets one good sample apart from the next
 SDS_IN_HALF_WIDTH = 1.96
 
@@ -20,8 +20,10 @@ def run_check(bench: Bench, person: Person) -> Check:
     station = bench.station
     if not bench.gates.can_chart:
         raise HerbscanError(
-            "The method was trained on simulated spectra, so it cannot measure a real check sample. Choose a method "
-            "of the lab's own."
+            _(
+                "The method was trained on simulated spectra, so it cannot measure a real check sample. "
+                "Choose a method of the lab's own."
+            )
         )
     with station.in_use() as limits:
         station.require_warm()
@@ -30,13 +32,15 @@ def run_check(bench: Bench, person: Person) -> Check:
     # A check sample is chosen to be stable, and need not lie inside the method's domain.
     answer = Predictor(bench.method_file, all_values=True).predict_sample(scans)
     if answer.status == Status.INVALID:
-        raise HerbscanError(f"The check sample gave no point for the chart. {answer.reason()}")
+        raise HerbscanError(sentences(_("The check sample gave no point for the chart."), answer.reason()))
     bench.lab.keep_method(bench.method_file)
     chart, (values, sds) = bench.gates.chart(), _charted(bench.method_file.method, answer)
     if any(values == {name: point.value for name, point in check.points.items()} for check in chart.checks):
         raise HerbscanError(
-            "The check equals an earlier one in every digit, so its scans are a repeated buffer or file. "
-            "Scan the check sample anew."
+            _(
+                "The check equals an earlier one in every digit, so its scans are a repeated buffer or "
+                "file. Scan the check sample anew."
+            )
         )
     details = chart.judge(values, sds, limits, clock.now())
     return Check.of(station.book.add(Kind.CHECK, **details, scans=scan_ids))

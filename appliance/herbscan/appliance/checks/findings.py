@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
-from herbscan.appliance.words import word
+from herbscan.appliance.checks.finding_texts import ACTIONS, TEXTS
 from herbscan.models.errors import HerbscanError
-from herbscan.models.product import Language
+from herbscan.models.language import Language, _, in_language, sentences
 
 
 class Gate(StrEnum):
@@ -17,12 +17,30 @@ class Gate(StrEnum):
     CHECK_SAMPLE = "check_sample"
     REFERENCE = "reference"
 
+    @property
+    def label(self) -> str:
+        return {
+            Gate.WARM_UP: _("Warm-up"),
+            Gate.QUALIFICATION: _("Qualification"),
+            Gate.CHECK_SAMPLE: _("Check sample"),
+            Gate.REFERENCE: _("Reference"),
+        }[self]
+
 
 class State(StrEnum):
     PASSED = "passed"
     NOT_APPLIED = "not_applied"
     PENDING = "pending"  # results are given, and marked
     BLOCKED = "blocked"
+
+    @property
+    def label(self) -> str:
+        return {
+            State.PASSED: _("passed"),
+            State.NOT_APPLIED: _("not applied"),
+            State.PENDING: _("pending"),
+            State.BLOCKED: _("blocked"),
+        }[self]
 
 
 @dataclass(frozen=True)
@@ -36,15 +54,17 @@ class Finding:
     def of(cls, stored: dict[str, Any]) -> Self:
         return cls(Gate(stored["gate"]), State(stored["state"]), stored["code"], stored["values"])
 
-    def text(self, language: Language = "en") -> str:
-        return word(self.code, language, **self.values)
+    def text(self, language: Language | None = None) -> str:
+        with in_language(language):
+            return _(TEXTS[self.code], **self.values)
 
-    def action(self, language: Language = "en") -> str:
+    def action(self, language: Language | None = None) -> str:
         """Of a gate that is blocked or pending."""
-        return word(f"{self.code}_do", language, **self.values)
+        with in_language(language):
+            return _(ACTIONS[self.code], **self.values)
 
-    def advice(self, language: Language = "en") -> str:
-        return f"{self.text(language)} {self.action(language)}"
+    def advice(self, language: Language | None = None) -> str:
+        return sentences(self.text(language), self.action(language))
 
 
 class GateError(HerbscanError):

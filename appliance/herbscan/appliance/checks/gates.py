@@ -12,6 +12,7 @@ from herbscan.appliance.lab.logbook import Entry, Kind, Logbook
 from herbscan.appliance.typed import checked_note
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 
 LAMP_CLOCK_SLACK = timedelta(minutes=2)
@@ -73,7 +74,7 @@ class Gates:
     def state_lamp_on(self, minutes_ago: float) -> None:
         """A person's word, which stays on record as that."""
         if self._identity.lamp_on_s is not None and minutes_ago:
-            raise HerbscanError("This instrument tells how long its lamp has been on, and that counts. Wait for it.")
+            raise HerbscanError(_("This instrument tells how long its lamp has been on, and that counts. Wait for it."))
         self._note_lamp(clock.now() - timedelta(minutes=minutes_ago), "person")
 
     def note_service(self, note: str) -> None:
@@ -83,14 +84,16 @@ class Gates:
 
     def resolve_alarm(self, note: str) -> None:
         if not self.chart().open_alarm:
-            raise HerbscanError("The check sample has no open alarm, so there is nothing to resolve.")
+            raise HerbscanError(_("The check sample has no open alarm, so there is nothing to resolve."))
         self.book.add(Kind.ALARM_RESOLVED, note=checked_note(note))
 
     def start_baseline(self, note: str) -> None:
         if alarm := self.chart().open_alarm:
             raise HerbscanError(
-                f"The check of {minute_text(alarm.at)} raised an alarm, and a new baseline would hide it. "
-                "Record its cause first."
+                _(
+                    "The check of {time} raised an alarm, and a new baseline would hide it. Record its cause first.",
+                    time=minute_text(alarm.at),
+                )
             )
         self.book.add(Kind.NEW_BASELINE, note=checked_note(note))
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from herbscan.appliance.typed import one_line
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _, sentences
 
 LINEARITY_NM = (1200.0, 1600.0, 2000.0)
 FEWEST_GREYS = 4
@@ -22,41 +23,41 @@ def _limit(default: object, title: str, lowest: float = 0, highest: float = 0) -
 
 @dataclass(frozen=True)
 class GateLimits:
-    warm_up_min: float = _limit(30.0, "Warm-up from lamp-on, min", 0, 600)
-    lamp_gap_h: float = _limit(4.0, "Idle time after which the lamp counts as cold, h", 0.1, 1000)
-    reference_min: float = _limit(30.0, "Life of a white reference, min", 1, 1440)
-    white_dip_percent: float = _limit(2.0, "Deepest new band in the white, %", 0.1, 100)
-    repacks: int = _limit(1, "Times an odd pack is offered again", 0, 5)
-    check_valid_h: float = _limit(16.0, "Life of a check, h (0: no gate)", 0, 1000)
-    baseline_checks: int = _limit(12, "Days of checks in a baseline", 5, 100)
-    warning_sd: float = _limit(2.0, "Warning lines, SD", 1, 10)
-    action_sd: float = _limit(3.0, "Action lines, SD", 1, 10)
-    run_checks: int = _limit(9, "Checks on one side that raise an alarm", 5, 100)
-    qualification_days: float = _limit(365.0, "Life of a qualification, days (0: no gate)", 0, 3660)
-    set_up_days: float = _limit(14.0, "Time to set up a new instrument, days", 0, 366)
-    practice_gates: bool = _limit(False, "Gates on the simulator, emulators and replays")
+    warm_up_min: float = _limit(30.0, N_("Warm-up from lamp-on, min"), 0, 600)
+    lamp_gap_h: float = _limit(4.0, N_("Idle time after which the lamp counts as cold, h"), 0.1, 1000)
+    reference_min: float = _limit(30.0, N_("Life of a white reference, min"), 1, 1440)
+    white_dip_percent: float = _limit(2.0, N_("Deepest new band in the white, %"), 0.1, 100)
+    repacks: int = _limit(1, N_("Times an odd pack is offered again"), 0, 5)
+    check_valid_h: float = _limit(16.0, N_("Life of a check, h (0: no gate)"), 0, 1000)
+    baseline_checks: int = _limit(12, N_("Days of checks in a baseline"), 5, 100)
+    warning_sd: float = _limit(2.0, N_("Warning lines, SD"), 1, 10)
+    action_sd: float = _limit(3.0, N_("Action lines, SD"), 1, 10)
+    run_checks: int = _limit(9, N_("Checks on one side that raise an alarm"), 5, 100)
+    qualification_days: float = _limit(365.0, N_("Life of a qualification, days (0: no gate)"), 0, 3660)
+    set_up_days: float = _limit(14.0, N_("Time to set up a new instrument, days"), 0, 366)
+    practice_gates: bool = _limit(False, N_("Gates on the simulator, emulators and replays"))
 
 
 @dataclass(frozen=True)
 class Tolerances:
-    wavelength_nm: float = _limit(1.0, "Wavelength error up to 2000 nm, ± nm", 0.01, 50)
-    wavelength_long_nm: float = _limit(1.5, "Wavelength error beyond 2000 nm, ± nm", 0.01, 50)
-    slope: float = _limit(0.05, "Linearity: slope, 1 ±", 0.001, 1)
-    intercept: float = _limit(0.05, "Linearity: intercept, 0 ±", 0.001, 1)
-    bright_noise_mean: float = _limit(0.3, "High-flux noise: mean, mAU", 0.001, 100)
-    bright_noise_worst: float = _limit(0.8, "High-flux noise: worst segment, mAU", 0.001, 100)
-    dim_noise_mean: float = _limit(1.0, "Low-flux noise: mean, mAU", 0.001, 100)
-    dim_noise_worst: float = _limit(2.0, "Low-flux noise: worst segment, mAU", 0.001, 100)
+    wavelength_nm: float = _limit(1.0, N_("Wavelength error up to 2000 nm, ± nm"), 0.01, 50)
+    wavelength_long_nm: float = _limit(1.5, N_("Wavelength error beyond 2000 nm, ± nm"), 0.01, 50)
+    slope: float = _limit(0.05, N_("Linearity: slope, 1 ±"), 0.001, 1)
+    intercept: float = _limit(0.05, N_("Linearity: intercept, 0 ±"), 0.001, 1)
+    bright_noise_mean: float = _limit(0.3, N_("High-flux noise: mean, mAU"), 0.001, 100)
+    bright_noise_worst: float = _limit(0.8, N_("High-flux noise: worst segment, mAU"), 0.001, 100)
+    dim_noise_mean: float = _limit(1.0, N_("Low-flux noise: mean, mAU"), 0.001, 100)
+    dim_noise_worst: float = _limit(2.0, N_("Low-flux noise: worst segment, mAU"), 0.001, 100)
 
 
 @dataclass(frozen=True)
 class Standards:
-    wavelength_serial: str = _limit("", "Wavelength standard: serial number")
-    wavelength_expiry: str = _limit("", "Wavelength standard: valid until, YYYY-MM-DD")
-    wavelength_bands: str = _limit("", "Its bands, nm, parted by ;")
-    grey_serial: str = _limit("", "Grey standards: serial number")
-    grey_expiry: str = _limit("", "Grey standards: valid until, YYYY-MM-DD")
-    grey_percent: str = _limit("", "Their reflectances, %, parted by ;")
+    wavelength_serial: str = _limit("", N_("Wavelength standard: serial number"))
+    wavelength_expiry: str = _limit("", N_("Wavelength standard: valid until, YYYY-MM-DD"))
+    wavelength_bands: str = _limit("", N_("Its bands, nm, parted by ;"))
+    grey_serial: str = _limit("", N_("Grey standards: serial number"))
+    grey_expiry: str = _limit("", N_("Grey standards: valid until, YYYY-MM-DD"))
+    grey_percent: str = _limit("", N_("Their reflectances, %, parted by ;"))
 
     def bands_nm(self) -> list[float]:
         return sorted(_number("wavelength_bands", band, 200, 25_000) for band in _parts(self.wavelength_bands))
@@ -68,14 +69,22 @@ class Standards:
             values = tuple(_number("grey_percent", value, 1, 100) for value in grey.split("/"))
             if len(values) not in (1, len(LINEARITY_NM)):
                 raise HerbscanError(
-                    f"The grey standard {grey!r} has {len(values)} values. Give one, or those at 1200, 1600 and "
-                    "2000 nm, as in 79.8/80.1/79.5."
+                    _(
+                        "The grey standard {grey!r} has {count} values. Give one, or those at 1200, 1600 and "
+                        "2000 nm, as in 79.8/80.1/79.5.",
+                        grey=grey,
+                        count=len(values),
+                    )
                 )
             greys.append(values * (len(LINEARITY_NM) // len(values)))
         if greys and len(set(greys)) < FEWEST_GREYS:
             raise HerbscanError(
-                f"grey_percent names {len(set(greys))} different standards; linearity needs {FEWEST_GREYS}. "
-                "List them as in 80; 40; 20; 10."
+                _(
+                    "grey_percent names {count} different standards; linearity needs {fewest}. List them as "
+                    "in 80; 40; 20; 10.",
+                    count=len(set(greys)),
+                    fewest=FEWEST_GREYS,
+                )
             )
         return sorted(greys, reverse=True)
 
@@ -90,7 +99,11 @@ class Limits(Standards, Tolerances, GateLimits):
         limits.greys_percent()
         if limits.warning_sd >= limits.action_sd:
             raise HerbscanError(
-                f"warning_sd ({limits.warning_sd:g}) is not below action_sd ({limits.action_sd:g}). Lower it."
+                _(
+                    "warning_sd ({warning_sd:g}) is not below action_sd ({action_sd:g}). Lower it.",
+                    warning_sd=limits.warning_sd,
+                    action_sd=limits.action_sd,
+                )
             )
         return limits
 
@@ -101,6 +114,10 @@ class Limits(Standards, Tolerances, GateLimits):
 FIELDS = {limit.name: limit for limit in fields(Limits)}
 
 
+def title_of(name: str) -> str:
+    return _(FIELDS[name].metadata["title"])
+
+
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
@@ -109,18 +126,20 @@ def _text(value: object) -> str:
 
 def _parsed(name: str, typed: str) -> Any:
     if name not in FIELDS:
-        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, FIELDS, n=1))
-        raise HerbscanError(f"There is no limit {name!r}.{hint} `herbscan limits` lists them.")
+        hints = [_("Did you mean {close}?", close=close) for close in get_close_matches(name, FIELDS, n=1)]
+        raise HerbscanError(
+            sentences(_("There is no limit {name!r}.", name=name), *hints, _("`herbscan limits` lists them."))
+        )
     limit, text = FIELDS[name], one_line(name, typed)
     if isinstance(limit.default, bool):
         if text.lower() not in SWITCH:
-            raise HerbscanError(f"{name} is {text!r}. Give on or off.")
+            raise HerbscanError(_("{name} is {text!r}. Give on or off.", name=name, text=text))
         return SWITCH[text.lower()]
     if isinstance(limit.default, str):
         return _day(name, text) if text and name.endswith("_expiry") else text
     number = _number(name, text, *limit.metadata["range"])
     if isinstance(limit.default, int) and not number.is_integer():
-        raise HerbscanError(f"{name} is {text!r}. Give a whole number.")
+        raise HerbscanError(_("{name} is {text!r}. Give a whole number.", name=name, text=text))
     return int(number) if isinstance(limit.default, int) else number
 
 
@@ -129,7 +148,13 @@ def _number(name: str, text: str, lowest: float, highest: float) -> float:
         if lowest <= (number := float(text)) <= highest:
             return number
     raise HerbscanError(
-        f"{name} holds {text.strip()!r}. Give a number from {lowest:g} to {highest:g}, with a point for decimals."
+        _(
+            "{name} holds {text!r}. Give a number from {lowest:g} to {highest:g}, with a point for decimals.",
+            name=name,
+            text=text.strip(),
+            lowest=lowest,
+            highest=highest,
+        )
     )
 
 
@@ -137,7 +162,7 @@ def _day(name: str, text: str) -> str:
     try:
         return date.fromisoformat(text).isoformat()
     except ValueError:
-        raise HerbscanError(f"{name} is {text!r}. Give a date as YYYY-MM-DD.") from None
+        raise HerbscanError(_("{name} is {text!r}. Give a date as YYYY-MM-DD.", name=name, text=text)) from None
 
 
 def _parts(text: str) -> list[str]:

@@ -26,16 +26,25 @@ from herbscan.appliance.checks.standards import (
 )
 from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.logbook import Entry, Kind
+from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.station import Station
 from herbscan.appliance.typed import checked_note
-from herbscan.appliance.words import word
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import NM_PER_CM
-from herbscan.models.product import Language
+from herbscan.models.language import N_, _, listed, sentences
 from herbscan.models.scan_checks import is_number
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
 
-OUTSIDE = "If the maker's software or service tests it, record that as an outside qualification."
+OUTSIDE = N_("If the maker's software or service tests it, record that as an outside qualification.")
+TESTS = {
+    "band": N_("Band position"),
+    "slope": N_("Linearity, slope"),
+    "intercept": N_("Linearity, intercept"),
+    "bright_noise_mean": N_("High-flux noise, mean"),
+    "bright_noise_worst": N_("High-flux noise, worst"),
+    "dim_noise_mean": N_("Low-flux noise, mean"),
+    "dim_noise_worst": N_("Low-flux noise, worst"),
+}
 
 
 @dataclass(frozen=True)
@@ -62,15 +71,22 @@ class Qualification:
     def outcome(self) -> str:
         return "passed" if self.passed else "failed"
 
-    def explanation(self, language: Language = "en") -> str:
-        if self.note:
-            return word("stated_outside", language, note=self.note)
-        beyond = sum(not figure.passed for figure in self.figures)
-        return word("some_beyond" if beyond else "all_within", language, beyond=beyond, count=len(self.figures))
+    @property
+    def outcome_text(self) -> str:
+        return _outcome_text(self.passed)
 
-    def lines(self, language: Language = "en") -> list[tuple[str, str, str, str, str]]:
+    def explanation(self) -> str:
+        if self.note:
+            return _("Tested outside herbscan, as stated: {note}", note=self.note)
+        if beyond := sum(not figure.passed for figure in self.figures):
+            return _(
+                "Beyond the lab's tolerances: {beyond} of {count} figures.", beyond=beyond, count=len(self.figures)
+            )
+        return _("All {count} figures are within the lab's tolerances.", count=len(self.figures))
+
+    def lines(self) -> list[tuple[str, str, str, str, str]]:
         """Test, place, what was found, tolerance and outcome."""
-        return [_line(figure, language) for figure in self.figures]
+        return [_line(figure) for figure in self.figures]
 
     def row(self) -> dict[str, object]:
         return {
@@ -96,7 +112,7 @@ def run_qualification(station: Station, person: Person) -> Qualification:
     axes_nm, (tile, wavelength, *grey_scans) = zip(*map(in_nm_and_absorbance, scans), strict=True)
     axis_nm = axes_nm[0]
     if min(len(tile), len(grey_scans[-1])) < 2 or not all(np.array_equal(axis_nm, other) for other in axes_nm):
-        raise HerbscanError("The tests need two or more scans of each standard, all on one axis. Export them so.")
+        raise HerbscanError(_("The tests need two or more scans of each standard, all on one axis. Export them so."))
     bands = wavelength_figures(axis_nm, wavelength.mean(axis=0), standards.bands_nm(), limits)
     lines = linearity_figures(axis_nm, np.array([grey.mean(axis=0) for grey in grey_scans]), greys, limits)
     noise = [
@@ -104,9 +120,13 @@ def run_qualification(station: Station, person: Person) -> Qualification:
         *noise_figures("dim_noise", axis_nm, grey_scans[-1][-2:], limits.dim_noise_mean, limits.dim_noise_worst),
     ]
     if not (bands and lines and noise):
-        raise HerbscanError(
-            f"The instrument's range, {axis_nm[0]:g}–{axis_nm[-1]:g} nm, holds none of the standard's bands or does "
-            f"not reach 1200 nm, so these tests cannot qualify it. {OUTSIDE}"
+        raise _untestable(
+            _(
+                "The instrument's range, {low:g}–{high:g} nm, holds none of the standard's bands or "
+                "does not reach 1200 nm, so these tests cannot qualify it.",
+                low=axis_nm[0],
+                high=axis_nm[-1],
+            )
         )
     figures = bands + lines + noise
     entry = station.book.add(
@@ -123,6 +143,7 @@ def run_qualification(station: Station, person: Person) -> Qualification:
 
 
 def state_outside(station: Station, note: str) -> Qualification:
+    station.lab.access.require(Right.OVERRIDE_GATES)  # it opens a gate on a person's word alone
     stated = {"passed": True, "note": checked_note(note), "software_version": version("herbscan")}
     return Qualification.of(station.book.add(Kind.QUALIFICATION, **stated))
 
@@ -132,9 +153,11 @@ def in_nm_and_absorbance(scans: Spectra) -> tuple[Floats, Floats]:
     if scans.unit == AxisUnit.PER_CM:
         scans = Spectra(NM_PER_CM / scans.axis, scans.values, AxisUnit.NM, scans.signal)
     if scans.unit == AxisUnit.RAMAN_SHIFT or scans.features or scans.signal == Signal.COUNTS:
-        raise HerbscanError(f"These tests need absorbance against wavelength, which this instrument lacks. {OUTSIDE}")
+        raise _untestable(_("These tests need absorbance against wavelength, which this instrument lacks."))
     if not is_number(scans.values).all():
-        raise HerbscanError("A standard's scan has a gap or a value that is no number. Qualify the instrument again.")
+        raise HerbscanError(
+            _("A standard's scan has a gap or a value that is no number. Qualify the instrument again.")
+        )
     scans = scans.rising()
     return scans.axis, np.asarray(scans.values)
 
@@ -144,25 +167,42 @@ def _standards(station: Station, limits: Limits) -> Standards:
     if station.is_simulator or (station.book.simulated and not (limits.wavelength_bands and limits.grey_percent)):
         return SIMULATED_CERTIFICATES
     if missing := [field.name for field in fields(Standards) if not getattr(limits, field.name).strip(" ;")]:
-        raise HerbscanError(
-            f"The standards' certificates are not on record: {', '.join(missing)}. Enter them under Standards, or "
-            f"with `herbscan limits`. {OUTSIDE}"
-        )
-    for name, expiry in ("wavelength standard", limits.wavelength_expiry), ("grey standards", limits.grey_expiry):
-        if date.fromisoformat(expiry) < clock.now().date():
-            raise HerbscanError(
-                f"The certificate of the {name} ran out on {expiry}. Renew it, and enter its new values."
+        raise _untestable(
+            _(
+                "The standards' certificates are not on record: {missing}. Enter them under Standards, "
+                "or with `herbscan limits`.",
+                missing=listed(missing),
             )
+        )
+    for expiry, refusal in (
+        (
+            limits.wavelength_expiry,
+            N_("The certificate of the wavelength standard ran out on {day}. Renew it, and enter its new values."),
+        ),
+        (
+            limits.grey_expiry,
+            N_("The certificate of the grey standards ran out on {day}. Renew it, and enter its new values."),
+        ),
+    ):
+        if date.fromisoformat(expiry) < clock.now().date():
+            raise HerbscanError(_(refusal, day=expiry))
     return limits
 
 
-def _line(figure: Figure, language: Language) -> tuple[str, str, str, str, str]:
+def _untestable(cause: str) -> HerbscanError:
+    return HerbscanError(sentences(cause, _(OUTSIDE)))
+
+
+def _outcome_text(passed: bool) -> str:
+    return _("Passed") if passed else _("Failed")
+
+
+def _line(figure: Figure) -> tuple[str, str, str, str, str]:
     if figure.test == "band":
         decimals, unit, tolerance = 2, " nm", f"± {figure.tolerance:g} nm"
     elif figure.test in ("slope", "intercept"):
         decimals, unit, tolerance = 3, "", f"{figure.target:g} ± {figure.tolerance:g}"
     else:
         decimals, unit, tolerance = 3, " mAU", f"≤ {figure.tolerance:g} mAU"
-    found = word("not_found", language) if figure.found is None else f"{figure.found:z.{decimals}f}{unit}"
-    outcome = word("passed" if figure.passed else "failed", language)
-    return word(figure.test, language), figure.where, found, tolerance, outcome
+    found = _("not found") if figure.found is None else f"{figure.found:z.{decimals}f}{unit}"
+    return _(TESTS[figure.test]), figure.where, found, tolerance, _outcome_text(figure.passed)

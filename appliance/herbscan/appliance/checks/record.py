@@ -6,9 +6,8 @@ from herbscan.appliance.lab.database import LabError
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.report import on_letterhead, time_text
-from herbscan.appliance.words import word
+from herbscan.models.language import Language, _, in_language, listed
 from herbscan.models.pdf import Document, plot_data
-from herbscan.models.product import Language
 
 VISIBLE_BELOW_NM = 700
 
@@ -22,10 +21,21 @@ def stored_qualification(lab: Lab, number: int) -> Qualification:
     for qualification in qualifications(lab):
         if qualification.entry.id == number:
             return qualification
-    raise LabError(f"The lab in {lab.folder} has no qualification {number}. `herbscan qualify --list` lists them.")
+    raise LabError(
+        _(
+            "The lab in {folder} has no qualification {number}. `herbscan qualify --list` lists them.",
+            folder=lab.database.place,
+            number=number,
+        )
+    )
 
 
 def record(lab: Lab, qualification: Qualification, language: Language = "en") -> Document:
+    with in_language(language):
+        return on_letterhead(lab, language, "qualification_title", qualifications=[_page(lab, qualification)])
+
+
+def _page(lab: Lab, qualification: Qualification) -> dict[str, object]:
     entry = qualification.entry
     page: dict[str, object] = {
         "id": str(entry.id),
@@ -33,27 +43,28 @@ def record(lab: Lab, qualification: Qualification, language: Language = "en") ->
         "instrument": f"{entry.model}, {entry.serial}",
         "simulated": entry.simulated,
         "outcome": qualification.outcome,
-        "explanation": qualification.explanation(language),
+        "explanation": qualification.explanation(),
         "software": f"herbscan {entry.details['software_version']}",
         "lines": [
             {"cells": line[:-1], "passed": figure.passed}
-            for line, figure in zip(qualification.lines(language), qualification.figures, strict=True)
+            for line, figure in zip(qualification.lines(), qualification.figures, strict=True)
         ],
     }
-    page |= _measured(lab, qualification, language) if qualification.figures else {}
-    return on_letterhead(lab, language, "qualification_title", qualifications=[page])
+    return page | (_measured(lab, qualification) if qualification.figures else {})
 
 
-def _measured(lab: Lab, qualification: Qualification, language: Language) -> dict[str, object]:
+def _measured(lab: Lab, qualification: Qualification) -> dict[str, object]:
     details, standards = qualification.entry.details, qualification.standards
     low_nm, high_nm = details["range_nm"]
     tested_nm = [figure.target for figure in qualification.figures if figure.test == "band"]
-    notes = [word("visible_untested", language)] * (low_nm < VISIBLE_BELOW_NM <= min(tested_nm))
+    notes = [_("No band below 700 nm was tested.")] * (low_nm < VISIBLE_BELOW_NM <= min(tested_nm))
     if untested := details["untested_nm"]:
-        notes.append(word("bands_untested", language, bands=", ".join(f"{nm:g}" for nm in untested)))
+        notes.append(
+            _("Outside the instrument's range, and not tested: {bands} nm.", bands=listed(f"{nm:g}" for nm in untested))
+        )
 
     def certified(serial: str, expiry: str) -> str:
-        return word("standard_until", language, serial=serial, day=expiry) if expiry else serial
+        return _("{serial}, valid until {day}", serial=serial, day=expiry) if expiry else serial
 
     drawn = [own[0] for name, own in details["scans"].items() if name != WHITE_TILE.name]
     scans = [in_nm_and_absorbance(scan) for scan in lab.logged_scans(drawn)]
@@ -63,12 +74,12 @@ def _measured(lab: Lab, qualification: Qualification, language: Language) -> dic
         "grey_standards": certified(standards.grey_serial, standards.grey_expiry),
         "notes": notes,
         "line_names": [
-            word("wavelength_standard", language),
+            _("Wavelength standard"),
             *(f"{grey[0]:.3g} %" for grey in standards.greys_percent()),
         ],
         "plot": plot_data(
-            word("wavelength", language),
-            word("absorbance", language),
+            _("Wavelength (nm)"),
+            _("Absorbance"),
             lines=[(axis_nm, absorbance[0]) for axis_nm, absorbance in scans],
         ),
     }

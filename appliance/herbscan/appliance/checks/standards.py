@@ -13,6 +13,7 @@ from herbscan.drivers.simulator import standards as simulated
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.drivers.simulator.targets import Target, white_tile
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
 from herbscan.models.spectra import Source, Spectra
 
 
@@ -22,9 +23,9 @@ class Standard(NamedTuple):
     stand_in: Target  # the simulator has nobody to place things
 
 
-CHECK_SAMPLE = Standard("CHECK", "the check sample", simulated.check_sample)
+CHECK_SAMPLE = Standard("CHECK", N_("the check sample"), simulated.check_sample)
 WHITE_TILE = Standard("TILE", TILE.thing, white_tile)
-WAVELENGTH_STANDARD = Standard("WAVELENGTH", "the wavelength standard", simulated.wavelength_standard)
+WAVELENGTH_STANDARD = Standard("WAVELENGTH", N_("the wavelength standard"), simulated.wavelength_standard)
 SIMULATED_CERTIFICATES = Standards(
     wavelength_serial="SIMULATED",
     wavelength_bands="; ".join(f"{nm:g}" for nm in simulated.CERTIFIED_BANDS_NM),
@@ -34,7 +35,9 @@ SIMULATED_CERTIFICATES = Standards(
 
 
 def grey_standard(number: int, percent: float) -> Standard:
-    return Standard(f"GREY{number}", f"the {percent:.3g} % grey standard", simulated.grey(percent / 100))
+    return Standard(
+        f"GREY{number}", _("the {percent:.3g} % grey standard", percent=percent), simulated.grey(percent / 100)
+    )
 
 
 def scan_standard(station: Station, standard: Standard, person: Person) -> tuple[Spectra, list[int]]:
@@ -55,7 +58,10 @@ def scan_standard(station: Station, standard: Standard, person: Person) -> tuple
     together = stacked(scans)
     if together.source == Source.SIMULATOR and not station.book.simulated:
         raise HerbscanError(
-            f"The scans of {standard.thing} are simulated, and cannot vouch for a real instrument. Practise on sim:."
+            _(
+                "The scans of {thing} are simulated, and cannot vouch for a real instrument. Practise on sim:.",
+                thing=_(standard.thing),
+            )
         )
     return together, entry_ids
 

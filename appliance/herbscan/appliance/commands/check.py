@@ -9,6 +9,7 @@ from herbscan.appliance.commands.options import (
     JsonOption,
     LabOption,
     MethodOption,
+    UserOption,
     YesOption,
     only_one,
 )
@@ -24,6 +25,7 @@ def check(
     instrument: InstrumentOption = None,
     method: MethodOption = None,
     lab: LabOption = None,
+    user: UserOption = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption
+from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption, UserOption
+from herbscan.models.language import _
 
 
 def instrument(
@@ -24,6 +25,7 @@ def instrument(
     url: InstrumentOption = None,
     method: MethodOption = None,
     lab: LabOption = None,
+    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Connect to the instrument, and show its gates and the next action."""
@@ -36,7 +38,7 @@ def instrument(
 
     if ports:
         found = [{"url": f"nano:{port.device}", "label": port.label} for port in serial_ports()]
-        rows = [list(port.values()) for port in found] or [["No serial port was found."]]
+        rows = [list(port.values()) for port in found] or [[_("No serial port was found.")]]
         print_json(found) if as_json else print_columns(rows)
         return
     with opened_bench(context, lab, url, method) as bench:
@@ -61,8 +63,8 @@ def instrument(
             "instrument_serial": identity.serial,
             "simulated": bench.station.book.simulated,
             "ready": blocked is None,
-            "next_action": blocked and blocked.action(),
+            "next_action": blocked and blocked.action("en"),
             "gates": overall(findings),
-            "findings": [asdict(finding) | {"text": finding.text()} for finding in findings],
+            "findings": [asdict(finding) | {"text": finding.text("en")} for finding in findings],
         }
     )

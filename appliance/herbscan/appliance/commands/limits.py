@@ -1,12 +1,12 @@
 """`herbscan limits`."""
 
-from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, given
+from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.models.language import _
 
 
 def limits(
@@ -15,21 +15,24 @@ def limits(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why; it is kept with the change.")] = "",
     history: Annotated[bool, typer.Option("--history", help="List every change, oldest first.")] = False,
     lab: LabOption = None,
+    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show or change the limits of the instrument checks."""
-    from herbscan.appliance.checks.limits import FIELDS
+    from herbscan.appliance.checks.limits import title_of
     from herbscan.appliance.clock import minute_text
-    from herbscan.appliance.lab.store import Lab
+    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.terminal import print_columns, print_json
 
     typed = {}
     for change in changes or ():
         name, equals, value = change.partition("=")
         if not equals:
-            raise typer.BadParameter(f"{change!r} has no value. Write NAME=VALUE, as in warm_up_min=45.")
+            raise typer.BadParameter(
+                _("{change!r} has no value. Write NAME=VALUE, as in warm_up_min=45.", change=change)
+            )
         typed[name.strip()] = value
-    with closing(Lab(given(context, "lab", lab))) as records:
+    with opened_lab(context, lab, create=True) as records:
         if typed:
             records.change_limits(typed, reason)
         current, past = records.limits(), records.limit_changes()
@@ -37,7 +40,11 @@ def limits(
         print_json([change._asdict() for change in past] if history else asdict(current))
     elif history:
         rows = [(minute_text(change.at), *change[1:]) for change in past]
-        print_columns([("Time", "Limit", "Old", "New", "Reason"), *rows] if rows else [("No limit was changed.",)])
+        print_columns(
+            [(_("Time"), _("Limit"), _("Old"), _("New"), _("Reason")), *rows]
+            if rows
+            else [(_("No limit was changed."),)]
+        )
     else:
         texts = current.texts()
-        print_columns([(name, texts[name], FIELDS[name].metadata["title"]) for name in typed or texts])
+        print_columns([(name, texts[name], title_of(name)) for name in typed or texts])

@@ -1,7 +1,7 @@
 """`herbscan qualify`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,11 @@ from herbscan.appliance.commands.options import (
     JsonOption,
     LabOption,
     MethodOption,
+    UserOption,
     YesOption,
     only_one,
 )
+from herbscan.models.language import Language, _, current_language
 
 
 def qualify(
@@ -20,7 +22,9 @@ def qualify(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT.pdf", help="Write the record as a PDF.")
     ] = None,
-    language: Annotated[Literal["en", "zh"], typer.Option(help="English or Chinese, for the PDF.")] = "en",
+    language: Annotated[
+        Language | None, typer.Option(help="English or Chinese, for the PDF. Default: that of the messages.")
+    ] = None,
     show_list: Annotated[bool, typer.Option("--list", help="List the lab's records, and scan nothing.")] = False,
     number: Annotated[int | None, typer.Option("--record", metavar="NO", help="Show a stored record.")] = None,
     outside: Annotated[
@@ -29,13 +33,14 @@ def qualify(
     instrument: InstrumentOption = None,
     method: MethodOption = None,
     lab: LabOption = None,
+    user: UserOption = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Test the instrument's wavelengths, linearity and noise."""
     from herbscan.appliance.checks.qualification import run_qualification, state_outside
     from herbscan.appliance.checks.record import qualifications, record, stored_qualification
-    from herbscan.appliance.commands.opening import at_terminal, existing_lab, opened_bench
+    from herbscan.appliance.commands.opening import at_terminal, opened_bench, opened_lab
     from herbscan.appliance.report import save_document
     from herbscan.appliance.terminal import print_json, print_qualification, print_qualifications
     from herbscan.models.whole_file import require_writable
@@ -50,7 +55,7 @@ def qualify(
                 number = run_qualification(bench.station, at_terminal(bench, yes=yes)).entry.id
             else:
                 number = state_outside(bench.station, outside).entry.id
-    with existing_lab(context, lab) as records:
+    with opened_lab(context, lab) as records:
         if number is None and as_json:
             print_json([stored.row() for stored in qualifications(records)])
         elif number is None:
@@ -59,5 +64,5 @@ def qualify(
             stored = stored_qualification(records, number)
             print_json(stored.row()) if as_json else print_qualification(stored)
             if output:
-                save_document(records, record(records, stored, language), output)
-                typer.echo(f"Wrote {output}", err=True)
+                save_document(records, record(records, stored, language or current_language()), output)
+                typer.echo(_("Wrote {path}", path=output), err=True)

@@ -11,6 +11,7 @@ from herbscan.appliance.qt.session import Session, fault_text
 from herbscan.appliance.qt.theme import BAD, GOOD, MUTED, Card, button, label
 from herbscan.drivers.ports import SerialPort, serial_ports
 from herbscan.drivers.spectrometer import Identity
+from herbscan.models.language import N_, _
 
 
 class Kind(NamedTuple):
@@ -21,28 +22,32 @@ class Kind(NamedTuple):
 
 SIMULATOR, SERIAL, FOLDER, REPLAY = "sim:", "nano:", "folder:", "replay:"
 KINDS = {
-    SIMULATOR: Kind("Simulator", ""),
-    "asd://": Kind("ASD FieldSpec or LabSpec", "Host and port, as HOST:PORT"),
-    SERIAL: Kind("NIRscan Nano", "Serial port", "Look for ports again"),
-    FOLDER: Kind("Folder of exports", "Folder", "Choose the folder…"),
-    REPLAY: Kind("Replay of a file", "File", "Choose the file…"),
-    "": Kind("Another driver", "URL"),
+    SIMULATOR: Kind(N_("Simulator"), ""),
+    "asd://": Kind(N_("ASD FieldSpec or LabSpec"), N_("Host and port, as HOST:PORT")),
+    SERIAL: Kind(N_("NIRscan Nano"), N_("Serial port"), N_("Look for ports again")),
+    FOLDER: Kind(N_("Folder of exports"), N_("Folder"), N_("Choose the folder…")),
+    REPLAY: Kind(N_("Replay of a file"), N_("File"), N_("Choose the file…")),
+    "": Kind(N_("Another driver"), N_("URL")),
 }
 
 
 class ConnectionPanel(Card):
     def __init__(self, session: Session) -> None:
-        super().__init__("CONNECTION")
+        super().__init__(_("CONNECTION"))
         self._session = session
         self.kind, self.ports, self.place = QComboBox(), QComboBox(editable=True), QLineEdit()
-        self.kind.setAccessibleName("Kind of instrument")
+        self.kind.setAccessibleName(_("Kind of instrument"))
         self.ports.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.ports.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.ports.setCompleter(None)  # type: ignore[arg-type]
         for prefix, kind in KINDS.items():
-            self.kind.addItem(kind.title, prefix)
+            self.kind.addItem(_(kind.title), prefix)
         self._place_title, self.outcome = label(role="note"), label(role="note", wraps=True)
-        self.helper, self.test, self.use = button(""), button("Test"), button("Use this instrument")
+        self.helper, self.test, self.use = (
+            button(""),
+            button(_("Test the connection")),
+            button(_("Use this instrument")),
+        )
         parts = self.kind, self._place_title, self.place, self.ports, self.helper, self.test, self.use, self.outcome
         for widget in parts:
             self.column.addWidget(widget)
@@ -77,14 +82,15 @@ class ConnectionPanel(Card):
     def _show_kind(self) -> None:
         prefix = self.kind.currentData()
         kind = KINDS[prefix]
-        self._place_title.setText(kind.place)
+        place, helper = (text and _(text) for text in (kind.place, kind.helper))
+        self._place_title.setText(place)
         self._place_title.setVisible(bool(kind.place))
         self.place.setVisible(bool(kind.place) and prefix != SERIAL)
         self.ports.setVisible(prefix == SERIAL)
-        self.helper.setText(kind.helper)
+        self.helper.setText(helper)
         self.helper.setVisible(bool(kind.helper))
         for field in self.place, self.ports:
-            field.setAccessibleName(kind.place)
+            field.setAccessibleName(place)
         self.place.clear()
         self.outcome.clear()
         if prefix == SERIAL:
@@ -101,9 +107,9 @@ class ConnectionPanel(Card):
         if prefix == SERIAL:
             self._session.desk.run(serial_ports, self._show_ports, self._session.report_fault)
         elif prefix == FOLDER:
-            self.place.setText(QFileDialog.getExistingDirectory(self, "Folder of exports") or self.place.text())
+            self.place.setText(QFileDialog.getExistingDirectory(self, _("Folder of exports")) or self.place.text())
         else:
-            self.place.setText(QFileDialog.getOpenFileName(self, "File to replay")[0] or self.place.text())
+            self.place.setText(QFileDialog.getOpenFileName(self, _("File to replay"))[0] or self.place.text())
 
     def _show_ports(self, ports: list[SerialPort]) -> None:
         typed = self.ports.currentText()
@@ -114,10 +120,10 @@ class ConnectionPanel(Card):
         if typed:
             self.ports.setEditText(typed)
         elif not ports:
-            self._tell("No serial port was found. Plug the instrument in, then look again.", MUTED)
+            self._tell(_("No serial port was found. Plug the instrument in, then look again."), MUTED)
 
     def _test(self) -> None:
-        self._tell("Testing…", MUTED)
+        self._tell(_("Testing…"), MUTED)
         self._session.try_connection(self.url, self._show_outcome)
 
     def _use(self) -> None:
@@ -128,7 +134,7 @@ class ConnectionPanel(Card):
         if isinstance(found, Exception):
             self._tell(f"✕ {fault_text(found)}", BAD)
         else:
-            self._tell(f"✓ {found.model}, {found.serial} answers.", GOOD)
+            self._tell(_("✓ {model}, {serial} answers.", model=found.model, serial=found.serial), GOOD)
 
     def _tell(self, text: str, colour: str) -> None:
         self.outcome.setText(text)

@@ -17,12 +17,13 @@ from herbscan.appliance.qt.theme import Card, NameLabel, button
 from herbscan.appliance.qt.worker import Worker
 from herbscan.appliance.summary import Outcome, outcome_of, summarise_answer
 from herbscan.appliance.words import word
+from herbscan.models.language import N_, _
 
 if TYPE_CHECKING:
     from herbscan.appliance.opened_files import OpenedFiles
 
-HINT = "Open files or a folder, or drop them on the window."
-NOT_RECORDED = "From a file: not recorded in the lab, and no instrument check stands behind it."
+HINT = N_("Open files or a folder, or drop them on the window.")
+NOT_RECORDED = N_("From a file: not recorded in the lab, and no instrument check stands behind it.")
 
 
 class FilesPage(Page):
@@ -31,14 +32,17 @@ class FilesPage(Page):
         self._worker = Worker(self, "files")  # a large folder must hold up neither a scan nor a report
         self._paths: Sequence[Path] = ()
         self.opened: OpenedFiles | None = None
-        self.open_files, self.open_folder = button("Open…  (Ctrl+O)"), button("Open a folder…")
+        self.open_files, self.open_folder = button(_("Open…  (Ctrl+O)")), button(_("Open a folder…"))
         self.tally, self.problems = NameLabel("note"), QPlainTextEdit(readOnly=True)
         self.problems.setObjectName("problems")
-        self.problems.setAccessibleName("Files that were left out, and warnings")
+        self.problems.setAccessibleName(_("Files that were left out, and warnings"))
         self.problems.setFixedHeight(84)
-        self.table = Table({"Sample": 0, "File": 170, "Scans": 50, "Answer": 150, "Origin": 80, "": 44}, "Samples")
+        self.table = Table(
+            {_("Sample"): 0, _("File"): 170, _("Scans"): 50, _("Answer"): 150, _("Origin"): 80, "": 44},
+            _("Samples in the files"),
+        )
         self.spectrum, self.answer = SpectrumPanel(), AnswerPanel(None)
-        samples, top = Card("FILES"), QHBoxLayout()
+        samples, top = Card(_("FILES")), QHBoxLayout()
         top.addWidget(samples.caption)
         top.addWidget(self.tally, 1)
         top.addWidget(self.open_files)
@@ -53,7 +57,7 @@ class FilesPage(Page):
         self.open_folder.clicked.connect(lambda: self._ask(QFileDialog.FileMode.Directory))
         self.table.row_chosen.connect(self._show_sample)
         session.connected.connect(self._follow_method)
-        self._show_nothing(HINT)
+        self._show_nothing(_(HINT))
 
     def open(self, paths: Sequence[Path]) -> None:
         """Files that are still being read give way to these."""
@@ -73,9 +77,9 @@ class FilesPage(Page):
 
         def refuse(error: Exception) -> None:
             if self._paths is paths:
-                self._show_nothing("Nothing could be read.", [fault_text(error)])
+                self._show_nothing(_("Nothing could be read."), [fault_text(error)])
 
-        self._show_nothing("Reading…")
+        self._show_nothing(_("Reading…"))
         self._worker.run(read, show, refuse)
 
     def stop(self) -> None:
@@ -83,7 +87,7 @@ class FilesPage(Page):
         self._worker.stop()
 
     def _ask(self, mode: QFileDialog.FileMode) -> None:
-        dialog = QFileDialog(self, "Open spectra")
+        dialog = QFileDialog(self, _("Open spectra"))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(mode)
         dialog.filesSelected.connect(lambda names: self.open([Path(name) for name in names]))
@@ -100,7 +104,9 @@ class FilesPage(Page):
         self.tally.setText(tally)
         self.table.show_rows([])
         self.spectrum.clear()
-        self.answer.show_waiting("Answer", "No answer yet", "Answers for files are shown here, and are not recorded.")
+        self.answer.show_waiting(
+            _("Answer"), _("No answer yet"), _("Answers for files are shown here, and are not recorded.")
+        )
         self._show_problems(problems)
 
     def _show_problems(self, problems: Sequence[str]) -> None:
@@ -109,7 +115,10 @@ class FilesPage(Page):
 
     def _show_files(self, opened: "OpenedFiles") -> None:
         self.opened, count, refused = opened, len(opened.samples), len(opened.refusals)
-        self.tally.setText(f"{count:,} sample{'s' * (count != 1)}" + f"; files left out: {refused:,}" * bool(refused))
+        tally = _("1 sample") if count == 1 else _("{count:,} samples", count=count)
+        self.tally.setText(
+            _("{samples}; files left out: {count:,}", samples=tally, count=refused) if refused else tally
+        )
         self._show_problems([*opened.refusals, *opened.warnings])
         outcomes = [outcome_of(sample.answer) for sample in opened.samples]
         rows = [
@@ -119,7 +128,7 @@ class FilesPage(Page):
                 str(own.answer.scans),
                 word(outcome),
                 own.answer.origin or "",
-                "SIM" * own.answer.simulated,
+                _("SIM") * own.answer.simulated,
             )
             for own, outcome in zip(opened.samples, outcomes, strict=True)
         ]
@@ -132,6 +141,6 @@ class FilesPage(Page):
             summary = summarise_answer(method, sample.answer)
             if summary.outcome == Outcome.INVALID:
                 summary = replace(summary, explanation=sample.reason)
-            marks = [word("simulated")] * sample.answer.simulated + ["NOT RECORDED"]
-            self.answer.show_summary(sample.sample_id, marks, summary, method, NOT_RECORDED)
+            marks = [_("SIMULATED")] * sample.answer.simulated + [_("NOT RECORDED")]
+            self.answer.show_summary(sample.sample_id, marks, summary, method, _(NOT_RECORDED))
             self.spectrum.show_scans(method, [sample.scans.take([scan]) for scan in range(len(sample.scans))])

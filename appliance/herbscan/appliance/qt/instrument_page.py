@@ -17,7 +17,7 @@ from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
 from herbscan.appliance.summary import Outcome
-from herbscan.appliance.words import word
+from herbscan.models.language import _
 from herbscan.models.spectra import Spectra, describe_range
 
 MARKS = {
@@ -34,8 +34,8 @@ class InstrumentPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.connection, live, state = ConnectionPanel(session), Card("LIVE VIEW"), Card("STATE")
-        self.leader = Leader(session, Job.LIVE, "Live view", "For lining up the probe or the cup.")
+        self.connection, live, state = ConnectionPanel(session), Card(_("LIVE VIEW")), Card(_("STATE"))
+        self.leader = Leader(session, Job.LIVE, _("Live view"), _("For lining up the probe or the cup."))
         live.column.addWidget(self.leader)
         self.spectrum = SpectrumPanel(names_scans=False)
         self.title, self.details = NameLabel("strong"), NameLabel("note")
@@ -45,11 +45,11 @@ class InstrumentPage(Page):
         rows.setColumnStretch(2, 1)
         rows.setContentsMargins(0, 6, 0, 6)
         for row, (gate, (sign, text)) in enumerate(self.gates.items()):
-            for column, widget in enumerate((sign, label(word(gate), "caption"), text)):
+            for column, widget in enumerate((sign, label(gate.label, "caption"), text)):
                 rows.addWidget(widget, row, column)
-        self.reconnect, self.reference = button("Connect again"), button("New reference")
-        self.lamp, self.service, self.limits = button("Lamp…"), button("Record a service…"), button("Limits…")
-        self.reference.setToolTip("Take the dark and the white reference again before the next scan")
+        self.reconnect, self.reference = button(_("Connect again")), button(_("New reference"))
+        self.lamp, self.service, self.limits = button(_("Lamp…")), button(_("Record a service…")), button(_("Limits…"))
+        self.reference.setToolTip(_("Take the dark and the white reference again before the next scan"))
         actions = QHBoxLayout()
         for action in self.reconnect, self.reference, self.lamp, self.service:
             actions.addWidget(action)
@@ -88,27 +88,27 @@ class InstrumentPage(Page):
         details, lines = [session.url], {}
         if bench:
             identity, station = bench.identity, bench.station
-            self.title.setText(f"Connected: {identity.model}, {identity.serial}")
+            self.title.setText(_("Connected: {model}, {serial}", model=identity.model, serial=identity.serial))
             if len(identity.axis):
                 details.append(describe_range(identity.axis.min(), identity.axis.max(), identity.unit))
-            details += [f"firmware {identity.firmware}"] * bool(identity.firmware)
+            details += [_("firmware {version}", version=identity.firmware)] * bool(identity.firmware)
             details += [f"{name} {value}" for name, value in identity.settings if value]
             for finding in session.findings:
                 needs_action = finding.state in (State.PENDING, State.BLOCKED)
                 lines[finding.gate] = MARKS[finding.state], finding.advice() if needs_action else finding.text()
             reference = station.reference_finding()
             if station.needs_reference:
-                lines[Gate.REFERENCE] = Outcome.INCOMPLETE, "The white tile comes before the next scan."
+                lines[Gate.REFERENCE] = Outcome.INCOMPLETE, _("The white tile comes before the next scan.")
             elif reference.state == State.PASSED:
-                lines[Gate.REFERENCE] = Outcome.PASS, f"{reference.values['age']} min old."
+                lines[Gate.REFERENCE] = Outcome.PASS, _("{age} min old.", age=reference.values["age"])
             else:
                 lines[Gate.REFERENCE] = MARKS[reference.state], reference.text()
         else:
-            self.title.setText("Not connected" if session.phase == Phase.OFFLINE else "Connecting…")
+            self.title.setText(_("Not connected") if session.phase == Phase.OFFLINE else _("Connecting…"))
         self.details.setText("  ·  ".join(details))
         if self.isVisible():
             for gate, (sign, text) in self.gates.items():
-                outcome, line = lines.get(gate, (Outcome.INCOMPLETE, "Not known."))
+                outcome, line = lines.get(gate, (Outcome.INCOMPLETE, _("Not known.")))
                 sign.setPixmap(mark(outcome, 18))
                 text.setText(line)
         is_ready = session.phase == Phase.READY
@@ -123,9 +123,9 @@ class InstrumentPage(Page):
 
     def _ask_lamp(self) -> None:
         if bench := self._session.bench:
-            dialog, minutes = Dialog(self, "Lamp"), QSpinBox(maximum=LONGEST_LAMP_MIN, suffix=" min ago")
+            dialog, minutes = Dialog(self, _("Lamp")), QSpinBox(maximum=LONGEST_LAMP_MIN, suffix=" " + _("min ago"))
             dialog.accepted.connect(lambda: self._session.log(partial(bench.gates.state_lamp_on, minutes.value())))
-            dialog.ask("When was the lamp switched on? Your statement stays on record.", minutes)
+            dialog.ask(_("When was the lamp switched on? Your statement stays on record."), minutes)
 
     def _ask_service(self) -> None:
         def record(note: str) -> None:
@@ -133,8 +133,8 @@ class InstrumentPage(Page):
                 self._session.renew_reference()
                 self._session.log(partial(bench.gates.note_service, note))
 
-        question = (
-            "What was done: a new lamp or tile, a repair, a move? The instrument then has to warm up, be qualified and "
-            "pass a check before it gives results."
+        question = _(
+            "What was done: a new lamp or tile, a repair, a move? The instrument then has to warm "
+            "up, be qualified and pass a check before it gives results."
         )
-        ask_note(self, "Record a service", question, record)
+        ask_note(self, _("Record a service"), question, record)

@@ -9,9 +9,9 @@ from herbscan.appliance.guide import TILE
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button, label
 from herbscan.drivers.spectrometer import PACKS
+from herbscan.models.language import _
 
 FULL = 100
-GATE_BUTTONS = {Gate.QUALIFICATION: "Qualification", Gate.CHECK_SAMPLE: "Check sample"}
 
 
 class Leader(QWidget):
@@ -24,8 +24,8 @@ class Leader(QWidget):
         self.prompt = label(role="strong", wraps=True)
         self.prompt.setFixedHeight(48 if job == Job.LIVE else 72)
         self.prompt.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self._bars = [QProgressBar(textVisible=False, maximum=FULL, value=0) for _ in range(PACKS)]
-        self.scan, self.cancel = button(""), button("Stop  (Esc)" if job == Job.LIVE else "Cancel  (Esc)")
+        self._bars = [QProgressBar(textVisible=False, maximum=FULL, value=0) for __ in range(PACKS)]
+        self.scan, self.cancel = button(""), button(_("Stop  (Esc)") if job == Job.LIVE else _("Cancel  (Esc)"))
         self.scan.setObjectName("scan")
         bars, column = QHBoxLayout(), QVBoxLayout(self)
         for bar in self._bars:
@@ -84,34 +84,35 @@ class Leader(QWidget):
     def _button_text(self) -> str:
         step, gate = self._session.step, self._blocking_gate()
         if self._needs_connection():
-            return "Connect"
+            return _("Connect")
         if step is None or step.is_in_place:
-            return GATE_BUTTONS.get(gate, self._action) if gate else self._action
+            return gate.label if gate in (Gate.QUALIFICATION, Gate.CHECK_SAMPLE) else self._action
         if step.thing:
-            return "Scan the tile" if step.thing == TILE.thing else "Scan it"
-        return f"Repeat pack {step.odd_pack}" if step.odd_pack else f"Scan pack {step.pack}"
+            return _("Scan the tile") if step.thing == TILE.thing else _("Scan it")
+        return _("Repeat pack {pack}", pack=step.odd_pack) if step.odd_pack else _("Scan pack {pack}", pack=step.pack)
 
     def _next_action(self) -> str:
         session, step = self._session, self._session.step
         match session.phase:
             case Phase.CONNECTING:
-                return "Connecting…"
+                return _("Connecting…")
             case Phase.OFFLINE:
-                return "Not connected. See to it, then connect again."
+                return _("Not connected. See to it, then connect again.")
             case Phase.CANCELLING:
-                return "Cancelling…"
+                return _("Cancelling…")
             case Phase.WAITING if step:
                 return step.instruction
             case Phase.WORKING if session.bench and session.bench.station.is_inbox:
-                wanted = f"{step.thing} as {step.name}" if step and step.thing else "the scans under this ID"
-                return f"Waiting for the folder. Export {wanted}."
+                if step and step.thing:
+                    return _("Waiting for the folder. Export {thing} as {name}.", thing=_(step.thing), name=step.name)
+                return _("Waiting for the folder. Export the scans under this ID.")
             case Phase.WORKING if session.job == Job.LIVE and step != TILE:
-                return "Live. Nothing is recorded."
+                return _("Live. Nothing is recorded.")
             case Phase.WORKING:
-                return f"{step.activity}…" if step else "Starting…"
+                return f"{step.activity}…" if step else _("Starting…")
         if self._blocking_gate() and session.blocked:
             return session.blocked.action()
-        return self.ready_prompt if self._is_possible() else "Scans that come from files have no live view."
+        return self.ready_prompt if self._is_possible() else _("Scans that come from files have no live view.")
 
     def _show_progress(self, share: float) -> None:
         step, done = self._session.step, 0.0

@@ -6,46 +6,58 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from herbscan.appliance.checks.limits import FIELDS, GateLimits, Limits, Standards, Tolerances
+from herbscan.appliance.checks.limits import FIELDS, GateLimits, Limits, Standards, Tolerances, title_of
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.records import LimitChange
+from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.dialogs import Dialog
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import label
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
 
-TABS = {"Gates": GateLimits, "Tolerances": Tolerances, "Standards": Standards}
-EXAMPLES = {"wavelength_bands": "From the certificate", "grey_percent": "Four or more, from the certificate"}
+TABS = {GateLimits: N_("Gates"), Tolerances: N_("Tolerances"), Standards: N_("Standards")}
+EXAMPLES = {"wavelength_bands": N_("From the certificate"), "grey_percent": N_("Four or more, from the certificate")}
 
 
 class LimitsDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, tab: str = "Gates") -> None:
-        super().__init__(parent, "Limits")
+    def __init__(self, parent: QWidget, session: Session, tab: type = GateLimits) -> None:
+        super().__init__(parent, _("Limits"))
         self._session, self._before = session, session.limits.texts()
         self.resize(760, 620)
         self.fields: dict[str, QLineEdit | QCheckBox] = {}
         self.tabs = QTabWidget()
-        for title, group in TABS.items():
+        for group, title in TABS.items():
             form = QFormLayout(page := QWidget())
             form.setContentsMargins(16, 12, 16, 12)
             form.setVerticalSpacing(4)
             form.setHorizontalSpacing(20)
             for limit in fields(group):
-                form.addRow(limit.metadata["title"], self._field(limit.name))
-            self.tabs.addTab(page, title)
-        self.history = Table({"Time": 135, "Limit": 170, "Old": 90, "New": 90, "Reason": 0}, "History of the limits")
-        self.tabs.addTab(self.history, "History")
+                form.addRow(title_of(limit.name), self._field(limit.name))
+            self.tabs.addTab(page, _(title))
+        self.history = Table(
+            {_("Time"): 135, _("Limit"): 170, _("Old"): 90, _("New"): 90, _("Reason"): 0}, _("History of the limits")
+        )
+        self.tabs.addTab(self.history, _("History"))
         self.tabs.setCurrentIndex(list(TABS).index(tab))
-        self.reason = QLineEdit(placeholderText="Reason for the change", maxLength=MAX_TEXT_CHARACTERS)
+        self.reason = QLineEdit(placeholderText=_("Reason for the change"), maxLength=MAX_TEXT_CHARACTERS)
         self.problem = label(role="problem", wraps=True)
         self.problem.hide()
-        note = label("These are the lab's own settings, for all its instruments. Every change stays on record.", "note")
+        note = label(
+            _("These are the lab's own settings, for all its instruments. Every change stays on record."), "note"
+        )
         column = QVBoxLayout(self)
         column.setContentsMargins(20, 14, 20, 14)
         for widget in self.tabs, note, self.reason, self.problem, self.buttons:
             column.addWidget(widget)
+        if not session.lab.access.allows(Right.CHANGE_LIMITS):
+            note.setText(_("Only QA can change these."))
+            self.reason.hide()
+            self.save.hide()
+            for field in self.fields.values():
+                field.setEnabled(False)
         session.desk.run(session.lab.limit_changes, self._show_history, session.report_fault)
 
     def accept(self) -> None:
@@ -69,7 +81,7 @@ class LimitsDialog(Dialog):
             field = QCheckBox()
             field.setChecked(self._before[name] == "on")
         else:
-            field = QLineEdit(self._before[name], placeholderText=EXAMPLES.get(name, ""))
+            field = QLineEdit(self._before[name], placeholderText=_(EXAMPLES[name]) if name in EXAMPLES else "")
             field.setMaximumWidth(400 if isinstance(FIELDS[name].default, str) else 110)
         self.fields[name] = field
         return field
@@ -81,5 +93,5 @@ class LimitsDialog(Dialog):
 
 def _titled(message: str) -> str:
     """Messages name a limit as `herbscan limits` does."""
-    name, _, rest = message.partition(" ")
-    return f"“{FIELDS[name].metadata['title']}” {rest}" if name in FIELDS else message
+    name, __, rest = message.partition(" ")
+    return f"“{title_of(name)}” {rest}" if name in FIELDS else message
