@@ -11,7 +11,7 @@ from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.simulator.table import simulate_table
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
-from herbscan.models.reasons import WORDS, Cause
+from herbscan.models.reasons import TEXTS, Cause
 from herbscan.models.spectra import Source
 
 TRIPLICATES = np.arange(900) // 3
@@ -143,7 +143,5 @@ def test_a_mix_up_is_named_in_words(demo, good, change, said):
     assert re.search(said, demo.predict_sample(replace(good, values=change(good.values[:1]))).reason())
 
 
-def test_every_cause_has_the_same_blanks_in_both_languages():
-    for cause in Cause:
-        english, chinese = (set(re.findall(r"{\w+}", words)) for words in WORDS[cause])
-        assert english == chinese
+def test_every_cause_has_a_text():
+    assert set(TEXTS) == set(Cause)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from herbscan.models.product import Language, Limit
+from herbscan.models.language import Language, sentences
+from herbscan.models.product import Limit
 from herbscan.models.reasons import Reason
 from herbscan.models.verdict import Estimate, Verdict
 
@@ -35,16 +36,16 @@ class Answer:
     limits: tuple[Limit, ...] = ()
     verdict: Verdict | None = None
 
-    def reason(self, language: Language = "en") -> str:
-        return " ".join(reason.text(language) for reason in self.reasons)
+    def reason(self, language: Language | None = None) -> str:
+        return sentences(*(reason.text(language) for reason in self.reasons))
 
     def row(self, sample_id: str, content_names: Iterable[str]) -> dict[str, Cell]:
-        """The columns of `predict`, `scan --json` and `results --json`."""
+        """The columns of `predict`, `scan --json` and `results --json`. Programs read them, so they are English."""
         row: dict[str, Cell] = {
             "sample_id": sample_id,
             "scans": self.scans,
             "status": self.status.value,
-            "reason": self.reason(),
+            "reason": self.reason("en") if self.reasons else "",
             "domain_score": self.domain_score,
             "origin": self.origin,
             "origin_probability": self.origin_probability,

@@ -2,6 +2,7 @@
 
 import gettext
 import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +14,7 @@ import herbscan
 
 Language = Literal["en", "zh"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
+LOCALE_VARIABLES = "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"  # in gettext's order
 
 _readers: Language = "en"
 _documents: ContextVar[Language | None] = ContextVar("language", default=None)
@@ -22,6 +24,12 @@ def set_language(language: Language) -> None:
     """For every thread, from now on."""
     global _readers
     _readers = language
+
+
+def environment_language() -> Language:
+    """Chinese if the first of these variables that is set names it, as `zh` and `zh_CN.UTF-8` do."""
+    named = next(filter(None, map(os.environ.get, ("HERBSCAN_LANGUAGE", *LOCALE_VARIABLES))), "")
+    return "zh" if named.lower().startswith("zh") else "en"
 
 
 def current_language() -> Language:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from herbscan.models.frozen import Frozen
 from herbscan.models.grid import Grid
+from herbscan.models.language import _
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain
@@ -114,5 +115,5 @@ class Method(Frozen):
     @model_validator(mode="after")
     def _is_calibrated(self) -> Self:
         if list(self.contents) != self.content_names or (self.origin is None) == bool(self.product.origins):
-            raise ValueError("its calibrations do not match its product")
+            raise ValueError(_("its calibrations do not match its product"))
         return self

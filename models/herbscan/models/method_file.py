@@ -11,7 +11,8 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from herbscan.models.engine import Engine
-from herbscan.models.errors import HerbscanError
+from herbscan.models.errors import HerbscanError, system_fault
+from herbscan.models.language import _
 from herbscan.models.method import FORMAT_VERSION, KnownAnswer, Method
 from herbscan.models.spectra import Floats
 
@@ -25,7 +26,13 @@ REPLAY_TOLERANCE = 1e-4  # float32 networks round differently from one processor
 
 class MethodFileError(HerbscanError):
     def __init__(self, name: str, fault: str) -> None:
-        super().__init__(f"The method file {name} cannot be used: {fault}. Copy it again, or train it anew.")
+        super().__init__(
+            _(
+                "The method file {name} cannot be used: {fault}. Copy it again, or train it anew.",
+                name=name,
+                fault=fault,
+            )
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,11 @@ def load_method(name: str | Path) -> MethodFile:
         content = path.read_bytes()
     except OSError as error:
         raise HerbscanError(
-            f"Cannot read the method file {path}: {error.strerror}. Name a .hsm file, or `demo`."
+            _(
+                "Cannot read the method file {path}: {fault}. Name a .hsm file, or `demo`.",
+                path=path,
+                fault=system_fault(error),
+            )
         ) from error
     return unpack_method(content, str(path))
 
@@ -64,25 +75,32 @@ def unpack_method(content: bytes, name: str) -> MethodFile:
         version = _Version.model_validate_json(members[METHOD_MEMBER]).format_version
         if version > FORMAT_VERSION:
             raise HerbscanError(
-                f"The method file {name} has format {version}; this herbscan reads up to {FORMAT_VERSION}. "
-                "Upgrade herbscan."
+                _(
+                    "The method file {name} has format {version}; this herbscan reads up to {newest}. "
+                    "Upgrade herbscan.",
+                    name=name,
+                    version=version,
+                    newest=FORMAT_VERSION,
+                )
             )
         method = Method.model_validate_json(members[METHOD_MEMBER])
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"]))
-        raise MethodFileError(name, f"{METHOD_MEMBER} is damaged ({where}: {fault['msg']})") from error
+        raise MethodFileError(
+            name, _("{member} is damaged ({where}: {fault})", member=METHOD_MEMBER, where=where, fault=fault["msg"])
+        ) from error
     if missing := {VALIDATION_MEMBER, *(graph.file for graph in method.graphs)} - members.keys():
-        raise MethodFileError(name, f"it lacks {min(missing)}")
+        raise MethodFileError(name, _("it lacks {member}", member=min(missing)))
     try:
         engine = Engine(method, members)
         replayed = _replay(engine, np.array([known.spectrum for known in method.known_answers]))
         expected = np.array([known.numbers for known in method.known_answers]).reshape(replayed.shape)
     except Exception as error:  # onnxruntime's errors have no common base
-        raise MethodFileError(name, "its models do not run") from error
+        raise MethodFileError(name, _("its models do not run")) from error
     scale = np.maximum(abs(expected).max(axis=0), np.median(abs(expected)))
     if not np.all(abs(replayed - expected) <= REPLAY_TOLERANCE * scale + 1e-12):
-        raise MethodFileError(name, "it no longer gives the answers that it gave when it was trained")
+        raise MethodFileError(name, _("it no longer gives the answers that it gave when it was trained"))
     return MethodFile(content, hashlib.sha256(content).hexdigest(), method, engine)
 
 
@@ -98,7 +116,7 @@ def pack_method(method: Method, graphs: Mapping[str, bytes], validation_json: st
         VALIDATION_MEMBER: validation_json,
         **graphs,
     }
-    _require_size("to be written", sum(map(len, members.values())))
+    _require_size(_("to be written"), sum(map(len, members.values())))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for member, content in members.items():
@@ -121,15 +139,20 @@ def _unzip(content: bytes, name: str) -> dict[str, bytes]:
     except HerbscanError:
         raise
     except Exception as error:  # a damaged zip fails in zipfile, zlib, struct or the text codecs
-        raise MethodFileError(name, "it is cut off, damaged or not a method") from error
+        raise MethodFileError(name, _("it is cut off, damaged or not a method")) from error
     if METHOD_MEMBER not in members:
-        raise MethodFileError(name, f"it lacks {METHOD_MEMBER}")
+        raise MethodFileError(name, _("it lacks {member}", member=METHOD_MEMBER))
     return members
 
 
 def _require_size(name: str, size_bytes: int) -> None:
     if size_bytes > MAX_UNPACKED_BYTES:
         raise HerbscanError(
-            f"The method file {name} holds {size_bytes / 1e6:,.0f} MB; the limit is {MAX_UNPACKED_BYTES / 1e6:.0f} MB. "
-            "Train a method on fewer samples or contents."
+            _(
+                "The method file {name} holds {size_mb:,.0f} MB; the limit is {limit_mb:.0f} MB. Train "
+                "a method on fewer samples or contents.",
+                name=name,
+                size_mb=size_bytes / 1e6,
+                limit_mb=MAX_UNPACKED_BYTES / 1e6,
+            )
         )

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from herbscan.models.frozen import Frozen
+from herbscan.models.language import N_, _, current_language
 from herbscan.models.language import Language as Language
 
 
@@ -15,8 +16,8 @@ class Named(Frozen):
     label: str = ""
     label_zh: str = ""
 
-    def title(self, language: Language = "en") -> str:
-        return (language == "zh" and self.label_zh) or self.label or self.name
+    def title(self, language: Language | None = None) -> str:
+        return ((language or current_language()) == "zh" and self.label_zh) or self.label or self.name
 
 
 class Content(Named):
@@ -38,9 +39,9 @@ class Limit(Frozen):
     @model_validator(mode="after")
     def _is_a_range(self) -> Self:
         if self.low is None and self.high is None:
-            raise ValueError(f"the limit on {self.content} needs `low`, `high` or both")
+            raise ValueError(_("the limit on {content} needs `low`, `high` or both", content=self.content))
         if self.low is not None and self.high is not None and self.low > self.high:
-            raise ValueError(f"the limit on {self.content} has `low` above `high`")
+            raise ValueError(_("the limit on {content} has `low` above `high`", content=self.content))
         return self
 
 
@@ -58,13 +59,22 @@ class Product(Named):
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         names = [content.name for content in self.contents]
-        for kind, listed in ("content", names), ("limit on", [limit.content for limit in self.limits]):
-            if doubled := {name for name in listed if listed.count(name) > 1}:
-                raise ValueError(f"the {kind} {min(doubled)} is listed twice")
+        for doubling, stated in (
+            (N_("the content {name} is listed twice"), names),
+            (N_("the limit on {name} is listed twice"), [limit.content for limit in self.limits]),
+        ):
+            if doubled := {name for name in stated if stated.count(name) > 1}:
+                raise ValueError(_(doubling, name=min(doubled)))
         measured = {content.name for content in self.measured}
         for content in self.contents:
             if unknown := set(content.parts) - measured:
-                raise ValueError(f"the sum {content.name} has the part {min(unknown)}, which is no measured content")
+                raise ValueError(
+                    _(
+                        "the sum {name} has the part {part}, which is no measured content",
+                        name=content.name,
+                        part=min(unknown),
+                    )
+                )
         if unknown := {limit.content for limit in self.limits} - set(names):
-            raise ValueError(f"there is a limit on {min(unknown)}, which is no content")
+            raise ValueError(_("there is a limit on {name}, which is no content", name=min(unknown)))
         return self

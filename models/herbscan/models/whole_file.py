@@ -6,17 +6,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from herbscan.models.errors import HerbscanError
+from herbscan.models.errors import HerbscanError, system_fault
+from herbscan.models.language import _
 
 
 def require_writable(path: Path, *, inputs: tuple[Path, ...] = ()) -> None:
     """Refuse an output path before long work starts, not after."""
     if path.is_dir():
-        raise HerbscanError(f"{path} is a folder. Name a file to write.")
+        raise HerbscanError(_("{path} is a folder. Name a file to write.", path=path))
     if not path.parent.is_dir():
-        raise HerbscanError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+        raise HerbscanError(
+            _(
+                "Cannot write {path}: the folder {folder} does not exist. Create it first.",
+                path=path,
+                folder=path.parent,
+            )
+        )
     if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-        raise HerbscanError(f"{path} is one of the input files and would be overwritten. Choose another name.")
+        raise HerbscanError(
+            _("{path} is one of the input files and would be overwritten. Choose another name.", path=path)
+        )
 
 
 @contextmanager
@@ -25,7 +34,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     require_writable(path)
     target = path.resolve()
     if target.exists() and not target.is_file():
-        raise HerbscanError(f"{path} is a device or a pipe. Name an ordinary file to write.")
+        raise HerbscanError(_("{path} is a device or a pipe. Name an ordinary file to write.", path=path))
     partial = target.with_name(f".herbscan-{os.urandom(6).hex()}.partial")
     try:
         with partial.open("xb") as stream:
@@ -35,8 +44,11 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         partial.replace(target)
     except OSError as error:
         raise HerbscanError(
-            f"Cannot write {path}: {error.strerror or error}. "
-            "Close it in other programs, free some space or choose another folder."
+            _(
+                "Cannot write {path}: {fault}. Close it in other programs, free some space or choose another folder.",
+                path=path,
+                fault=system_fault(error),
+            )
         ) from error
     finally:
         if partial.exists():
