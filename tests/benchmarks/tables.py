@@ -79,7 +79,7 @@ def compare(title, commands, repeats):
         f"{name} {seconds:.2f} s, {peak:.0f} MB" for name, (seconds, peak, _) in zip(commands, best, strict=True)
     )
     print(f"{title}: {'; '.join(figures)}; {peer[0] / ours[0]:.1f} times as fast")
-    return ours[2], peer[2]
+    return [[printed for _, _, printed in own] for own in zip(*runs, strict=True)]
 
 
 def main():
@@ -94,8 +94,9 @@ def main():
         if "read" in given.parts:
             measure(*python(SPREAD, study, table, 10_000, 1))
             readers = {reader: python(code, table) for reader, code in READERS.items()}
-            ours, theirs = map(float, compare("Read 10,000 × 1,050 (84 MB of numbers)", readers, given.repeats))
-            print(f"  the call alone: herbscan {ours:.2f} s, pandas {theirs:.2f} s")
+            printed = compare("Read 10,000 × 1,050 (84 MB of numbers)", readers, given.repeats)
+            ours, theirs = (min(map(float, own)) for own in printed)
+            print(f"  the call alone: herbscan {ours:.3f} s, pandas {theirs:.3f} s")
         if "predict" in given.parts:
             measure(*python(PEER_FIT, study, peer))
             for scans in 3, 20_000:

@@ -159,3 +159,14 @@ def test_steps_at_the_joins_are_found_under_a_band(first, last):
     )
     with pytest.raises(InstrumentError, match="detectors disagree"):
         join_steps(smooth * (1 + detector), detector)
+
+
+def test_equal_scans_are_sound_where_the_tile_showed_no_noise():
+    tile, sample = spectrum(41790, 30000), spectrum(21790, 15000)
+    script = [(asked, tile if reply == spectrum(41791, 30000) else reply) for asked, reply in session(sample)]
+    with (
+        scripted(script + script[-2:]) as address,
+        closing(open_instrument(f"asd://{address}?averages=10&timeout_s=0.4")) as asd,
+    ):
+        take_reference(asd)
+        assert [asd.scan(ignore).values[0, 150] for _ in range(2)] == pytest.approx([0.30103] * 2)

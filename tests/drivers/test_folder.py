@@ -153,3 +153,12 @@ def test_waiting_can_be_aborted(watch):
     threading.Timer(0.2, folder.abort).start()
     with pytest.raises(AbortedError):
         folder.begin_sample("A")
+
+
+def test_the_readers_options_go_in_the_url_and_warnings_to_the_caller(exports, watch, capsys):
+    (exports / "day.csv").write_text(HEADER.replace("sample_id", "Lot") + rows("A", 1, 2, 3, 4))
+    folder, warnings = watch(id_column="Lot"), []
+    folder.send_warnings_to(warnings.append)
+    assert levels(folder, "A") == [1, 2, 3]
+    assert "4 scans of A are waiting" in warnings[0]
+    assert not capsys.readouterr().err

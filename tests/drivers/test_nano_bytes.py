@@ -88,11 +88,11 @@ def test_a_whole_measurement_uses_only_safe_codes_with_the_right_data(error_byte
     with peer(answer) as address, closing(open_instrument(f"nano:socket://{address}")) as nano:
         identity = nano.identify()
         assert (identity.serial, identity.firmware, identity.source) == ("6460024", "2.1.0", Source.INSTRUMENT)
-        assert (identity.axis[0], writes) == (pytest.approx(901.0974), [])
+        assert (identity.axis[0], writes) == (pytest.approx(901.0974), [("0e03", b"\0")])
         take_reference(nano)
         assert nano.scan(ignore).values == pytest.approx(0.30103)
     scans = [[("0c04", gain), ("0504", b""), ("1802", b"\0")] for gain in (automatic, automatic, b"\1\x40")]
-    assert writes == [("0e03", b"\0"), ("2502", b"\1"), *scans[0], *scans[1], *scans[2]]
+    assert writes == [("0e03", b"\0"), ("0e03", b"\0"), ("2502", b"\1"), *scans[0], *scans[1], *scans[2]]
 
 
 def test_an_echo_is_no_answer():
@@ -163,3 +163,10 @@ def test_a_damaged_file_is_refused_or_has_a_sound_axis(is_plain, damage, size):
         scan = parse_scan(bytes(file[:size]))
         assert len(scan.axis_nm) == len(scan.counts)
         assert np.all(np.diff(scan.axis_nm) > 0)
+
+
+def test_a_unit_may_decline_to_open_a_file_that_it_lacks():
+    script = [(framed("F0000000 C0 00 0300 2D00 00"), framed("FF000000 D0 00 0200 2D00"))]
+    with scripted(script) as address, closing(Link(f"socket://{address}", timeout_s=0.4)) as link:
+        link.open()
+        assert Exchange(link).download(b"\0", is_optional=True) == b""

@@ -6,7 +6,8 @@ from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.simulator.table import write_table
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.models.errors import HerbscanError
-from herbscan.models.spectra import Source
+from herbscan.models.grid import Grid
+from herbscan.models.spectra import Signal, Source
 
 
 def ignore(share, spectrum):
@@ -74,3 +75,22 @@ def test_the_readers_warnings_are_passed_on(tmp_path, capsys):
     (tmp_path / "t.csv").write_text("sample_id,1000,1002,1004\nA,0.1,0.2,0.4\nA,0.1,0.2,0.4\n")
     assert open_instrument(f"replay:{tmp_path / 't.csv'}").begin_sample("A") == 1
     assert "count once" in capsys.readouterr().err
+
+
+def test_the_readers_options_go_in_the_url_and_warnings_to_the_caller(tmp_path):
+    (path := tmp_path / "lots.csv").write_text("Lot,1000,1002,1004\nA,10,20,30\nA,11,21,31\nA,11,21,31\n")
+    with pytest.raises(HerbscanError, match=r"\?id_column=VALUE"):
+        open_instrument(f"replay:{path}")
+    replay, warnings = open_instrument(f"replay:{path}?id_column=Lot&signal=reflectance%"), []
+    replay.send_warnings_to(warnings.append)
+    assert replay.begin_sample("A") == 2
+    assert replay.scan(ignore).signal == Signal.REFLECTANCE_PERCENT
+    assert ["copies" in warning for warning in warnings] == [True]
+
+
+def test_kubelka_munk_is_refused_by_a_method_trained_on_absorbance(tmp_path):
+    (path := tmp_path / "km.csv").write_text("sample_id,signal,1000,1002,1004\nA,Kubelka-Munk,1,2,3\n")
+    replay = open_instrument(f"replay:{path}")
+    replay.begin_sample("A")
+    with pytest.raises(HerbscanError, match="Kubelka-Munk, but the method was trained on absorbance"):
+        Grid(axis=(1000, 1002, 1004), signal=Signal.ABSORBANCE).project(replay.scan(ignore))

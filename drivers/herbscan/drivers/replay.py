@@ -5,26 +5,26 @@ from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from herbscan.drivers.files import read_table
+from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
 from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
-from herbscan.models.command import warn
+from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import Spectra
 
 IDS_SHOWN = 5
 
 
-class Replay:
-    def __init__(self, file: str) -> None:
+class Replay(FileSource):
+    def __init__(self, address: str) -> None:
+        file, query = split_address(address)
+        super().__init__(UrlOptions("The replay driver", query, READ_OPTIONS))
         if not file:
             raise HerbscanError("replay: names no file. Give one, as in replay:scans.csv.")
         self._path = Path(file).expanduser()
-        table = read_table(self._path)
+        table = self._read(self._path)
         if table.spectra is None:
             raise HerbscanError(f"{self._path} has no spectra to replay. Give a table with a column per wavelength.")
-        for warning in table.warnings:
-            warn(warning)
-        self._spectra, self._sources = table.spectra, table.sources
+        self._spectra, self._sources, self._warnings = table.spectra, table.sources, table.warnings
         self._rows: dict[str, list[int]] = {}
         for row, sample_id in enumerate(table.ids):
             self._rows.setdefault(sample_id, []).append(row)
@@ -50,6 +50,7 @@ class Replay:
         return self.dark()
 
     def begin_sample(self, sample_id: str) -> int:
+        self._warn_once(*self._warnings)
         self._waiting = list(self._rows.get(sample_id, ()))
         if not self._waiting:
             shown = list(dict.fromkeys([*get_close_matches(sample_id, self._rows), *self._rows]))[:IDS_SHOWN]

@@ -65,6 +65,14 @@ class Spectrometer(Protocol):
 
 
 @runtime_checkable
+class Warner(Protocol):
+    """An instrument that has things to say which stop nothing. Until it is told otherwise, it prints them."""
+
+    def send_warnings_to(self, listener: Callable[[str], None]) -> None:
+        """`listener` is called on the thread that makes the instrument's other calls."""
+
+
+@runtime_checkable
 class Inbox(Protocol):
     """An instrument whose scans wait to be collected, so that it must know which ones have been."""
 

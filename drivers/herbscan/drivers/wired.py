@@ -39,6 +39,7 @@ class WiredSpectrometer(ABC):
         self._identity: Identity | None = None
         self._first: Reading | None = None
         self._white: Reading | None = None
+        self.has_noise = False  # once the tile has shown some, two scans with the same counts are one scan sent twice
         self._is_out_of_step = False
         self._persist(lambda: None)
 
@@ -71,6 +72,7 @@ class WiredSpectrometer(ABC):
     def dark(self) -> Spectra:
         self.link.aborted.clear()
         self._first = self._white = None
+        self.has_noise = False
         was_open = self.link.is_open
         try:
             counts, self._first = self._persist(self.read_dark)
@@ -91,7 +93,7 @@ class WiredSpectrometer(ABC):
             first.light, white.light, strength=white.strength, usual_level=history.usual_level(), if_changed=IF_CHANGED
         )
         history.add(level_of(white.light), date.today())
-        self._white = white
+        self._white, self.has_noise = white, not np.array_equal(first.counts, white.counts)
         return self._spectra(white.counts, Signal.COUNTS)
 
     def begin_sample(self, sample_id: str) -> int:

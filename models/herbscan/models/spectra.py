@@ -30,6 +30,8 @@ class Signal(StrEnum):
     TRANSMITTANCE = "transmittance"
     TRANSMITTANCE_PERCENT = "transmittance %"
     COUNTS = "counts"
+    KUBELKA_MUNK = "Kubelka-Munk"
+    OTHER = "other units"  # stated, but with no way to absorbance: radiance, volts, Raman intensity
     UNSTATED = "unstated"
 
 
@@ -45,6 +47,7 @@ FULL_LIGHT = {
     Signal.REFLECTANCE_PERCENT: 100.0,
     Signal.TRANSMITTANCE_PERCENT: 100.0,
 }
+FOREIGN_SIGNALS = (Signal.KUBELKA_MUNK, Signal.OTHER)
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,7 +54,7 @@ def test_a_gap_and_a_foreign_signal_survive(tmp_path, suffix):
     (tmp_path / "in").write_bytes(made.spc(rows, y_code=3))
     table = read_table(convert([tmp_path / "in"], tmp_path / f"out{suffix}"))
     np.testing.assert_array_equal(table.spectra.values, rows)
-    assert table.other_signal == "Kubelka-Munk"
+    assert table.spectra.signal == "Kubelka-Munk"
 
 
 def test_unlike_files_become_absorbance_in_a_table_and_stay_as_they_are_in_jcamp(tmp_path):

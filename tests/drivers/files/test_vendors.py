@@ -129,21 +129,21 @@ def test_a_value_that_is_no_number_is_named(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "unit", "signal", "other"),
+    ("content", "unit", "signal"),
     [
-        (made.asd(ROWS), AxisUnit.NM, Signal.REFLECTANCE, ""),
-        (made.asd(ROWS, has_white=False), AxisUnit.NM, Signal.COUNTS, ""),
-        (made.spa(ROWS, 32, 31), AxisUnit.RAMAN_SHIFT, Signal.UNSTATED, "Raman intensity"),
-        (made.spa(ROWS, 1, 11), AxisUnit.PER_CM, Signal.REFLECTANCE_PERCENT, ""),
-        (made.spc(ROWS, y_code=128), AxisUnit.NM, Signal.TRANSMITTANCE, ""),
-        (made.spc(100 * ROWS, y_code=128), AxisUnit.NM, Signal.TRANSMITTANCE_PERCENT, ""),
-        (made.spc(ROWS, y_code=3), AxisUnit.NM, Signal.UNSTATED, "Kubelka-Munk"),
+        (made.asd(ROWS), AxisUnit.NM, Signal.REFLECTANCE),
+        (made.asd(ROWS, has_white=False), AxisUnit.NM, Signal.COUNTS),
+        (made.spa(ROWS, 32, 31), AxisUnit.RAMAN_SHIFT, Signal.OTHER),
+        (made.spa(ROWS, 1, 11), AxisUnit.PER_CM, Signal.REFLECTANCE_PERCENT),
+        (made.spc(ROWS, y_code=128), AxisUnit.NM, Signal.TRANSMITTANCE),
+        (made.spc(100 * ROWS, y_code=128), AxisUnit.NM, Signal.TRANSMITTANCE_PERCENT),
+        (made.spc(ROWS, y_code=3), AxisUnit.NM, Signal.KUBELKA_MUNK),
     ],
     ids=lambda value: "file" if isinstance(value, bytes) else None,
 )
-def test_unit_and_signal_are_the_files_own(read, content, unit, signal, other):
+def test_unit_and_signal_are_the_files_own(read, content, unit, signal):
     table = read(content)
-    assert (table.spectra.unit, table.spectra.signal, table.other_signal) == (unit, signal, other)
+    assert (table.spectra.unit, table.spectra.signal) == (unit, signal)
 
 
 @pytest.mark.parametrize(
@@ -236,3 +236,8 @@ def test_one_scans_text_export_gives_its_result_column(read, head, row, sample_i
     table = read(head + "".join(row.format(400 + 2 * n, y) + "\n" for n, y in enumerate(100 * ROWS[0])))
     assert (table.ids, table.spectra.unit, table.spectra.signal) == ([sample_id], "nm", signal)
     np.testing.assert_array_equal(table.spectra.values, 100 * ROWS[:1])
+
+
+def test_an_opus_parameter_of_negative_length_is_refused(read):
+    with pytest.raises(HerbscanError, match="negative length"):
+        read(made.opus(ROWS).replace(struct.pack("<4shh", b"LXV", 1, 4), struct.pack("<4shh", b"LXV", 1, -4)))

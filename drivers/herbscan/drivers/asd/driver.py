@@ -87,7 +87,7 @@ class Asd(WiredSpectrometer):
     def read_dark(self) -> tuple[Floats, Reading]:
         self._set_shutter(shut=False)
         self._exposure = records.parse_exposure(self._ask("OPT,7", records.OPTIMUM.size, self._slow_s))
-        self._last_counts = self._scan(1).counts  # it may have been gathered before the change
+        self._scan(1)  # it may have been gathered before the change
         tile = self._frame(shut=False)
         self._set_shutter(shut=True)
         self._dark = self._frame(shut=True)
@@ -147,9 +147,10 @@ class Asd(WiredSpectrometer):
         return frame
 
     def _is_fresh(self, frame: Frame, shut: bool) -> bool:
-        """No two real scans have the same noise. A unit without a shutter may report it open: the dark shows that."""
+        """A unit without a shutter may report it open: the dark shows that."""
         is_as_set = (frame.exposure, frame.averages) == (self._exposure, self._averages) and frame.is_shut <= shut
-        return is_as_set and not np.array_equal(frame.counts, self._last_counts)
+        is_repeated = (shut or self.has_noise) and np.array_equal(frame.counts, self._last_counts)
+        return is_as_set and not is_repeated
 
     def _scan(self, averages: int, advance: Callable[[float], None] = lambda share: None) -> Frame:
         started, expected_s = time.monotonic(), self._exposure.scan_s(averages)

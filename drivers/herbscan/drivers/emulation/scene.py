@@ -92,7 +92,7 @@ def replayed_samples(path: Path, axis_nm: Floats) -> Samples:
     if (
         spectra is None
         or spectra.unit not in (AxisUnit.NM, AxisUnit.UNSTATED)
-        or spectra.signal == Signal.COUNTS
+        or spectra.signal not in (Signal.ABSORBANCE, Signal.UNSTATED)
         or spectra.axis[0] >= axis_nm[-1]
         or spectra.axis[-1] <= axis_nm[0]
     ):

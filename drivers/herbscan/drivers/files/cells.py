@@ -73,6 +73,10 @@ def is_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
 
 
+def filled(cells: list[str]) -> int:
+    return len(cells) - list(map(str.strip, cells)).count("")
+
+
 def why_no_number(text: str) -> str:
     """The end of a sentence that starts with the cell's place."""
     if not text.strip():

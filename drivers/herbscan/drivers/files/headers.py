@@ -1,6 +1,7 @@
 """What a table's headers say: which column is the ID, which are the axis, and in what unit and signal."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,37 +14,43 @@ from herbscan.models.spectra import AxisUnit, Signal
 # Folded, and in order of preference: a table may have both a sample's ID and a running number.
 ID_NAMES = (
     *("sampleid", "样品编号", "样本编号", "样品id", "样本id", "样品号", "样本号", "樣品編號"),
+    *("样品编码", "样本编码", "试样编号", "供试品编号"),
     *("sampleno", "samplenr", "samplenumber", "sample#", "samplecode", "idsample", "probenid", "probennummer"),
     *("probennr", "sample", "samples", "id", "编号", "samplename", "样品名称", "样品名", "样品", "样本", "specimenid"),
     *("specimen", "probe", "échantillon", "echantillon", "muestra", "amostra", "campione", "試料", "образец"),
-    *("identifier", "name", "名称", "filename"),
+    *("样本名称", "样本名", "probenname", "probenbezeichnung", "identifier", "name", "名称", "filename"),
 )
 _AXIS_NAME = re.compile(
     r"wave(length|number|len).*|wave(\W.*)?|wellen.*|longueurd.*|(raman)?shift.*|lambda.*|λ.*|波长.*|波数.*|nm|cm1|1/cm|wl|x|axis:.*"
 )
 _POINT = re.compile(
-    r"(?:(x|nm|wl|w|wave|wavelength|wavenumber|abs|band|λ|波长)[ _.]?)?([+-]?\d[\d.,' ]*?(?:e[+-]?\d+)?)"
-    r"[ _.]?[(\[]?(nm|cm\^?-1|1/cm)?[)\]]?",
+    r"'?(?:(x|nm|wl|w|wave|wavelength|wavenumber|abs|absorbance|refl|reflectance|band|spc|nir|λ|波长|[alr])[ _.]?\(?)?"
+    r"([+-]?\d[\d.,' ]*?(?:e[+-]?\d+)?)[ _.]?[(\[]?(nm|纳米|cm\^?-1|1/cm)?[)\]]?",
     re.IGNORECASE,
 )
+_CODE_LETTERS = ("a", "l", "r")  # A400 may be a wavelength, but A101 to A112 are samples
 _UNITS = {
     AxisUnit.RAMAN_SHIFT: re.compile("raman|拉曼"),
     AxisUnit.NM: re.compile(r"(?<![a-z])nm(?![a-z])|nanomet|纳米"),
     AxisUnit.PER_CM: re.compile(r"cm\^?-1|1/cm|wavenumber|波数"),
 }
+_REFLECTANCE = "r[eé]flectance|reflectancia|reflection|reflexion|reflektanz|refl|反射率"
+_TRANSMITTANCE = "transmittance|transmitancia|transmission|透过率|透射率|透光率"
 _SIGNALS = {
-    Signal.ABSORBANCE: re.compile(r"absorbance|abs|au|吸光度|log(10)?\(?1/[rt]\)?"),
-    Signal.REFLECTANCE: re.compile("reflectance|反射率"),
-    Signal.REFLECTANCE_PERCENT: re.compile("(reflectance|反射率|r)%|%(reflectance|r)"),
-    Signal.TRANSMITTANCE: re.compile("transmittance|transmission|透过率|透射率"),
-    Signal.TRANSMITTANCE_PERCENT: re.compile(
-        "(transmittance|transmission|透过率|透射率|t)%|%(transmittance|transmission|t)"
-    ),
+    Signal.ABSORBANCE: re.compile(r"absorban(ce|z|cia)|extinktion|abs|au|吸光[度值]|log(10)?\(?1/[rt]\)?"),
+    Signal.REFLECTANCE: re.compile(_REFLECTANCE),
+    Signal.REFLECTANCE_PERCENT: re.compile(f"({_REFLECTANCE}|r)%|%({_REFLECTANCE}|r)"),
+    Signal.TRANSMITTANCE: re.compile(_TRANSMITTANCE),
+    Signal.TRANSMITTANCE_PERCENT: re.compile(f"({_TRANSMITTANCE}|t)%|%({_TRANSMITTANCE}|t)"),
     Signal.COUNTS: re.compile("(raw|intensity)?counts"),
+    Signal.KUBELKA_MUNK: re.compile("kubelkamunk"),
+    Signal.OTHER: re.compile("otherunits"),
 }
 YEARS = range(1900, 2101)
 FEWEST_POINTS = 3
-ODD_STEP_RATIO = 5
+FEWEST_CODED_POINTS = 100
+LOWEST_WAVELENGTH = 100
+ODD_STEP_RATIO, WILD_STEP_RATIO = 5, 25
 
 
 @dataclass(frozen=True)
@@ -57,8 +64,14 @@ class Axis:
 
 
 def named_id_column(headers: Sequence[str]) -> int | None:
-    folded = [fold(header) for header in headers]
+    folded = list(map(_as_id_name, headers))
     return next((folded.index(name) for name in ID_NAMES if name in folded), None)
+
+
+def _as_id_name(header: str) -> str:
+    """`样品编号(ID)` and `Sample ID:` name the ID; `Sample (g)` does not."""
+    name, _, gloss = fold(header).removesuffix(":").partition("(")
+    return name if not gloss or gloss.removesuffix(")") in ID_NAMES else ""
 
 
 def names_an_axis(header: str) -> bool:
@@ -72,8 +85,8 @@ def stated_unit(headers: Iterable[str]) -> AxisUnit:
 
 def stated_signal(header: str) -> Signal:
     """The signal, where the header is nothing but its name, as in `Reflectance (%)`."""
-    word = re.sub(r"\((au|unitless)\)$", "", fold(header).replace("[", "(").replace("]", ")"))
-    word = word.replace("(%)", "%").replace("(counts)", "counts")
+    word = re.sub(r"(\((a|au|abs|unitless|01)\)|/(a|au|abs))$", "", fold(header).replace("[", "(").replace("]", ")"))
+    word = word.replace("(%)", "%").replace("/%", "%").replace("(counts)", "counts")
     return next((signal for signal, pattern in _SIGNALS.items() if pattern.fullmatch(word)), Signal.UNSTATED)
 
 
@@ -95,10 +108,17 @@ def find_axis(headers: Sequence[str], values_mark: str = ".") -> Axis | None:
 def _find_axis(headers: tuple[str, ...], values_mark: str) -> Axis | None:
     matches = {column: match for column, header in enumerate(headers) if (match := _POINT.fullmatch(tidy(header)))}
     texts = {column: match[2] for column, match in matches.items() if is_number(match[2])}
-    points = _read_points(texts, values_mark)
-    # X1, X2 … number features; X400 is a wavelength.
-    if any(matches[column][1] and point < 100 for column, point in points.items()):
-        points = {column: point for column, point in points.items() if not matches[column][1]}
+    alike = defaultdict(list)
+    for column in texts:
+        alike[(matches[column][1] or "").lower()].append(column)
+    points: dict[int, float] = {}
+    for prefix, own in sorted(alike.items(), key=lambda pair: -len(pair[1])):
+        found = _read_points({column: texts[column] for column in own}, values_mark)
+        # X1, X2 … number features; X400 is a wavelength.
+        is_code = prefix in _CODE_LETTERS and len(found) < FEWEST_CODED_POINTS
+        if not prefix or (min(found.values(), default=0) >= LOWEST_WAVELENGTH and not is_code):
+            points = found
+            break
     columns = list(points)
     if len(columns) < FEWEST_POINTS or (len(columns) < 10 and all(points[column] in YEARS for column in columns)):
         return None
@@ -131,18 +151,20 @@ def _read_points(texts: dict[int, str], values_mark: str) -> dict[int, float]:
 
 
 def _strays_at_start(columns: list[int], points: dict[int, float]) -> int:
-    """How many of the first columns are years, or one lone number, that the axis does not continue from."""
+    """How many first columns are years, small numbers or one lone number that the axis does not continue from."""
     values = [points[column] for column in columns]
     for count in range(1, min(len(columns) - FEWEST_POINTS, 12) + 1):
         are_years = all(value in YEARS for value in values[:count])
-        if count > 1 and not are_years:
-            break
+        are_small = all(value < LOWEST_WAVELENGTH <= values[count] for value in values[:count])
+        if count > 1 and not (are_years or are_small):
+            continue
         steps = [b - a for a, b in pairwise(values[count : count + 8])]
         joint = values[count] - values[count - 1]
         apart = abs(columns[count] - columns[count - 1]) > 1
         far = abs(joint) > ODD_STEP_RATIO * max(map(abs, steps))
         turns = joint * steps[0] < 0
-        off_axis = far or turns or apart if are_years else far and (turns or apart)
+        wild = abs(joint) > WILD_STEP_RATIO * max(map(abs, steps)) and len(values) > count + 8
+        off_axis = far or turns or apart if are_years else wild or (far and (turns or apart))
         if off_axis and is_monotonic(values[count : count + 8]):
             return count
     return 0

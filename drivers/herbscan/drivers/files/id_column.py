@@ -1,6 +1,7 @@
 """Which of a table's columns holds the IDs. Only a sure ID may make rows replicates of each other."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from herbscan.drivers.files.cells import fold, is_number, listed
@@ -32,17 +33,32 @@ def stated_id_column(path: Path, names: list[str], wanted: str | None) -> int | 
     return names.index(wanted) if wanted in names else folded.index(fold(wanted))
 
 
+def counts_rows(cells: list[str]) -> bool:
+    numbers = [int(cell) for cell in cells if cell.strip().isdecimal()]
+    return len(numbers) == len(cells) and all(b - a == 1 for a, b in pairwise(numbers))
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Distinct, and neither numbers nor times."""
+    return len(set(cells)) == len(cells) and all(cell and ":" not in cell and not is_number(cell) for cell in cells)
+
+
 def likely_id_column(path: Path, names: list[str], rows: list[list[str]], *, has_spectra: bool) -> int | None:
-    """The first column of names or whole numbers. Behind a column of classes, only one of distinct names will do."""
+    """The first column of names or whole numbers. Behind a column of classes, only one of distinct names will do.
+
+    A running number gives way to names right beside it.
+    """
     is_behind_classes = False
     for position, name in enumerate(names):
         cells = [row[position].strip() for row in rows]
         if not any(cells) or all(is_number(cell) and not cell.isdigit() for cell in cells if cell):
             continue
-        distinct = len(set(cells))
+        distinct, beside = len(set(cells)), ["".join(row[position + 1 : position + 2]).strip() for row in rows]
         if is_behind_classes:
             if distinct == len(cells) and not any(map(is_number, cells)):
                 return position
+        elif cells[0] in ("0", "1") and counts_rows(cells) and _are_names(beside):
+            return position + 1
         elif not name or names_an_axis(name) or distinct == len(cells):
             return position
         elif has_spectra and (fold(name) in CLASS_NAMES or len(cells) > MOST_REPLICATES * distinct):

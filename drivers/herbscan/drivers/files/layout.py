@@ -1,4 +1,4 @@
-"""Where the table lies in a sheet: its header row, and whether spectra run along rows or down columns."""
+"""Whether a sheet's spectra run along its rows or down its columns, and turning those that run down."""
 
 import re
 from collections.abc import Callable
@@ -6,8 +6,11 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 from statistics import median_high
 
-from herbscan.drivers.files.cells import fold, is_number
+import numpy as np
+
+from herbscan.drivers.files.cells import Notation, filled, fold, is_number
 from herbscan.drivers.files.headers import (
+    LOWEST_WAVELENGTH,
     find_axis,
     is_monotonic,
     mentioned_signal,
@@ -16,46 +19,28 @@ from herbscan.drivers.files.headers import (
     stated_signal,
     stated_unit,
 )
+from herbscan.drivers.files.heading import Rows
+from herbscan.drivers.files.id_column import counts_rows
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
-from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal
+from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal
 
 FEWEST_UNNAMED_POINTS = 10
-LOWEST_WAVELENGTH = 100
+FEWEST_CURVE_POINTS, CURVES_JUDGED = 20, 40
+SMOOTH_BELOW = 0.3  # bend over spread; unrelated numbers give about 1.6
 MOST_OTHER_ROWS = 1000
 MOST_PREAMBLE_ROWS = 50
 _NO_ID = {"y", "value", "values", "intensity", "signal", "spectrum", "强度"}
+# Over a file's only spectrum, these say what the numbers are and not whose.
+_QUANTITY = re.compile(
+    r"[artiy](\W.*)?|(absor|r[eé]fl|transm|extin|intens|data|value|wert|messwert|signal|spe[ck]tr|count|resp)\D*|"
+    r"(吸[光收]|反射|透[过射光]|强度|光谱|数[值据])\D*"
+)
 _SETTING = re.compile(r"[=:]\s*\S")
 _STATED_ID = re.compile(r"[#\s]*sample[ _]?(?:id|name)\s*[=:][\s,;]*([^<\s].*)", re.IGNORECASE)
 
-Rows = list[list[str]]
 Arrange = Callable[[list[str]], list[str]]
-
-
-def filled(cells: list[str]) -> int:
-    return len(cells) - list(map(str.strip, cells)).count("")
-
-
-def header_row(rows: Rows, id_column: str | None) -> int | None:
-    """Titles and notes above the header fill fewer cells than the table does, or do not name the ID."""
-    counts = [filled(cells) for cells in rows]
-    if not any(counts):
-        return None
-    usual = median_high([count for count in counts if count > 1][-20:] or [1])
-    if max(counts) > 4 * usual:  # a long preamble over a few spectra
-        usual = max(counts)
-    wide = [row for row, count in enumerate(counts) if 2 * count > usual and (count > 1 or usual == 1)]
-    wide = [row for row in wide if not rows[row][0].startswith("#") or counts[row] >= usual] or wide
-    for row in wide[:10]:
-        cells = rows[row]
-        names_the_id = named_id_column(cells) is not None or (id_column and fold(id_column) in map(fold, cells))
-        if names_the_id and (counts[row] > 2 or usual <= 3):
-            return row
-        if sum(map(is_number, cells)) > 2:
-            break
-    full = (row for row in wide if counts[row] >= usual - (not rows[row][0].strip()) or find_axis(rows[row]))
-    return next(full, wide[0])
 
 
 def spectra_in_rows(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, AxisUnit, Signal]:
@@ -78,15 +63,11 @@ def _axis_first(rows: Rows) -> Arrange:
         column, below = named[0], [cells for cells in rows[row + 1 :] if len(cells) == len(header)]
         axis = find_axis([cells[column] for cells in below])
         if axis and len(axis.points) >= FEWEST_UNNAMED_POINTS and is_monotonic(axis.points):
-            before = [one for one in range(column) if not _counts_rows([below[n][one] for n in axis.columns])]
+            leading = ([below[n][one] for n in axis.columns] for one in range(column))
+            before = [one for one, cells in enumerate(leading) if filled(cells) and not counts_rows(cells)]
             order = [column, *before, *range(column + 1, len(header))]
             return lambda cells: [cells[one] for one in order if one < len(cells)] if len(cells) > column else cells
     return lambda cells: cells
-
-
-def _counts_rows(cells: list[str]) -> bool:
-    numbers = [int(cell) for cell in cells if cell.strip().isdecimal()]
-    return not filled(cells) or (len(numbers) == len(cells) and all(b - a == 1 for a, b in pairwise(numbers)))
 
 
 def _first_cell(cells: list[str]) -> int:
@@ -106,9 +87,16 @@ def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
     start, points = min(axis.columns), axis.points
     above = [cells for cells in rows[:start] if filled(cells) > 1 or not cells[0].strip()]
     corners = [cells[margin] for cells in above if len(cells) > margin]
-    if options.layout == "columns" or axis.unit != AxisUnit.UNSTATED:
+    if options.layout == "columns":
+        return start
+    if _is_header(rows[start]):
+        return None
+    if axis.unit != AxisUnit.UNSTATED:
         return start
     across = find_axis(rows[start - 1][margin + 1 :]) if start else None
+    could_be_axis = min(points) >= LOWEST_WAVELENGTH and is_monotonic(points)
+    if across and could_be_axis and _curves_run_down([rows[row][margin + 1 :] for row in axis.columns]):
+        return start
     if across and min(points) < LOWEST_WAVELENGTH <= min(across.points):
         return None
     if above and named_id_column(above[-1]) not in (None, margin):
@@ -129,6 +117,27 @@ def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
     raise FileError(
         sheet.path, "both its header and its first column could be the axis. Give --layout rows or --layout columns."
     )
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Where no ID stands before the spectra, the first wavelength heads a column of numbers that may look like more."""
+    axis = find_axis(cells)
+    return named_id_column(cells) is not None or (axis is not None and axis.unit != AxisUnit.UNSTATED)
+
+
+def _curves_run_down(rows: Rows) -> bool:
+    """Whether the numbers make smooth curves down the columns and none along the rows."""
+    width, number = min(*map(len, rows), CURVES_JUDGED), Notation(other_mark="decimals").number
+    values = np.array([list(map(number, cells[:width])) for cells in rows[:CURVES_JUDGED]], np.float64)
+    return _are_smooth(values.T, FEWEST_CURVE_POINTS) and not _are_smooth(values, FEWEST_UNNAMED_POINTS)
+
+
+def _are_smooth(curves: Floats, fewest_points: int) -> bool:
+    if curves.shape[1] < fewest_points:
+        return False
+    with np.errstate(all="ignore"):
+        bends = np.median(abs(np.diff(curves, 2)), axis=1)
+        return bool(np.mean((bends < SMOOTH_BELOW * curves.std(axis=1)) & bends.astype(bool)) > 0.5)
 
 
 def _measures_features(header: list[str], margin: int, steps: list[float]) -> bool:
@@ -159,16 +168,23 @@ def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> tu
             sheet.path, "each spectrum has its own wavelength column. Keep the first and delete the others."
         )
     width = median_high(map(filled, body))
+    if sheet.separator == "," and width == 3 and all(re.fullmatch(r"-?\d,\d+", ",".join(row[1:])) for row in body):
+        raise FileError(sheet.path, "commas set off both its columns and its decimals. Export it with semicolons.")
     labels = _label_rows(above, width, sheet.separator)
     unit = stated_unit(cells[0] for cells in labels if names_an_axis(cells[0]))
     signal, column, heading = _result_column(labels, width)
     if not labels and above and not _SETTING.search(caption := " ".join(above[-1])):
         unit, signal = stated_unit([re.sub("(?i)wave number", "wavenumber", caption)]), mentioned_signal(caption)
+    settings = {fold(cells[0]): cells[1] for cells in above if len(cells) > 1}
+    if "xunits" in settings and "yunits" in settings:  # JASCO
+        unit, signal = stated_unit([settings["xunits"]]), stated_signal(settings["yunits"])
     warnings = sheet.warnings
     if column:
         warnings += (f"Of {sheet.path.name}, only the column {heading} was read.",)
         labels, body = [], [[row[0], *row[column : column + 1]] for row in body]
     named = [cells for cells in labels if stated_signal(cells[1]) == Signal.UNSTATED and fold(cells[1]) not in _NO_ID]
+    if width == 2:
+        named = [cells for cells in named if named_id_column(cells) == 0 or not _QUANTITY.fullmatch(fold(cells[1]))]
     if named and named_id_column([cells[0] for cells in named]) is None:
         next((cells for cells in named if names_an_axis(cells[0])), named[0])[0] = "sample_id"
     if not named and (column or width == 2):

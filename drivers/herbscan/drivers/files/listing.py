@@ -6,7 +6,7 @@ from itertools import groupby
 from herbscan.drivers.files.cells import listed
 from herbscan.drivers.files.reader import CHUNK_VALUES
 from herbscan.drivers.files.scan_file import ScanFile
-from herbscan.models.spectra import AxisUnit, Floats, Source, describe_range
+from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Floats, Source, describe_range
 
 
 def scans(file: ScanFile) -> Iterator[tuple[int, Floats, str | None]]:
@@ -30,7 +30,7 @@ def records(file: ScanFile, problems: list[str]) -> Iterator[dict[str, object]]:
             "file": _printable(file),
             "axis_unit": blank.unit.removeprefix("raman "),
             "raman_shift": blank.unit == AxisUnit.RAMAN_SHIFT,
-            "signal": "other" if file.other_signal else blank.signal.removesuffix(" %"),
+            "signal": "other" if blank.signal in FOREIGN_SIGNALS else blank.signal.removesuffix(" %"),
             "percent": blank.signal.endswith("%"),
             "simulated": file.sources[row] == Source.SIMULATOR,
             "x": axis,
@@ -44,7 +44,7 @@ def describe(files: Sequence[ScanFile]) -> Iterator[str]:
             assert file.blank is not None
             blank, count, samples = file.blank, len(file.ids), dict.fromkeys(file.ids)
             unit = {AxisUnit.RAMAN_SHIFT: " Raman shift", AxisUnit.UNSTATED: " (unit not stated)"}.get(blank.unit, "")
-            signal = file.other_signal or blank.signal.replace("unstated", "signal not stated")
+            signal = blank.signal.replace("unstated", "signal not stated")
             mark = "simulated " if Source.SIMULATOR in file.sources else ""
             if not number:
                 yield _printable(file)

@@ -18,7 +18,7 @@ from herbscan.drivers.files.table import Table, joint_source
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid, GridError
 from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import AxisUnit, Indices, Signal, Spectra
+from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Indices, Signal, Spectra
 
 CHUNK_VALUES = 2_000_000
 
@@ -49,7 +49,7 @@ def join_files(files: Sequence[ScanFile]) -> Table:
     """Files on one axis keep it; otherwise all are put on the grid of one that the others cover."""
     joined = JoinedFiles(files, _common_grid(files))
     table = joined.whole()
-    return replace(table, warnings=joined.warnings(), other_signal=files[0].other_signal)
+    return replace(table, warnings=joined.warnings())
 
 
 def require_spectra(file: ScanFile) -> None:
@@ -73,11 +73,6 @@ def fit_check(grid: Grid) -> Callable[[ScanFile], None]:
                 raise FileError(file.path, f"it lacks the method's columns {listed(missing)}; it has {has}. Add them.")
             return
         require_spectra(file)
-        if file.other_signal and grid.signal != Signal.UNSTATED:
-            raise FileError(
-                file.path,
-                f"it holds {file.other_signal}, but the method was trained on {grid.signal}. Export it as that.",
-            )
         if file.blank is not None and file.kind not in fitting:
             try:
                 grid.project(file.blank)
@@ -103,19 +98,17 @@ def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
     unit = next((grid.unit for grid in grids if grid.unit != AxisUnit.UNSTATED), AxisUnit.UNSTATED)
     signal = next((grid.signal for grid in grids if grid.signal != Signal.UNSTATED), Signal.UNSTATED)
     signals = [blank.signal for blank in blanks]
-    are_alike = len({file.other_signal for file in kinds}) == 1
-    if are_alike and Signal.UNSTATED in signals and signal not in signals:
+    if Signal.UNSTATED in signals and (signal not in signals or signal in FOREIGN_SIGNALS):
         path = kinds[signals.index(Signal.UNSTATED)].path
         raise FileError(path, "it does not state its signal, and others are not absorbance. Give --signal.")
-    for grid in grids if are_alike else ():
+    for grid in grids:
         grid = grid.model_copy(update={"signal": signal, "unit": unit if grid.unit == AxisUnit.UNSTATED else grid.unit})
         with suppress(GridError):
             for blank in blanks:
                 grid.project(blank)
             return grid
     described = (
-        f"{file.path.name} has {Grid.of(blank).describe(0, len(blank.axis) - 1)} "
-        f"({file.other_signal or blank.signal} signal)"
+        f"{file.path.name} has {Grid.of(blank).describe(0, len(blank.axis) - 1)} ({blank.signal} signal)"
         for file, blank in zip(kinds, blanks, strict=True)
     )
     raise HerbscanError(f"The files cannot be joined: {listed(described, 4)}. Export them with one range and signal.")

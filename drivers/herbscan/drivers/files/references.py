@@ -25,6 +25,8 @@ from herbscan.models.spectra import Floats
 
 Value = TypeVar("Value", float, str)
 _NO_LABEL = re.compile(r"|[-–—?]+|#?n/a|nan|null|<none>", re.IGNORECASE)  # NA and ND may well be places
+_CONTENT = re.compile("(含量|content|gehalt)$")
+_SPREAD = re.compile(r"\s*(±|\+/-)\s*\d[\d.,]*[a-z]{0,2}")
 _WITH_UNIT = re.compile(r"(.*\d)\s*(\D.*)")
 
 
@@ -71,7 +73,8 @@ def join_references(
         sources.insert(0, (sheet, _match(sheet, samples, found.summary)))
     ids = list(samples)
     for name, spellings in names.items():
-        columns = [column for source, owners in sources if (column := _column(source, owners, spellings))]
+        candidates = (_column(source, owners, spellings, is_content=name in numbers) for source, owners in sources)
+        columns = list(filter(None, candidates))
         if not columns:
             if name in optional:
                 continue
@@ -159,11 +162,13 @@ def _headers(headers: Collection[str], spellings: Sequence[str]) -> list[str]:
     return [
         header
         for header, text in bare.items()
-        if fold(text) in wanted or fold(split_unit(text)[0].removesuffix("含量")) in wanted
+        if fold(text) in wanted or _CONTENT.sub("", fold(split_unit(text)[0])) in wanted
     ]
 
 
-def _column(table: Table, owners: Sequence[int | None], spellings: Sequence[str]) -> _Column | None:
+def _column(
+    table: Table, owners: Sequence[int | None], spellings: Sequence[str], *, is_content: bool
+) -> _Column | None:
     if not (headers := _headers(table.columns, spellings)):
         return None
     if headers[1:]:
@@ -176,8 +181,23 @@ def _column(table: Table, owners: Sequence[int | None], spellings: Sequence[str]
             f"The columns cannot be told apart: {table.problems[broken[0]]}. "
             "Correct it; a decimal comma in a comma-separated file needs quotes."
         )
-    cells = zip(owners, table.columns[headers[0]], table.places, strict=True)
+    cells = zip(
+        owners, _with_units(table, headers[0]) if is_content else table.columns[headers[0]], table.places, strict=True
+    )
     return _Column(headers[0], [(sample, cell, place) for sample, cell, place in cells if sample is not None])
+
+
+def _with_units(table: Table, header: str) -> list[str]:
+    """A content's cells, with `2.5 ± 0.1` as its mean, and with the unit that a column of units gives each row."""
+    cells = [_SPREAD.sub("", cell) for cell in table.columns[header]]
+    units = next(
+        (own for name, own in table.columns.items() if fold(name) in ("unit", "units", "单位", "einheit")), None
+    )
+    if units is None or is_unit(split_unit(header)[1]):
+        return cells
+    return [
+        f"{cell} {unit}" if is_number(cell) and is_unit(unit) else cell for cell, unit in zip(cells, units, strict=True)
+    ]
 
 
 def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[str]) -> tuple[Floats, str]:

@@ -52,7 +52,6 @@ class ScanFile:
 
     `load` gives the values of some rows and, by position among them, what is wrong with any.
     `misshapen` holds the rows whose cells cannot be matched with the headers.
-    `other_signal` names a stated signal that cannot become absorbance, such as Kubelka-Munk.
     """
 
     path: Path
@@ -63,14 +62,13 @@ class ScanFile:
     load: Callable[[Sequence[int]], tuple[Floats, dict[int, str]]]
     misshapen: dict[int, str]
     warnings: list[str]
-    other_signal: str = ""
     is_cut_off: bool = False
 
     @property
     def kind(self) -> object:
         """Equal for files whose scans can stand in one matrix."""
         blank = self.blank
-        return None if blank is None else (blank.axis.tobytes(), blank.unit, blank.signal, self.other_signal)
+        return None if blank is None else (blank.axis.tobytes(), blank.unit, blank.signal)
 
     @cached_property
     def sources(self) -> list[Source]:

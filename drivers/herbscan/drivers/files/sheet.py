@@ -8,13 +8,13 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from herbscan.drivers.files.cells import is_number
+from herbscan.drivers.files.cells import filled, is_number
 from herbscan.drivers.files.scan_file import FileError
 
 BLOCK_BYTES = 1 << 20
@@ -55,13 +55,14 @@ class Sheet:
         for text in lines:
             if len(text) >= MAX_LINE_BYTES:
                 raise FileError(self.path, f"line {line} is longer than any spectrum. Check that it is a table.")
-            is_open = _QUOTE in text and text.count(_QUOTE) % 2
-            parts = self._whole_row(text, lines, line) if is_open else [text]
-            text = b"".join(parts)
-            row = text.removeprefix(codecs.BOM_UTF8)
-            end = offset + len(text)
-            yield Record(line, end - len(row), row.rstrip(b"\r\n"))
-            line, offset = line + len(parts), end
+            lines_taken = 1
+            if _QUOTE in text and text.count(_QUOTE) % 2:
+                parts = self._whole_row(text, lines, line)
+                text, lines_taken = b"".join(parts), len(parts)
+            offset += len(text)
+            text = text.removeprefix(codecs.BOM_UTF8)
+            yield Record(line, offset - len(text), text.rstrip(b"\r\n"))
+            line += lines_taken
 
     def head(self) -> Iterator[Record]:
         for record in islice(self.records(), HEAD_LINES):
@@ -106,6 +107,21 @@ def sheet_of_rows(path: Path, rows: Iterable[Iterable[object]], word: str, name:
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     text.detach()
     return Sheet(path, stream, "\t", word, name)
+
+
+def unwrapped(sheet: Sheet) -> Sheet:
+    """A spreadsheet that expects another separator puts each line of a CSV file into one cell, and saves it so."""
+    for record in sheet.head():
+        cells = sheet.cells(record.text)
+        if filled(cells[1:]):
+            return sheet
+    head = [line for record in sheet.head() if (line := "".join(sheet.cells(record.text)))]
+    if 2 * sum(bool(re.search("[,;，]", line)) for line in head) <= len(head):
+        return sheet
+    stream = spool()
+    for record in sheet.records():
+        stream.write("".join(sheet.cells(record.text)).replace("，", ",").encode() + b"\n")
+    return replace(sheet_of_text(sheet.path, stream, "utf-8"), word=sheet.word, warnings=sheet.warnings)
 
 
 def spool() -> IO[bytes]:

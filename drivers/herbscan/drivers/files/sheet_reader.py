@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from herbscan.drivers.files.cells import Notation, as_typed, fold, is_number, listed, quoted
+from herbscan.drivers.files.cells import Notation, as_typed, filled, fold, is_number, listed, quoted
 from herbscan.drivers.files.headers import (
     find_axis,
     mentioned_signal,
@@ -18,25 +18,30 @@ from herbscan.drivers.files.headers import (
     stated_signal,
     stated_unit,
 )
+from herbscan.drivers.files.heading import Rows, caption_over, header_cells, header_row, remarked_unit
 from herbscan.drivers.files.id_column import likely_id_column, stated_id_column
-from herbscan.drivers.files.layout import filled, header_row, spectra_in_rows
+from herbscan.drivers.files.layout import spectra_in_rows
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, short_name
-from herbscan.drivers.files.sheet import Record, Sheet
+from herbscan.drivers.files.sheet import Record, Sheet, unwrapped
 from herbscan.drivers.files.spectrum_text import Span, SpectrumText
-from herbscan.drivers.files.units import is_unit
+from herbscan.drivers.files.units import is_unit, split_unit
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal, Spectra
 
 NOTATION_CELLS = 1000
 QUOTED_BYTES = 1000
 SMOOTH_STEP_RATIO = 3
+FEWEST_ALIKE_CELLS = 30
 _BYTE = np.dtype(np.uint8)
 _NOTE = re.compile(r"#\D|\S+\s+\S+\s|.*[:：]|\W+$")
-_SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|stdev|rsd|合计|总计|平均值?|均值")
+_DAMAGED_POINT = re.compile(r"#.+|[\dOIl][\d.,]*[^\d\s]{0,2}[\d.,]+|\d{3}.*")
+_SUMMARY_ROW = re.compile("(grand)?totals?|sum|mean|average|stdev|sd|rsd%?|合计|总计|平均值?|均值")
 
 
 def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile:
+    stack.callback(sheet.stream.close)
+    sheet = unwrapped(sheet)
     stack.callback(sheet.stream.close)
     sheet, unit, signal = spectra_in_rows(sheet, options)
     stack.callback(sheet.stream.close)
@@ -45,7 +50,8 @@ def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile
     if (top := header_row(rows, options.id_column)) is None:
         raise FileError(sheet.path, "it is empty. Export it again.")
     below = [cells for cells in rows[top + 1 :] if filled(cells)]
-    body = _Body(sheet, _headers(rows[top], below), below, options)
+    above = [cells for cells in rows[:top] if filled(cells)]
+    body = _Body(sheet, header_cells(rows[top], above, below), above, below, options)
     for record in islice(sheet.records(head[top].offset, head[top].line), 1, None):
         if record.text != head[top].text:  # files that were pasted together repeat their header
             body.add(record)
@@ -57,22 +63,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile
     return replace(file, blank=replace(file.blank, unit=unit, signal=signal))
 
 
-def _headers(cells: list[str], below: list[list[str]]) -> list[str]:
-    headers = [as_typed(cell) for cell in cells]
-    headers[0] = headers[0].removeprefix("#").strip() or headers[0]
-    # R's write.table gives the column of row names no header cell at all.
-    is_one_short = below and all(len(row) == len(headers) + 1 and row[-1].strip() for row in below)
-    axis = find_axis(headers) if is_one_short else None
-    if axis and (0 in axis.columns or [row[0] for row in below[:2]] == ["1", "2"]):
-        headers.insert(0, "")
-    while not headers[-1] and not any(filled(row[len(headers) - 1 :]) and len(row) <= len(cells) for row in below):
-        headers.pop()
-    return headers
-
-
-def _notation(
-    sheet: Sheet, columns: Sequence[int], headers: list[str], sample: list[list[str]], options: ReadOptions
-) -> Notation:
+def _notation(sheet: Sheet, columns: Sequence[int], headers: list[str], sample: Rows, options: ReadOptions) -> Notation:
     id_column = named_id_column(headers)
     cells = (row[column] for row in sample for column in columns if column != id_column and column < len(row))
     stored = ["0.5"] if sheet.name else []  # a workbook's own numbers always come with a point
@@ -82,8 +73,8 @@ def _notation(
 class _Body:
     """Collects the rows under a header."""
 
-    def __init__(self, sheet: Sheet, headers: list[str], sample: list[list[str]], options: ReadOptions) -> None:
-        self._sheet, self._headers, self._options = sheet, headers, options
+    def __init__(self, sheet: Sheet, headers: list[str], above: Rows, sample: Rows, options: ReadOptions) -> None:
+        self._sheet, self._headers, self._above, self._options = sheet, headers, above, options
         self._warnings = list(sheet.warnings)
         axis = find_axis(headers)
         self._notation = _notation(sheet, axis.columns if axis else range(len(headers)), headers, sample, options)
@@ -96,7 +87,7 @@ class _Body:
         self._run = (columns[0], len(columns), len(headers) - 1 - columns[-1]) if is_one_run else None
         self._separator = sheet.separator.encode()
         self._separator_code = np.array(ord(sheet.separator), _BYTE)
-        self._rows: list[list[str]] = []
+        self._rows: Rows = []
         self._places: list[Place] = []
         self._misshapen: dict[int, str] = {}
         self._notes: set[int] = set()
@@ -107,7 +98,7 @@ class _Body:
         numeric = [c for c in self._others if any(c < len(row) and is_number(row[c]) for row in sample)]
         self._fewest_cells = max(columns + numeric) + 1 if columns else 1
 
-    def _blank_spectra(self, sample: list[list[str]]) -> Spectra | None:
+    def _blank_spectra(self, sample: Rows) -> Spectra | None:
         if (axis := self._axis) is None:
             return None
         first, last = min(axis.columns), max(axis.columns)
@@ -121,16 +112,18 @@ class _Body:
                     "spectrum, but that is no wavelength, so they were left out. Correct the header."
                 )
         corner = list(filter(names_an_axis, self._headers[:first]))
+        caption = caption_over(self._above, first)
+        corner += filter(names_an_axis, [caption])
         unit = stated_unit(corner) if axis.unit == AxisUnit.UNSTATED else axis.unit
+        if (signal := stated_signal(caption)) == Signal.UNSTATED:
+            signal = mentioned_signal(" ".join(corner))
         try:
-            return Spectra(
-                np.array(axis.points), np.empty((0, len(axis.points))), unit, mentioned_signal(" ".join(corner))
-            )
+            return Spectra(np.array(axis.points), np.empty((0, len(axis.points))), unit, signal)
         except HerbscanError as error:
             hint = "" if len(axis.points) > MAX_POINTS else " The first row must be a header with the wavelengths."
             raise FileError(self._sheet.path, f"{error}{hint}") from error
 
-    def _continues(self, sample: list[list[str]], edge: int, outward: int) -> bool:
+    def _continues(self, sample: Rows, edge: int, outward: int) -> bool:
         """Whether the column beside the spectrum's edge looks like one more of its points."""
         if not 0 <= edge + outward < len(self._headers) or named_id_column(self._headers) == edge + outward:
             return False
@@ -140,8 +133,9 @@ class _Body:
         gaps, steps = abs(outer - own), abs(own - inner)
         if not len(rows) or not np.isfinite(gaps + steps).all():
             return False
-        looks_damaged = re.fullmatch(r"\S?\d.*|#.*", self._headers[edge + outward])
-        return bool(looks_damaged or gaps.mean() < SMOOTH_STEP_RATIO * steps.mean())
+        # A content may be of the spectrum's size by chance, but it does not also rise and fall with it.
+        follows = gaps.mean() < SMOOTH_STEP_RATIO * steps.mean() and 2 * np.std(outer - own) < own.std()
+        return bool(follows or _DAMAGED_POINT.fullmatch(self._headers[edge + outward]))
 
     def add(self, record: Record) -> None:
         place = Place(self._sheet.path, record.line, self._sheet.word, self._notation)
@@ -224,6 +218,8 @@ class _Body:
         kept = [row for row in range(len(ids)) if row not in skipped]
         if not kept:
             raise FileError(path, "it has no rows under its header. Export it again, with a header and the samples.")
+        if self._ends_in_a_number(last := kept[-1]):
+            self._misshapen[last], self._is_short = f"{self._places[last]} ends inside its last number", True
         if id_position is None and len(kept) > 1:
             ids = [f"{short_name(path)}-{number}" for number in range(1, len(ids) + 1)]
             self._warnings.append(f"{path.name} has no ID column, so each row is a sample. --id-column changes that.")
@@ -239,14 +235,30 @@ class _Body:
             is_cut_off=kept[-1] in self._misshapen and self._is_short and self._sheet.lacks_last_line_end(),
         )
 
+    def _ends_in_a_number(self, row: int) -> bool:
+        """The file stops without a line end, in a number with fewer decimals than all the others of its spectrum."""
+        is_last = row == len(self._rows) - 1 and len(self._headers) - 1 not in self._others
+        if not is_last or row in self._misshapen or not self._sheet.lacks_last_line_end():
+            return False
+        *others, last = (len(cell.strip().partition(self._notation.mark)[2]) for cell in self._text.cells(row))
+        return len(others) >= FEWEST_ALIKE_CELLS and len(set(others)) == 1 and last < others[0]
+
     def _columns(self, id_position: int | None, kept: list[int]) -> dict[str, list[str]]:
-        """A header that is used twice gets its column's number, so that neither column hides the other."""
-        uses = Counter(self._headers[column] for column in self._others)
-        return {
-            name if uses[name] == 1 else f"{name} #{column + 1}": [self._rows[row][position] for row in kept]
-            for position, column in enumerate(self._others)
-            if (name := self._headers[column]) and position != id_position
-        }
+        """A header that is used twice gets its column's number, so that neither column hides the other.
+
+        Numbers without a unit of their own get that of the caption over them, or of a title or a note.
+        """
+        uses, columns = Counter(self._headers[column] for column in self._others), {}
+        remarks = ["".join(cells) for cells in self._above if filled(cells) == 1 and cells[0].strip()]
+        remarks += ["".join(self._rows[row]) for row in self._notes]
+        for position, column in enumerate(self._others):
+            if (header := self._headers[column]) and position != id_position:
+                name, cells = header, [self._rows[row][position] for row in kept]
+                unit = remarked_unit([caption_over(self._above, column), *remarks])
+                if unit and not split_unit(name)[1] and fold(name) != "simulated" and any(map(is_number, cells)):
+                    name += f" ({unit})"
+                columns[name if uses[header] == 1 else f"{name} #{column + 1}"] = cells
+        return columns
 
     def _id_position(self) -> int | None:
         """The ID's place among the other columns."""

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from herbscan.drivers.files.cells import Notation, escape_formula, fold
 from herbscan.drivers.files.reader import join_files
 from herbscan.drivers.files.scan_file import ScanFile
-from herbscan.drivers.files.statements import OTHER_SIGNAL, SIGNAL_COLUMN, UNIT_COLUMN
+from herbscan.drivers.files.statements import SIGNAL_COLUMN, UNIT_COLUMN
 from herbscan.drivers.files.table import Table
 from herbscan.drivers.files.writer import JCAMP_SUFFIXES, Cell, csv_cells, csv_file, require_table_path, write_workbook
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra, describe_range
@@ -51,8 +51,7 @@ def write_spectra(files: Sequence[ScanFile], path: Path) -> tuple[int, list[str]
 def _write_table(table: Table, path: Path) -> None:
     assert table.spectra is not None
     spectra = table.spectra
-    signal = OTHER_SIGNAL + table.other_signal if table.other_signal else spectra.signal
-    stated = {UNIT_COLUMN: str(spectra.unit), SIGNAL_COLUMN: str(signal)}
+    stated = {UNIT_COLUMN: str(spectra.unit), SIGNAL_COLUMN: str(spectra.signal)}
     stated = {name: word for name, word in stated.items() if word != "unstated"}
     rows = [{"sample_id": table.ids[row]} | _columns(table, row) | stated for row in range(len(table.ids))]
     axis = [float(f"{point:.12g}") for point in spectra.axis]
@@ -130,7 +129,7 @@ def _block(table: Table, row: int, number: int) -> str:
         **({"SAMPLE DESCRIPTION": "simulated"} if table.sources[row] == Source.SIMULATOR else {}),
         "$HERBSCAN COLUMNS": "\n" + textwrap.fill(urlencode(columns, quote_via=quote), JCAMP_LINE_LENGTH),
         "XUNITS": _JCAMP_UNITS.get(spectra.unit, "1/CM"),
-        "YUNITS": table.other_signal or signal,
+        "YUNITS": signal,
         "XFACTOR": 1,
         "YFACTOR": 1,
         "FIRSTX": axis[0],

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from herbscan.drivers.files.cells import Notation, why_no_number
+from herbscan.drivers.files.fixed_decimals import parse_fixed
 from herbscan.drivers.files.scan_file import FileError, Place
 from herbscan.drivers.files.sheet import Sheet
 from herbscan.models.spectra import Floats
@@ -17,8 +18,7 @@ try:
 except ImportError:  # it has no wheels for the newest Pythons; numpy then does all the parsing
     Parser = None  # type: ignore[assignment, misc]
 
-BLOCK_VALUES = 24_000  # small enough to stay in the processor's cache
-_BRACKET = ord("[")
+BLOCK_VALUES = 10_000  # small enough for the processor's cache, and for the allocator to use its memory again
 
 
 class Span(NamedTuple):
@@ -50,7 +50,7 @@ class SpectrumText:
         for start in range(0, len(sound), step):
             block = sound[start : start + step]
             texts = [self._bare_text(rows[position]) for position in block]
-            if parser is not None and (parsed := _parse_json(texts, parser)) is not None:
+            if (parsed := _parse_block(texts, len(self.columns), parser)) is not None:
                 values[block] = parsed.reshape(len(block), -1)
                 continue
             for position, text in zip(block, texts, strict=True):
@@ -67,7 +67,7 @@ class SpectrumText:
             raise FileError(self.sheet.path, "it changed while it was being read. Try again once it is complete.")
         return text
 
-    def _cells(self, row: int) -> list[str]:
+    def cells(self, row: int) -> list[str]:
         cells = self.sheet.cells(self._read(row))
         return cells if self.spans[row].is_bare else [cells[column] for column in self.columns]
 
@@ -77,7 +77,7 @@ class SpectrumText:
             return self._read(row) if self.notation.mark == "." else b""
         separator, mark = self.sheet.separator.encode(), self.notation.mark.encode()
         if not self.spans[row].is_bare:
-            separator, text = b"\t", "\t".join(self._cells(row)).encode()
+            separator, text = b"\t", "\t".join(self.cells(row)).encode()
             if text.count(separator) != len(self.columns) - 1:
                 return b""
         else:
@@ -86,7 +86,7 @@ class SpectrumText:
         return b"" if other_mark in text else text.translate(bytes.maketrans(mark + separator, b".,"))
 
     def _parse_cells(self, row: int) -> tuple[Floats, str | None]:
-        cells = self._cells(row)
+        cells = self.cells(row)
         values = np.array([self.notation.number(cell) for cell in cells], dtype=np.float64)
         bad = np.flatnonzero(np.isnan(values))
         if not len(bad):
@@ -98,11 +98,17 @@ class SpectrumText:
         return values, f"{self.places[row]}, at {header}, {why_no_number(cells[bad[0]])}{more}"
 
 
-def _parse_json(texts: list[bytes], parser: Any) -> Floats | None:
+def _parse_block(texts: list[bytes], points: int, parser: Any) -> Floats | None:
     """Ordinary rows make a JSON list, which simdjson parses three times as fast as numpy parses text."""
-    if all(texts) and not any(_BRACKET in text for text in texts):  # lists within a list would be flattened
+    if not all(texts):
+        return None
+    is_even = len(set(map(len, texts))) == 1
+    if is_even and (values := parse_fixed(b",".join([*texts, b""]), len(texts) * points)) is not None:
+        return values
+    cells = b",".join([b"[0", *texts, b"0]"])  # a number at each end saves copying the text again for its brackets
+    if parser is not None and cells.find(b"[", 1) < 0:  # lists within a list would be flattened
         with suppress(ValueError, TypeError, RuntimeError):
-            return np.frombuffer(parser.parse(b"[%b]" % b",".join(texts)).as_buffer(of_type="d"))
+            return np.frombuffer(parser.parse(cells).as_buffer(of_type="d"))[1:-1]
     return None
 
 

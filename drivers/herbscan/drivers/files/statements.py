@@ -11,7 +11,6 @@ from herbscan.drivers.files.scan_file import FileError, ScanFile
 from herbscan.models.spectra import FULL_LIGHT, AxisUnit, Signal, Spectra
 
 UNIT_COLUMN, SIGNAL_COLUMN = "axis_unit", "signal"
-OTHER_SIGNAL = "other: "
 HIGHEST_FRACTION = 2
 HIGHEST_PERCENT = 500
 SAMPLED_SCANS = 20
@@ -22,22 +21,22 @@ def as_stated(file: ScanFile, options: ReadOptions) -> ScanFile:
     """An option supplies what the file leaves open. It may sharpen what the file says, but not contradict it."""
     if file.blank is None:
         return file
-    unit, signal, other_signal = _own_words(file, file.blank)
+    unit, signal = _own_words(file, file.blank)
     if options.unit:
         given = AxisUnit.RAMAN_SHIFT if options.unit == "raman" else AxisUnit(options.unit)
         _require_agreement(file, "--unit", unit, given)
         unit = given
     if options.signal:
         stated = Signal(options.signal.replace("%", " %"))
-        _require_agreement(file, "--signal", other_signal or signal, stated)
+        _require_agreement(file, "--signal", signal, stated)
         signal = stated
     elif signal in FULL_LIGHT:
         signal = _on_its_scale(file, signal)
-    if AxisUnit.UNSTATED in (unit, signal) and not other_signal:
+    if AxisUnit.UNSTATED in (unit, signal):
         usual_unit, usual_signal = _makers_convention(file, file.blank)
         unit = usual_unit if unit == AxisUnit.UNSTATED else unit
         signal = usual_signal if signal == Signal.UNSTATED else signal
-    return replace(file, blank=replace(file.blank, unit=unit, signal=signal), other_signal=other_signal)
+    return replace(file, blank=replace(file.blank, unit=unit, signal=signal))
 
 
 def _require_agreement(file: ScanFile, flag: str, own: str, given: str) -> None:
@@ -45,17 +44,15 @@ def _require_agreement(file: ScanFile, flag: str, own: str, given: str) -> None:
         raise FileError(file.path, f"it says {own}, but {flag} says {given}. Leave out {flag}, or correct the file.")
 
 
-def _own_words(file: ScanFile, blank: Spectra) -> tuple[AxisUnit, Signal, str]:
+def _own_words(file: ScanFile, blank: Spectra) -> tuple[AxisUnit, Signal]:
     """What the headers say or else the columns `axis_unit` and `signal`, which `herbscan read` writes."""
     units = {stated_unit([cell]) for cell in set(file.columns.get(UNIT_COLUMN, ()))} | {blank.unit}
-    cells = set(file.columns.get(SIGNAL_COLUMN, ()))
-    signals = {stated_signal(cell) for cell in cells} | {blank.signal}
-    others = {cell.removeprefix(OTHER_SIGNAL) for cell in cells if cell.startswith(OTHER_SIGNAL)}
+    signals = {stated_signal(cell) for cell in set(file.columns.get(SIGNAL_COLUMN, ()))} | {blank.signal}
     units, signals = units - {AxisUnit.UNSTATED}, signals - {Signal.UNSTATED}
-    for kinds in units, signals | others:
+    for kinds in units, signals:
         if len(kinds) > 1:
             raise FileError(file.path, f"it mixes spectra in {listed(sorted(kinds))}. Keep each kind in its own file.")
-    return min(units, default=blank.unit), min(signals, default=blank.signal), min(others, default=file.other_signal)
+    return min(units, default=blank.unit), min(signals, default=blank.signal)
 
 
 def _on_its_scale(file: ScanFile, signal: Signal) -> Signal:

@@ -9,11 +9,11 @@ import numpy as np
 from herbscan.drivers.files.cells import fold, is_number, listed, tidy, why_no_number
 from herbscan.drivers.files.scan_file import Place
 from herbscan.models.errors import HerbscanError
-from herbscan.models.spectra import Source, Spectra
+from herbscan.models.spectra import FOREIGN_SIGNALS, Source, Spectra
 
 _GAP = re.compile(
     r"|[-–—/.?]+|[<≤].*|n\.?\s?[adq]\.?|n/[ad]|#n/a|nan|null|none|missing|b?lo[dq]|b[dq]l|below .*|not detected|"
-    r"tr\.?|traces?|未检出|未测|未检测|低于.*|痕量",
+    r"n\.[bn]\.|tr\.?|traces?|未检出|未测|未检测|低于.*|痕量|无",
     re.IGNORECASE,
 )
 
@@ -46,7 +46,11 @@ class Table:
     problems: dict[int, str]
     misshapen: frozenset[int]
     warnings: list[str]
-    other_signal: str = ""
+
+    @property
+    def other_signal(self) -> str:
+        """The name of a stated signal that is neither counts nor able to become absorbance."""
+        return self.spectra.signal if self.spectra is not None and self.spectra.signal in FOREIGN_SIGNALS else ""
 
     @property
     def source(self) -> Source:

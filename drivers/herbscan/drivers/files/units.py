@@ -5,22 +5,31 @@ import re
 from herbscan.drivers.files.cells import tidy
 
 MG_PER_G = {
-    **dict.fromkeys(("%", "wt%", "%w/w", "w/w%", "percent", "pct", "g/100g"), 10.0),
+    **dict.fromkeys(("%", "percent", "pct", "百分比", "g/100g"), 10.0),
     **dict.fromkeys(("mg/g", "g/kg", "‰"), 1.0),
     **dict.fromkeys(("mg/100g",), 0.01),
-    **dict.fromkeys(("μg/g", "ug/g", "mg/kg", "ppm"), 0.001),
+    **dict.fromkeys(("μg/g", "ug/g", "mcg/g", "mg/kg", "ppm"), 0.001),
     **dict.fromkeys(("μg/kg", "ug/kg", "ng/g", "ppb"), 1e-6),
     "g/g": 1000.0,
 }
-_BRACKETED = re.compile(r"(.+?)\s*[(\[]\s*(.+?)\s*[)\]]")
+_BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[]\s*(.+?)\s*[)\]]")
 _SUFFIXED = re.compile(
-    r"(.+?)(?:[\s_/,]+|(?=%))(%|ppm|ppb|pct|percent|[mμunk]?g(?:/|_per_|_)(?:100)?k?g)", re.IGNORECASE
+    r"(.+?)(?:\s+in\s+|[\s_/,]+|(?=%)|(?<=[\u4e00-\u9fff]))"
+    r"(%|ppm|ppb|pct|percent|[mμunk]?g(?:(?:/|_per_|_)(?:100)?k?g|[\s·.*]+k?g\^?-1))",
+    re.IGNORECASE,
 )
+# What people add to a unit without changing it
+_REMARK = re.compile(
+    r"\b(dw|dm|db|d\.w\.|dry (weight|basis|matter)|w/w|m/m|wt\.?|gew\.?-?|hplc|n ?= ?\d+)(?!\w)|"
+    r"[以按]干燥品计算?|干[重基]"
+)
+_CHINESE = {"毫克": "mg", "微克": "μg", "千克": "kg", "克": "g"}
 
 
 def _key(unit: str) -> str:
     """`mg·g⁻¹ DW` and `mg_g` are both `mg/g`."""
-    key = re.sub(r"[\s,]*(dw|dm|d\.w\.|dry weight)$", "", tidy(unit).casefold())
+    key = _REMARK.sub("", tidy(unit).casefold()).strip(" ,;()[]")
+    key = re.sub("|".join(_CHINESE), lambda word: _CHINESE[word[0]], key)
     key = re.sub(r"[\s·.*]+(k?g)\^?-1$", r"/\1", key)
     return re.sub("_per_|_", "/", key).replace(" ", "")
 
@@ -32,7 +41,9 @@ def is_unit(text: str) -> bool:
 def split_unit(header: str) -> tuple[str, str]:
     """`GA (%)` is GA in %. The unit is '' where the header has none."""
     match = _BRACKETED.fullmatch(tidy(header)) or _SUFFIXED.fullmatch(tidy(header))
-    return (match[1], match[2]) if match else (header, "")
+    if match:
+        return match[1], match[2]
+    return (header[1:].strip(), "%") if header.startswith("%") else (header, "")
 
 
 def factor(unit: str, wanted: str) -> float | None:

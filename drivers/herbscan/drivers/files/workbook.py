@@ -3,6 +3,7 @@
 import datetime
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -14,11 +15,14 @@ from herbscan.drivers.files.percent_cells import Cells, percent_cells
 from herbscan.drivers.files.scan_file import FileError, require_size
 from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
 
+Corner = tuple[int, int]
+
 
 def sheets_of_workbook(path: Path, stream: IO[bytes], wanted: str | None) -> Iterator[Sheet]:
     """The sheet named `wanted`, or else every visible one."""
     data = stream.read()
     try:
+        is_open_document = b"opendocument" in data[:200]  # calamine gives no merged cells for these
         if data.startswith(b"PK"):
             _require_readable(path, zipfile.ZipFile(io.BytesIO(data)))
         percents = percent_cells(data)
@@ -27,9 +31,11 @@ def sheets_of_workbook(path: Path, stream: IO[bytes], wanted: str | None) -> Ite
         if wanted is not None and wanted not in workbook.sheet_names:
             raise FileError(path, f"it has no sheet called {wanted}. Give --sheet one of: {', '.join(names)}.")
         for name in names if wanted is None else [wanted]:
-            cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            cells = workbook.get_sheet_by_name(name, load_merged_cells=not is_open_document)
             if cells.start is not None:
-                yield sheet_of_rows(path, _rows(cells, cells.start[1], percents.get(name, set())), "row", name)
+                rows = _rows(cells, cells.start[1], percents.get(name, set()))
+                merged = [] if is_open_document else cells.merged_cell_ranges
+                yield sheet_of_rows(path, _filled_down(rows, merged, cells.start[1]), "row", name)
     except (FileError, MemoryError):
         raise
     except Exception as error:  # the libraries have no common error for a damaged workbook
@@ -53,6 +59,21 @@ def _rows(cells: CalamineSheet, first_column: int, percents: Cells) -> Iterator[
             for column, cell in enumerate(line):
                 if (row, first_column + column) in percents and type(cell) in (int, float):
                     texts[column] = f"{Decimal(f'{cell:.15g}').scaleb(2):f}%"
+        yield texts
+
+
+def _filled_down(rows: Iterator[list[str]], merged: list[tuple[Corner, Corner]], margin: int) -> Iterator[list[str]]:
+    """An ID or an origin that is merged down over several rows counts for each of them."""
+    bottoms: dict[int, dict[int, int]] = defaultdict(dict)
+    for (top, left), (bottom, right) in merged:
+        if left == right >= margin:
+            bottoms[top][left - margin] = bottom
+    held: dict[int, tuple[str, int]] = {}
+    for row, texts in enumerate(rows):
+        held = {column: (text, bottom) for column, (text, bottom) in held.items() if row <= bottom}
+        held |= {column: (texts[column], bottom) for column, bottom in bottoms[row].items() if column < len(texts)}
+        for column, (text, _) in held.items():
+            texts[column] = text
         yield texts
 
 

@@ -14,17 +14,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
 from herbscan.drivers.files import Table
 from herbscan.drivers.files.cells import listed
 from herbscan.drivers.folder.known_scans import KnownScans
 from herbscan.drivers.folder.watcher import Watcher
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
-from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import AxisUnit, Source, Spectra
 
-OPTIONS = ("scans", "names", "wait_s", "settle_s", "max_age_h")
+OPTIONS = ("scans", "names", "wait_s", "settle_s", "max_age_h", *READ_OPTIONS)
 POLL_S = 0.25
 PACK_NUMBER = re.compile(r"[ _.#-]\d{1,2}$| ?\(\d{1,2}\)$")
 
@@ -34,21 +34,22 @@ class Found(NamedTuple):
     place: str
 
 
-class Folder:
+class Folder(FileSource):
     def __init__(self, address: str) -> None:
-        place, _, query = (address, "", "") if "?" not in address or _is_folder(address) else address.rpartition("?")
+        place, query = split_address(address)
         if not place.strip():
             raise HerbscanError(
                 "folder: names no folder. Give the one that scans are exported to, as in folder:exports."
             )
         options = UrlOptions("The folder driver", query, OPTIONS)
+        super().__init__(options)
         self._folder = Path(place).expanduser().absolute()
         self._scans = options.number("scans", PACKS, 1, 100)
         self._names_are_numbered = options.choice("names", ("exact", "numbered"), "exact") == "numbered"
         self._wait_s = options.number("wait_s", 300.0, 0, 86_400)
         self._max_age_h = options.number("max_age_h", 72.0, 0, 1_000_000)
         self._settle_s = options.number("settle_s", 2.0, 0.01, 600)
-        self._watcher = Watcher(self._folder, self._settle_s, 3600 * self._max_age_h)
+        self._watcher = Watcher(self._folder, self._read, self._settle_s, 3600 * self._max_age_h)
         self._aborted = threading.Event()
         self._handed_over: dict[str, list[Spectra]] = {}  # stands in for the records where there is no lab
         self._answered_scans: Callable[[str], Iterable[Spectra]] | None = None
@@ -56,7 +57,6 @@ class Folder:
         self._taken: list[Spectra] = []
         self._first: Found | None = None
         self._left = 0
-        self._warned: set[str] = set()
         self._watcher.look()
 
     def use_records(self, answered_scans: Callable[[str], Iterable[Spectra]]) -> None:
@@ -84,12 +84,13 @@ class Folder:
     def begin_sample(self, sample_id: str) -> int:
         """Waits for the first scan, so that a result knows from its start whether it is simulated."""
         self._aborted.clear()
+        self._warned.clear()
         self._sample_id, self._first, self._left = sample_id, None, 0
         answered = self._answered_scans(sample_id) if self._answered_scans else self._handed_over.get(sample_id, [])
         self._taken = list(answered)
         waiting = self._wait_for_scans(lambda share, so_far: None)
         if len(waiting) > self._scans:
-            warn(
+            self._warn_once(
                 f"{len(waiting)} scans of {sample_id} are waiting. The oldest {self._scans} are taken, "
                 f"from {waiting[0].place} on; the others stay for its next result."
             )
@@ -147,6 +148,7 @@ class Folder:
                 scan = replace(table.spectra.take([row]), source=source)
                 if known.add_if_new(scan):
                     waiting.append(Found(scan, str(table.places[row])))
+                    self._warn_once(*table.warnings)
         return waiting
 
     def _is_own(self, name: str) -> bool:
@@ -169,18 +171,9 @@ class Folder:
         newest = dict.fromkeys(name for table in tables[::-1] for name in table.ids[::-1] if not self._is_own(name))
         return f" The newest other names there: {listed(newest, 3)}." if newest else ""
 
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warn(message)
-
     def _pause(self, seconds: float) -> None:
         if self._aborted.wait(seconds):
             raise AbortedError
-
-
-def _is_folder(place: str) -> bool:
-    return Path(place).expanduser().is_dir()
 
 
 def _kind(scan: Spectra) -> tuple[object, ...]:

@@ -2,10 +2,11 @@
 
 import os
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from herbscan.drivers.files import Table, read_table
+from herbscan.drivers.files import Table
 from herbscan.drivers.spectrometer import InstrumentError
 from herbscan.models.errors import HerbscanError
 
@@ -29,8 +30,8 @@ class Export:
 class Watcher:
     """It polls, since a network share loses events, and times files by its own clock, since a share's differs."""
 
-    def __init__(self, folder: Path, settle_s: float, max_age_s: float) -> None:
-        self._folder, self._settle_s, self._max_age_s = folder, settle_s, max_age_s
+    def __init__(self, folder: Path, read: Callable[[Path], Table], settle_s: float, max_age_s: float) -> None:
+        self._folder, self._read, self._settle_s, self._max_age_s = folder, read, settle_s, max_age_s
         self._exports: dict[str, Export] = {}
         self.too_old = 0
         self.unsettled: list[str] = []
@@ -51,7 +52,7 @@ class Watcher:
             if still_s >= self._settle_s and export.table is None and now >= export.next_try:
                 # A file that its maker held locked is tried again: that leaves no trace on its size or time.
                 export.next_try = now + max(self._settle_s, still_s / 2)
-                _read(export)
+                _load(export, self._read)
             if still_s < self._settle_s * (DOUBT_SETTLES if export.is_doubtful else 1):
                 self.unsettled.append(export.path.name)
             elif export.table is not None:
@@ -86,10 +87,10 @@ def _is_passing(name: str) -> bool:
     return name.startswith(PASSING_PREFIXES) or name.lower().endswith(PASSING_SUFFIXES)
 
 
-def _read(export: Export) -> None:
+def _load(export: Export, read: Callable[[Path], Table]) -> None:
     path = export.path
     try:
-        table = read_table(path)
+        table = read(path)
         # Text has no size to check. A last number that is cut short shows only by the missing line end.
         export.is_doubtful = bool(table.problems) or (path.suffix.lower() in TEXT_SUFFIXES and not _ends_a_line(path))
         status = path.stat()

@@ -47,6 +47,7 @@ class Nano(WiredSpectrometer):
         build, minor, major = ask(Command.VERSIONS, least_bytes=4)[:3]
         self._firmware = f"{major}.{minor}.{build}"
         self._serial = ask(Command.SERIAL, least_bytes=1).partition(b"\0")[0].decode("ascii", "replace")
+        ask(Command.ALLOW_HIBERNATION, b"\0")  # or it falls asleep while it waits for its first reference
         self._is_innospectra = len(ask(Command.ERRORS, least_bytes=5)) >= INNOSPECTRA_ERROR_BYTES
         self.recover()
         known = self._stored_scan(frames.FACTORY_WHITE) or self._last
@@ -122,7 +123,7 @@ class Nano(WiredSpectrometer):
         self._require_no_error()
         scan, last = parse_scan(self._exchange.download(frames.LAST_SCAN)), self._last
         self._last = scan
-        if last and (scan.number == last.number or np.array_equal(scan.counts, last.counts)):
+        if last and (scan.number == last.number or (self.has_noise and np.array_equal(scan.counts, last.counts))):
             raise LineError("it repeated an earlier scan")
         require_unsaturated(scan.axis_nm, scan.counts >= FULL_SCALE_COUNTS)
         return scan
@@ -152,7 +153,7 @@ class Nano(WiredSpectrometer):
             raise LineError(f"it reports the errors {errors:#05x}, with scan code {scan_code:#04x}")
 
     def _stored_scan(self, kind: bytes) -> Scan | None:
-        file = self._exchange.download(kind)
+        file = self._exchange.download(kind, is_optional=True)
         with suppress(InstrumentError):  # there is none after power-up, and it may be a Hadamard scan
             return parse_scan(file)
         return None

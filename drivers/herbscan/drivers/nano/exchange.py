@@ -13,6 +13,10 @@ MAX_FILE_BYTES = 16_384
 Outcome = TypeVar("Outcome")
 
 
+class RefusedError(LineError):
+    """The unit understood a request and declined it."""
+
+
 class Exchange:
     def __init__(self, link: Link) -> None:
         self._link = link
@@ -22,11 +26,16 @@ class Exchange:
         """For a request that is safe to repeat."""
         return self._repeated(lambda: self.ask_once(command, data, least_bytes=least_bytes))
 
-    def download(self, kind: bytes) -> bytes:
-        """Pieces have no offset, so one that is lost means starting again."""
+    def download(self, kind: bytes, *, is_optional: bool = False) -> bytes:
+        """Pieces have no offset, so one that is lost means starting again. An optional file may be empty."""
 
         def download_once() -> bytes:
-            size = int.from_bytes(self.ask_once(Command.OPEN_FILE, kind, least_bytes=4)[:4], "little")
+            try:
+                size = int.from_bytes(self.ask_once(Command.OPEN_FILE, kind, least_bytes=4)[:4], "little")
+            except RefusedError:
+                if is_optional:
+                    return b""
+                raise
             if size > MAX_FILE_BYTES:
                 raise LineError(f"it offered a scan file of {size:,} bytes")
             file = b""
@@ -49,7 +58,8 @@ class Exchange:
                 if not reply.is_intact:
                     raise LineError("a reply had a wrong checksum")
                 if reply.flags & FAILED and (reply.sequence == request.sequence or not reply.body):
-                    raise LineError(f"it refused the command {command.code.hex(' ')}")
+                    kind = RefusedError if reply.body == command.code else LineError
+                    raise kind(f"it refused the command {command.code.hex(' ')}")
                 if reply.sequence != request.sequence or not reply.body.startswith(command.code):
                     continue  # the late answer to an earlier request, perhaps of another program
                 if reply.flags & BUSY:

@@ -14,8 +14,8 @@ _VALUE_KINDS = {0: "<f4", 1: "<i4", 2: "<f8"}
 _FIRST_VERSION_SIGNALS = {
     0: Signal.COUNTS,
     1: Signal.REFLECTANCE,
-    2: "radiance",
-    4: "irradiance",
+    2: Signal.OTHER,  # radiance
+    4: Signal.OTHER,  # irradiance
     TRANSMITTANCE_TYPE: Signal.TRANSMITTANCE,
     8: Signal.ABSORBANCE,
 }

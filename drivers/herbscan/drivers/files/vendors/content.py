@@ -20,13 +20,13 @@ NM_PER_MICROMETRE = 1000
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """A `signal` that is no `Signal` names one that cannot become absorbance. A `name` of None is not stored."""
+    """A `name` of None is not stored."""
 
     name: str | None
     axis: Floats
     values: NDArray[Any]
     unit: AxisUnit
-    signal: Signal | str
+    signal: Signal
     columns: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -99,13 +99,12 @@ def scan_files(content: Content, scans: Iterable[Scan]) -> list[ScanFile]:
 
 
 def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
-    axis, stated, notation = scans[0].axis, scans[0].signal, Notation()
+    axis, notation = scans[0].axis, Notation()
     places = [Place(content.path, first + row, "spectrum", notation) for row in range(len(scans))]
     if not np.isfinite(axis).all():
         raise content.damaged("its axis holds no numbers")
-    signal = stated if isinstance(stated, Signal) else Signal.UNSTATED
     try:
-        blank = Spectra(axis, np.empty((0, len(axis))), scans[0].unit, signal, Source.INSTRUMENT)
+        blank = Spectra(axis, np.empty((0, len(axis))), scans[0].unit, scans[0].signal, Source.INSTRUMENT)
     except HerbscanError as error:
         raise FileError(content.path, str(error)) from error
 
@@ -129,5 +128,4 @@ def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
         load=load,
         misshapen={},
         warnings=content.warnings if first == 1 else [],
-        other_signal="" if isinstance(stated, Signal) else stated,
     )

@@ -24,7 +24,6 @@ _SIGNALS = {
     "a": Signal.ABSORBANCE,
     "transmittance\\reflectance": Signal.ABSORBANCE,  # FOSS names the mode of measurement, and stores log(1/R)
     "intensity": Signal.COUNTS,
-    "kubelka-munk": "Kubelka-Munk",
 }
 
 Block = dict[str, str]
@@ -114,11 +113,11 @@ def _points(content: Content, block: Block) -> tuple[Floats, Floats]:
     return axis, values * number("YFACTOR", "1")
 
 
-def _signal(block: Block) -> Signal | str:
+def _signal(block: Block) -> Signal:
     units = block.get("YUNITS", "")
-    if (signal := stated_signal(units)) != Signal.UNSTATED or units.upper() == "ARBITRARY UNITS":
+    if (signal := stated_signal(units)) != Signal.UNSTATED:
         return signal
-    return units if COLUMNS_LABEL in block else _SIGNALS.get(units.lower()) or mentioned_signal(units)
+    return _SIGNALS.get(units.lower()) or mentioned_signal(units)
 
 
 def _columns(block: Block) -> dict[str, str]:

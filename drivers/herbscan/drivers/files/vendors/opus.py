@@ -9,6 +9,7 @@ from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
 from herbscan.models.spectra import AxisUnit, Signal
 
+PARAMETER_HEAD_BYTES, REPORT_HEAD_BYTES = 8, 12
 _UNITS = {"WN": AxisUnit.PER_CM, "MI": AxisUnit.NM, "NM": AxisUnit.NM}
 # By brukeropus's names for the blocks, in order of preference.
 _SIGNALS = {
@@ -16,9 +17,9 @@ _SIGNALS = {
     "logr": Signal.ABSORBANCE,
     "r": Signal.REFLECTANCE,
     "t": Signal.TRANSMITTANCE,
-    "km": "Kubelka-Munk",
-    "atr": "ATR units",
-    "ra": "Raman intensity",
+    "km": Signal.KUBELKA_MUNK,
+    "atr": Signal.OTHER,  # ATR units
+    "ra": Signal.OTHER,  # Raman intensity
     "sm": Signal.COUNTS,
 }
 
@@ -49,6 +50,36 @@ def _require_whole_blocks(content: Content) -> None:
         content.require(offset, 4 * words)
     if sum(4 * words for _, words, _ in entries) > 2 * len(content.data):
         raise content.damaged("its blocks overlap")
+    for kind, words, offset in entries:
+        _require_forward_parameters(content, kind, offset, offset + 4 * words)
+
+
+def _require_forward_parameters(content: Content, kind: int, offset: int, end: int) -> None:
+    """The library steps by each parameter's length, so a negative one would hold it for ever."""
+    from brukeropus.file.block import FileBlock
+    from brukeropus.file.parse import get_block_type
+
+    block = FileBlock(content.data, get_block_type(kind), 0, offset)
+    if block.is_param():
+        _parameters(content, offset, end)
+    elif block.is_report():  # F00 points to its table, and that one's G00, G01 … to further tables
+        table = offset + _parameters(content, offset + REPORT_HEAD_BYTES, end).get(b"F00", end)
+        for key, start in _parameters(content, table, end).items():
+            if key.startswith(b"G") and key[1:].isdigit():
+                _parameters(content, table + start, end)
+
+
+def _parameters(content: Content, offset: int, end: int) -> dict[bytes, int]:
+    """The first word of each, by name."""
+    found = {}
+    while offset + PARAMETER_HEAD_BYTES <= end and not content.data.startswith(b"END", offset):
+        key, half_words = content.unpack("<3s3xh", offset)
+        if half_words < 0:
+            raise content.damaged("a parameter has a negative length")
+        offset += PARAMETER_HEAD_BYTES
+        found[key.upper()] = int.from_bytes(content.data[offset : offset + 4], "little", signed=True)
+        offset += 2 * half_words
+    return found
 
 
 def _scans(content: Content, file: Any) -> Iterator[Scan]:

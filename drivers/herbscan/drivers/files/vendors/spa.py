@@ -16,9 +16,9 @@ _SIGNALS = {
     15: Signal.COUNTS,
     16: Signal.TRANSMITTANCE_PERCENT,
     17: Signal.ABSORBANCE,
-    20: "Kubelka-Munk",
-    22: "volts",
-    31: "Raman intensity",
+    20: Signal.KUBELKA_MUNK,
+    22: Signal.OTHER,  # volts
+    31: Signal.OTHER,  # Raman intensity
 }
 
 

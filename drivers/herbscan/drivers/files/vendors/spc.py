@@ -15,19 +15,19 @@ NEW_HEADER_BYTES, OLD_HEADER_BYTES, SUBHEADER_BYTES = 512, 224, 32
 MICROMETRES = 2
 _UNITS = {1: AxisUnit.PER_CM, MICROMETRES: AxisUnit.NM, 3: AxisUnit.NM, 13: AxisUnit.RAMAN_SHIFT}
 _SIGNALS = {
-    1: "an interferogram",
+    1: Signal.OTHER,  # an interferogram
     2: Signal.ABSORBANCE,
-    3: "Kubelka-Munk",
+    3: Signal.KUBELKA_MUNK,
     4: Signal.COUNTS,
-    5: "volts",
+    5: Signal.OTHER,  # volts
     10: Signal.ABSORBANCE,
-    12: "intensity",
-    13: "relative intensity",
-    14: "energy",
+    12: Signal.OTHER,  # intensity
+    13: Signal.OTHER,  # relative intensity
+    14: Signal.OTHER,  # energy
     128: Signal.TRANSMITTANCE,
     129: Signal.REFLECTANCE,
-    130: "a single beam",
-    131: "emission",
+    130: Signal.OTHER,  # a single beam
+    131: Signal.OTHER,  # emission
 }
 
 
