@@ -175,7 +175,7 @@ class CheckPage(Page):
                 lines.append((CAUTION, Qt.PenStyle.DashLine, [side * point.warning_sd for point in ruled]))
                 lines.append((BAD, Qt.PenStyle.SolidLine, [side * point.action_sd for point in ruled]))
             for colour, style, sds in lines:
-                levels = [point.centre + sd * point.sd for point, sd in zip(ruled, sds, strict=True) for __ in "LR"]
+                levels = [point.centre + sd * point.sd for point, sd in zip(ruled, sds, strict=True) for __ in range(2)]
                 plot.plot(edges, levels, pen=pyqtgraph.mkPen(colour, style=style), connect="pairs")
             plot.plot(numbers, [point.value for point in points], pen=ACCENT, antialias=True)
             plot.addItem(pyqtgraph.ScatterPlotItem([_spot(number, check, name) for number, check in shown]))
