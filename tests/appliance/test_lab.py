@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.records import Settings
+from herbscan.appliance.lab.review_tables import derived
 from herbscan.appliance.lab.schema import REVISION, metadata
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.errors import HerbscanError
@@ -29,7 +30,7 @@ def test_the_migrations_build_the_schema_that_the_code_uses(lab):
     with closing(Database(lab.folder)) as database, database.transaction() as connection:
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == REVISION
-        assert compare_metadata(context, metadata) == []
+        assert compare_metadata(context, [metadata, derived]) == []
 
 
 def test_a_current_lab_opens_without_alembic(lab):

@@ -13,7 +13,7 @@ from herbscan.appliance.lab.database import LabError
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.station import Station
-from herbscan.appliance.typed import checked_sample_id, one_line
+from herbscan.appliance.typed import Sample, checked_sample_id, one_line
 from herbscan.drivers.files.table import joint_source
 from herbscan.drivers.spectrometer import AbortedError, Identity
 from herbscan.models.answer import Answer
@@ -59,7 +59,12 @@ class Bench:
                 self._require_range(identity)
             findings += (station.reference_finding(),)
             self.last_result_id = result_id = self.lab.begin_result(
-                sample_id, declared_origin, self.method_file, station.url, identity, packs, findings
+                Sample(sample_id, declared_origin=declared_origin),
+                self.method_file,
+                station.url,
+                identity,
+                packs,
+                findings,
             )
             try:
                 answer = self._answer(result_id, self._scan_packs(result_id, packs, person), person)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.records import Result
+from herbscan.appliance.outcome import Agreement, Outcome, full_name, outcome_of
 from herbscan.appliance.rounding import domain_score_text, exact_text, probability_text, round_estimate
 from herbscan.appliance.words import word
 from herbscan.models.answer import Answer, Status
@@ -16,24 +16,6 @@ from herbscan.models.reasons import Cause
 from herbscan.models.verdict import Estimate, Verdict, judge
 
 GAUGE_MARGIN = 0.06
-
-
-class Outcome(StrEnum):
-    PASS = "pass"
-    CONFIRM = "confirm"
-    FAIL = "fail"
-    MEASURED = "measured"
-    RECOGNISED = "recognised"
-    UNKNOWN = "unknown"
-    INVALID = "invalid"
-    INCOMPLETE = "incomplete"
-
-
-class Agreement(StrEnum):
-    CONSISTENT = "consistent"
-    INCONSISTENT = "inconsistent"
-    INCONCLUSIVE = "inconclusive"
-    NOT_COVERED = "not_covered"
 
 
 @dataclass(frozen=True)
@@ -72,23 +54,6 @@ class Summary:
     contents: tuple[ContentLine, ...] = ()
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # about the scans, and shown more plainly than notes
-
-
-def outcome_of(answer: Answer | None) -> Outcome:
-    if answer is None:
-        return Outcome.INCOMPLETE
-    if answer.status == Status.INVALID:
-        return Outcome.INVALID
-    if answer.verdict:
-        return Outcome(answer.verdict)
-    if answer.status == Status.OUT_OF_DOMAIN or answer.limits:
-        return Outcome.UNKNOWN
-    return Outcome.MEASURED if answer.contents else Outcome.RECOGNISED
-
-
-def full_name(named: Named, language: Language = "en") -> str:
-    title = named.title(language)
-    return title if title == named.name else f"{title} ({named.name})"
 
 
 def method_title(method: Method, language: Language = "en") -> str:

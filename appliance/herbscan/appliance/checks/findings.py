@@ -32,6 +32,7 @@ class State(StrEnum):
     NOT_APPLIED = "not_applied"
     PENDING = "pending"  # results are given, and marked
     BLOCKED = "blocked"
+    OVERRIDDEN = "overridden"  # blocked, but QA let results be given; they say so
 
     @property
     def label(self) -> str:
@@ -40,6 +41,7 @@ class State(StrEnum):
             State.NOT_APPLIED: _("not applied"),
             State.PENDING: _("pending"),
             State.BLOCKED: _("blocked"),
+            State.OVERRIDDEN: _("overridden by QA"),
         }[self]
 
 

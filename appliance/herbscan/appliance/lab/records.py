@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from typing import NamedTuple
 
-from herbscan.appliance.checks.findings import Finding, overall
-from herbscan.appliance.words import word
+from herbscan.appliance.checks.findings import Finding, State, overall
+from herbscan.appliance.outcome import Agreement, Outcome, compare_origins, outcome_of
+from herbscan.appliance.typed import Sample
 from herbscan.models.answer import Answer, Cell, Status
+from herbscan.models.language import in_language
 from herbscan.models.method import Method
 from herbscan.models.method_file import DEMO
 
@@ -36,22 +39,73 @@ class StoredReference(NamedTuple):
     white_id: int
 
 
+class Action(StrEnum):
+    AMEND = "amend"
+    SIGN = "sign"
+    HOLD = "hold"
+    RELEASE = "release"
+    COUNT = "count"  # QA's choice of the attempt that counts
+
+
+class Review(NamedTuple):
+    """Something that a person did to a result. `field`, `old` and `new` belong to an amendment."""
+
+    id: int
+    at: datetime
+    action: Action
+    author: str | None
+    author_name: str
+    reason: str
+    field: str | None
+    old: str | None
+    new: str | None
+    record_sha256: str | None
+
+
+class Attempt(NamedTuple):
+    id: int
+    started_at: datetime
+    outcome: Outcome
+    rescan_reason: str
+    counts: bool
+
+
+class Flag(StrEnum):
+    """What makes a result an exception, the gravest first."""
+
+    HELD = "held"
+    FAIL = "fail"
+    MISMATCH = "mismatch"
+    OVERRIDE = "override"
+    RESCAN = "rescan"
+    AMENDED = "amended"
+    CONFIRM = "confirm"
+    NO_VERDICT = "no_verdict"
+    NO_ANSWER = "no_answer"
+    UNCHECKED = "unchecked"
+    REPACKED = "repacked"
+    FEW_SCANS = "few_scans"
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One attempt at a sample. With no `answer` it is incomplete, and `interruption` says why if that is known."""
+    """One attempt at a sample. With no `answer` it is incomplete, and `interruption` says why if that is known.
+
+    `sample` is as amended. `history` holds every attempt under that ID, this one too; practice has its own.
+    """
 
     id: int
     started_at: datetime
-    sample_id: str
-    declared_origin: str
+    ended_at: datetime | None
+    sample: Sample
+    operator: str | None
+    rescan_reason: str
     method: Method
     method_sha256: str
     instrument_model: str
     instrument_serial: str
     planned_scans: int
     scans: int
-    attempt: int
-    attempts: int
     simulated: bool
     draft: bool
     software_version: str
@@ -59,11 +113,108 @@ class Result:
     interruption: str | None
     gates: tuple[Finding, ...]
     replaced: dict[int, int]  # from an odd scan's number to that of the scan taken in its place
+    reviews: tuple[Review, ...]
+    history: tuple[Attempt, ...] = ()
+
+    @property
+    def sample_id(self) -> str:
+        return self.sample.sample_id
+
+    @property
+    def lot(self) -> str:
+        return self.sample.lot
+
+    @property
+    def supplier(self) -> str:
+        return self.sample.supplier
+
+    @property
+    def declared_origin(self) -> str:
+        return self.sample.declared_origin
+
+    @property
+    def outcome(self) -> Outcome:
+        return outcome_of(self.answer)
+
+    @property
+    def agreement(self) -> Agreement | None:
+        return compare_origins(self.method, self.declared_origin, self.answer)
+
+    @property
+    def attempt(self) -> int:
+        return sum(attempt.id <= self.id for attempt in self.history)
+
+    @property
+    def attempts(self) -> int:
+        return len(self.history)
+
+    @property
+    def counted_id(self) -> int | None:
+        return next((attempt.id for attempt in self.history if attempt.counts), None)
+
+    @property
+    def counts(self) -> bool:
+        return self.counted_id == self.id
+
+    @property
+    def amendments(self) -> list[Review]:
+        return [review for review in self.reviews if review.action == Action.AMEND]
+
+    @property
+    def signature(self) -> Review | None:
+        """It lapses when the record changes: by an amendment, or by an answer to a sample that was signed without."""
+        last = self.last(Action.SIGN, Action.AMEND)
+        if last is None or last.action != Action.SIGN:
+            return None
+        return None if last.new == Outcome.INCOMPLETE and self.answer else last
+
+    @property
+    def signed(self) -> bool:
+        return self.signature is not None
+
+    @property
+    def hold(self) -> Review | None:
+        last = self.last(Action.HOLD, Action.RELEASE)
+        return last if last and last.action == Action.HOLD else None
+
+    @property
+    def held(self) -> bool:
+        return self.hold is not None
+
+    @property
+    def flags(self) -> list[Flag]:
+        outcome, states = self.outcome, {finding.state for finding in self.gates}
+        holds = {
+            Flag.HELD: self.held,
+            Flag.FAIL: outcome == Outcome.FAIL,
+            Flag.MISMATCH: self.agreement == Agreement.INCONSISTENT,
+            Flag.OVERRIDE: State.OVERRIDDEN in states,
+            Flag.RESCAN: self.attempts > 1 or bool(self.rescan_reason),
+            Flag.AMENDED: bool(self.amendments),
+            Flag.CONFIRM: outcome == Outcome.CONFIRM,
+            Flag.NO_VERDICT: outcome == Outcome.UNKNOWN,
+            Flag.NO_ANSWER: not outcome.is_valid,
+            Flag.UNCHECKED: State.PENDING in states,
+            Flag.REPACKED: bool(self.replaced),
+            Flag.FEW_SCANS: outcome.is_valid and self.scans < self.method.usual_scans,
+        }
+        return [flag for flag in Flag if holds[flag]]
+
+    @property
+    def state(self) -> tuple[int, ...]:
+        """It differs whenever anything that a reviewer or a report shows of this result does."""
+        ended = sum(attempt.outcome != Outcome.INCOMPLETE for attempt in self.history)
+        return self.id, self.scans, len(self.reviews), self.counted_id or 0, ended, *(own.id for own in self.history)
+
+    def last(self, *actions: Action) -> Review | None:
+        return next((review for review in reversed(self.reviews) if review.action in actions), None)
 
     def row(self) -> dict[str, Cell]:
-        """The row of `predict`, then what only a lab knows."""
-        answer = self.answer or Answer(self.scans, Status.INVALID, self.simulated)
-        row = answer.row(self.sample_id, self.method.content_names)
+        """The row of `predict`, then what only a lab knows. It is for programs, so always English."""
+        answer, signature = self.answer or Answer(self.scans, Status.INVALID, self.simulated), self.signature
+        with in_language("en"):
+            row = answer.row(self.sample_id, self.method.content_names)
+            gate_notes = " ".join(f"{finding.gate.label}: {finding.text()}" for finding in self.gates)
         if self.answer is None:
             row["reason"] = f"Incomplete: {self.scans} of {self.planned_scans} scans. {self.interruption or ''}".strip()
         return row | {
@@ -77,6 +228,17 @@ class Result:
             "instrument_model": self.instrument_model,
             "instrument_serial": self.instrument_serial,
             "gates": overall(self.gates).value,
-            "gate_notes": " ".join(f"{word(finding.gate)}: {finding.text()}" for finding in self.gates),
+            "gate_notes": gate_notes,
             "replaced_scans": len(self.replaced),
+            "lot": self.lot or None,
+            "supplier": self.supplier or None,
+            "moisture_percent": self.sample.moisture_percent,
+            "operator": self.operator,
+            "attempt": self.attempt,
+            "rescan_reason": self.rescan_reason or None,
+            "counts": self.counts,
+            "signed_by": signature.author if signature else None,
+            "signed_at": signature.at.isoformat(timespec="seconds") if signature else None,
+            "held": self.held,
+            "flags": " ".join(self.flags),
         }

@@ -1,28 +1,23 @@
 """Adding records to a lab and reading them back. Each call that adds is on disk when it returns."""
 
-import hashlib
-import io
-import zipfile
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import select
 
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.checks.limits import Limits
-from herbscan.appliance.lab.access import Access
-from herbscan.appliance.lab.database import Database, LabError
+from herbscan.appliance.lab.access import Access, Right
+from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.logbook import Entry, Kind, Logbook, read_entries
+from herbscan.appliance.lab.reading import Reader, answers, method_bytes
 from herbscan.appliance.lab.records import LimitChange, Result, Settings, StoredReference
+from herbscan.appliance.lab.rescans import require_rescan_allowed
+from herbscan.appliance.lab.review_tables import details, logos
 from herbscan.appliance.lab.rows import (
-    LARGEST_ID,
     add,
     add_once,
     add_spectrum,
@@ -33,14 +28,19 @@ from herbscan.appliance.lab.rows import (
     time_of,
 )
 from herbscan.appliance.lab.schema import endings, logbook, methods, results, scans, settings, spectra
-from herbscan.appliance.typed import one_line
+from herbscan.appliance.lab.search import PAGE, Search, Waiting, catch_up, find, refresh, unlisted, waiting
+from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.answer import Answer
-from herbscan.models.method import Method
-from herbscan.models.method_file import DEMO, METHOD_MEMBER, MethodFile, load_method, unpack_method
+from herbscan.models.language import _
+from herbscan.models.method_file import DEMO, MethodFile, load_method, unpack_method
 from herbscan.models.spectra import Source, Spectra
 
 LIMIT_PREFIX = "limit."
+
+
+def is_practice(method_file: MethodFile, identity: Identity) -> bool:
+    return method_file.method.simulated or identity.source == Source.SIMULATOR
 
 
 class Lab:
@@ -49,8 +49,13 @@ class Lab:
         self.access = Access(self.database)
         self.folder, self.path = self._database.folder, self._database.path
         self._transaction = self._database.transaction
-        self._methods: dict[str, Method] = {}
+        self.reader = Reader()
         self._software_version = version("herbscan")
+        with self._transaction() as connection:
+            is_behind = bool(unlisted(connection))
+        while is_behind:
+            with self._transaction(writes=True, unattended=True) as connection:
+                is_behind = catch_up(connection, self.reader)
 
     def close(self) -> None:
         self._database.close()
@@ -63,6 +68,8 @@ class Lab:
 
     def remember(self, chosen: Settings) -> None:
         before = asdict(self.settings())
+        if (chosen.lab_name, chosen.lab_address) != (before["lab_name"], before["lab_address"]):
+            self.access.require(Right.CHANGE_SETTINGS)
         with self._transaction(writes=True) as connection:
             for name, value in asdict(chosen).items():
                 if value != before[name]:
@@ -84,7 +91,8 @@ class Lab:
 
     def change_limits(self, typed: Mapping[str, str], reason: str = "") -> None:
         """All of them or, if one is unusable, none."""
-        before, reason = self.limits().texts(), one_line("reason", reason)
+        self.access.require(Right.CHANGE_LIMITS)
+        before, reason = self.limits().texts(), one_line(_("Reason"), reason)
         after = Limits.of(before | dict(typed)).texts()
         with self._transaction(writes=True) as connection:
             for name, value in after.items():
@@ -94,11 +102,15 @@ class Lab:
     def keep_method(self, method_file: MethodFile) -> None:
         with self._transaction(writes=True) as connection:
             add_once(connection, methods, method_file.sha256, content=method_file.content)
-        self._methods[method_file.sha256] = method_file.method
+        self.reader.methods[method_file.sha256] = method_file.method
 
     def method_file(self, key: str) -> MethodFile:
         """`key` is as in `Settings.method`."""
-        return load_method(DEMO) if key == DEMO else unpack_method(self._method_bytes(key), f"{key[:12]} in the lab")
+        if key == DEMO:
+            return load_method(DEMO)
+        with self._transaction() as connection:
+            content = method_bytes(connection, key)
+        return unpack_method(content, key[:12])
 
     def add_reference(self, dark: Spectra, white: Spectra) -> StoredReference:
         with self._transaction(writes=True) as connection:
@@ -106,35 +118,52 @@ class Lab:
 
     def begin_result(
         self,
-        sample_id: str,
-        declared_origin: str,
+        sample: Sample,
         method_file: MethodFile,
         url: str,
         identity: Identity,
         planned: int,
         gates: Sequence[Finding],
+        rescan_reason: str = "",
     ) -> int:
+        """What a rescan leaves blank is taken from the last attempt."""
+        user, simulated = self.access.require(Right.SCAN), is_practice(method_file, identity)
         with self._transaction(writes=True) as connection:
             add_once(connection, methods, method_file.sha256, content=method_file.content)
-            self._methods[method_file.sha256] = method_file.method
-            return int(
-                add(
-                    connection,
-                    results,
-                    sample_id=sample_id,
-                    declared_origin=declared_origin,
-                    method_sha256=method_file.sha256,
-                    instrument_url=url,
-                    instrument_model=identity.model,
-                    instrument_serial=identity.serial,
-                    planned_scans=planned,
-                    simulated=method_file.method.simulated or identity.source == Source.SIMULATOR,
-                    draft=True,  # a lab with no accounts has nobody to stand behind a result
-                    software_version=self._software_version,
-                    gates=[asdict(finding) for finding in gates],
-                    **stamp(),
-                )
+            self.reader.methods[method_file.sha256] = method_file.method
+            known = self.reader.of_samples(connection, {sample.sample_id})
+            earlier = [result for result in known if result.simulated == simulated]
+            require_rescan_allowed(earlier, rescan_reason, user)  # another bench may have begun it meanwhile
+            sample = sample.filled_from(earlier[-1].sample if earlier else None)
+            result_id = add(
+                connection,
+                results,
+                sample_id=sample.sample_id,
+                declared_origin=sample.declared_origin,
+                method_sha256=method_file.sha256,
+                instrument_url=url,
+                instrument_model=identity.model,
+                instrument_serial=identity.serial,
+                planned_scans=planned,
+                simulated=simulated,
+                draft=user is None,  # a lab with no accounts has nobody to stand behind a result
+                software_version=self._software_version,
+                gates=[asdict(finding) for finding in gates],
+                **stamp(),
             )
+            add(
+                connection,
+                details,
+                result_id=result_id,
+                lot=sample.lot,
+                supplier=sample.supplier,
+                moisture_percent=sample.moisture_percent,
+                operator=user.name if user else None,
+                rescan_of=earlier[-1].id if earlier else None,
+                rescan_reason=rescan_reason,
+            )
+            refresh(connection, self.reader, {sample.sample_id})
+        return int(result_id)
 
     def add_scan(
         self, result_id: int, number: int, scan: Spectra, reference: StoredReference | None, replaces: int | None = None
@@ -154,21 +183,50 @@ class Lab:
 
     def add_answer(self, result_id: int, answer: Answer) -> None:
         with self._transaction(writes=True) as connection:
-            add(connection, endings, result_id=result_id, answer=_answers().dump_json(answer).decode(), **stamp())
+            add(connection, endings, result_id=result_id, answer=answers().dump_json(answer).decode(), **stamp())
+            refresh(connection, self.reader, {own.sample_id for own in self.reader.by_id(connection, [result_id])})
 
     def add_interruption(self, result_id: int, why: str) -> None:
         with self._transaction(writes=True) as connection:
             add(connection, endings, result_id=result_id, interruption=why, **stamp())
 
     def result(self, result_id: int) -> Result:
-        found = self._results(results.c.id == result_id) if 0 < result_id <= LARGEST_ID else []
-        if not found:
-            raise LabError(f"The lab in {self.folder} has no result {result_id}. `herbscan results` lists them.")
-        return found[0]
+        return self.results_by_id([result_id])[0]
+
+    def results_by_id(self, result_ids: Iterable[int]) -> list[Result]:
+        with self._transaction() as connection:
+            return self.reader.required(connection, result_ids)
 
     def results(self, since: datetime | None = None) -> list[Result]:
+        """Oldest first, and all at once: `search` gives a page at a time."""
+        query = select(results.c.id).where(*([results.c.at_utc >= in_utc(since)] if since else []))
+        with self._transaction() as connection:
+            return self.reader.by_id(connection, sorted(connection.scalars(query)))
+
+    def attempts(self, sample_id: str, *, simulated: bool) -> list[Result]:
         """Oldest first."""
-        return self._results(*([results.c.at_utc >= in_utc(since)] if since else []))
+        with self._transaction() as connection:
+            return [own for own in self.reader.of_samples(connection, {sample_id}) if own.simulated == simulated]
+
+    def search(self, wanted: Search, after: Result | None = None, limit: int = PAGE) -> list[Result]:
+        """Newest first. `after` is the last result of the page before."""
+        with self._transaction() as connection:
+            return self.reader.by_id(connection, find(connection, wanted, after, limit))
+
+    def queue(self, limit: int = PAGE) -> Waiting:
+        drafts = not self.access.has_accounts
+        with self._transaction() as connection:
+            return waiting(connection, self.reader, drafts=drafts, limit=limit)
+
+    def logo(self) -> bytes:
+        with self._transaction() as connection:
+            return bytes(connection.scalar(select(logos.c.content).order_by(logos.c.id.desc()).limit(1)) or b"")
+
+    def keep_logo(self, content: bytes) -> None:
+        """Empty for none."""
+        self.access.require(Right.CHANGE_SETTINGS)
+        with self._transaction(writes=True) as connection:
+            add(connection, logos, content=content, **stamp())
 
     def scans(self, result_id: int) -> list[Spectra]:
         """The raw scans, as the instrument gave them."""
@@ -195,63 +253,3 @@ class Lab:
         query = select_spectra().join(logbook, logbook.c.spectrum_id == spectra.c.id).where(logbook.c.id.in_(entry_ids))
         with self._transaction() as connection:
             return [spectrum_of(row) for row in connection.execute(query.order_by(logbook.c.id))]
-
-    def _results(self, *conditions: ColumnElement[bool]) -> list[Result]:
-        other = results.alias()
-        attempts = select(func.count()).where(
-            other.c.sample_id == results.c.sample_id, other.c.simulated == results.c.simulated
-        )
-        query = (
-            select(
-                results,
-                endings.c.answer,
-                endings.c.interruption,
-                select(func.count()).where(scans.c.result_id == results.c.id).scalar_subquery().label("scans"),
-                attempts.where(other.c.id <= results.c.id).scalar_subquery().label("attempt"),
-                attempts.scalar_subquery().label("attempts"),
-            )
-            .select_from(results.outerjoin(endings))
-            .where(*conditions)
-        )
-        repacks = select(scans).where(
-            scans.c.result_id.in_(select(results.c.id).where(*conditions)), scans.c.replaces.is_not(None)
-        )
-        replaced = defaultdict[int, dict[int, int]](dict)
-        with self._transaction() as connection:
-            rows = connection.execute(query).all()
-            for scan in connection.execute(repacks):
-                replaced[scan.result_id][scan.replaces] = scan.number
-        # ORDER BY would make SQLite pass over the time index.
-        return [self._result(row, replaced[row.id]) for row in sorted(rows, key=lambda row: row.id)]
-
-    def _result(self, row: Row[Any], replaced: dict[int, int]) -> Result:
-        answer = _answers().validate_json(row.answer) if row.answer else None
-        worked_out: dict[str, Any] = {
-            "started_at": time_of(row),
-            "method": self._method(row.method_sha256),
-            "answer": answer,
-            "simulated": row.simulated or bool(answer and answer.simulated),  # a file may turn out to be practice
-            "gates": tuple(map(Finding.of, row.gates)),
-            "replaced": replaced,
-        }
-        as_stored = {field.name: getattr(row, field.name) for field in fields(Result) if field.name not in worked_out}
-        return Result(**as_stored, **worked_out)
-
-    def _method(self, sha256: str) -> Method:
-        if sha256 not in self._methods:
-            # Showing a stored answer runs no model, so it does not depend on this machine replaying an old one.
-            archive = zipfile.ZipFile(io.BytesIO(self._method_bytes(sha256)))
-            self._methods[sha256] = Method.model_validate_json(archive.read(METHOD_MEMBER))
-        return self._methods[sha256]
-
-    def _method_bytes(self, sha256: str) -> bytes:
-        with self._transaction() as connection:
-            content = connection.scalar(select(methods.c.content).where(methods.c.sha256 == sha256))
-        if content is None or hashlib.sha256(content).hexdigest() != sha256:
-            raise LabError(f"The method {sha256[:12]} in {self.path} is missing or damaged. Restore a copy of the lab.")
-        return bytes(content)
-
-
-@cache
-def _answers() -> TypeAdapter[Answer | None]:
-    return TypeAdapter(Answer | None, config=ConfigDict(ser_json_inf_nan="strings"))

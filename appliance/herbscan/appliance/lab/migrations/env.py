@@ -10,7 +10,7 @@ context.configure(connection=connection, transactional_ddl=True)
 context.run_migrations()
 
 # Every table gets its triggers here, so that no migration can forget them or lose them by rebuilding a table.
-tables = sorted(set(inspect(connection).get_table_names()) - {"alembic_version"})
+tables = sorted(set(inspect(connection).get_table_names()) - {"alembic_version", "standings"})
 if connection.dialect.name == "sqlite":
     for table in tables:
         for change in "update", "delete":

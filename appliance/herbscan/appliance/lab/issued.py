@@ -1,0 +1,95 @@
+"""Reports as they were issued. A number names a subject, a version its state, and each language has its own PDF."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, select
+
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.review_tables import report_results, reports
+from herbscan.appliance.lab.rows import time_of
+from herbscan.appliance.lab.search import PAGE
+from herbscan.appliance.lab.store import Lab
+from herbscan.models.language import _
+
+Edition = Literal["en", "zh", "both"]
+LARGEST_NUMBER = 2**31 - 1
+
+
+class Scope(StrEnum):
+    SAMPLE = "sample"  # the attempt that counts, whichever that becomes
+    LOT = "lot"
+    RESULTS = "results"
+
+
+@dataclass(frozen=True)
+class Issued:
+    id: int
+    at: datetime
+    number: int
+    version: int
+    language: Edition
+    kind: Scope
+    subject: str
+    state_sha256: str
+    signed: bool
+    simulated: bool
+    author: str | None
+    reason: str
+    sha256: str
+
+    @property
+    def name(self) -> str:
+        return report_name(self.number, self.version)
+
+
+def report_name(number: int, version: int) -> str:
+    return f"R{number}-{version}"
+
+
+def issued_where(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Issued]:
+    """Newest first."""
+    query = select(*(column for column in reports.c if column is not reports.c.content)).where(*conditions)
+    return [_issued(row) for row in connection.execute(query.order_by(reports.c.id.desc()).limit(limit))]
+
+
+def issued_reports(lab: Lab, after: Issued | None = None, limit: int | None = PAGE) -> list[Issued]:
+    with lab.database.transaction() as connection:
+        return issued_where(connection, *([reports.c.id < after.id] if after else []), limit=limit)
+
+
+def reports_of(lab: Lab, result_ids: Sequence[int]) -> dict[int, list[Issued]]:
+    """For each result, the reports that show it, oldest first."""
+    found: dict[int, list[Issued]] = {result_id: [] for result_id in result_ids}
+    with lab.database.transaction() as connection:
+        for some in batches(result_ids):
+            links = select(report_results).where(report_results.c.result_id.in_(some))
+            shown = issued_where(connection, reports.c.id.in_(links.with_only_columns(report_results.c.report_id)))
+            by_id = {report.id: report for report in shown}
+            for link in connection.execute(links.order_by(report_results.c.report_id)):
+                found[link.result_id].append(by_id[link.report_id])
+    return found
+
+
+def editions(lab: Lab, number: int) -> list[Issued]:
+    """Every version and language of a report, newest first."""
+    with lab.database.transaction() as connection:
+        return issued_where(connection, reports.c.number == number) if 0 < number <= LARGEST_NUMBER else []
+
+
+def stored_pdf(lab: Lab, report: Issued) -> bytes:
+    with lab.database.transaction() as connection:
+        content = bytes(connection.scalar(select(reports.c.content).where(reports.c.id == report.id)) or b"")
+    if hashlib.sha256(content).hexdigest() != report.sha256:
+        raise LabError(_("The stored report {name} is damaged. Run `herbscan verify`.", name=report.name))
+    return content
+
+
+def _issued(row: Row[Any]) -> Issued:
+    stored = {field.name: getattr(row, field.name) for field in fields(Issued) if field.name != "at"}
+    return Issued(**stored | {"at": time_of(row), "kind": Scope(row.kind)})

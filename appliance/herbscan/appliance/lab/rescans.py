@@ -1,0 +1,52 @@
+"""When a sample ID that the lab knows may be scanned again."""
+
+from collections.abc import Sequence
+
+from herbscan.appliance.lab.access import Right, User
+from herbscan.appliance.lab.errors import AccessError
+from herbscan.appliance.lab.records import Result
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
+
+MOST_VALID_ATTEMPTS = 3
+NO_ANSWER = N_("The last attempt gave no answer")
+# Stored in English, and printed in the reader's language.
+REASONS = (
+    NO_ANSWER,
+    N_("The cup was badly filled"),
+    N_("The wrong sample was in the cup"),
+    N_("An instrument fault is suspected"),
+    N_("QA asked for a retest"),
+)
+
+
+class KnownIdError(HerbscanError):
+    def __init__(self, sample_id: str) -> None:
+        super().__init__(
+            _(
+                "The sample {sample} has been scanned before. Rescan or mistake? Give a reason to rescan it, or "
+                "correct the ID.",
+                sample=sample_id,
+            )
+        )
+
+
+def reason_text(stored: str) -> str:
+    return _(stored) if stored in REASONS else stored
+
+
+def require_rescan_allowed(earlier: Sequence[Result], reason: str, user: User | None) -> None:
+    """A lab with no accounts makes drafts only, and may repeat a sample as it likes."""
+    if not earlier or user is None:
+        return
+    if not reason:
+        raise KnownIdError(earlier[0].sample_id)
+    valid = sum(result.outcome.is_valid for result in earlier)
+    if valid >= MOST_VALID_ATTEMPTS and Right.REVIEW not in user.role.rights:
+        raise AccessError(
+            _(
+                "The sample {sample} has {count} valid attempts, and only QA may add another. Ask QA.",
+                sample=earlier[0].sample_id,
+                count=valid,
+            )
+        )

@@ -1,0 +1,177 @@
+"""The tables of samples' details, reviews, reports, method approvals, worklists and calibration sets."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+from herbscan.appliance.lab.schema import RowId, metadata
+from herbscan.models.language import N_
+
+details = Table(
+    "details",
+    metadata,
+    Column("result_id", RowId, ForeignKey("results.id"), primary_key=True),
+    Column("lot", Text, nullable=False, index=True),
+    Column("supplier", Text, nullable=False),
+    Column("moisture_percent", Double),
+    Column("operator", Text),
+    Column("rescan_of", RowId, ForeignKey("results.id")),
+    Column("rescan_reason", Text, nullable=False),
+    info={"title": N_("Sample details")},
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
+    Column("sample_id", Text, nullable=False, index=True),
+    Column("lot", Text, nullable=False, index=True),
+    Column("action", Text, nullable=False),
+    Column("author", Text),
+    Column("author_name", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("field", Text),
+    Column("old", Text),
+    Column("new", Text),
+    Column("record_sha256", String(64)),
+    info={"title": N_("Review of a result")},
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("state_sha256", String(64), nullable=False),
+    Column("signed", Boolean, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("author", Text),
+    Column("reason", Text, nullable=False),
+    Column("sha256", String(64), nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    Index("ix_reports_number", "number", "version", "language", unique=True),
+    Index("ix_reports_subject", "kind", "subject"),
+    info={"title": N_("Report")},
+)
+
+report_results = Table(
+    "report_results",
+    metadata,
+    Column("report_id", RowId, ForeignKey("reports.id"), primary_key=True),
+    Column("result_id", RowId, ForeignKey("results.id"), primary_key=True, index=True),
+    info={"title": N_("Result in a report")},
+)
+
+method_steps = Table(
+    "method_steps",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False, index=True),
+    Column("stage", Text, nullable=False),
+    Column("author", Text),
+    Column("author_name", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    info={"title": N_("Method approval")},
+)
+
+worklists = Table(
+    "worklists",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("entries", JSON, nullable=False),
+    info={"title": N_("Worklist")},
+)
+
+logos = Table(
+    "logos",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    info={"title": N_("Lab logo")},
+)
+
+collected = Table(
+    "collected",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("at_utc", DateTime, nullable=False),
+    Column("utc_offset_min", Integer, nullable=False),
+    Column("set_name", Text, nullable=False),
+    Column("sample_id", Text, nullable=False),
+    Column("lot", Text, nullable=False),
+    Column("supplier", Text, nullable=False),
+    Column("declared_origin", Text, nullable=False),
+    Column("moisture_percent", Double),
+    Column("rescan_reason", Text, nullable=False),
+    Column("instrument_model", Text, nullable=False),
+    Column("instrument_serial", Text, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("gates", JSON, nullable=False),
+    Index("ix_collected_set", "set_name", "sample_id"),
+    info={"title": N_("Calibration sample")},
+)
+
+collected_scans = Table(
+    "collected_scans",
+    metadata,
+    Column("collected_id", RowId, ForeignKey("collected.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("spectrum_id", RowId, ForeignKey("spectra.id"), nullable=False),
+    Column("dark_id", RowId, ForeignKey("spectra.id")),
+    Column("white_id", RowId, ForeignKey("spectra.id")),
+    Column("completes", Boolean, nullable=False),
+    info={"title": N_("Calibration scan")},
+)
+
+# No record, but an index for searches and the queue: it is rewritten as results change, and rebuilt when it is empty.
+derived = MetaData()
+Key = Text().with_variant(Text(collation="C"), "postgresql")  # so that a prefix is a range
+standings = Table(
+    "standings",
+    derived,
+    Column("place", RowId, primary_key=True, autoincrement=False),
+    Column("result_id", RowId, nullable=False, index=True),
+    Column("sample", Key, nullable=False),
+    Column("lot", Key, nullable=False),
+    Column("supplier", Key, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("simulated", Boolean, nullable=False),
+    Column("counts", Boolean, nullable=False),
+    Column("signed", Boolean, nullable=False),
+    Column("held", Boolean, nullable=False),
+    Column("queue", Integer, nullable=False),
+    Index("ix_standings_sample", "sample", "place"),
+    Index("ix_standings_lot", "lot", "place"),
+    Index("ix_standings_supplier", "supplier", "place"),
+    Index("ix_standings_supplier_outcome", "supplier", "outcome", "place"),
+    Index("ix_standings_outcome", "outcome", "place"),
+    Index("ix_standings_queue", "queue", "place"),
+)

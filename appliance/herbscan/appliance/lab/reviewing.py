@@ -1,0 +1,168 @@
+"""What people do to a stored result: sign, amend, hold, release, and choose the attempt that counts."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Connection, Table, select
+
+from herbscan.appliance import clock
+from herbscan.appliance.lab import search, trail
+from herbscan.appliance.lab.access import Right, User
+from herbscan.appliance.lab.errors import AccessError, LabError
+from herbscan.appliance.lab.records import Action, Result
+from herbscan.appliance.lab.review_tables import details, reviews
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import axes, endings, results, scans, spectra
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.typed import Sample, checked_reason, one_line
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+UNDER_WAY = timedelta(hours=2)  # a sample with no ending may be on a bench for this long
+
+
+def sign(lab: Lab, seen: Sequence[Result], password: str, comment: str = "") -> None:
+    """All or none. `seen` are the results as the reviewer had them on the screen; only clean ones go in a batch."""
+    lab.access.require(Right.REVIEW)
+    comment, user = one_line(_("Comment"), comment), lab.access.confirm(password)
+    states = {result.id: result.state for result in seen}
+    with _changing(lab, states) as (connection, found):
+        for result in found:
+            if result.state != states[result.id]:
+                raise HerbscanError(_("Result {number} has changed meanwhile. Look at it again.", number=result.id))
+            if refusal := why_not_sign(result, user):
+                raise AccessError(refusal)
+            if result.flags and len(found) > 1:
+                raise HerbscanError(
+                    _("Result {number} is an exception, so it is no part of a batch. Sign it alone.", number=result.id)
+                )
+            covered = record_sha256(connection, result.id)
+            _add(connection, result, Action.SIGN, user, comment, new=result.outcome.value, record_sha256=covered)
+
+
+def why_not_sign(result: Result, user: User | None) -> str:
+    number = result.id
+    if user is None:
+        return _("A signature needs a personal account. Add one with `herbscan users add`.")
+    if result.draft:
+        return _("Result {number} is a draft from before the lab had accounts. Scan the sample again.", number=number)
+    if result.signed:
+        return _("Result {number} is signed already.", number=number)
+    if result.held:
+        return _("Result {number} is on hold. Release it first.", number=number)
+    if result.ended_at is None and clock.now() - result.started_at < UNDER_WAY:
+        return _("Result {number} may still be under way. Wait until it has ended.", number=number)
+    if user.name in (result.operator, *(amendment.author for amendment in result.amendments)):
+        return _(
+            "{name} scanned or amended result {number}, and cannot also sign it. Ask another QA user.",
+            name=user.name,
+            number=number,
+        )
+    return ""
+
+
+def amend(lab: Lab, result_id: int, typed: Mapping[str, str], reason: str) -> None:
+    """`typed` holds texts by the names in `typed.FIELDS`. The old values stay, and a signature lapses."""
+    user, reason = lab.access.require(Right.AMEND), checked_reason(reason)
+    with _changing(lab, [result_id]) as (connection, [result]):
+        old = result.sample.texts()
+        sample = Sample.of(**old | dict(typed))
+        changes = {name: text for name, text in sample.texts().items() if text != old[name]}
+        if not changes:
+            raise HerbscanError(_("Nothing differs from the record. Change a field, or cancel."))
+        if user and Right.REVIEW not in user.role.rights:
+            if result.operator != user.name:
+                raise AccessError(_("Result {number} is someone else's. Ask them or QA to amend it.", number=result.id))
+            if result.outcome == Outcome.FAIL and changes.keys() & {"sample_id", "lot"}:
+                raise AccessError(_("Only QA may move a failed result to another sample or lot. Ask QA."))
+        for name, text in changes.items():
+            change = {"field": name, "old": old[name], "new": text, "sample_id": sample.sample_id, "lot": sample.lot}
+            _add(connection, result, Action.AMEND, user, reason, **change)
+        search.refresh(connection, lab.reader, {sample.sample_id})
+
+
+def hold(lab: Lab, result_ids: Iterable[int], reason: str) -> list[int]:
+    """Returns those that were not on hold yet."""
+    return _set_hold(lab, result_ids, reason, Action.HOLD)
+
+
+def release(lab: Lab, result_ids: Iterable[int], reason: str) -> list[int]:
+    """Returns those that were on hold."""
+    return _set_hold(lab, result_ids, reason, Action.RELEASE)
+
+
+def choose_attempt(lab: Lab, result_id: int, reason: str, password: str) -> None:
+    """Make this attempt the one that counts. It is the only way past a valid FAIL, so it is signed."""
+    lab.access.require(Right.REVIEW)
+    reason, user = checked_reason(reason), lab.access.confirm(password)
+    with _changing(lab, [result_id]) as (connection, [result]):
+        if not result.outcome.is_valid:
+            raise HerbscanError(_("Result {number} has no valid answer, so it cannot count.", number=result.id))
+        if result.counts:
+            raise HerbscanError(_("Result {number} counts already.", number=result.id))
+        lab.access.refuse_own(result.operator, *(amendment.author for amendment in result.amendments))
+        set_aside = (str(other.id) for other in result.history if other.outcome.is_valid and other.id != result.id)
+        _add(connection, result, Action.COUNT, user, reason, old=" ".join(set_aside))
+
+
+def record_sha256(connection: Connection, result_id: int) -> str:
+    """Of the result with its details, raw scans, references, answer and amendments, as they are stored now."""
+    packs = connection.execute(select(scans).where(scans.c.result_id == result_id)).all()
+    readings = spectra.c.id.in_(
+        {own for pack in packs for own in (pack.spectrum_id, pack.dark_id, pack.white_id) if own}
+    )
+    parts: list[tuple[Table, ColumnElement[bool]]] = [
+        (results, results.c.id == result_id),
+        (details, details.c.result_id == result_id),
+        (scans, scans.c.result_id == result_id),
+        (spectra, readings),
+        (axes, axes.c.sha256.in_(select(spectra.c.axis_sha256).where(readings))),
+        (endings, (endings.c.result_id == result_id) & endings.c.answer.is_not(None)),
+        (reviews, (reviews.c.result_id == result_id) & (reviews.c.action == Action.AMEND.value)),
+    ]
+    digests = (
+        trail.digest(table, row._asdict())
+        for table, own in parts
+        for row in connection.execute(select(table).where(own))
+    )
+    return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
+
+
+def require_intact(lab: Lab, found: Iterable[Result]) -> None:
+    """Before a signature is shown or sent anywhere."""
+    with lab.database.transaction() as connection:
+        for result in found:
+            if result.signature and result.signature.record_sha256 != record_sha256(connection, result.id):
+                raise LabError(
+                    _(
+                        "Result {number} is no longer the record that was signed. Run `herbscan verify`.",
+                        number=result.id,
+                    )
+                )
+
+
+def _set_hold(lab: Lab, result_ids: Iterable[int], reason: str, action: Action) -> list[int]:
+    user, reason = lab.access.require(Right.HOLD), checked_reason(reason)
+    with _changing(lab, result_ids) as (connection, found):
+        changed = [result for result in found if result.held != (action == Action.HOLD)]
+        for result in changed:
+            _add(connection, result, action, user, reason)
+    return [result.id for result in changed]
+
+
+@contextmanager
+def _changing(lab: Lab, result_ids: Iterable[int]) -> Iterator[tuple[Connection, list[Result]]]:
+    """The results are read under the write lock, so that no other bench changes them between check and change."""
+    with lab.database.transaction(writes=True) as connection:
+        found = lab.reader.required(connection, result_ids)
+        yield connection, found
+        search.refresh(connection, lab.reader, {result.sample_id for result in found})
+
+
+def _add(connection: Connection, result: Result, action: Action, user: User | None, reason: str, **more: str) -> None:
+    row = {"result_id": result.id, "sample_id": result.sample_id, "lot": result.lot, "action": action.value}
+    row |= {"author": user.name if user else None, "author_name": user.full_name if user else "", "reason": reason}
+    add(connection, reviews, **row | more | stamp())

@@ -1,0 +1,171 @@
+"""Finding results among a million. `standings` only finds them; what is shown and decided is read from the records."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from herbscan.appliance.lab.reading import Reader, batches
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.lab.review_tables import standings
+from herbscan.appliance.lab.schema import results
+from herbscan.appliance.outcome import Outcome
+
+PAGE = 100
+PLACES_A_DAY = 10**10
+SORTED_AT_MOST = 20_000  # with more matches of a prefix, walking back through time finds a page sooner than sorting
+COUNTED_AT_MOST = 10_000
+REBUILT_AT_ONCE = 5000
+LAST_CHARACTER = "\U0010ffff"
+
+
+class Queue(IntEnum):
+    """Drafts can never be signed, so they wait apart, and only while the lab has no accounts."""
+
+    DONE = 0
+    EXCEPTION = 1
+    CLEAN = 2
+    DRAFT_EXCEPTION = 3
+    DRAFT_CLEAN = 4
+
+
+@dataclass(frozen=True)
+class Search:
+    """Texts match whole or, if none does, by their start; case and width aside. Days are the bench's, both included."""
+
+    sample: str = ""
+    lot: str = ""
+    supplier: str = ""
+    since: date | None = None
+    until: date | None = None
+    outcome: Outcome | None = None
+    simulated: bool | None = None
+    counts: bool | None = None
+    signed: bool | None = None
+    held: bool | None = None
+
+
+class Waiting(NamedTuple):
+    """The counts stop at `COUNTED_AT_MOST`."""
+
+    results: list[Result]
+    exceptions: int
+    clean: int
+
+
+def find(connection: Connection, search: Search, after: Result | None, limit: int) -> list[int]:
+    """Newest first."""
+    place = standings.c.place
+    conditions: list[ColumnElement[bool]] = []
+    is_led = is_sorted = False  # one index leads; SQLite has no statistics to choose it by
+    for name in "sample", "lot", "supplier":
+        if not (key := _key(getattr(search, name))):
+            continue
+        column = standings.c[name]
+        if _count(connection, column == key, 1):
+            conditions.append((_unindexed(column) if is_led else column) == key)
+            is_led = True
+            continue
+        is_rare = _count(connection, column.between(key, key + LAST_CHARACTER), SORTED_AT_MOST) < SORTED_AT_MOST
+        leads = is_rare and not is_led
+        conditions.append((column if leads else _unindexed(column)).between(key, key + LAST_CHARACTER))
+        is_led, is_sorted = is_led or leads, is_sorted or leads
+    if search.outcome:
+        is_indexed = not is_led or not (search.sample or search.lot or is_sorted)
+        conditions.append((standings.c.outcome if is_indexed else _unindexed(standings.c.outcome)) == search.outcome)
+    for name in "simulated", "counts", "signed", "held":
+        if (wanted := getattr(search, name)) is not None:
+            conditions.append(standings.c[name] == wanted)
+    if search.held and not is_led:
+        conditions.append(standings.c.queue == Queue.EXCEPTION)
+    when = place + 0 if is_sorted else place
+    if search.since:
+        conditions.append(when >= _place(search.since, 0))
+    ends = [_place(search.until, PLACES_A_DAY)] if search.until else []
+    if ends := ends + ([_place_of(after)] if after else []):
+        conditions.append(when < min(ends))
+    query = select(standings.c.result_id).where(*conditions).order_by(when.desc()).limit(limit)
+    return list(connection.scalars(query))
+
+
+def waiting(connection: Connection, reader: Reader, *, drafts: bool, limit: int) -> Waiting:
+    """Exceptions, then clean results, each oldest first."""
+    kinds = (Queue.EXCEPTION, *((Queue.DRAFT_EXCEPTION, Queue.DRAFT_CLEAN) if drafts else (Queue.CLEAN,)))
+    found: list[int] = []
+    for kind in kinds:
+        query = select(standings.c.result_id).where(standings.c.queue == int(kind)).order_by(standings.c.place)
+        found += connection.scalars(query.limit(limit - len(found)))
+    *exceptions, clean = (_count(connection, standings.c.queue == int(kind), COUNTED_AT_MOST) for kind in kinds)
+    return Waiting(reader.by_id(connection, found), min(sum(exceptions), COUNTED_AT_MOST), clean)
+
+
+def refresh(connection: Connection, reader: Reader, sample_ids: Collection[str]) -> None:
+    """In the transaction that changed any attempt at these samples."""
+    _write(connection, reader.of_samples(connection, sample_ids))
+
+
+def unlisted(connection: Connection) -> list[int]:
+    """The next results that the index lacks, as after a migration or a restore."""
+    last = connection.scalar(select(func.max(standings.c.result_id))) or 0
+    query = select(results.c.id).where(results.c.id > last).order_by(results.c.id).limit(REBUILT_AT_ONCE)
+    return list(connection.scalars(query))
+
+
+def catch_up(connection: Connection, reader: Reader) -> bool:
+    """One batch. Returns whether there was any."""
+    _write(connection, found := reader.by_id(connection, unlisted(connection)))
+    return bool(found)
+
+
+def standing(result: Result) -> dict[str, Any]:
+    if result.held:
+        queue = Queue.EXCEPTION
+    elif result.draft:
+        queue = Queue.DRAFT_EXCEPTION if result.flags else Queue.DRAFT_CLEAN
+    else:
+        queue = Queue.DONE if result.signed else Queue.EXCEPTION if result.flags else Queue.CLEAN
+    return {
+        "place": _place_of(result),
+        "result_id": result.id,
+        "sample": _key(result.sample_id),
+        "lot": _key(result.lot),
+        "supplier": _key(result.supplier),
+        "outcome": result.outcome.value,
+        "simulated": result.simulated,
+        "counts": result.counts,
+        "signed": result.signed,
+        "held": result.held,
+        "queue": queue.value,
+    }
+
+
+def _write(connection: Connection, changed: Sequence[Result]) -> None:
+    for some in batches(changed):
+        connection.execute(standings.delete().where(standings.c.result_id.in_([result.id for result in some])))
+        connection.execute(standings.insert(), [standing(result) for result in some])
+
+
+def _key(text: str) -> str:
+    return normalize("NFKC", text).strip().casefold()
+
+
+def _place(day: date, result_id: int) -> int:
+    """One number orders by day and then by result, so each index serves a range of days and the next page too."""
+    return day.toordinal() * PLACES_A_DAY + result_id
+
+
+def _place_of(result: Result) -> int:
+    return _place(result.started_at.date(), result.id)
+
+
+def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    return func.coalesce(column, "")
+
+
+def _count(connection: Connection, condition: ColumnElement[bool], most: int) -> int:
+    some = select(standings.c.place).where(condition).limit(most).subquery()
+    return connection.scalar(select(func.count()).select_from(some)) or 0

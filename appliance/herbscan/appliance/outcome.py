@@ -1,0 +1,98 @@
+"""What an answer comes to, in one word, and whether it bears out the declared origin."""
+
+from enum import StrEnum
+
+from herbscan.models.answer import Answer, Status
+from herbscan.models.language import LANGUAGES, N_, Language, _, current_language
+from herbscan.models.method import Method
+from herbscan.models.product import Named
+from herbscan.models.reasons import Cause
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    CONFIRM = "confirm"
+    FAIL = "fail"
+    MEASURED = "measured"
+    RECOGNISED = "recognised"
+    UNKNOWN = "unknown"
+    INVALID = "invalid"
+    INCOMPLETE = "incomplete"
+
+    @property
+    def is_valid(self) -> bool:
+        """Whether it says something of the sample, if only that the method does not know it."""
+        return self not in (Outcome.INVALID, Outcome.INCOMPLETE)
+
+    @property
+    def label(self) -> str:
+        return _(LABELS[self])
+
+
+class Agreement(StrEnum):
+    CONSISTENT = "consistent"
+    INCONSISTENT = "inconsistent"
+    INCONCLUSIVE = "inconclusive"
+    NOT_COVERED = "not_covered"
+
+    @property
+    def label(self) -> str:
+        return _(LABELS[self])
+
+
+LABELS: dict[str, str] = {
+    Outcome.PASS: N_("Pass"),
+    Outcome.CONFIRM: N_("Confirm by HPLC"),
+    Outcome.FAIL: N_("Fail"),
+    Outcome.MEASURED: N_("Measured"),
+    Outcome.RECOGNISED: N_("Recognised"),
+    Outcome.UNKNOWN: N_("No verdict"),
+    Outcome.INVALID: N_("Invalid"),
+    Outcome.INCOMPLETE: N_("Incomplete"),
+    Agreement.CONSISTENT: N_("consistent with the scan"),
+    Agreement.INCONSISTENT: N_("not consistent with the scan"),
+    Agreement.INCONCLUSIVE: N_("the scan is inconclusive"),
+    Agreement.NOT_COVERED: N_("not covered by this method"),
+}
+
+
+def outcome_of(answer: Answer | None) -> Outcome:
+    if answer is None:
+        return Outcome.INCOMPLETE
+    if answer.status == Status.INVALID:
+        return Outcome.INVALID
+    if answer.verdict:
+        return Outcome(answer.verdict)
+    if answer.status == Status.OUT_OF_DOMAIN or answer.limits:
+        return Outcome.UNKNOWN
+    return Outcome.MEASURED if answer.contents else Outcome.RECOGNISED
+
+
+def compare_origins(method: Method, declared_origin: str, answer: Answer | None) -> Agreement | None:
+    if not declared_origin:
+        return None
+    if (declared := known_origin(method, declared_origin)) is None:
+        return Agreement.NOT_COVERED
+    if answer is None or answer.origin is None:
+        return Agreement.INCONCLUSIVE
+    if any(reason.cause == Cause.CLOSE_ORIGINS for reason in answer.reasons):
+        return Agreement.INCONCLUSIVE
+    return Agreement.CONSISTENT if declared.name == answer.origin else Agreement.INCONSISTENT
+
+
+def full_name(named: Named, language: Language | None = None) -> str:
+    title = named.title(language or current_language())
+    return title if title == named.name else f"{title} ({named.name})"
+
+
+def known_origin(method: Method, typed: str) -> Named | None:
+    origins = method.product.origins
+    if exact := [origin for origin in origins if origin.name == typed]:
+        return exact[0]
+
+    def spellings(origin: Named) -> set[str]:
+        names = (origin.name, *map(origin.title, LANGUAGES), *(full_name(origin, language) for language in LANGUAGES))
+        return {name.casefold() for name in names}
+
+    alike = [origin for origin in origins if typed.casefold() in spellings(origin)]
+    return alike[0] if len(alike) == 1 else None
