@@ -67,11 +67,12 @@ def plot_data(
     lines: Sequence[Series] = (),
     dots: Sequence[Series] = (),
     band: tuple[Floats, Floats, Floats] | None = None,
+    margin: float = 0,
 ) -> dict[str, object]:
     """What `plot` in pdf.typ draws. Series are (x, y) and the band is (x, low, high); NaN leaves a gap."""
     edges = [(band[0], band[1]), (band[0][::-1], band[2][::-1])] if band else []
     everything = [*lines, *dots, *edges]
-    across = _Scale([x for x, _ in everything], margin=0.04 if dots else 0)
+    across = _Scale([x for x, _ in everything], margin=0.04 if dots else margin)
     up = _Scale([y for _, y in everything], margin=0.04)
 
     def path(series: Series, *, thinned: bool = True) -> list[list[float]]:

@@ -10,6 +10,24 @@
 #let bad = rgb("#b3261e")
 #let series-colours = (accent, rgb("#d1701c"), rgb("#7a4fa3"), good, bad, muted)
 
+// For series that are classes: twelve colours, then the same again in another shape or dash.
+#let class-colours = ("#1f5f8b", "#e07b1a", "#1b8a55", "#c62f2f", "#7a4fa3", "#8c564b", "#e06fb5", "#5b6670",
+  "#a8a81c", "#17b0c4", "#111111", "#7fb3e8").map(rgb)
+#let colour-of(index, many: false) = {
+  let colours = if many { class-colours } else { series-colours }
+  colours.at(calc.rem(index, colours.len()))
+}
+#let lap-of(index) = calc.rem(calc.quo(index, class-colours.len()), 4)
+
+// Centred on the origin.
+#let marker(index, radius, many: false) = {
+  let (fill, lap) = (colour-of(index, many: many).transparentize(25%), if many { lap-of(index) } else { 0 })
+  let size = 2.5 * radius
+  if lap == 0 { move(dx: -radius, dy: -radius, circle(radius: radius, fill: fill)) }
+  else if lap == 2 { move(dx: -radius, dy: -radius, square(size: 2 * radius, fill: fill)) }
+  else { move(dx: -size / 2, dy: -size / 2, polygon.regular(vertices: if lap == 1 { 3 } else { 4 }, size: size, ..if lap == 1 { (fill: fill) } else { (stroke: 0.6pt + fill) })) }
+}
+
 // A long word, such as a barcode, wraps instead of running off the page.
 #let breakable(words) = {
   show regex("[!-~]{28,}"): long => long.text.clusters().map(box).join()
@@ -49,10 +67,11 @@
   let (left-edge, band-colour) = (15mm, rgb("#e0e9ef"))
   let width = room.width - left-edge
   let at(point) = (point.at(0) * width, (1 - point.at(1)) * height)
-  let colour(index) = series-colours.at(calc.rem(index, series-colours.len()))
+  let many = drawn.at("classes", default: false)
+  let colour = colour-of.with(many: many)
   let dot(point, index, radius) = {
     let (x, y) = at(point)
-    place(dx: x - radius, dy: y - radius, circle(radius: radius, fill: colour(index).transparentize(25%)))
+    place(dx: x, dy: y, marker(index, radius, many: many))
   }
   pad(left: left-edge, bottom: 9mm, box(width: width, height: height, stroke: 0.5pt + rule, {
     if drawn.band.len() > 2 { place(polygon(fill: band-colour, ..drawn.band.map(at))) }
@@ -67,12 +86,12 @@
     for (index, pieces) in drawn.lines.enumerate() {
       for points in pieces {
         if points.len() == 1 { dot(points.first(), index, 0.8pt) } else {
-          let pen = (paint: colour(index), thickness: 0.55pt, join: "round")
+          let pen = (paint: colour(index), thickness: 0.55pt, join: "round", dash: if many { ("solid", "dashed", "dotted", "dash-dotted").at(lap-of(index)) })
           place(curve(stroke: pen, curve.move(at(points.first())), ..points.slice(1).map(point => curve.line(at(point)))))
         }
       }
     }
-    for (index, points) in drawn.dots.enumerate() { for point in points { dot(point, index, 1.3pt) } }
+    for (index, points) in drawn.dots.enumerate() { for point in points { dot(point, index, if many { 1.7pt } else { 1.3pt }) } }
     if "limits" in drawn {
       let dashed = (paint: bad, thickness: 0.5pt, dash: "dashed")
       place(line(start: at((0, 0)), end: at((1, 1)), stroke: 0.5pt + ink))

@@ -3,6 +3,7 @@
 import typer
 
 from herbscan.models.command import run
+from herbscan.training.commands.compare import compare
 from herbscan.training.commands.fit import fit
 from herbscan.training.commands.preset import preset
 from herbscan.training.commands.recipes import recipes
@@ -19,6 +20,7 @@ app = typer.Typer(
 app.command()(fit)
 app.command()(validate)
 app.command()(report)
+app.command()(compare)
 app.command()(recipes)
 app.command()(preset)
 

@@ -49,6 +49,13 @@ def section(kind: str, title: str, *, note: str = "", text: str = "", **parts: o
     return {"kind": kind, "title": title, "note": note, "text": text} | parts
 
 
+def panel(
+    title: str, drawn: dict[str, object], *, subtitle: str = "", warning: str = "", lines: Sequence[str] = ()
+) -> Section:
+    """One of the plots in a section of `panels`. `lines` names its lines."""
+    return {"title": title, "drawn": drawn, "subtitle": subtitle, "warning": warning, "lines": lines}
+
+
 def with_unit(content: Content) -> str:
     return content.title(current_language()) + (f" ({content.unit})" if content.unit else "")
 

@@ -1,8 +1,11 @@
 // The training reports, as pages.py describes them. `data`, the page style and the plots come from herbscan.models.pdf.
 #let w = data.words
 #let tones = (good: good, caution: caution, bad: bad, muted: muted, best: accent)
-#let cell(value) = if type(value) == str { breakable(value) } else { text(tones.at(value.tone), weight: "bold", breakable(value.text)) }
+#let cell(value) = if type(value) == str { breakable(value) } else if value.tone == "faint" { text(muted, value.text) } else { text(tones.at(value.tone), weight: "bold", breakable(value.text)) }
 #let shade(colour, share) = colour.lighten(100% - share * 100%)
+
+#let legend(names) = block(above: 8pt, breakable: false, pad(left: 15mm, text(7.5pt,
+  names.enumerate().map(((index, name)) => box[#box(width: 6pt, height: 5pt, place(dx: 2.5pt, dy: 2.5pt, marker(index, 2.3pt, many: true))) #name]).join(h(9pt, weak: true) + " "))))
 
 #let figures(s) = {
   let n = s.headings.len()
@@ -15,16 +18,22 @@
     ..s.rows.flatten().map(cell))
 }
 
-#let scatters(s) = {
-  let across = if s.plots.len() > 12 { 4 } else if s.plots.len() in (1, 2, 4) { 2 } else { 3 }
-  let side = 174mm / across - 19mm
-  for row in s.plots.chunks(across) {
+#let panels(s) = {
+  let n = s.panels.len()
+  let across = s.at("across", default: if n > 12 { 4 } else if n in (1, 2, 4) { 2 } else { 3 })
+  let height = if s.at("square", default: false) { 174mm / across - 19mm } else { 40mm }
+  for row in s.panels.chunks(across) {
     block(breakable: false, grid(columns: (1fr,) * across, column-gutter: 4mm, row-gutter: 4pt, align: bottom,
-      ..row.enumerate().map(((x, (title, warning, drawn))) => (
-        grid.cell(x: x, y: 0, pad(left: 15mm, text(8pt, weight: "bold")[#breakable(title) #text(bad, warning)])),
-        grid.cell(x: x, y: 1, plot(drawn, height: side)),
+      ..row.enumerate().map(((x, one)) => (
+        grid.cell(x: x, y: 0, pad(left: 15mm, {
+          text(8pt, weight: "bold")[#breakable(one.title) #text(bad, one.warning)]
+          if one.subtitle != "" { block(above: 4pt, text(7pt, muted, one.subtitle.replace(",", ",\u{200b}"))) }
+          if one.lines != () { v(9pt) }
+        })),
+        grid.cell(x: x, y: 1, plot(one.drawn, height: height, line-names: one.lines)),
       )).flatten()))
   }
+  if "legend" in s { legend(s.legend) }
 }
 
 #let matrix(s) = {
@@ -73,7 +82,7 @@
 #let pairs(s) = grid(columns: (34mm, 1fr), column-gutter: 6pt, row-gutter: 6pt,
   ..s.rows.map(((label, value)) => (text(muted, breakable(label)), breakable(value))).flatten())
 
-#let layouts = (table: figures, scatters: scatters, matrix: matrix, strips: strips, bars: bars, banners: banners,
+#let layouts = (table: figures, panels: panels, matrix: matrix, strips: strips, bars: bars, banners: banners,
   numbered: numbered, pairs: pairs)
 
 #show: page-style.with(title: w.title, language: data.language)

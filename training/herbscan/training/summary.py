@@ -1,6 +1,6 @@
 """A validation record on the terminal."""
 
-from herbscan.models.language import _
+from herbscan.models.language import _, sentences
 from herbscan.training.terminal import print_table
 from herbscan.training.validation.record import OriginRecord, Validation
 from herbscan.training.validation.statistics import figure_text
@@ -11,7 +11,9 @@ def _figure(value: float | None, style: str) -> str:
 
 
 def print_summary(validation: Validation) -> None:
-    print(counts_text(validation.samples, validation.scans, simulated=validation.simulated), _basis(validation))
+    print(
+        sentences(counts_text(validation.samples, validation.scans, simulated=validation.simulated), _basis(validation))
+    )
     if validation.contents:
         _print_contents(validation)
     if (origin := validation.origin) and origin.accuracy is not None:
@@ -76,4 +78,4 @@ def _origin_text(origin: OriginRecord, *, is_new: bool) -> str:
             other=_figure(origin.pls_accuracy_cv, ".1%"),
             **values,
         )
-    return text if origin.usable else " ".join([text, _("It is NOT usable.")])
+    return sentences(text, "" if origin.usable else _("It is NOT usable."))

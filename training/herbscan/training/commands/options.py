@@ -34,6 +34,12 @@ Exclude = Annotated[
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="Seeds the splits and networks.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole record as JSON.")]
 Report = Annotated[Path | None, typer.Option("--report", metavar="OUT.pdf", help="Also write the report as a PDF.")]
+Pdf = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", "--report", metavar="OUT.pdf", help="Usually a new file here, and none with --json."
+    ),
+]
 ReportLanguage = Annotated[
     Language,
     typer.Option("--language", help="Of reports and messages: English or Chinese.", callback=_speak, is_eager=True),

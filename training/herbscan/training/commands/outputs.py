@@ -1,5 +1,6 @@
 """How a command shows its record and writes its PDF."""
 
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,14 @@ def write_validation_report(
     from herbscan.training.validation.report.document import validation_report
 
     write_pdf(path, validation_report(method, method_sha256, record, language).pdf())
+
+
+def pdf_path(given: Path | None, stem: str, *, as_json: bool) -> Path | None:
+    """A name that the user did not choose never replaces a file."""
+    if given or as_json:
+        return given
+    paths = (Path(f"{stem}-{number}.pdf" if number > 1 else f"{stem}.pdf") for number in count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def write_pdf(path: Path, pdf: bytes) -> None:

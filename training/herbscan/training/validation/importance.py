@@ -1,9 +1,11 @@
 """Which stretches of the axis a method leans on, for any recipe."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
+from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats
 from herbscan.training.data_set import DataSet
 
@@ -12,27 +14,29 @@ PAIRS = 12
 MOST_FEATURES = 200
 
 
-def importance(predict: Callable[[Floats], Floats], data: DataSet, seed: int) -> tuple[Floats, Floats]:
-    """Where each stretch lies, and (stretch, output) the RMS change when it is swapped for another sample's.
+def parts_of(grid: Grid) -> list[slice]:
+    """Stretches of a spectrum that overlap by half, or each feature alone. None, if the features are too many."""
+    n_points = len(grid.axis)
+    if not grid.is_spectral:
+        return [slice(*ends) for ends in pairwise(range(n_points + 1))] if n_points <= MOST_FEATURES else []
+    edges = np.linspace(0, n_points, min(STRETCHES, n_points // 4) + 2).astype(int).tolist()
+    return [slice(*ends) for ends in zip(edges, edges[2:], strict=False)]
 
-    The swap keeps the sample's own local baseline and fades in and out, so that it makes no step for a derivative
-    to seize on.
-    """
-    axis, rng = np.array(data.grid.axis), np.random.default_rng(seed)
-    own, other = data.means[rng.integers(len(data), size=(2, PAIRS))]
-    spectral = data.grid.is_spectral
-    n_stretches = min(STRETCHES, len(axis) // 4) if spectral else len(axis)
-    if n_stretches > MOST_FEATURES:
-        return np.empty(0), np.empty((0, predict(own).shape[1]))
-    edges = np.linspace(0, len(axis), n_stretches + 2).astype(int)
-    swapped = np.repeat(own[None], n_stretches + 1, axis=0)
-    for stretch in range(n_stretches):
-        if spectral:
-            points = slice(edges[stretch], edges[stretch + 2])
-            change = (other - own)[:, points]
-            change = change - np.linspace(change[:, 0], change[:, -1], change.shape[1], axis=1)
-            swapped[stretch, :, points] += change * np.hanning(change.shape[1])
-        else:
-            swapped[stretch, :, stretch] = other[:, stretch]
-    outputs = predict(swapped.reshape(-1, len(axis))).reshape(n_stretches + 1, PAIRS, -1)
-    return axis[edges[1:-1]] if spectral else axis, np.sqrt(np.mean((outputs[:-1] - outputs[-1]) ** 2, axis=1))
+
+def with_part_of(other: Floats, own: Floats, part: slice) -> Floats:
+    """A stretch keeps its own local baseline and fades in and out, so that it makes no step for a derivative."""
+    swapped, change = own.copy(), (other - own)[:, part]
+    if (width := change.shape[1]) > 1:
+        change = (change - np.linspace(change[:, 0], change[:, -1], width, axis=1)) * np.hanning(width)
+    swapped[:, part] += change
+    return swapped
+
+
+def importance(predict: Callable[[Floats], Floats], data: DataSet, seed: int) -> tuple[Floats, Floats]:
+    """Where each part lies, and (part, output) the RMS change when it is swapped for another sample's."""
+    own, other = data.means[np.random.default_rng(seed).integers(len(data), size=(2, PAIRS))]
+    parts = parts_of(data.grid)
+    outputs = predict(np.vstack([*(with_part_of(other, own, part) for part in parts), own]))
+    outputs = outputs.reshape(len(parts) + 1, PAIRS, -1)
+    middles = np.array([data.grid.axis[(part.start + part.stop) // 2] for part in parts])
+    return middles, np.sqrt(np.mean((outputs[:-1] - outputs[-1]) ** 2, axis=1))

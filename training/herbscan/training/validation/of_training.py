@@ -74,21 +74,6 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
             importance=_scaled(np.linalg.norm(evidence.importance[:, len(contents) :], axis=1)),
             **figures,
         )
-    findings = [
-        *pitfalls.shared_spectra(study.ids, evidence.twins),
-        *pitfalls.shared_references(data, study.ids),
-        *confounding(data, study.side_columns, study.group_column),
-    ]
-    if study.excluded:
-        findings.append(
-            Finding.of(
-                Kind.EXCLUDED,
-                count=len(study.excluded),
-                total=len(study.excluded) + len(data),
-                names=first_few(list(study.excluded)),
-                samples=study.excluded,
-            )
-        )
     record = Validation(
         kind="cross-validation",
         simulated=study.simulated,
@@ -103,12 +88,26 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
         contents=contents,
         origin=origin,
         importance_at=evidence.importance_at.tolist(),
-        findings=findings,
+        findings=data_findings(study, evidence.twins),
         excluded=study.excluded,
         notes=study.notes,
         fingerprints=Fingerprints.of(data, study.ids),
     )
     return with_shortfalls(record, product)
+
+
+def data_findings(study: Study, twins: list[list[int]]) -> list[Finding]:
+    """What can be seen in the samples themselves, before any model."""
+    data, excluded = study.data, study.excluded
+    findings = [
+        *pitfalls.shared_spectra(study.ids, twins),
+        *pitfalls.shared_references(data, study.ids),
+        *confounding(data, study.side_columns, study.group_column),
+    ]
+    if excluded:
+        total, names = len(excluded) + len(study.faulty) + len(data), first_few(list(excluded))
+        findings.append(Finding.of(Kind.EXCLUDED, count=len(excluded), total=total, names=names, samples=excluded))
+    return findings
 
 
 def _cross_fitted(data: DataSet, method: Method, evidence: Evidence) -> Numbers:
@@ -130,11 +129,6 @@ def _scaled(importance: Floats) -> list[float]:
 def _origin_mean_guesses(references: Floats, origins: Indices, folds: Indices) -> Floats:
     """Each sample's value guessed from the other folds' samples of its true origin."""
     guesses = np.empty(len(references))
-    levels = origins - UNKNOWN_ORIGIN
     for fold in np.unique(folds):
-        seen = (folds != fold) & ~np.isnan(references)
-        counts = np.bincount(levels[seen], minlength=levels.max() + 1)
-        sums = np.bincount(levels[seen], references[seen], len(counts))
-        means = np.where(counts > 0, sums / np.maximum(counts, 1), references[seen].mean())
-        guesses[folds == fold] = means[levels[folds == fold]]
+        guesses[folds == fold] = pitfalls.origin_means(references, origins, folds != fold)[folds == fold]
     return guesses

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from herbscan.models.spectra import Floats
-from herbscan.training.data_set import DataSet
+from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.validation.findings import Finding, Kind, first_few
 from herbscan.training.validation.record import ContentPoints
 
@@ -42,6 +42,15 @@ def shared_references(data: DataSet, ids: Sequence[str]) -> Iterator[Finding]:
     by_chance = alike_but_apart(np.random.default_rng(0).permuted(data.contents[complete], axis=0))
     if len(apart) > max(len(complete) / 10, 1.5 * len(by_chance)):
         yield Finding.of(Kind.SAME_REFERENCES, count=len(apart), samples=(ids[sample] for sample in apart))
+
+
+def origin_means(references: Floats, origins: Indices, among: Mask) -> Floats:
+    """For each sample, its origin's mean `among` some samples: the best that knowing only the origin can do."""
+    levels, seen = origins - UNKNOWN_ORIGIN, among & ~np.isnan(references)
+    counts = np.bincount(levels[seen], minlength=levels.max() + 1)
+    sums = np.bincount(levels[seen], references[seen], len(counts))
+    means: Floats = np.where(counts > 0, sums / np.maximum(counts, 1), references[seen].mean())[levels]
+    return means
 
 
 def mistyped(name: str, points: ContentPoints) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """The report's pictures: predicted against measured, the confusion matrix, and what the models lean on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from herbscan.models.language import _, current_language
@@ -7,7 +9,7 @@ from herbscan.models.method import Method
 from herbscan.models.pdf import agreement_data
 from herbscan.models.product import Product
 from herbscan.models.spectra import describe_range
-from herbscan.training.pages import Section, section, share_text, with_unit
+from herbscan.training.pages import Section, panel, section, share_text, with_unit
 from herbscan.training.validation.record import Validation
 
 MOST_IN_A_MATRIX = 26
@@ -24,16 +26,17 @@ def scatters(product: Product, record: Validation) -> Section | None:
             dots = [(pairs[0, shown], pairs[1, shown]) for shown in (~flagged, flagged)]
             bounds = [at for at in (content.limit.low, content.limit.high) if at is not None] if content.limit else []
             drawn = agreement_data(_("Measured"), _("Predicted"), dots, bounds, MOST_DOTS // len(record.contents))
-            plots.append((with_unit(named), "" if content.usable else _("Not usable"), drawn))
+            plots.append(panel(with_unit(named), drawn, warning="" if content.usable else _("Not usable")))
     return (
         section(
-            "scatters",
+            "panels",
             _("Predicted against measured"),
             note=_(
                 "Orange samples lie outside the domain and would get no answer. The diagonal is agreement; dashed "
                 "lines are limits."
             ),
-            plots=plots,
+            panels=plots,
+            square=True,
         )
         if plots
         else None
@@ -53,19 +56,25 @@ def origins(product: Product, record: Validation) -> Section | None:
         own=share_text(origin.accuracy_cv),
         pls=share_text(origin.pls_accuracy_cv),
     )
+    return confusion_section(_("Origin"), note, product, origin.confusion)
+
+
+def confusion_section(title: str, note: str, product: Product, confusion: Sequence[Sequence[int]]) -> Section:
+    """A matrix or, for many origins, a list with the worst first."""
     titles = [named.title(current_language()) for named in product.origins]
-    recalls = [share_text(origin.recall[name]) for name in origin.names]
+    shares = [counts[own] / sum(counts) if any(counts) else None for own, counts in enumerate(confusion)]
+    recalls = list(map(share_text, shares))
     if len(titles) <= MOST_IN_A_MATRIX:
-        rows = list(zip(titles, origin.confusion, recalls, strict=True))
-        return section("matrix", _("Origin"), note=note, corner=_("True ↓   Found →"), recall=_("Recall"), rows=rows)
+        rows = list(zip(titles, confusion, recalls, strict=True))
+        return section("matrix", title, note=note, corner=_("True ↓   Found →"), recall=_("Recall"), rows=rows)
     listed = []
-    for own in sorted(range(len(titles)), key=lambda code: origin.recall[origin.names[code]] or 0):
-        counts = origin.confusion[own]
+    for own in sorted(range(len(titles)), key=lambda code: shares[code] or 0):
+        counts = confusion[own]
         others = [other for other in np.argsort(counts)[::-1] if other != own and counts[other]][:3]
         taken_for = ", ".join(f"{titles[other]} ({counts[other]})" for other in others)
         listed.append([titles[own], taken_for, str(sum(counts)), recalls[own]])
     headings = [_("Origin"), _("Most often taken for"), _("Samples"), _("Recall")]
-    return section("table", _("Origin"), note=note, headings=headings, rows=listed)
+    return section("table", title, note=note, headings=headings, rows=listed)
 
 
 def importance(method: Method, record: Validation) -> Section | None:

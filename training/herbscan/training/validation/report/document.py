@@ -23,7 +23,7 @@ def validation_report(method: Method, method_sha256: str, record: Validation, la
             tables.intervals(product, record),
             tables.limits(product, record),
             charts.importance(method, record),
-            tables.excluded(record),
+            tables.excluded(record.excluded),
             _how(method, record),
         )
         facts = [

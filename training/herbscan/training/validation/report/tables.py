@@ -93,12 +93,12 @@ def limits(product: Product, record: Validation) -> Section | None:
     return _table(_("Verdicts at the limits"), note, rows)
 
 
-def excluded(record: Validation) -> Section | None:
-    if not record.excluded:
+def excluded(reasons: dict[str, str]) -> Section | None:
+    if not reasons:
         return None
     return section(
         "pairs",
         _("Excluded samples"),
         note=_("Left out by hand before training, for these reasons."),
-        rows=list(record.excluded.items()),
+        rows=list(reasons.items()),
     )

@@ -1,0 +1,123 @@
+"""`herbscan-train compare`."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
+from herbscan.models.command import warn
+from herbscan.models.language import _
+from herbscan.training.commands.inputs import load_config, load_study, require_outputs, require_training_libraries
+from herbscan.training.commands.options import (
+    AsJson,
+    ConfigFile,
+    ContentColumns,
+    Exclude,
+    Files,
+    GroupColumn,
+    OriginColumn,
+    Pdf,
+    Preset,
+    Reference,
+    ReportLanguage,
+    Seed,
+)
+from herbscan.training.commands.outputs import pdf_path, write_pdf
+from herbscan.training.compare.plan import STUDIES, Outliers, Plan, Split, StudyName
+from herbscan.training.progress import progress_bar
+from herbscan.training.recipes import find_recipe
+
+Names = list[str] | None
+
+
+@with_read_flags
+def compare(
+    files: Files,
+    reference: Reference = None,
+    origin: OriginColumn = None,
+    content: ContentColumns = None,
+    group: GroupColumn = None,
+    preset: Preset = None,
+    config: ConfigFile = None,
+    exclude: Exclude = None,
+    study: Annotated[StudyName | None, typer.Option(help="A published study's recipes, split and figures.")] = None,
+    recipe: Annotated[
+        Names, typer.Option(metavar="NAME", help="Beside auto; may repeat. Usually pls, svm, knn.")
+    ] = None,
+    origin_recipe: Annotated[Names, typer.Option(metavar="NAME", help="One more, for the origin alone.")] = None,
+    without: Annotated[Names, typer.Option(metavar="NAME", help="A learner or recipe to leave out.")] = None,
+    split: Annotated[Split | None, typer.Option(help="How samples are held out. Usually folds.")] = None,
+    test_column: Annotated[str | None, typer.Option(metavar="COL", help="A column that says train or test.")] = None,
+    test_group: Annotated[Names, typer.Option(metavar="NAME", help="A group to test on. May repeat.")] = None,
+    test_share: Annotated[float | None, typer.Option(metavar="X", min=0.05, max=0.5, help="Usually 0.25.")] = None,
+    folds: Annotated[
+        int | None, typer.Option(metavar="N", min=3, max=100, help="Usually 5. Beside a test set: cross-validate too.")
+    ] = None,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", min=2, max=1000, help="Of Monte Carlo. Usually 20.")
+    ] = None,
+    outliers: Annotated[Outliers | None, typer.Option(help="Stahel-Donoho removal from the training samples.")] = None,
+    permutations: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=10_000, help="Test the first recipe against shuffled labels.")
+    ] = None,
+    importance: Annotated[bool, typer.Option("--importance", help="Add permutation importance.")] = False,
+    domain_scan: Annotated[bool, typer.Option("--domain-scan", help="Scan the kNN domain's k and Z.")] = False,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+    output: Pdf = None,
+    language: ReportLanguage = "en",
+    options: ReadOptions = AS_FOUND,
+) -> None:
+    """Run recipes on the same samples, and say which differences are more than noise."""
+    stated: dict[str, Any] = {
+        "recipes": tuple(recipe) if recipe else None,
+        "origin_recipes": tuple(origin_recipe or ()),
+        "without": tuple(without or ()),
+        "split": split,
+        "test_column": test_column,
+        "test_groups": tuple(test_group or ()),
+        "test_share": test_share,
+        "folds": folds,
+        "rounds": rounds,
+        "outliers": outliers,
+        "permutations": permutations,
+        "importance": importance or None,
+        "domain_scan": domain_scan or None,
+    }
+    stated = {name: value for name, value in stated.items() if value not in (None, ())}
+    plan = replace(STUDIES[study] if study else Plan(), study=study, seed=seed, **stated)
+    _require_sense(plan, set(stated))
+    require_training_libraries()
+    from herbscan.training.compare import comparison, report, summary, words
+
+    output = pdf_path(output, "comparison", as_json=as_json)
+    require_outputs((output,), (*files, reference, config, exclude))
+    settings = load_config(files, preset, config, origin, content, group)
+    samples = load_study(files, reference, options, settings, exclude, guess_columns=True, split_column=test_column)
+    with progress_bar(_("Comparing")) as advance:
+        record = comparison.compare(samples, plan, advance)
+    for note in record.notes[len(samples.notes) :]:
+        warn(note)
+    if as_json:
+        typer.echo(record.model_dump_json())
+        for remark in words.remarks(record):
+            warn(remark)
+    else:
+        summary.print_comparison(record)
+    if output:
+        write_pdf(output, report.comparison_report(samples.product, record, language).pdf())
+
+
+def _require_sense(plan: Plan, stated: set[str]) -> None:
+    """An option that would be ignored is refused, before any file is read."""
+    if len(stated & {"split", "test_column", "test_groups"}) > 1:
+        raise typer.BadParameter("Give one of --split, --test-column and --test-group.")
+    if "rounds" in stated and plan.kind != "monte-carlo":
+        raise typer.BadParameter("--rounds is for --split monte-carlo.")
+    if "folds" in stated and plan.kind == "monte-carlo":
+        raise typer.BadParameter("Monte Carlo has --rounds, not --folds.")
+    if "test_share" in stated and plan.kind in ("folds", "column", "groups"):
+        raise typer.BadParameter("--test-share is for a --split that draws a test set, such as random or spxy.")
+    for spec in (*plan.recipes, *plan.origin_recipes, *plan.without):
+        find_recipe(spec)

@@ -1,0 +1,1 @@
+"""Several recipes on the same samples, and which differences between them are more than noise."""

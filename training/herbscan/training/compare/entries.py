@@ -1,0 +1,49 @@
+"""Which recipes take part, and on which targets."""
+
+from dataclasses import dataclass
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.training.compare.plan import Plan
+from herbscan.training.compare.targets import Target
+from herbscan.training.data_set import DataSet
+from herbscan.training.recipes import Recipe, find_recipe
+
+MOST_ENTRIES = 64
+
+
+@dataclass(frozen=True)
+class Entry:
+    recipe: Recipe
+    has_contents: bool
+    has_origin: bool
+
+    @property
+    def name(self) -> str:
+        return self.recipe.name
+
+    def learns(self, target: Target) -> bool:
+        return self.has_origin if target.is_origin else self.has_contents
+
+    def view(self, data: DataSet) -> DataSet:
+        """The data as this entry's learner gets it."""
+        data = data if self.has_contents else data.only_origins()
+        return data if self.has_origin else data.only_contents()
+
+
+def entries_of(plan: Plan, data: DataSet) -> list[Entry]:
+    """In the order given, and `auto` last. A classifier's stand-in for contents goes by its own name."""
+    recipes = [find_recipe(spec) for spec in (*plan.recipes, "auto")]
+    for_contents = [recipe.for_contents for recipe in recipes] if data.n_contents else []
+    for_origin = [*recipes, *map(find_recipe, plan.origin_recipes)] if data.n_origins else []
+    unwanted = {find_recipe(spec).name for spec in plan.without}
+    entries = [
+        Entry(recipe, recipe in for_contents, recipe in for_origin)
+        for recipe in sorted(dict.fromkeys([*for_origin, *for_contents]), key=lambda recipe: recipe.name == "auto")
+        if not {recipe.name, recipe.family} & unwanted
+    ]
+    if not 0 < len(entries) <= MOST_ENTRIES:
+        raise HerbscanError(
+            _("There are {count} recipes to compare. Name from 1 to {limit}.", count=len(entries), limit=MOST_ENTRIES)
+        )
+    return entries

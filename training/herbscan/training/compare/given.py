@@ -1,0 +1,105 @@
+"""A test set that the user names, by a column or by its groups, and the checks that every split must pass."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from herbscan.drivers.files.cells import fold, listed
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.spectra import Mask
+from herbscan.training.compare.plan import Plan
+from herbscan.training.compare.rounds import Round
+from herbscan.training.compare.targets import Target
+from herbscan.training.study import Study
+
+TRAIN_WORDS = {"train", "training", "cal", "calibration", "训练", "训练集", "校正", "校正集", "建模集"}
+TEST_WORDS = {"test", "testing", "val", "validation", "prediction", "测试", "测试集", "验证", "验证集", "预测集"}
+FEWEST_TO_FIT = 5
+FEWEST_TO_TEST = 2
+
+
+def given_split(study: Study, plan: Plan, twins: Sequence[Sequence[int]], notes: list[str]) -> tuple[Mask, Mask] | None:
+    """The training and the test samples. `study` still has its own groups, not yet joined by their twins."""
+    if plan.test_column:
+        train, test = _by_column(study, plan.test_column, notes)
+    elif plan.test_groups:
+        test = _by_groups(study, plan.test_groups)
+        train = ~test
+    else:
+        return None
+    if copies := [sample for samples in twins if test[list(samples)].any() for sample in samples if train[sample]]:
+        train[copies] = False
+        notes.append(
+            _(
+                "Not trained on, because a test sample has the same spectrum: {ids}.",
+                ids=listed(study.ids[sample] for sample in copies),
+            )
+        )
+    return train, test
+
+
+def _by_column(study: Study, column: str, notes: list[str]) -> tuple[Mask, Mask]:
+    words = [fold(label or "") for label in study.labels[column]]
+    train, test = (np.array([word in side for word in words]) for side in (TRAIN_WORDS, TEST_WORDS))
+    if not (train.any() and test.any()) or len(set(filter(None, words))) > 2:
+        raise HerbscanError(
+            _(
+                "The column {column} holds {found}. Write train or test for each sample, or leave it empty.",
+                column=column,
+                found=listed(dict.fromkeys(filter(None, study.labels[column]))) or "–",
+            )
+        )
+    groups = study.data.groups
+    if straddling := np.flatnonzero(test & np.isin(groups, groups[train])).tolist():
+        labels = study.labels[study.group_column or ""]
+        raise HerbscanError(
+            _(
+                "The column {column} puts these groups on both sides: {groups}. Their training samples would vouch "
+                "for their test samples. Put each group on one side.",
+                column=column,
+                groups=listed(dict.fromkeys(str(labels[sample]) for sample in straddling)),
+            )
+        )
+    if unused := list(compress(study.ids, ~(train | test))):
+        notes.append(_("Left out, having no entry in {column}: {ids}.", column=column, ids=listed(unused)))
+    return train, test
+
+
+def _by_groups(study: Study, names: Sequence[str]) -> Mask:
+    if not study.group_column:
+        raise HerbscanError(_("--test-group needs the column of groups. Name it with --group."))
+    labels = [str(label) for label in study.labels[study.group_column]]
+    if unknown := [name for name in names if name not in labels]:
+        raise HerbscanError(
+            _(
+                "The column {column} has no group {name}. Choose among {groups}.",
+                column=study.group_column,
+                name=unknown[0],
+                groups=listed(dict.fromkeys(labels), 20),
+            )
+        )
+    return np.isin(labels, names)
+
+
+def require_enough(study: Study, targets: Sequence[Target], rounds: Sequence[Round]) -> None:
+    tested = np.any([one.test for one in rounds], axis=0)
+    if any(len(np.unique(study.data.groups[one.train])) < 2 for one in rounds):
+        raise HerbscanError(
+            _("This split leaves fewer than two groups to train and tune on. Hold out less, or add groups.")
+        )
+    for target in targets:
+        n_train, n_test = min(int(target.known[one.train].sum()) for one in rounds), int(target.known[tested].sum())
+        if n_train < FEWEST_TO_FIT or n_test < FEWEST_TO_TEST:
+            raise HerbscanError(
+                _(
+                    "This split leaves {train} samples with a value for {name} to train on and {test} to test on; it "
+                    "needs {fewest_train} and {fewest_test}. Choose another split, or add samples.",
+                    name=target.name,
+                    train=n_train,
+                    test=n_test,
+                    fewest_train=FEWEST_TO_FIT,
+                    fewest_test=FEWEST_TO_TEST,
+                )
+            )

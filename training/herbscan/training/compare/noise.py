@@ -1,0 +1,62 @@
+"""Which differences between recipes are more than noise.
+
+If two recipes are equally good, each group's difference in loss is as likely to have either sign. So the signs are
+flipped at random, and each difference is set against the largest that flipping gives anywhere in the table
+(Westfall and Young 1993, step-down). That allows for every pair on every target, and so for picking the best.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from herbscan.models.spectra import Floats
+
+ALPHA = 0.05
+FEWEST_UNITS = 6  # with five, even a clean sweep happens by chance once in 16 times
+MOST_ENUMERATED = 13
+FLIPS = 9999
+VALUES_AT_ONCE = 2_000_000
+SAME = 1e-9  # of the losses: a smaller difference is rounding
+
+
+def paired_p_values(tables: Sequence[Floats], seed: int) -> list[Floats]:
+    """For each table of losses (group, recipe), the adjusted two-sided p of each pair (recipe, recipe).
+
+    Every table has a row for every group, with zeros where a group says nothing.
+    """
+    losses = np.hstack(tables)
+    starts = np.cumsum([0, *(table.shape[1] for table in tables)])
+    pairs = [np.array(np.triu_indices(table.shape[1], 1)) + at for table, at in zip(tables, starts, strict=False)]
+    first, second = np.hstack(pairs)
+    sizes = np.array([np.linalg.norm(losses[:, a] - losses[:, b]) for a, b in zip(first, second, strict=True)])
+    sizes[sizes <= SAME * np.linalg.norm(losses, axis=0)[first]] = np.inf
+
+    def statistics(signs: Floats) -> Floats:
+        sums = signs @ losses
+        scaled: Floats = abs(sums[:, first] - sums[:, second]) / sizes
+        return scaled
+
+    seen = statistics(np.ones((1, len(losses))))[0]
+    rising, as_large, n_flips = np.argsort(seen), np.zeros(len(seen)), 0
+    for signs in _signs(len(losses), max(1, VALUES_AT_ONCE // max(len(losses), len(seen))), seed):
+        largest = np.maximum.accumulate(statistics(signs)[:, rising], axis=1)
+        as_large += (largest >= seen[rising] - 1e-6).sum(axis=0)
+        n_flips += len(signs)
+    adjusted = np.maximum.accumulate(as_large[::-1] / n_flips)[::-1]
+    p_values = np.ones((starts[-1], starts[-1]))
+    p_values[first[rising], second[rising]] = p_values[second[rising], first[rising]] = adjusted
+    return [p_values[start:stop, start:stop] for start, stop in pairwise(starts)]
+
+
+def _signs(n_units: int, at_once: int, seed: int) -> Iterator[Floats]:
+    """Every pattern if they are few. Otherwise random ones, and the one that was seen."""
+    if n_units <= MOST_ENUMERATED:
+        for start in range(0, 2**n_units, at_once):
+            patterns = np.arange(start, min(start + at_once, 2**n_units))
+            yield 1.0 - 2 * (patterns[:, None] >> np.arange(n_units) & 1)
+        return
+    rng = np.random.default_rng(seed)
+    yield np.ones((1, n_units))
+    for start in range(0, FLIPS, at_once):
+        yield 1.0 - 2 * rng.integers(2, size=(min(at_once, FLIPS - start), n_units), dtype=np.int8)

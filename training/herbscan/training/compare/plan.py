@@ -1,0 +1,55 @@
+"""What to compare and how, and each published study's plan. Nothing here imports a numerical library."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+Split = Literal["folds", "random", "monte-carlo", "spxy", "kennard-stone", "duplex"]
+Outliers = Literal["keep", "published", "adjusted"]
+StudyName = Literal["gastrodia", "nutans", "chenpi", "ginseng", "licorice"]
+
+USUAL_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipes: tuple[str, ...] = ("pls", "svm", "knn")  # `auto` always runs beside them
+    origin_recipes: tuple[str, ...] = ()  # for the origin alone
+    without: tuple[str, ...] = ()  # learners, or whole recipes
+    split: Split = "folds"
+    test_column: str | None = None  # this and `test_groups` take the place of `split`
+    test_groups: tuple[str, ...] = ()
+    test_share: float = 0.25
+    folds: int | None = None  # beside a test set: also cross-validate its training part
+    rounds: int = 20  # of Monte Carlo
+    outliers: Outliers = "keep"
+    permutations: int = 0  # of the first recipe
+    importance: bool = False
+    domain_scan: bool = False
+    seed: int = 0
+    study: StudyName | None = None
+
+    @property
+    def kind(self) -> str:
+        return "column" if self.test_column else "groups" if self.test_groups else self.split
+
+    @property
+    def has_test_set(self) -> bool:
+        return self.kind not in ("folds", "monte-carlo")
+
+
+def _grid(learners: str, **options: str) -> tuple[str, ...]:
+    """Every learner with every mix of the options' values. Each argument is a list with blanks between."""
+    mixes = list(product(*([f"{option}={value}" for value in values.split()] for option, values in options.items())))
+    return tuple(f"{learner}:{','.join(mix)}" for learner in learners.split() for mix in mixes)
+
+
+STUDIES: dict[StudyName, Plan] = {
+    "gastrodia": Plan(_grid("pls knn svm cnn", chain="raw normalised published", augment="no yes"), split="spxy"),
+    "nutans": Plan(_grid("svm", chain="raw msc snv d1 d2", search="grid ga pso"), split="spxy"),
+    "chenpi": Plan(_grid("knn adaboost naive-bayes mlp", select="forest-weighted forest"), permutations=99),
+    "ginseng": Plan(_grid("elastic-net knn svm mlp"), split="random", importance=True, domain_scan=True),
+    "licorice": Plan(
+        _grid("plsda lssvm", strategy="ovr ovo ensemble"), split="duplex", test_share=1 / 3, outliers="published"
+    ),
+}

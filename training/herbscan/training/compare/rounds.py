@@ -1,0 +1,106 @@
+"""Who trains and who is tested, round by round. A sample's scans and a group's samples stay on one side."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.samples import first_rows, sample_means
+from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.training.compare.plan import USUAL_FOLDS, Outliers, Plan
+from herbscan.training.compare.selection import duplex, kennard_stone, spxy_distances
+from herbscan.training.data_set import DataSet
+from herbscan.training.geometry import autoscaled, distances_between, sample_points
+from herbscan.training.outliers import PUBLISHED_LIMIT, adjusted_limit, outlyingness
+from herbscan.training.splits import assign_folds
+
+MOST_BY_DISTANCE = 5000
+FEWEST_FOR_OUTLIERS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    train: Mask
+    test: Mask
+    outliers: Mask  # would have trained
+
+    @classmethod
+    def of(cls, data: DataSet, train: Mask, test: Mask, plan: Plan) -> "Round":
+        outliers = np.zeros(len(data), dtype=bool)
+        if plan.outliers != "keep":
+            outliers[train] = find_outliers(data.take(train), plan.outliers, plan.seed)
+        return cls(train & ~outliers, test, outliers)
+
+
+def make_rounds(data: DataSet, plan: Plan, given: tuple[Mask, Mask] | None = None) -> list[Round]:
+    """`given` is the training and the test set, where the user has named them."""
+    if given:
+        return [Round.of(data, *given, plan)]
+    if plan.split == "folds":
+        return fold_rounds(data, np.ones(len(data), dtype=bool), plan)
+    rng = np.random.default_rng(plan.seed)
+    tests = (_test_set(data, plan, rng) for _round in range(plan.rounds if plan.split == "monte-carlo" else 1))
+    return [Round.of(data, ~test, test, plan) for test in tests]
+
+
+def fold_rounds(data: DataSet, among: Mask, plan: Plan) -> list[Round]:
+    folds = np.full(len(data), -1)
+    folds[among] = assign_folds(data.take(among), plan.folds or USUAL_FOLDS, plan.seed)
+    return [Round.of(data, among & (folds != fold), folds == fold, plan) for fold in range(folds.max() + 1)]
+
+
+def find_outliers(data: DataSet, rule: Outliers, seed: int) -> Mask:
+    """Within each origin, and never more than half of it."""
+    points, found = sample_points(data), np.zeros(len(data), dtype=bool)
+    for samples in _members(data.origins):
+        if len(samples) >= FEWEST_FOR_OUTLIERS:
+            scores = outlyingness(points[samples], seed)
+            limit = PUBLISHED_LIMIT if rule == "published" else adjusted_limit(scores)
+            found[samples] = scores > max(limit, float(np.median(scores)))
+    return found
+
+
+def _test_set(data: DataSet, plan: Plan, rng: np.random.Generator) -> Mask:
+    """Groups are chosen whole, by their means, and within each origin so that every origin is on both sides."""
+    group_of_sample = np.unique(data.groups, return_inverse=True)[1]
+    origins = data.origins[first_rows(group_of_sample)]
+    has_mixed_groups = (origins[group_of_sample] != data.origins).any()
+    strata = [np.arange(len(origins))]
+    if not has_mixed_groups and len(set(origins.tolist())) < len(origins):
+        strata = list(_members(origins))
+    by_distance = plan.split not in ("random", "monte-carlo")
+    if by_distance and (largest := max(map(len, strata))) > MOST_BY_DISTANCE:
+        raise HerbscanError(
+            _(
+                "--split {split} chooses among at most {limit:,} samples, and there are {count:,}. Use --split random.",
+                split=plan.split,
+                limit=MOST_BY_DISTANCE,
+                count=largest,
+            )
+        )
+    points = sample_means(sample_points(data), group_of_sample) if by_distance else np.empty((len(origins), 0))
+    references = sample_means(_references(data), group_of_sample)
+    is_test = np.zeros(len(origins), dtype=bool)
+    for groups in strata:
+        n_test = min(max(int(plan.test_share * len(groups) + 0.5), 1), len(groups) - 1)
+        if not by_distance:
+            is_test[rng.permutation(groups)[:n_test]] = True
+            continue
+        distances = distances_between(points[groups])
+        if plan.split == "spxy":
+            distances = spxy_distances(distances, distances_between(references[groups]))
+        is_test[groups] = (duplex if plan.split == "duplex" else kennard_stone)(distances, n_test)
+    return is_test[group_of_sample]
+
+
+def _references(data: DataSet) -> Floats:
+    """Contents on one scale, with a gap at the mean."""
+    if not data.n_contents:
+        return np.zeros((len(data), 1))
+    return autoscaled(np.where(np.isnan(data.contents), np.nanmean(data.contents, axis=0), data.contents))
+
+
+def _members(codes: Indices) -> Iterator[Indices]:
+    return (np.flatnonzero(codes == code) for code in np.unique(codes))

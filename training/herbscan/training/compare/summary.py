@@ -1,0 +1,69 @@
+"""A comparison on the terminal."""
+
+import numpy as np
+
+from herbscan.models.language import _, listed, sentences
+from herbscan.training.compare import words
+from herbscan.training.compare.record import Comparison, TargetResults
+from herbscan.training.pages import share_text
+from herbscan.training.summary import counts_text
+from herbscan.training.terminal import print_table
+
+NAMED_PARTS = 3
+PUBLISHED_K, PUBLISHED_Z = 6, 1.6
+
+
+def print_comparison(record: Comparison) -> None:
+    counts = counts_text(record.samples, record.scans, simulated=record.simulated)
+    print(sentences(counts, _("Judged by: {split}.", split=words.split_text(record))))
+    contents = [target for target in record.targets if target.kind == "content"]
+    for target in record.targets:
+        if target.kind == "origin" or len(contents) == 1:
+            print(f"\n{_title(target)}")
+            _print(words.figures_table(record, target))
+    if contents[1:]:
+        print(f"\n{words.overview_key()}")
+        _print(words.overview_table(contents))
+    print()
+    for target in record.targets:
+        print(f"{_title(target)} – {sentences(words.conclusion(target), *_probes(record, target))}")
+    print(words.method_text(record))
+    for remark in words.remarks(record):
+        print(f"! {remark}")
+
+
+def _title(target: TargetResults) -> str:
+    return _("Origin") if target.kind == "origin" else target.name
+
+
+def _print(table: words.Table) -> None:
+    headings, rows = table
+    print_table(headings, ([cell if isinstance(cell, str) else cell["text"] for cell in row] for row in rows))
+
+
+def _probes(record: Comparison, target: TargetResults) -> list[str]:
+    found = []
+    if test := target.permutation_test:
+        found.append(
+            _(
+                "Permutation test of {recipe}, {count} rounds: p = {p:.3g}.",
+                recipe=test.recipe,
+                count=len(test.shuffled_errors),
+                p=test.p_value,
+            )
+        )
+    rises = target.best_result.importance
+    if leading := [record.parts[part] for part in np.argsort(rises)[::-1][:NAMED_PARTS] if rises[part] > 0]:
+        found.append(_("The best leans most on {parts}.", parts=listed(leading)))
+    if (scan := target.domain_scan) and PUBLISHED_K in scan.k:
+        row, column = scan.k.index(PUBLISHED_K), scan.z.index(PUBLISHED_Z)
+        values = {"k": PUBLISHED_K, "z": PUBLISHED_Z, "kept": share_text(scan.share_kept[row][column])}
+        error = words.error_text(target, scan.error[row][column])
+        found.append(
+            _(
+                "The kNN domain at k = {k}, Z = {z} keeps {kept}, on which the best scores {figure}.",
+                figure=error,
+                **values,
+            )
+        )
+    return found
