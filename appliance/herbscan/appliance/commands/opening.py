@@ -1,9 +1,11 @@
 """The lab and the bench that a command's options name. Commands import this when they run, since it is slow to load."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from getpass import getpass
 
 import typer
 
@@ -11,11 +13,16 @@ from herbscan.appliance.bench import Bench
 from herbscan.appliance.checks.findings import GateError
 from herbscan.appliance.commands.options import given
 from herbscan.appliance.guide import Person
-from herbscan.appliance.lab.database import has_lab, lab_folder
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.errors import LoginNeededError
+from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.terminal import TerminalGuide, with_command
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, set_language
 from herbscan.models.method_file import load_method
+
+USER_VARIABLE, PASSWORD_VARIABLE = "HERBSCAN_USER", "HERBSCAN_PASSWORD"
 
 
 @contextmanager
@@ -39,24 +46,43 @@ def existing_lab(context: typer.Context, lab: str | None) -> AbstractContextMana
 
 @contextmanager
 def opened_lab(context: typer.Context, lab: str | None, *, create: bool = False) -> Iterator[Lab]:
-    """Logged in as the command's `--user`, if the lab has accounts."""
+    """Logged in as the command's `--user` and speaking their language, if the lab has accounts."""
     location = given(context, "lab", lab)
-    if not create and not has_lab(folder := lab_folder(location)):
-        raise HerbscanError(f"There is no lab in {folder}. Give --lab the folder that the samples were scanned into.")
+    if not create:
+        Database(location, create=False).close()
     with closing(Lab(location)) as records:
+        name = given(context, "user", context.params.get("user"))
         if records.access.has_accounts:
-            name = given(context, "user", context.params.get("user")) or os.environ.get("HERBSCAN_USER")
-            records.access.log_in(name or records.access.current().name, password(context))
+            if not (name := name or os.environ.get(USER_VARIABLE)):
+                raise LoginNeededError
+            user = records.access.log_in(name, password(context))
+            set_language(user.language)
+            if context.command.name != "password":
+                records.access.require(Right.READ)
+        elif name:  # they believe that the work will bear their name
+            raise HerbscanError(
+                _("The lab in {place} has no accounts. Check --lab, or leave out --user.", place=records.database.place)
+            )
         yield records
 
 
 def password(context: typer.Context) -> str:
     """Asked for once in a command, so a signature uses the one that logged in."""
-    if "password" not in context.meta:
-        context.meta["password"] = os.environ.get("HERBSCAN_PASSWORD") or typer.prompt(
-            "Password", hide_input=True, err=True
-        )
-    return str(context.meta["password"])
+    if PASSWORD_VARIABLE not in context.meta:
+        context.meta[PASSWORD_VARIABLE] = secret(PASSWORD_VARIABLE, _("Password: "))
+    return str(context.meta[PASSWORD_VARIABLE])
+
+
+def secret(variable: str, *prompts: str) -> str:
+    """Never an option, which other users of the computer and the shell's history would see."""
+    if value := os.environ.get(variable):
+        return value
+    if not sys.stdin.isatty():
+        raise HerbscanError(_("There is no terminal to ask for a password at. Set {variable}.", variable=variable))
+    typed = {getpass(prompt) for prompt in prompts}
+    if len(typed) > 1:
+        raise HerbscanError(_("The two passwords differ. Type them again."))
+    return typed.pop()
 
 
 def at_terminal(bench: Bench, *, yes: bool) -> Person:

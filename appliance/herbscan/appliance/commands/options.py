@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 LabOption = Annotated[
-    str | None, typer.Option("--lab", metavar="LAB", help="The lab's folder. Default: your own, in your data folder.")
+    str | None, typer.Option("--lab", metavar="LAB", help="A folder or a postgresql:// URL. Default: your own lab.")
 ]
 UserOption = Annotated[
     str | None,

@@ -1,25 +1,25 @@
 """`herbscan results`."""
 
-from contextlib import closing
-
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, given
+from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
 from herbscan.models.command import warn
 
 
-def results(context: typer.Context, lab: LabOption = None, as_json: JsonOption = False) -> None:
+def results(
+    context: typer.Context, lab: LabOption = None, user: UserOption = None, as_json: JsonOption = False
+) -> None:
     """List the lab's results, oldest first."""
-    from herbscan.appliance.lab.database import has_lab, lab_folder
-    from herbscan.appliance.lab.store import Lab
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.lab.errors import NoLabError
     from herbscan.appliance.terminal import print_json, print_results
 
-    folder, found = lab_folder(given(context, "lab", lab)), []
-    if has_lab(folder):
-        with closing(Lab(folder)) as records:
+    try:
+        with opened_lab(context, lab) as records:
             found = records.results()
-    else:
-        warn(f"There is no lab in {folder} yet. Check --lab, or scan a sample to start one.")
+    except NoLabError as error:
+        found = []
+        warn(str(error))
     if as_json:
         print_json([result.row() for result in found])
     else:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Table, func, select
 from herbscan.appliance import clock
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.errors import AccessError
+from herbscan.appliance.lab.errors import AccessError, LabError, LoginNeededError
 from herbscan.appliance.lab.events import Event, add_event
 from herbscan.appliance.lab.roles import Right, Role
 from herbscan.appliance.lab.rows import time_of
@@ -80,12 +80,12 @@ class Access:
 
     def current(self) -> User:
         """Read afresh, so that a change of role at another bench counts at once."""
-        if self.user is None:
-            raise AccessError(_("This lab has accounts. Log in first; a command takes --user NAME."))
+        if (name := self._database.author) is None:
+            raise LoginNeededError
         with self._database.transaction() as connection:
-            row = account_row(connection, self.user.name)
+            row = account_row(connection, name)
         if row is None or not row.active:
-            raise AccessError(_("The account {name} is disabled. Ask an administrator.", name=self.user.name))
+            raise AccessError(_("The account {name} is disabled. Ask an administrator.", name=name))
         self.user = User.of(row)
         return self.user
 
@@ -97,7 +97,8 @@ class Access:
     def log_out(self, *, idle: bool = False) -> None:
         user, self.user, self._database.author = self.user, None, None
         if user:
-            with self._database.transaction(writes=True, on_behalf_of=user.name) as connection:
+            with self._database.transaction(writes=True, unattended=True) as connection:
+                trail.attribute(connection, user.name)
                 add_event(connection, Event.IDLE_LOCK if idle else Event.LOGOUT, user.name)
 
     def confirm(self, password: str) -> User:
@@ -128,18 +129,16 @@ class Access:
 
     def _check(self, name: str, password: str, success: Event) -> User:
         with self._database.transaction() as connection:
-            row = account_row(connection, name)
+            row, until = account_row(connection, name), locked_until(connection, name)
         is_right = _matches(row.password_hash if row else _decoy_hash(), password) and row is not None
-        # Failures are counted under the write lock, so that guesses made side by side gain nothing.
-        with self._database.transaction(writes=True, unattended=True) as connection:
-            until = locked_until(connection, name) if row else None
-            if row and is_right and row.active and not until:
-                connection.info[trail.PENDING].author = name
-                add_event(connection, success, name)
-                return User.of(row)
-            # An unknown name is not kept: it is often a password typed into the wrong field.
-            add_event(connection, Event.REFUSED if until or is_right else Event.WRONG_PASSWORD, name if row else "")
-            until = locked_until(connection, name) if row else None
+        user = User.of(row) if row and is_right and row.active else None
+        try:
+            until = self._record_attempt(name if row else "", success if user else None, is_right=is_right)
+        except LabError:
+            if success != Event.LOGIN:  # a full disk must not keep people from yesterday's records, or from a backup
+                raise
+        if user and not until:
+            return user
         if until:
             raise AccessError(
                 _(
@@ -153,6 +152,18 @@ class Access:
         if is_right:
             raise AccessError(_("The account {name} is disabled. Ask an administrator.", name=name))
         raise AccessError(_("The user name or the password is wrong. Check Caps Lock and the input method."))
+
+    def _record_attempt(self, name: str, success: Event | None, *, is_right: bool) -> datetime | None:
+        """Until when the account is locked. An unknown name is not kept: it is often a password in the wrong field."""
+        # Failures are counted under the write lock, so that guesses made side by side gain nothing.
+        with self._database.transaction(writes=True, unattended=True) as connection:
+            is_locked = locked_until(connection, name) is not None
+            if success and not is_locked:
+                trail.attribute(connection, name)
+                add_event(connection, success, name)
+                return None
+            add_event(connection, Event.REFUSED if is_locked or is_right else Event.WRONG_PASSWORD, name)
+            return locked_until(connection, name)
 
 
 def login_name(typed: str) -> str:
@@ -169,14 +180,16 @@ def account_row(connection: Connection, name: str) -> Row[Any] | None:
 
 
 def locked_until(connection: Connection, name: str) -> datetime | None:
+    if not name or not name.isprintable():
+        return None
     own = events.c.subject == name
     cleared = select(func.coalesce(func.max(events.c.id), 0)).where(own, events.c.kind.in_(CLEARS_FAILURES))
     since = select(events).where(own, events.c.kind == Event.WRONG_PASSWORD, events.c.id > cleared.scalar_subquery())
     failures = connection.execute(since.order_by(events.c.id.desc()).limit(MAX_FAILURES)).all()
     if len(failures) < MAX_FAILURES:
         return None
-    until = time_of(failures[0]) + LOCKOUT
-    return until if clock.now() < until else None
+    last = time_of(failures[0])
+    return last + LOCKOUT if abs(clock.now() - last) < LOCKOUT else None  # a corrected clock locks nobody out for years
 
 
 def hash_password(password: str) -> str:

@@ -1,112 +1,136 @@
-"""Opening a lab's database, keeping its schema current, and durable transactions on it."""
+"""Opening a lab's database, keeping its schema current, and durable, audited transactions on it."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, create_engine, event, inspect, select, text
+from sqlalchemy import Connection, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 
 from herbscan.appliance.lab import trail
-from herbscan.appliance.lab.errors import AccessError, LabError
-from herbscan.appliance.lab.schema import REVISION, accounts
+from herbscan.appliance.lab.engines import FILE_NAME, FolderEngine, ServerEngine
+from herbscan.appliance.lab.errors import LabError, LoginNeededError, NoLabError
+from herbscan.appliance.lab.events import Event, add_event
+from herbscan.appliance.lab.head_copy import HeadCopy
+from herbscan.appliance.lab.location import locate, place_of
+from herbscan.appliance.lab.schema import MIGRATIONS, REVISION, accounts, results
+from herbscan.models.language import _
 
-FILE_NAME = "lab.sqlite"
-BUSY_TIMEOUT_S = 15
+__all__ = ["Database", "LabError"]
 
-
-__all__ = ["Database", "LabError", "has_lab", "lab_folder"]
-
-
-def lab_folder(location: str | Path | None) -> Path:
-    if "://" in str(location):  # the URL is not echoed, since it may hold a password
-        raise LabError("This herbscan keeps a lab in a folder, not on a database server. Give --lab a folder.")
-    return Path(location).expanduser() if location else user_data_path("herbscan", appauthor=False) / "lab"
-
-
-def has_lab(folder: Path) -> bool:
-    try:
-        return (folder / FILE_NAME).exists()
-    except OSError as error:
-        raise LabError(
-            f"Cannot look into {folder}: {error.strerror}. Give --lab a folder that you may read."
-        ) from error
+_ANY_ACCOUNT = select(accounts.c.id).limit(1)
 
 
 class Database:
-    def __init__(self, location: str | Path | None) -> None:
-        self.folder = folder = lab_folder(location)
-        self.place = str(folder)
+    """`place` names the lab in messages. `folder` is the lab's own or, with a server, this bench's for that lab."""
+
+    def __init__(self, location: str | Path | None, *, create: bool = True, revision: str = REVISION) -> None:
+        where = locate(location)
+        self.place, self.is_on_server = place_of(where), not isinstance(where, Path)
         self.author: str | None = None
-        self.path = folder / FILE_NAME
+        self._has_accounts = False
+        if isinstance(where, Path) and not create and not _has_lab(where):
+            raise NoLabError(self.place)
+        self.backend = FolderEngine(where) if isinstance(where, Path) else ServerEngine(where)
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise LabError(
-                f"Cannot make a lab in {folder}: {error.strerror}. Give --lab a folder that you may write to."
-            ) from error
-        url = URL.create("sqlite", database=str(self.path.absolute()))
-        self._engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None})
-        event.listen(self._engine, "connect", _make_durable)
-        with self.transaction() as connection:
-            is_current = self._revision(connection) == REVISION
-        if not is_current:
-            self._migrate()
+            with self.transaction() as connection:
+                self.folder = self.backend.local_folder(connection)
+                found = self._revision(connection)
+            self.path, self.head_copy = self.folder / FILE_NAME, HeadCopy(self.folder)
+            if found is None and not create:
+                raise NoLabError(self.place)
+            if found != revision:
+                self._migrate(revision)
+        except BaseException:
+            self.close()
+            raise
 
     @contextmanager
-    def transaction(
-        self, *, writes: bool = False, unattended: bool = False, on_behalf_of: str | None = None
-    ) -> Iterator[Connection]:
-        if writes and not (unattended or on_behalf_of or self.author) and self.has_accounts():
-            raise AccessError("This lab has accounts. Log in first; a command takes --user NAME.")
+    def transaction(self, *, writes: bool = False, unattended: bool = False) -> Iterator[Connection]:
+        """Once a lab has accounts, only what the program does `unattended` is written with nobody logged in."""
+        author, head = self.author, None
         try:
-            with self._engine.begin() as connection:
-                # A writer takes the lock first, so that two of them queue instead of deadlocking.
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-                connection.info[trail.PENDING] = trail.Pending(on_behalf_of or self.author)
+            with self.backend.engine.begin() as connection:
+                self.backend.begin(connection, writes=writes)
+                if writes and not (unattended or author) and self._finds_accounts(connection):
+                    raise LoginNeededError
+                connection.info[trail.PENDING] = pending = trail.Pending(None if unattended else author)
                 yield connection
-                trail.seal(connection)
+                if pending.entries:
+                    head = self._seal(connection, pending)
         except DBAPIError as error:
+            # Later lines of a server's message may quote a row, and an account's holds its password hash.
+            told = {"place": self.place, "cause": str(error.orig).partition("\n")[0], "cure": self.backend.cure()}
             raise LabError(
-                f"Cannot {'write to' if writes else 'read'} the lab in {self.folder}: {error.orig}. Check that the "
-                f"disk has room and that you may write to the folder; if {FILE_NAME} is damaged, restore a copy."
+                _("Cannot write to the lab in {place}: {cause}. {cure}", **told)
+                if writes
+                else _("Cannot read the lab in {place}: {cause}. {cure}", **told)
             ) from error
+        if head:
+            self.head_copy.write(head)
 
     def has_accounts(self) -> bool:
-        with self.transaction() as connection:
-            return connection.scalar(select(accounts.c.id).limit(1)) is not None
+        if not self._has_accounts:  # no account is ever removed
+            with self.transaction() as connection:
+                self._has_accounts = self._finds_accounts(connection)
+        return self._has_accounts
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.backend.engine.dispose()
+
+    def _finds_accounts(self, connection: Connection) -> bool:
+        return connection.scalar(_ANY_ACCOUNT) is not None
+
+    def _seal(self, connection: Connection, pending: trail.Pending) -> trail.Head:
+        if any(entry["table_name"] == results.name for entry in pending.entries):
+            self.backend.require_room()  # a result comes before its first scan: none begins that could not end
+        last, copied = trail.head(connection), self.head_copy.read()
+        if copied and copied != last and not trail.holds(connection, copied):
+            # The copy is about to be overwritten, so what it proves goes into the trail for good.
+            pending.author = None
+            add_event(connection, Event.TRAIL_CUT, expected=str(copied), found=str(last))
+        return trail.seal(connection, last)
 
     def _revision(self, connection: Connection) -> str | None:
         tables = inspect(connection).get_table_names()
         if not tables:
             return None
         if "alembic_version" not in tables:
-            raise LabError(f"{self.path} is not a herbscan lab. Give --lab another folder.")
+            raise LabError(
+                _("The database in {place} is not a herbscan lab. Give --lab another place.", place=self.place)
+            )
         revision = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
         if revision > REVISION:  # revisions are zero-padded numbers
             raise LabError(
-                f"The lab in {self.folder} was written by a newer herbscan: it has format {revision}, and this one "
-                f"reads up to {REVISION}. Upgrade herbscan."
+                _(
+                    "The lab in {place} was written by a newer herbscan: it has format {found}, and this one reads "
+                    "up to {known}. Upgrade herbscan.",
+                    place=self.place,
+                    found=revision,
+                    known=REVISION,
+                )
             )
         return revision
 
-    def _migrate(self) -> None:
+    def _migrate(self, revision: str) -> None:
         from alembic import command  # slow to import, and needed once in a release
         from alembic.config import Config
 
         config = Config()
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         with self.transaction(writes=True, unattended=True) as connection:
             config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            command.upgrade(config, revision)
 
 
-def _make_durable(connection: sqlite3.Connection, _record: object) -> None:
-    # The rollback journal, unlike WAL, leaves every committed record in the one file that people will copy.
-    connection.execute("PRAGMA synchronous = EXTRA")
-    connection.execute("PRAGMA foreign_keys = ON")
+def _has_lab(folder: Path) -> bool:
+    try:
+        return (folder / FILE_NAME).exists()
+    except OSError as error:
+        raise LabError(
+            _(
+                "Cannot look into {folder}: {cause}. Give --lab a folder that you may read.",
+                folder=folder,
+                cause=error.strerror,
+            )
+        ) from error

@@ -1,6 +1,7 @@
 """What a lab refuses."""
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 
 
 class LabError(HerbscanError):
@@ -9,3 +10,15 @@ class LabError(HerbscanError):
 
 class AccessError(HerbscanError):
     """This person may not do that, or has not shown who they are."""
+
+
+class NoLabError(LabError):
+    def __init__(self, place: str) -> None:
+        super().__init__(
+            _("There is no lab in {place}. Give --lab the place that the samples were scanned into.", place=place)
+        )
+
+
+class LoginNeededError(AccessError):
+    def __init__(self) -> None:
+        super().__init__(_("This lab has accounts. Log in first; a command takes --user NAME."))

@@ -1,4 +1,4 @@
-"""Things that happen to the lab itself: logins, backups, and a clock that went back."""
+"""Things that happen to the lab itself: logins, backups, and a trail that was found cut."""
 
 from enum import StrEnum
 from typing import Any
@@ -20,6 +20,7 @@ class Event(StrEnum):
     BACKUP = "backup"
     BACKUP_FAILED = "backup_failed"
     RESTORED = "restored"
+    TRAIL_CUT = "trail_cut"
 
 
 def add_event(connection: Connection, kind: Event, subject: str = "", /, **details: object) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, select
 
+from herbscan.appliance.lab.access import Access, Right
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.records import StoredReference
 from herbscan.appliance.lab.rows import add_row, add_spectrum, select_spectra, spectrum_of, stamp, time_of
@@ -55,9 +56,11 @@ class Logbook:
     def add_reading(
         self, kind: Kind, scan: Spectra | None, reference: StoredReference | None, /, **details: object
     ) -> Entry:
+        if right := _right_for(kind, details):
+            Access(self.database).require(right)
         row = {"model": self.model, "serial": self.serial, "simulated": self.simulated, "kind": kind.value}
         row |= stamp() | (reference._asdict() if reference else {}) | {"details": details}
-        with self.database.transaction(writes=True) as connection:
+        with self.database.transaction(writes=True, unattended=right is None) as connection:
             spectrum_id = (
                 reference and reference.white_id if scan is None else add_spectrum(connection, "standard", scan)
             )
@@ -111,6 +114,14 @@ class Logbook:
 def read_entries(database: Database, *conditions: ColumnElement[bool]) -> list[Entry]:
     with database.transaction() as connection:
         return sorted(map(_entry, connection.execute(select(logbook).where(*conditions))), key=lambda entry: entry.id)
+
+
+def _right_for(kind: Kind, details: dict[str, object]) -> Right | None:
+    """None for what the program notes by itself, so that the lamp warms up before anybody has logged in."""
+    if kind == Kind.CONNECTED or (kind == Kind.LAMP_ON and details.get("by") != "person"):
+        return None
+    opens_gate = kind in (Kind.ALARM_RESOLVED, Kind.NEW_BASELINE) or (kind == Kind.QUALIFICATION and "note" in details)
+    return Right.OVERRIDE_GATES if opens_gate else Right.SCAN
 
 
 def _entry(row: Row[Any]) -> Entry:

@@ -20,6 +20,8 @@ from sqlalchemy import (
     Text,
 )
 
+from herbscan.models.language import N_
+
 MIGRATIONS = Path(__file__).with_name("migrations")
 # Alembic would tell us too, but importing it takes longer than opening the lab.
 REVISION: str = max(
@@ -40,6 +42,7 @@ settings = Table(
     Column("name", Text, nullable=False),
     Column("value", Text, nullable=False),
     Column("reason", Text),
+    info={"title": N_("Setting")},
 )
 
 methods = Table(
@@ -47,6 +50,7 @@ methods = Table(
     metadata,
     Column("sha256", String(64), primary_key=True),
     Column("content", LargeBinary, nullable=False),
+    info={"title": N_("Method file")},
 )
 
 axes = Table(
@@ -56,6 +60,7 @@ axes = Table(
     Column("unit", Text, nullable=False),
     Column("features", JSON, nullable=False),
     Column("points", LargeBinary, nullable=False),
+    info={"title": N_("Axis")},
 )
 
 spectra = Table(
@@ -69,6 +74,7 @@ spectra = Table(
     Column("signal", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("readings", LargeBinary, nullable=False),
+    info={"title": N_("Spectrum")},
 )
 
 results = Table(
@@ -88,6 +94,7 @@ results = Table(
     Column("draft", Boolean, nullable=False),
     Column("software_version", Text, nullable=False),
     Column("gates", JSON, nullable=False),
+    info={"title": N_("Sample begun")},
 )
 
 scans = Table(
@@ -99,6 +106,7 @@ scans = Table(
     Column("dark_id", ForeignKey("spectra.id")),
     Column("white_id", ForeignKey("spectra.id")),
     Column("replaces", Integer),
+    info={"title": N_("Scan")},
 )
 
 endings = Table(
@@ -109,6 +117,7 @@ endings = Table(
     Column("utc_offset_min", Integer, nullable=False),
     Column("answer", Text),
     Column("interruption", Text),
+    info={"title": N_("Sample ended")},
 )
 
 logbook = Table(
@@ -126,6 +135,7 @@ logbook = Table(
     Column("dark_id", ForeignKey("spectra.id")),
     Column("white_id", ForeignKey("spectra.id")),
     Index("ix_logbook_kind", "kind", "serial", "id"),
+    info={"title": N_("Instrument")},
 )
 
 audit = Table(
@@ -159,6 +169,7 @@ accounts = Table(
     Column("password_hash", Text, nullable=False),
     Column("must_change_password", Boolean, nullable=False),
     Column("reason", Text),
+    info={"title": N_("Account")},
 )
 
 events = Table(
@@ -171,6 +182,7 @@ events = Table(
     Column("subject", Text, nullable=False),
     Column("details", JSON, nullable=False),
     Index("ix_events_kind", "kind", "subject", "id"),
+    info={"title": N_("Event")},
 )
 
 
@@ -179,3 +191,8 @@ def all_tables() -> list[Table]:
     for path in sorted(Path(__file__).parent.glob("*_tables.py")):
         import_module(f"{__package__}.{path.stem}")
     return metadata.sorted_tables
+
+
+def record_tables() -> list[Table]:
+    """Those whose every row has an entry in the trail."""
+    return [table for table in all_tables() if table is not audit]

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, Float, Row, Table, select
 
@@ -13,6 +14,7 @@ from herbscan.appliance.lab.schema import audit, results
 
 PENDING = "herbscan.trail"
 CHAINED = tuple(column.name for column in audit.c if column is not audit.c.sha256)
+_APPEND = audit.insert()
 _LAST = select(audit.c.number, audit.c.sha256).order_by(audit.c.number.desc()).limit(1)
 
 
@@ -25,6 +27,12 @@ class Head(NamedTuple):
     def __str__(self) -> str:
         return f"{self.number}:{self.sha256}"
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (found := re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", text.strip())):
+            raise ValueError(text)
+        return cls(int(found[1]), found[2])
+
 
 @dataclass
 class Pending:
@@ -36,8 +44,8 @@ class Pending:
 
 def digest(table: Table, row: Mapping[str, Any]) -> str:
     """The same on every database. Nulls are left out, so a column that is added later changes no old hash."""
-    values = {
-        column.name: float(value) if isinstance(column.type, Float) and isinstance(value, int) else value
+    values = {  # SQLite may give 2.0 back as 2, and -0.0 as 0.0
+        column.name: value + 0.0 if isinstance(column.type, Float) and isinstance(value, int | float) else value
         for column in table.c
         if (value := row[column.name]) is not None
     }
@@ -71,23 +79,28 @@ def note(connection: Connection, table: Table, row: Mapping[str, Any], stamp: Ma
     )
 
 
-def seal(connection: Connection) -> Head | None:
+def attribute(connection: Connection, author: str) -> None:
+    """For the rows of someone who is just logging in or out."""
+    connection.info[PENDING].author = author
+
+
+def seal(connection: Connection, last: Head) -> Head:
     """Write the entries noted so far. The transaction holds the lab's write lock, so the chain cannot fork."""
     pending: Pending = connection.info[PENDING]
-    if not pending.entries:
-        return None
-    last = head(connection)
     for entry in pending.entries:
         entry["number"] = last.number + 1
         entry["sha256"] = link(last.sha256, entry)
         last = Head(entry["number"], entry["sha256"])
-    connection.execute(audit.insert(), pending.entries)
-    pending.entries = []
+    connection.execute(_APPEND, pending.entries)
     return last
 
 
 def head(connection: Connection) -> Head:
     return Head(*(connection.execute(_LAST).first() or ()))
+
+
+def holds(connection: Connection, earlier: Head) -> bool:
+    return bool(connection.scalar(select(audit.c.sha256).where(audit.c.number == earlier.number)) == earlier.sha256)
 
 
 def entry_of(connection: Connection, table: Table, *key: object) -> Row[Any] | None:

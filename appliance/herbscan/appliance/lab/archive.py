@@ -1,0 +1,147 @@
+"""The backup file: a ZIP of one JSON-lines file a table, which any database can be filled from."""
+
+import base64
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel
+from sqlalchemy import JSON, Connection, DateTime, LargeBinary, Table, null
+
+from herbscan.appliance import clock
+from herbscan.appliance.lab.batches import batch_size, stored_rows
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.engines import from_json, to_json
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.schema import REVISION, audit, record_tables
+from herbscan.appliance.lab.trail import Head, key_text
+from herbscan.models.language import _
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+class Manifest(BaseModel, frozen=True):
+    backup_format: int
+    lab_format: str
+    software_version: str
+    made_at: datetime
+    head: Head
+    rows: dict[str, int]
+
+
+def write_archive(database: Database, head: Head, stream: BinaryIO, tick: Callable[[], object]) -> Manifest:
+    """The lab as it was at `head`, however many benches write meanwhile."""
+    counts: dict[str, int] = {}
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for table in *record_tables(), audit:
+            counts[table.name] = 0
+            with archive.open(_member(table), "w", force_zip64=True) as member:
+                for key, values, entry in stored_rows(database, table):
+                    tick()
+                    if values is None:
+                        record = f"{table.name} {key_text(key)}"
+                        raise LabError(_("The record {record} is unreadable. Run `herbscan verify`.", record=record))
+                    if (key[0] if table is audit else entry.number if entry else 0) <= head.number:
+                        member.write(_line(values))
+                        counts[table.name] += 1
+        manifest = Manifest(
+            backup_format=FORMAT,
+            lab_format=REVISION,
+            software_version=version("herbscan"),
+            made_at=clock.now(),
+            head=head,
+            rows=counts,
+        )
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
+
+
+def read_manifest(path: Path) -> Manifest:
+    with _opened(path) as archive:
+        found = json.loads(archive.read(MANIFEST))
+        if found["backup_format"] > FORMAT or found["lab_format"] > REVISION:
+            raise LabError(_("The backup {path} was made by a newer herbscan. Upgrade herbscan.", path=path))
+        return Manifest.model_validate(found)
+
+
+def read_through(path: Path) -> None:
+    """Every byte against its checksum."""
+    with _opened(path) as archive:
+        if damaged := archive.testzip():
+            raise zipfile.BadZipFile(damaged)
+
+
+def load_archive(path: Path, manifest: Manifest, database: Database, connection: Connection) -> None:
+    """A later format only adds tables and nullable columns, so an older backup's rows fit as they are."""
+    tables = {table.name: table for table in (*record_tables(), audit)}
+    with _opened(path) as archive:
+        if unknown := manifest.rows.keys() - tables.keys():
+            raise KeyError(*unknown)
+        for table in (table for name, table in tables.items() if name in manifest.rows):
+            count = 0
+            with archive.open(_member(table)) as member:
+                while batch := [_row(table, line) for line in islice(member, batch_size(table))]:
+                    connection.execute(table.insert(), batch)
+                    count += len(batch)
+            if count != manifest.rows[table.name]:
+                raise ValueError(f"{table.name}: {count} ≠ {manifest.rows[table.name]}")
+            database.backend.resume_numbering(connection, table)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
+    except OSError as error:
+        raise LabError(
+            _("Cannot read the backup {path}: {cause}. Check its name and drive.", path=path, cause=error.strerror)
+        ) from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise LabError(
+            _(
+                "{path} is damaged, or is not a herbscan backup ({cause}). Use another copy.",
+                path=path,
+                cause=str(error).partition("\n")[0],
+            )
+        ) from error
+
+
+def _member(table: Table) -> str:
+    return f"tables/{table.name}.jsonl"
+
+
+def _line(values: dict[str, Any]) -> bytes:
+    # Bytes are most of a backup, and Base64 needs no pass of the JSON encoder.
+    fields = [
+        b'"%s": "%s"' % (name.encode(), base64.b64encode(value))
+        for name, value in values.items()
+        if isinstance(value, bytes)
+    ]
+    rest = {name: _plain(value) for name, value in values.items() if not isinstance(value, bytes)}
+    return b",".join([to_json(rest).encode()[:-1], *fields]) + b"}\n"
+
+
+def _plain(value: object) -> object:
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
+def _row(table: Table, line: bytes) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for name, value in from_json(line).items():
+        kind = table.c[name].type
+        if value is None:
+            row[name] = null() if isinstance(kind, JSON) and table.c[name].nullable else None
+        elif isinstance(kind, LargeBinary):
+            row[name] = base64.b64decode(value, validate=True)
+        else:
+            row[name] = datetime.fromisoformat(value) if isinstance(kind, DateTime) else value
+    return row

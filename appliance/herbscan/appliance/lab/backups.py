@@ -1,0 +1,175 @@
+"""Making backups, by hand and once a day, and knowing how old the last good one is."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from herbscan.appliance import clock
+from herbscan.appliance.lab.access import Access, Right
+from herbscan.appliance.lab.archive import Manifest, read_manifest, read_through, write_archive
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.events import Event, add_event, last_event
+from herbscan.appliance.lab.policy import read_policy, require_backup_folder
+from herbscan.appliance.lab.rows import time_of
+from herbscan.appliance.lab.schema import audit, events
+from herbscan.appliance.lab.trail import Head
+from herbscan.appliance.lab.verification import Verification, verify
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.whole_file import require_writable, whole_file
+
+SUFFIX = ".hsbackup"
+KEPT_DAILY = 7
+OVERDUE = timedelta(hours=48)
+RETRY = timedelta(hours=1)
+HISTORY = 50
+
+Tick = Callable[[], object]
+
+
+class Attempt(NamedTuple):
+    at: datetime
+    path: str
+    fault: str  # empty if the copy is good
+
+
+class Status(NamedTuple):
+    folder: str
+    last_good: Attempt | None
+    attempts: list[Attempt]  # newest first
+
+    @property
+    def failure(self) -> Attempt | None:
+        return self.attempts[0] if self.attempts and self.attempts[0].fault else None
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.last_good is None or abs(clock.now() - self.last_good.at) > OVERDUE
+
+    def age_text(self) -> str:
+        if not self.last_good:
+            return _("This lab has never been backed up.")
+        age = clock.now() - self.last_good.at
+        if age < -RETRY:
+            return _("The last good backup is dated in the future. Check the clock.")
+        if age > OVERDUE:
+            return _("The last good backup is {days} days old.", days=age.days)
+        if age < timedelta(hours=1):
+            return _("The last good backup is {minutes} min old.", minutes=max(age // timedelta(minutes=1), 0))
+        return _("The last good backup is {hours} h old.", hours=age // timedelta(hours=1))
+
+
+class Backups:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def status(self) -> Status:
+        made = select(events).where(events.c.kind.in_((Event.BACKUP, Event.BACKUP_FAILED)))
+        with self._database.transaction() as connection:
+            rows = connection.execute(made.order_by(events.c.id.desc()).limit(HISTORY)).all()
+            good = last_event(connection, Event.BACKUP)
+        last_good, *attempts = (
+            row and Attempt(time_of(row), row.details["path"], row.details.get("fault", "")) for row in (good, *rows)
+        )
+        return Status(read_policy(self._database).backup_folder, last_good or None, list(filter(None, attempts)))
+
+    def back_up(self, path: Path, tick: Tick = lambda: None) -> Manifest:
+        Access(self._database).require(Right.BACK_UP)
+        require_writable(path, inputs=(self._database.path, self._database.head_copy.path))
+        return self._attempt(path, tick, unattended=False)
+
+    def back_up_to_folder(self, tick: Tick = lambda: None) -> Path:
+        Access(self._database).require(Right.BACK_UP)
+        return self._to_folder(tick, unattended=False)
+
+    def daily(self, tick: Tick = lambda: None) -> Path | None:
+        """Today's backup, unless there is one. It needs no login, since it goes only where the lab has chosen."""
+        status, today = self.status(), clock.now().date()
+        is_done = any(
+            not made.fault and made.at.date() == today and Path(made.path).parent == Path(status.folder)
+            for made in status.attempts
+        )
+        return None if is_done else self._to_folder(tick, unattended=True)
+
+    def is_daily_wanted(self) -> bool:
+        """For a timer: an unplugged drive is tried once an hour."""
+        status = self.status()
+        return bool(status.folder) and not (status.failure and abs(clock.now() - status.failure.at) < RETRY)
+
+    def verify(self, heads: dict[str, Head] | None = None, tick: Tick = lambda: None) -> Verification:
+        """Also against the daily backups, whose heads are out of reach of whoever edits the lab's own folder."""
+        witnessed = {}
+        for path in self._series():
+            with suppress(LabError):
+                witnessed[str(path)] = read_manifest(path).head
+        return verify(self._database, witnessed | (heads or {}), tick)
+
+    def _to_folder(self, tick: Tick, *, unattended: bool) -> Path:
+        if not (folder := read_policy(self._database).backup_folder):
+            raise HerbscanError(_("No backup folder is chosen. Choose one with `herbscan backup --folder FOLDER`."))
+        path = Path(folder) / f"{self._series_name()}-{clock.now():%Y%m%d-%H%M%S}{SUFFIX}"
+        self._attempt(path, tick, unattended=unattended)
+        self._thin_out(path)
+        return path
+
+    def _attempt(self, path: Path, tick: Tick, *, unattended: bool) -> Manifest:
+        try:
+            manifest = self._write(path, tick)
+        except HerbscanError as error:
+            self._record(Event.BACKUP_FAILED, path, unattended, fault=str(error))
+            raise
+        self._record(Event.BACKUP, path, unattended, head=str(manifest.head))
+        return manifest
+
+    def _write(self, path: Path, tick: Tick) -> Manifest:
+        require_backup_folder(path.parent)
+        found = self.verify(tick=tick)
+        if not found.is_intact and path.exists():
+            raise LabError(
+                _("The lab fails `herbscan verify`, so {path} was not overwritten. Choose a new name.", path=path)
+            )
+        with whole_file(path) as stream:
+            manifest = write_archive(self._database, found.head, stream, tick)
+        read_through(path)
+        if not found.is_intact:
+            raise LabError(
+                _(
+                    "{path} was written, but is no good copy: the lab fails `herbscan verify`. {problem}",
+                    path=path,
+                    problem=found.problems[0].text(),
+                )
+            )
+        return manifest
+
+    def _record(self, kind: Event, path: Path, unattended: bool, **details: str) -> None:
+        # A lab that is read-only, or whose disk is full, is the one that most needs its copy.
+        with suppress(LabError), self._database.transaction(writes=True, unattended=unattended) as connection:
+            add_event(connection, kind, path=str(path.resolve()), **details)
+
+    def _series_name(self) -> str:
+        """Labs may share a backup folder. A copied or restored lab goes its own way, so it starts a new series."""
+        with self._database.transaction() as connection:
+            first = connection.scalar(select(audit.c.sha256).order_by(audit.c.number).limit(1))
+            restored = last_event(connection, Event.RESTORED)
+        identity = repr((first, str(self._database.folder.resolve()), restored and restored.at_utc.isoformat()))
+        return f"herbscan-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+
+    def _series(self) -> list[Path]:
+        """Oldest first."""
+        folder = read_policy(self._database).backup_folder
+        pattern = f"{self._series_name()}-{'[0-9]' * 8}-{'[0-9]' * 6}{SUFFIX}"
+        return sorted(Path(folder).glob(pattern)) if folder else []
+
+    def _thin_out(self, newest: Path) -> None:
+        """Each backup holds all that the earlier ones do. The last few stay, and the first of every month."""
+        series = self._series()
+        monthly = {path.name.split("-")[2][:6]: path for path in reversed(series)}
+        for path in set(series[:-KEPT_DAILY]) - {newest, *monthly.values()}:
+            with suppress(OSError):
+                path.unlink()

@@ -1,0 +1,67 @@
+"""Reading a whole table a little at a time, so that memory stays flat and no bench waits to store a scan."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, LargeBinary, Row, Table, select, tuple_
+
+from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.schema import audit
+
+ROWS, ROWS_WITH_BYTES = 2000, 100
+
+
+class Stored(NamedTuple):
+    """`values` is None if the row no longer holds what its columns are for."""
+
+    key: tuple[Any, ...]
+    values: dict[str, Any] | None
+    entry: Row[Any] | None = None
+
+
+def batch_size(table: Table) -> int:
+    return ROWS_WITH_BYTES if any(isinstance(column.type, LargeBinary) for column in table.c) else ROWS
+
+
+def stored_rows(database: Database, table: Table) -> Iterator[Stored]:
+    """In the order of their keys, each with its latest entry in the trail."""
+    key_columns, size = list(table.primary_key), batch_size(table)
+    after: list[Any] = []
+    while True:
+        with database.transaction() as connection:
+            query = select(table).where(*after).order_by(*key_columns).limit(size)
+            try:
+                found = [_stored(table, row) for row in connection.execute(query).all()]
+            except (ValueError, TypeError):
+                keys = connection.execute(query.with_only_columns(*key_columns)).all()
+                found = [stored_row(connection, table, key) or Stored(tuple(key), None) for key in keys]
+            if table is not audit:
+                found = _with_entries(connection, table, found)
+        yield from found
+        if len(found) < size:
+            return
+        after = [tuple_(*key_columns) > found[-1].key]
+
+
+def stored_row(connection: Connection, table: Table, key: Sequence[Any]) -> Stored | None:
+    query = select(table).where(*(column == part for column, part in zip(table.primary_key, key, strict=False)))
+    try:
+        row = connection.execute(query).first()
+    except (ValueError, TypeError):  # SQLite lets an editor put anything into a date or JSON column
+        return Stored(tuple(key), None)
+    return _stored(table, row) if row else None
+
+
+def _stored(table: Table, row: Row[Any]) -> Stored:
+    values = dict(zip(row._fields, row, strict=True))
+    return Stored(tuple(values[column.name] for column in table.primary_key), values)
+
+
+def _with_entries(connection: Connection, table: Table, found: list[Stored]) -> list[Stored]:
+    keys = [trail.key_text(stored.key) for stored in found]
+    query = select(audit.c.row_key, audit.c.number, audit.c.row_sha256).where(
+        audit.c.table_name == table.name, audit.c.row_key.in_(keys)
+    )
+    entries = {entry.row_key: entry for entry in sorted(connection.execute(query), key=lambda entry: entry.number)}
+    return [Stored(stored.key, stored.values, entries.get(key)) for stored, key in zip(found, keys, strict=True)]

@@ -1,0 +1,161 @@
+"""All that differs between a lab in a folder and a lab on a server."""
+
+import hashlib
+import json
+import re
+import shutil
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
+
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.location import data_folder, place_of
+from herbscan.models.language import _
+
+FILE_NAME = "lab.sqlite"
+BUSY_TIMEOUT_S = 15
+MIN_FREE_MB = 20
+WRITE_LOCK = int.from_bytes(b"herbscan")
+NON_FINITE = "non_finite"
+_STRING_OR_NON_FINITE = re.compile(r'"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)')
+
+
+class FolderEngine:
+    def __init__(self, folder: Path) -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise LabError(
+                _(
+                    "Cannot make a lab in {folder}: {cause}. Give --lab a folder that you may write to.",
+                    folder=folder,
+                    cause=error.strerror,
+                )
+            ) from error
+        self._folder = folder
+        url = URL.create("sqlite", database=str((folder / FILE_NAME).absolute()))
+        self.engine = _engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None})
+        event.listen(self.engine, "connect", self._make_durable)
+
+    def local_folder(self, connection: Connection) -> Path:
+        return self._folder
+
+    def begin(self, connection: Connection, *, writes: bool) -> None:
+        # A writer takes the lock first, so that two of them queue instead of deadlocking.
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    def resume_numbering(self, connection: Connection, table: Table) -> None:
+        """SQLite numbers on from the highest ID by itself."""
+
+    def require_room(self) -> None:
+        if (free_mb := shutil.disk_usage(self._folder).free // 10**6) < MIN_FREE_MB:
+            raise LabError(
+                _(
+                    "The disk of {folder} has {free_mb} MB free, and a sample is begun only with {needed_mb} MB. "
+                    "Free some space, then scan again.",
+                    folder=self._folder,
+                    free_mb=free_mb,
+                    needed_mb=MIN_FREE_MB,
+                )
+            )
+
+    def cure(self) -> str:
+        return _(
+            "Check that the disk has room and that you may write to the folder; if lab.sqlite is damaged, "
+            "restore a backup."
+        )
+
+    @staticmethod
+    def _make_durable(connection: sqlite3.Connection, _record: object) -> None:
+        # A rollback journal, unlike WAL, leaves every committed record in the one file that people will copy.
+        # Keeping the journal file spares each commit the syncs of creating and deleting it.
+        connection.execute("PRAGMA journal_mode = PERSIST")
+        connection.execute("PRAGMA journal_size_limit = 1000000")
+        connection.execute("PRAGMA synchronous = EXTRA")
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
+        connection.execute("PRAGMA foreign_keys = ON")
+
+
+class ServerEngine:
+    def __init__(self, url: URL) -> None:
+        self._url = url
+        # A pulled cable gives no error by itself, so every wait has an end.
+        waits = {"connect_timeout": 10, "tcp_user_timeout": 20_000, "keepalives_idle": 10, "keepalives_interval": 5}
+        unless_given = {name: value for name, value in waits.items() if name not in url.query}
+        try:
+            self.engine = _engine(url, pool_pre_ping=True, connect_args=unless_given | {"client_encoding": "utf8"})
+        except ImportError as error:
+            raise LabError(
+                _("A lab on a server needs the PostgreSQL driver. Run `pip install 'herbscan[postgres]'`.")
+            ) from error
+        event.listen(self.engine, "connect", self._make_durable)
+
+    def local_folder(self, connection: Connection) -> Path:
+        """This bench's own files. A database that is dropped and made again is another lab, and has another OID."""
+        oid, encoding = connection.exec_driver_sql(
+            "SELECT oid, pg_encoding_to_char(encoding) FROM pg_database WHERE datname = current_database()"
+        ).one()
+        if encoding != "UTF8":
+            raise LabError(
+                _(
+                    "The database {place} has the encoding {encoding}, which cannot hold every name. "
+                    "Create it with `createdb --encoding UTF8 --template template0`.",
+                    place=place_of(self._url),
+                    encoding=encoding,
+                )
+            )
+        identity = repr((self._url.host or self._url.query["host"], self._url.port, self._url.database, oid))
+        return data_folder() / "servers" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+    def begin(self, connection: Connection, *, writes: bool) -> None:
+        # As in SQLite, writers queue and see all that came before, and a reader sees one moment.
+        connection.exec_driver_sql(
+            f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+            if writes
+            else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        )
+
+    def resume_numbering(self, connection: Connection, table: Table) -> None:
+        if (column := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(table.name, column.name)
+            connection.execute(select(func.setval(sequence, func.max(column))))
+
+    def require_room(self) -> None:
+        """A server tells a client nothing about its disk."""
+
+    def cure(self) -> str:
+        return _("Check the network, the server and the address, then try again. What was shown as stored is safe.")
+
+    @staticmethod
+    def _make_durable(connection: Any, _record: object) -> None:
+        connection.execute(
+            "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+        )
+        connection.execute("SET default_transaction_isolation = 'read committed'")
+        connection.execute(f"SET lock_timeout = '{BUSY_TIMEOUT_S}s'")
+        connection.execute("SET idle_in_transaction_session_timeout = '60s'")  # a dead bench must let go of the lock
+        connection.commit()
+
+
+def to_json(value: object) -> str:
+    """JSON has no NaN or infinity, and PostgreSQL refuses Python's spelling of them."""
+    text = json.dumps(value)
+    if "NaN" not in text and "Infinity" not in text:
+        return text
+    return _STRING_OR_NON_FINITE.sub(lambda found: f'{{"{NON_FINITE}": "{found[1]}"}}' if found[1] else found[0], text)
+
+
+def from_json(text: str | bytes) -> Any:
+    if isinstance(text, bytes):
+        text = text.decode()
+    return json.loads(text, object_hook=_number_or_object if NON_FINITE in text else None)
+
+
+def _number_or_object(found: dict[str, Any]) -> object:
+    return float(found[NON_FINITE]) if found.keys() == {NON_FINITE} else found
+
+
+def _engine(url: URL, **options: Any) -> Engine:
+    return create_engine(url, hide_parameters=True, json_serializer=to_json, json_deserializer=from_json, **options)

@@ -1,0 +1,170 @@
+"""Comparing every row with the trail, and the trail with itself and with the copies of its head."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import Table, inspect
+
+from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.batches import stored_rows
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.events import Event
+from herbscan.appliance.lab.schema import audit, events, record_tables
+from herbscan.appliance.lab.trail import Head
+from herbscan.appliance.lab.trail_reading import sample_of_entry
+from herbscan.models.language import N_, _
+
+MAX_NAMED = 1000
+CLOCK_SLACK = timedelta(minutes=2)
+
+
+class Fault(StrEnum):
+    CHANGED = "changed"
+    REMOVED = "removed"
+    INSERTED = "inserted"
+    ENTRY_CHANGED = "entry_changed"
+    ENTRIES_REMOVED = "entries_removed"
+    CUT = "cut"
+
+
+TEXTS = {
+    Fault.CHANGED: N_("Changed: {record} is not what entry {entry} of the trail recorded."),
+    Fault.REMOVED: N_("Removed: {record}, recorded by entry {entry} of the trail, is gone."),
+    Fault.INSERTED: N_("Inserted: {record} has no entry in the trail."),
+    Fault.ENTRY_CHANGED: N_("Changed or inserted: entry {entry} of the trail does not follow from the one before it."),
+    Fault.ENTRIES_REMOVED: N_("Removed: the trail lacks its entries {entry} to {last}."),
+    Fault.CUT: N_("Removed or rewritten: the trail's end. Entry {entry}, known from {witness}, is no longer in it."),
+}
+
+
+class Problem(NamedTuple):
+    fault: Fault
+    table: str = audit.name
+    key: str = ""
+    entry: int | None = None
+    last: int | None = None
+    sample_id: str | None = None
+    witness: str = ""
+
+    def text(self) -> str:
+        record = f"{self.table} {self.key.strip('[]')}"
+        if self.sample_id:
+            record = _("{record} (sample {sample_id})", record=record, sample_id=self.sample_id)
+        return _(TEXTS[self.fault], record=record, entry=self.entry, last=self.last, witness=self.witness)
+
+
+@dataclass
+class Verification:
+    head: Head
+    records: int = 0
+    problem_count: int = 0
+    problems: list[Problem] = field(default_factory=list)  # the first `MAX_NAMED`
+    clock_set_back: list[int] = field(default_factory=list)  # entries that are older than the one before them
+    witnesses: list[str] = field(default_factory=list)
+
+    @property
+    def is_intact(self) -> bool:
+        return not self.problem_count
+
+    def headline(self) -> str:
+        if self.is_intact:
+            return _("Intact: all {count:,} records agree with the audit trail.", count=self.records)
+        return _(
+            "The lab does not agree with its audit trail. Problems found: {count:,}. Keep it as it is, tell QA, and "
+            "restore the last good backup into a new lab.",
+            count=self.problem_count,
+        )
+
+    def notes(self) -> list[str]:
+        notes = [_("The clock was set back before entry {entry}.", entry=number) for number in self.clock_set_back[-5:]]
+        if self.head.number and not self.witnesses:
+            notes.append(_("No copy of the trail's head was found, so records cut off its end would not show."))
+        return notes
+
+
+class _Numbers:
+    """A set of entry numbers at a byte each, since a large lab has tens of millions."""
+
+    PAGE = 4096
+
+    def __init__(self) -> None:
+        self._pages = defaultdict[int, bytearray](lambda: bytearray(self.PAGE))
+
+    def add(self, number: int) -> None:
+        self._pages[number // self.PAGE][number % self.PAGE] = True
+
+    def __contains__(self, number: int) -> bool:
+        return bool(self._pages[number // self.PAGE][number % self.PAGE])
+
+
+def verify(
+    database: Database, heads: Mapping[str, Head] | None = None, tick: Callable[[], object] = lambda: None
+) -> Verification:
+    """The lab as it stood at the call. `heads` are earlier heads, by where each was kept; `tick` may raise to stop."""
+    witnessed = dict(heads or {})
+    if copied := database.head_copy.read():
+        witnessed[str(database.head_copy.path)] = copied
+    with database.transaction() as connection:
+        found = Verification(trail.head(connection), witnesses=list(witnessed))
+        present = inspect(connection).get_table_names()
+        lost = {where: head for where, head in witnessed.items() if head.number and not trail.holds(connection, head)}
+
+    def problems() -> Iterator[Problem]:
+        seen = _Numbers()
+        for table in record_tables():
+            if table.name in present:
+                yield from _row_problems(database, table, found, seen, tick)
+        yield from _trail_problems(database, found, seen, tick)
+        yield from (Problem(Fault.CUT, entry=head.number, witness=where) for where, head in lost.items())
+
+    for problem in problems():
+        found.problem_count += 1
+        if len(found.problems) < MAX_NAMED:
+            found.problems.append(problem._replace(sample_id=problem.sample_id or _sample_of(database, problem)))
+    return found
+
+
+def _row_problems(
+    database: Database, table: Table, found: Verification, seen: _Numbers, tick: Callable[[], object]
+) -> Iterator[Problem]:
+    for key, values, entry in stored_rows(database, table):
+        tick()
+        if entry is None:
+            yield Problem(Fault.INSERTED, table.name, trail.key_text(key), sample_id=(values or {}).get("sample_id"))
+        elif entry.number <= found.head.number:  # else another bench has added it meanwhile
+            seen.add(entry.number)
+            found.records += 1
+            if values is None or trail.digest(table, values) != entry.row_sha256:
+                yield Problem(Fault.CHANGED, table.name, entry.row_key, entry.number)
+            elif table is events and values["kind"] == Event.TRAIL_CUT:
+                expected = Head.parse(values["details"]["expected"])
+                yield Problem(Fault.CUT, entry=expected.number, witness=f"{events.name} {values['id']}")
+
+
+def _trail_problems(
+    database: Database, found: Verification, seen: _Numbers, tick: Callable[[], object]
+) -> Iterator[Problem]:
+    expected, previous_sha256 = 1, ""
+    previous: dict[str, Any] | None = None
+    for (number,), entry, _entry in stored_rows(database, audit):
+        tick()
+        if number > found.head.number:
+            return
+        if number > expected:
+            yield Problem(Fault.ENTRIES_REMOVED, entry=expected, last=number - 1)
+        elif entry is None or ((previous or number <= 1) and trail.link(previous_sha256, entry) != entry["sha256"]):
+            yield Problem(Fault.ENTRY_CHANGED, entry=number)
+        if entry and number not in seen:
+            yield Problem(Fault.REMOVED, str(entry["table_name"]), str(entry["row_key"]), number)
+        if entry and previous and entry["at_utc"] < previous["at_utc"] - CLOCK_SLACK:
+            found.clock_set_back.append(number)
+        if number >= 1:
+            expected, previous, previous_sha256 = number + 1, entry, entry["sha256"] if entry else ""
+
+
+def _sample_of(database: Database, problem: Problem) -> str | None:
+    return sample_of_entry(database, problem.entry) if problem.key and problem.entry else None
