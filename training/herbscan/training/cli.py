@@ -4,6 +4,7 @@ import typer
 
 from herbscan.models.command import run
 from herbscan.training.commands.compare import compare
+from herbscan.training.commands.explore import explore
 from herbscan.training.commands.fit import fit
 from herbscan.training.commands.preset import preset
 from herbscan.training.commands.recipes import recipes
@@ -21,6 +22,7 @@ app.command()(fit)
 app.command()(validate)
 app.command()(report)
 app.command()(compare)
+app.command()(explore)
 app.command()(recipes)
 app.command()(preset)
 

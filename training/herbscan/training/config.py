@@ -87,6 +87,6 @@ def read_config(path: Path) -> Config:
             _(
                 "{path} has a mistake: {problem}. `herbscan-train preset gastrodia` prints an example.",
                 path=path,
-                problem=f"{where}: {problem}" if where else problem,
+                problem=": ".join(filter(None, (where, problem))),
             )
         ) from error

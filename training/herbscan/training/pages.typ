@@ -8,11 +8,11 @@
   names.enumerate().map(((index, name)) => box[#box(width: 6pt, height: 5pt, place(dx: 2.5pt, dy: 2.5pt, marker(index, 2.3pt, many: true))) #name]).join(h(9pt, weak: true) + " "))))
 
 #let figures(s) = {
-  let n = s.headings.len()
+  let (n, names) = (s.headings.len(), s.at("name_columns", default: 1))
   set text(if n > 11 { 7.5pt } else { 8pt })
   show table.cell.where(y: 0): set text(7pt)
-  table(columns: (1fr, ..(auto,) * (n - 1)), inset: (x: if n > 11 { 3pt } else { 5pt }, y: 3.6pt),
-    align: (x, y) => (if x == 0 { left } else { right }) + (if y == 0 { bottom } else { horizon }),
+  table(columns: (..(1fr,) * names, ..(auto,) * (n - names)), inset: (x: if n > 11 { 3pt } else { 5pt }, y: 3.6pt),
+    align: (x, y) => (if x < names { left } else { right }) + (if y == 0 { bottom } else { horizon }),
     table.header(..s.headings.map(words => context box(
       width: calc.min(measure(words).width, if n > 11 { 13mm } else if n > 7 { 15mm } else if n > 4 { 18mm } else { 40mm }), words))),
     ..s.rows.flatten().map(cell))
@@ -21,7 +21,7 @@
 #let panels(s) = {
   let n = s.panels.len()
   let across = s.at("across", default: if n > 12 { 4 } else if n in (1, 2, 4) { 2 } else { 3 })
-  let height = if s.at("square", default: false) { 174mm / across - 19mm } else { 40mm }
+  let height = if s.at("square", default: false) { 174mm / across - 19mm } else { s.at("height_mm", default: 40) * 1mm }
   for row in s.panels.chunks(across) {
     block(breakable: false, grid(columns: (1fr,) * across, column-gutter: 4mm, row-gutter: 4pt, align: bottom,
       ..row.enumerate().map(((x, one)) => (
@@ -33,7 +33,7 @@
         grid.cell(x: x, y: 1, plot(one.drawn, height: height, line-names: one.lines)),
       )).flatten()))
   }
-  if "legend" in s { legend(s.legend) }
+  if s.at("legend", default: ()) != () { legend(s.legend) }
 }
 
 #let matrix(s) = {
@@ -72,6 +72,38 @@
     breakable(name), rect(width: share * 100%, height: 6pt, fill: accent))).flatten())
 })))
 
+// `at(place, height)` says where a point of a link is drawn.
+#let links(tree, at) = for link in tree.links {
+  let points = link.map(point => at(..point))
+  place(top + left, curve(stroke: 0.5pt + muted, curve.move(points.first()), ..points.slice(1).map(curve.line)))
+}
+
+#let dendrogram(s) = block(breakable: false, {
+  let (step, width) = (3.4mm, 90mm)
+  set text(7.5pt)
+  grid(columns: (width, 1fr), column-gutter: 4pt,
+    box(width: width, height: step * s.tree.labels.len(), links(s.tree, (at, height) => ((1 - height) * width, (at + 0.5) * step))),
+    grid(rows: step, align: horizon, ..s.tree.labels.map(label => box(width: 100%, height: step, clip: true, align(horizon, box(width: 300mm, label))))))
+})
+
+#let heat(s) = block(breakable: false, {
+  let (rows, columns) = (s.rows.labels.len(), s.columns.labels.len())
+  let (tall, wide) = (calc.min(if rows > 20 { 4mm } else { 5.5mm }, 190mm / rows), calc.min(16mm, 116mm / columns))
+  let (side, crown) = (18mm, if columns > 1 { 10mm } else { 0mm })
+  let colour(z) = if z == none { white } else { shade(if z > 0 { bad } else { accent }, 0.62 * calc.min(calc.abs(z) / 2, 1)) }
+  set text(calc.min(7.5pt, tall * 0.8))
+  grid(columns: (side, wide * columns, 1fr), gutter: 3pt,
+    [], box(width: 100%, height: crown, links(s.columns, (at, height) => ((at + 0.5) * wide, (1 - height) * crown))), [],
+    box(width: side, height: tall * rows, links(s.rows, (at, height) => ((1 - height) * side, (at + 0.5) * tall))),
+    grid(columns: (wide,) * columns, rows: tall, align: center + horizon, stroke: 0.4pt + white,
+      ..s.cells.map(row => row.map(((mean, z)) => grid.cell(fill: colour(z), if wide > 9mm { mean }))).flatten()),
+    grid(rows: tall, align: horizon, ..s.rows.labels.map(label => box(width: 100%, height: tall, clip: true, align(horizon, box(width: 300mm, label))))),
+    [], grid(columns: (wide,) * columns, align: center + top, ..s.columns.labels.map(label => context {
+      let fits = s.columns.labels.all(other => measure(other).width < wide - 2pt)
+      if fits { label } else { rotate(-90deg, reflow: true, text(calc.min(7.5pt, wide * 0.9), label)) }
+    })))
+})
+
 #let banners(s) = for (tone, title, words) in s.rows {
   block(width: 100%, spacing: 4pt, inset: 8pt, breakable: false, fill: tones.at(tone).lighten(92%), stroke: (left: 2.5pt + tones.at(tone)),
     grid(columns: (36mm, 1fr), column-gutter: 6pt, text(10.5pt, tones.at(tone), weight: "bold", breakable(title)), breakable(words)))
@@ -83,7 +115,7 @@
   ..s.rows.map(((label, value)) => (text(muted, breakable(label)), breakable(value))).flatten())
 
 #let layouts = (table: figures, panels: panels, matrix: matrix, strips: strips, bars: bars, banners: banners,
-  numbered: numbered, pairs: pairs)
+  dendrogram: dendrogram, heat: heat, numbered: numbered, pairs: pairs)
 
 #show: page-style.with(title: w.title, language: data.language)
 #set page(footer: page-footer([#w.title #if data.sha256 != "" [· #data.sha256.slice(0, 12)] #if data.simulated { text(caution, weight: "bold")[· #w.simulated] }], data.language))

@@ -1,0 +1,163 @@
+"""From a study to an exploration."""
+
+from collections.abc import Collection, Sequence
+from itertools import compress
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.spectra import Floats, Indices
+from herbscan.models.steps import ColumnScaling, apply_chain
+from herbscan.training.calibration import reference_contents
+from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.explore import clusters, maps
+from herbscan.training.explore.oddness import disagreeing_samples, sample_outlyingness
+from herbscan.training.explore.record import Exploration, HeatMap, Map, Matching, MeanSpectrum, Outlier, Sample
+from herbscan.training.outliers import adjusted_limit
+from herbscan.training.recipes.pretreatments import fixed_chain
+from herbscan.training.splits import rows_by_priority
+from herbscan.training.study import Study
+from herbscan.training.twins import find_twins
+from herbscan.training.validation.findings import gravest_first
+from herbscan.training.validation.of_training import data_findings
+
+MOST_CLUSTERED = 1500  # t-SNE, UMAP and the trees cost more than their share of a large set
+MOST_OUTLIER_SPECTRA = 20
+MOST_HEAT_FEATURES = 64
+NEIGHBOUR_MAPS = {"tsne": maps.tsne, "umap": maps.umap}
+
+
+def explore(
+    study: Study, *, chain: str | None = None, wanted_maps: Collection[str] = NEIGHBOUR_MAPS, seed: int = 0
+) -> Exploration:
+    """PCA is always drawn. `chain` is a recipe's fixed chain: usually SNV for spectra, and autoscaling for features."""
+    data, notes = study.data, list(study.notes)
+    if not data.grid.is_spectral and chain not in (None, "raw", "normalised"):
+        raise HerbscanError(_("--chain {chain} needs spectra. For this table choose raw or normalised.", chain=chain))
+    chain = chain or ("snv" if data.grid.is_spectral else "normalised")
+    steps, power = fixed_chain(chain, data.means, data.grid)
+    points = apply_chain(steps, data.means)
+    points = ColumnScaling.fit(points, power=power).apply(points)
+
+    names: list[str | None] = [*(origin.name for origin in study.product.origins), None]
+    origins = [names[code] for code in data.origins]
+    contents = reference_contents(study.product, data.contents)
+    some = np.sort(rows_by_priority(data.origins, seed)[:MOST_CLUSTERED])
+    if len(some) < len(data):
+        notes.append(
+            _(
+                "t-SNE, UMAP and the dendrogram show {count:,} of the samples, drawn evenly from the origins.",
+                count=len(some),
+            )
+        )
+    components = maps.Components.of(points)
+    drawn, skipped = _maps(components, some, wanted_maps, seed)
+    scores, nearest = sample_outlyingness(data, points, seed)
+    limit = adjusted_limit(scores)
+    groups = study.labels.get(study.group_column or "", [None] * len(data))
+    columns = [content.name for content in study.product.contents]
+    return Exploration(
+        simulated=study.simulated,
+        seed=seed,
+        chain=chain,
+        axis=data.grid.axis,
+        unit=data.grid.unit,
+        signal=data.grid.signal,
+        features=data.grid.features,
+        matching=_matching(study, contents),
+        samples=[
+            Sample(
+                id=name,
+                origin=origin,
+                group=group,
+                scans=scans,
+                contents=dict(zip(columns, values, strict=True)),
+                outlyingness=score,
+            )
+            for name, origin, group, scans, values, score in zip(
+                study.ids,
+                origins,
+                groups,
+                np.bincount(data.sample_of_scan),
+                np.ma.masked_invalid(contents).tolist(),
+                scores.round(3),
+                strict=True,
+            )
+        ],
+        mean_spectra=[
+            _mean_spectrum(data, code, names[code])
+            for code in [*range(data.n_origins), UNKNOWN_ORIGIN]
+            if code in data.origins
+        ],
+        maps=drawn,
+        dendrogram=clusters.dendrogram(
+            components.scores[some], [study.ids[at] for at in some], [origins[at] for at in some]
+        ),
+        heat_map=_heat_map(study, contents, origins, seed),
+        outlier_limit=limit,
+        outliers=[
+            Outlier(
+                id=study.ids[sample],
+                origin=origins[sample],
+                outlyingness=scores[sample],
+                nearest_origin=names[nearest[sample]],
+                spectrum=data.means[sample].tolist() if rank < MOST_OUTLIER_SPECTRA else (),
+            )
+            for rank, sample in enumerate(np.argsort(-scores)[: np.count_nonzero(scores > limit)])
+        ],
+        scans_disagree=[study.ids[sample] for sample in disagreeing_samples(data)],
+        skipped_maps=skipped,
+        findings=gravest_first(data_findings(study, find_twins(data))),
+        notes=notes,
+    )
+
+
+def _maps(
+    components: maps.Components, some: Indices, wanted: Collection[str], seed: int
+) -> tuple[dict[str, Map], dict[str, str]]:
+    x, y = components.scores[:, :2].T.tolist()
+    drawn, skipped = {"pca": Map(samples=range(len(x)), x=x, y=y, explained=components.explained[:2].tolist())}, {}
+    for name in filter(wanted.__contains__, NEIGHBOUR_MAPS):
+        try:
+            with threadpool_limits(1):  # threads would make the map differ from run to run
+                x, y = NEIGHBOUR_MAPS[name](components.scores[some], seed).T.tolist()
+            drawn[name] = Map(samples=some.tolist(), x=x, y=y)
+        except HerbscanError as error:
+            skipped[name] = str(error)
+    return drawn, skipped
+
+
+def _mean_spectrum(data: DataSet, code: int, origin: str | None) -> MeanSpectrum:
+    rows = data.means[data.origins == code]
+    return MeanSpectrum(origin=origin, samples=len(rows), mean=rows.mean(axis=0).tolist(), sd=rows.std(axis=0).tolist())
+
+
+def _heat_map(study: Study, contents: Floats, origins: Sequence[str | None], seed: int) -> HeatMap | None:
+    """Of the contents or, where a feature table has none, of its features."""
+    data, names = study.data, [content.name for content in study.product.contents]
+    if not names and 0 < len(data.grid.features) <= MOST_HEAT_FEATURES:
+        contents, names = data.means, list(data.grid.features)
+    rows = np.arange(len(data))
+    if not data.n_origins:
+        rows = np.sort(np.random.default_rng(seed).permutation(rows[~np.isnan(contents).all(axis=1)])[:MOST_CLUSTERED])
+    if len(names) < (1 if data.n_origins else 2):
+        return None
+    return clusters.heat_map(contents[rows], names, [study.ids[row] for row in rows], [origins[row] for row in rows])
+
+
+def _matching(study: Study, contents: Floats) -> Matching:
+    data = study.data
+    known = {"origin": data.origins != UNKNOWN_ORIGIN} if data.n_origins else {}
+    known |= {named.name: ~np.isnan(values) for named, values in zip(study.product.contents, contents.T, strict=True)}
+    return Matching(
+        samples=len(data),
+        scans=len(data.scans),
+        with_value={name: has_value.sum() for name, has_value in known.items()},
+        without_any_value=list(compress(study.ids, ~np.any(list(known.values()), axis=0))) if known else (),
+        not_in_sheet=study.not_in_sheet,
+        only_in_sheet=study.only_in_sheet,
+        excluded=study.excluded,
+        faulty=study.faulty,
+    )
