@@ -11,6 +11,7 @@ from herbscan.models.method import ByScans, Graph, Method
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Views
+from herbscan.models.tournament import Referee
 
 RANGE_MARGIN = 0.15  # of the calibrated range, and at least a result's own half-width
 DOUBT_FLOOR = 0.05
@@ -24,10 +25,17 @@ class GraphRunner:
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
         self._inputs = list(zip([port.name for port in self._session.get_inputs()], graph.inputs, strict=True))
+        self._outputs = [port.name for port in self._session.get_outputs()]
+        self._tournament = graph.tournament
+        self._referee: Referee | None = None
 
     def run(self, views: Views) -> Floats:
-        output: Floats = self._session.run(None, {name: views[chain] for name, chain in self._inputs})[0]
-        return output
+        inputs = {name: views[chain] for name, chain in self._inputs}
+        output: Floats = self._session.run(self._outputs[:1], inputs)[0]
+        if self._tournament is None:
+            return output
+        self._referee = self._referee or Referee(self._tournament, *self._session.run(self._outputs[1:], inputs))
+        return self._referee.scores(output)
 
 
 @dataclass(frozen=True)
@@ -125,7 +133,7 @@ def interpret(method: Method, outputs: Floats, scans: Indices) -> Numbers:
         low=np.maximum(values - half_widths, floors(method.product)),
         high=values + half_widths,
         probabilities=probabilities,
-        distance_score=distances[:, 0] / at_scans(limits.distance),
+        distance_score=distances[:, 0] / (1 if method.domain.neighbours else at_scans(limits.distance)),
         noise_score=distances[:, 1] / at_scans(limits.noise) if limits.noise else untested,
         shift_score=distances[:, -1] / at_scans(limits.shift) if limits.shift else untested,
         origin_score=(

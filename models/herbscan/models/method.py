@@ -6,11 +6,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from herbscan.models.frozen import Frozen
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain
+from herbscan.models.tournament import Tournament
 
 FORMAT_VERSION: Final = 1
 MAX_ORIGINS = 200
@@ -20,10 +22,14 @@ Vector = tuple[float, ...]
 
 
 class Graph(Frozen):
-    """An ONNX graph with one float64 input for each chain, in order, and one float64 output of (n, columns)."""
+    """An ONNX graph with one float64 input for each chain, in order, and one float64 output of (n, columns).
+
+    With a `tournament` that output is the tournament's input, and a second one holds the training rows.
+    """
 
     file: str
     inputs: tuple[Chain, ...]
+    tournament: Tournament | None = None
 
 
 class ByScans(Frozen):
@@ -63,12 +69,23 @@ class Normal(Frozen):
     residual_sd: Vector  # of each point, once those are taken out
 
 
+class NeighbourRule(Frozen):
+    """Inside is a mean distance to the `k` nearest training samples within `z` SDs above those samples' own mean."""
+
+    k: int = Field(ge=1)
+    z: float = Field(ge=0)
+
+
 class Domain(Frozen):
-    """The graph's columns: distance from the training spectra, noise, distance from each origin, shift in points."""
+    """The graph's columns: distance from the training spectra, noise, distance from each origin, shift in points.
+
+    With `neighbours` the first is already over that rule's threshold, and there are none for the origins.
+    """
 
     graph: Graph
     normal: Normal
     repack_limit: float | None = None
+    neighbours: NeighbourRule | None = None
 
 
 class DomainLimits(Frozen):
@@ -94,7 +111,7 @@ class Method(Frozen):
     content_recipe: str | None = None
     origin_recipe: str | None = None
     simulated: bool
-    grid: Grid
+    grid: Grid | FusedGrid
     usual_scans: int = Field(ge=1)
     models: tuple[Graph, ...] = ()
     contents: dict[str, ContentCalibration] = Field(default_factory=dict)

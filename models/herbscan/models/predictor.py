@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 from herbscan.models.answer import Answer, Status
 from herbscan.models.diagnosis import Diagnosis
 from herbscan.models.engine import Numbers
+from herbscan.models.grid import Grid
 from herbscan.models.method_file import MethodFile
 from herbscan.models.reasons import Cause, Reason
 from herbscan.models.samples import sample_means
@@ -25,6 +26,22 @@ CLOSE_ORIGIN_RATIO = 0.25  # of the runner-up's probability to the winner's
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+def find_faults(values: Floats, sample_of_scan: Indices, grid: Grid, repack_limit: float | None) -> dict[int, Reason]:
+    """One bad scan makes its sample invalid: a replicate is never dropped silently."""
+    faults = disagreements(values, sample_of_scan, repack_limit) if repack_limit else {}
+    broken, flat = faulty_scans(values, are_spectra=not grid.features)
+    for row in [*np.flatnonzero(flat)[::-1], *np.flatnonzero(broken)[::-1]]:
+        sample = int(sample_of_scan[row])
+        scan = {"scan": str(np.count_nonzero(sample_of_scan[: row + 1] == sample))}
+        point = int(np.argmin(is_number(values[row])))
+        faults[sample] = (
+            Reason(Cause.NOT_A_NUMBER, scan | {"where": grid.describe(point, point)})
+            if broken[row]
+            else Reason(Cause.FLAT, scan)
+        )
+    return faults
 
 
 class Predictor:
@@ -69,7 +86,7 @@ class Predictor:
             refusal = (Reason(Cause.DEMO_ON_REAL_SCAN),)
             return [Answer(scans, Status.INVALID, simulated, refusal) for scans in counts.tolist()]
 
-        faults = self._faults(values, sample_of_scan)
+        faults = find_faults(values, sample_of_scan, method.grid, method.domain.repack_limit)
         means = sample_means(values, sample_of_scan)
         broken = [sample for sample, fault in faults.items() if fault.cause == Cause.NOT_A_NUMBER]
         means[broken] = method.domain.normal.mean  # keeps the block whole; their numbers are never used
@@ -113,22 +130,6 @@ class Predictor:
                 )
             )
         return answers
-
-    def _faults(self, values: Floats, sample_of_scan: Indices) -> dict[int, Reason]:
-        """One bad scan makes its sample invalid: a replicate is never dropped silently."""
-        grid, repack_limit = self._method.grid, self._method.domain.repack_limit
-        faults = disagreements(values, sample_of_scan, repack_limit) if repack_limit else {}
-        broken, flat = faulty_scans(values, are_spectra=not grid.features)
-        for row in [*np.flatnonzero(flat)[::-1], *np.flatnonzero(broken)[::-1]]:
-            sample = int(sample_of_scan[row])
-            scan = {"scan": str(np.count_nonzero(sample_of_scan[: row + 1] == sample))}
-            point = int(np.argmin(is_number(values[row])))
-            faults[sample] = (
-                Reason(Cause.NOT_A_NUMBER, scan | {"where": grid.describe(point, point)})
-                if broken[row]
-                else Reason(Cause.FLAT, scan)
-            )
-        return faults
 
     def _flags(self, means: Floats, numbers: Numbers) -> dict[int, Reason]:
         flags = {}

@@ -23,6 +23,8 @@ class Cause(StrEnum):
     UNLIKE = "unlike"
     BEYOND_RANGE = "beyond_range"
     CLOSE_ORIGINS = "close_origins"
+    NOT_IN_TABLE = "not_in_table"
+    FAULT_IN_TABLE = "fault_in_table"
     NOT_USABLE = "not_usable"
     NO_OWN_LIMITS = "no_own_limits"
 
@@ -78,6 +80,10 @@ TEXTS = {
     ),
     Cause.BEYOND_RANGE: N_("{content} lies beyond the calibrated range, {range}. Send the sample to HPLC."),
     Cause.CLOSE_ORIGINS: N_("Two origins are close: {first} ({first_percent} %) and {second} ({second_percent} %)."),
+    Cause.NOT_IN_TABLE: N_(
+        "The sample is not in {table}, and the method needs every table. Add it, or correct its ID."
+    ),
+    Cause.FAULT_IN_TABLE: N_("This is in {table}."),
     Cause.NOT_USABLE: N_("Withheld, because validation found the model no better than guessing: {names}."),
     Cause.NO_OWN_LIMITS: N_(
         "No verdict: the method has example limits only. State the lab's own limits in the method's configuration."

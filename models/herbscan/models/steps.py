@@ -146,6 +146,27 @@ class DetectorJoin(Frozen):
         return joined
 
 
+class PointSelection(Frozen):
+    """Keeps the given points, each multiplied by its weight."""
+
+    kind: Literal["points"] = "points"
+    points: tuple[Annotated[int, Field(ge=0)], ...] = Field(min_length=1)
+    weights: tuple[float, ...]
+
+    def apply(self, spectra: Floats) -> Floats:
+        return spectra[:, np.array(self.points)] * np.array(self.weights)
+
+
+class SideBySide(Frozen):
+    """Sends the same scans through each chain, and joins the results end to end."""
+
+    kind: Literal["side_by_side"] = "side_by_side"
+    chains: tuple["Chain", ...] = Field(min_length=1)
+
+    def apply(self, spectra: Floats) -> Floats:
+        return np.hstack([apply_chain(chain, spectra) for chain in self.chains])
+
+
 Step = Annotated[
     StandardNormalVariate
     | MultiplicativeScatterCorrection
@@ -153,7 +174,9 @@ Step = Annotated[
     | Detrend
     | RangeSelection
     | ColumnScaling
-    | DetectorJoin,
+    | DetectorJoin
+    | PointSelection
+    | SideBySide,
     Field(discriminator="kind"),
 ]
 Chain = tuple[Step, ...]

@@ -19,6 +19,7 @@ COVERAGE = 0.95
 WIDENING = 0.7
 LUCK = 0.001  # the chance at which a model that knows nothing is called usable
 LEAST_R2 = 0.1
+GAUGE_COLUMNS = 3  # of every domain graph: distance, noise and shift
 
 # Limits in standard deviations of the held-out log distances. Tests add up their false alarms, so the distance from
 # the training set is held tightest where it is the only test.
@@ -101,7 +102,8 @@ def calibrate(product: Product, data: DataSet, held_out: HeldOut, samples: Mask)
             usable=beats_chance(scores.argmax(axis=1), origins), sharpness=sharpness(scores, origins)
         )
     sharp = origin.sharpness if origin else 0
-    scales = _origin_scales(means, sharp) if origin and origin.usable else None
+    measures_origins = means.distances.shape[1] > GAUGE_COLUMNS  # the kNN domain does not
+    scales = _origin_scales(means, sharp) if origin and origin.usable and measures_origins else None
     distance_sd = BESIDE_ORIGIN_SD if scales is not None else CONTENTS_SD if product.contents else IDENTITY_SD
     limits = DomainLimits(
         typical_distance=by_scans(lambda rows: float(np.median(rows.distances[:, 0]))),

@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.samples import sample_means
 from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.models.steps import Chain, RangeSelection
 
 UNKNOWN_ORIGIN = -1
 MOST_SINGLE_SCANS = 360
@@ -25,6 +27,8 @@ class DataSet:
     contents: Floats  # (n_samples, n_contents), NaN where a reference value is missing
     origins: Indices  # from 0 to n_origins - 1, or UNKNOWN_ORIGIN
     n_origins: int  # of the whole set: a fold may lack some of them
+    is_prepared: bool = False  # already through its chain, so a learner must not rescale one column against another
+    keeps_scans_apart: bool = False  # augmented copies teach nothing once they are averaged
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -32,6 +36,10 @@ class DataSet:
     @cached_property
     def means(self) -> Floats:
         return sample_means(self.scans, self.sample_of_scan)
+
+    @property
+    def usual_scans(self) -> int:
+        return int(np.median(np.bincount(self.sample_of_scan)))
 
     @property
     def n_contents(self) -> int:
@@ -49,9 +57,22 @@ class DataSet:
 
         In a small set single scans teach a model what repacking does. In a large one the means do as well, sooner.
         """
-        if len(self.scans) <= MOST_SINGLE_SCANS:
+        if self.keeps_scans_apart or len(self.scans) <= MOST_SINGLE_SCANS:
             return self.scans, self.sample_of_scan
         return self.means, np.arange(len(self))
+
+    @property
+    def is_fused(self) -> bool:
+        return isinstance(self.grid, FusedGrid)
+
+    def tables(self) -> list[tuple[Chain, Self]]:
+        """Each fused table alone, with the chain that cuts it out. Most sets are one table."""
+        if not isinstance(self.grid, FusedGrid):
+            return [((), self)]
+        return [
+            ((RangeSelection(start=start, stop=stop),), replace(self, grid=table.grid, scans=self.scans[:, start:stop]))
+            for table, (start, stop) in zip(self.grid.tables, self.grid.spans, strict=True)
+        ]
 
     def take(self, samples: Mask) -> Self:
         rows = samples[self.sample_of_scan]

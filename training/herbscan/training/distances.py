@@ -9,9 +9,11 @@ the linear discriminants. An unknown origin falls between those points even when
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
+from herbscan.models.grid import Grid
 from herbscan.models.samples import sample_means
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, StandardNormalVariate, Views, apply_chain
@@ -82,39 +84,61 @@ class OriginMap:
 
 
 @dataclass(frozen=True)
+class Gauges:
+    """Of the instrument's noise, and of a shift of its axis."""
+
+    noise_chain: Chain
+    shift: LinearModel
+
+    @classmethod
+    def fit(cls, grid: Grid, views: Views) -> Self:
+        if not grid.is_spectral:  # neither gauge means anything, and neither gets a limit
+            return cls((), LinearModel((), np.zeros((len(grid.axis), 1)), np.zeros(1)))
+        # A fourth-order difference leaves of a band next to nothing, and of noise nearly all.
+        jitter = SavitzkyGolay(derivative=0, taps=(1, -4, 6, -4, 1))
+        chain = _views(grid)[SHIFT_VIEW][0]
+        return cls((jitter,), _shift_gauge((*chain, ColumnScaling.fit(views[chain])), views))
+
+    def predict(self, views: Views) -> tuple[Floats, Floats]:
+        return np.linalg.norm(views[self.noise_chain], axis=1), abs(self.shift.predict(views))
+
+    def export(self, graph: GraphBuilder) -> tuple[str, str]:
+        noise = graph.node("Sqrt", graph.node("ReduceSumSquare", graph.view(self.noise_chain), [1]))
+        return noise, graph.node("Abs", self.shift.export(graph))
+
+
+@dataclass(frozen=True)
 class Distances:
     """Gives the columns that `models.method.Domain` describes."""
 
     spaces: list[Space]
     origin_maps: dict[int, OriginMap]  # by the number of their space
-    noise_chain: Chain
-    shift_gauge: LinearModel
+    gauges: Gauges
 
     def predict(self, views: Views) -> Floats:
         squares = [space.anchors.square_distances(views[space.chain]) for space in self.spaces]
         # A plain mean, so that a gross fault in one view is not outvoted by the others.
         nearness = np.mean([space.nearness(own) for space, own in zip(self.spaces, squares, strict=True)], axis=0)
-        columns = [np.sqrt(nearness), np.linalg.norm(views[self.noise_chain], axis=1)]
+        noise, shift = self.gauges.predict(views)
+        columns = [np.sqrt(nearness), noise]
         if logs := [
             origins.log_squares(views[self.spaces[number].chain], squares[number])
             for number, origins in self.origin_maps.items()
         ]:
             columns.append(np.exp(np.mean(logs, axis=0) / 2))
-        return np.column_stack([*columns, abs(self.shift_gauge.predict(views))])
+        return np.column_stack([*columns, shift])
 
     def export(self, graph: GraphBuilder) -> str:
         squares = [space.anchors.export(graph, graph.view(space.chain)) for space in self.spaces]
         nearness = [space.export_nearness(graph, own) for space, own in zip(self.spaces, squares, strict=True)]
-        columns = [
-            graph.node("Sqrt", graph.node("Mul", graph.node("Sum", *nearness), 1 / len(nearness))),
-            graph.node("Sqrt", graph.node("ReduceSumSquare", graph.view(self.noise_chain), [1])),
-        ]
+        noise, shift = self.gauges.export(graph)
+        columns = [graph.node("Sqrt", graph.node("Mul", graph.node("Sum", *nearness), 1 / len(nearness))), noise]
         if logs := [
             origins.export(graph, graph.view(self.spaces[number].chain), squares[number])
             for number, origins in self.origin_maps.items()
         ]:
             columns.append(graph.node("Exp", graph.node("Mul", graph.node("Sum", *logs), 0.5 / len(logs))))
-        return graph.node("Concat", *columns, graph.node("Abs", self.shift_gauge.export(graph)), axis=1)
+        return graph.node("Concat", *columns, shift, axis=1)
 
 
 def learn(data: DataSet, job: Job) -> list[Distances]:
@@ -122,7 +146,11 @@ def learn(data: DataSet, job: Job) -> list[Distances]:
     kept = np.sort(rows_by_priority(data.origins[sample_of_row], job.seed)[:MOST_ROWS])
     views, samples = Views(rows[kept]), sample_of_row[kept]
     spaces, origin_maps = [], {}
-    chosen = _views(data)
+    chosen = [
+        ((*cut, *chain), power, tells_origins)
+        for cut, table in data.tables()
+        for chain, power, tells_origins in _views(table.grid)
+    ]
     for number, (chain, power, tells_origins) in enumerate(chosen):
         scaled = (*chain, ColumnScaling.fit(views[chain], power=power))
         x = scaled[-1].apply(views[chain])
@@ -135,11 +163,7 @@ def learn(data: DataSet, job: Job) -> list[Distances]:
         if data.n_origins and tells_origins:
             origin_maps[number] = _origin_map(x, squares, within, data.one_hot_origins[samples])
         job.advance(1 / len(chosen))
-    # A fourth-order difference leaves of a band next to nothing, and of noise nearly all.
-    jitter = SavitzkyGolay(derivative=0, taps=(1, -4, 6, -4, 1))
-    if not data.grid.is_spectral:  # neither gauge means anything, and neither gets a limit
-        return [Distances(spaces, origin_maps, (), LinearModel((), np.zeros((rows.shape[1], 1)), np.zeros(1)))]
-    return [Distances(spaces, origin_maps, (jitter,), _shift_gauge(spaces[SHIFT_VIEW].chain, views))]
+    return [Distances(spaces, origin_maps, Gauges.fit(data.grid, views))]
 
 
 def _shift_gauge(chain: Chain, views: Views) -> LinearModel:
@@ -151,11 +175,11 @@ def _shift_gauge(chain: Chain, views: Views) -> LinearModel:
     return LinearModel(chain, weights[:, None] / (weights @ pattern or 1), np.zeros(1))
 
 
-def _views(data: DataSet) -> list[tuple[Chain, float, bool]]:
+def _views(grid: Grid) -> list[tuple[Chain, float, bool]]:
     """Each view's chain, its power of column scaling, and whether it helps to tell origins apart."""
-    if not data.grid.is_spectral:
+    if not grid.is_spectral:
         return [((), 1, True)]
-    snv, n_points = StandardNormalVariate(), len(data.grid.axis)
+    snv, n_points = StandardNormalVariate(), len(grid.axis)
     level, slope, curve = (
         smoothing_filter(n_points, 0, 0.025),
         smoothing_filter(n_points, 1, 0.015),

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from herbscan.models.engine import with_sums
 from herbscan.models.errors import HerbscanError
-from herbscan.models.method import Domain, Method
+from herbscan.models.language import _
+from herbscan.models.method import Domain, Method, NeighbourRule
 from herbscan.models.method_file import pack_method
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training import distances
@@ -16,6 +17,7 @@ from herbscan.training.calibration import calibrate, reference_contents
 from herbscan.training.cross_validation import CrossValidation, HeldOut, predict
 from herbscan.training.data_set import DataSet
 from herbscan.training.export import export
+from herbscan.training.learner import Learner
 from herbscan.training.normal import describe_normal, repack_limit
 from herbscan.training.recipes import RECIPES, Recipe
 from herbscan.training.splits import assign_folds
@@ -43,28 +45,35 @@ def fit(
     recipe: Recipe,
     origin_recipe: Recipe | None = None,
     *,
+    neighbours: NeighbourRule | None = None,
     seed: int = 0,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Fitted:
-    """The same study, recipes and seed give the same bytes. `advance` is told each further share of the work."""
-    twins = find_twins(study.data)
+    """The same study, recipes and seed give the same bytes. `advance` is told each further share of the work.
+
+    With `neighbours`, that rule is the domain in place of the usual distances.
+    """
+    twins = _twins(study.data)
     study = replace(study, data=join_twins(study.data, twins))
     data, product, origin_recipe = study.data, study.product, origin_recipe or recipe
+    recipe = recipe.for_contents
     tasks = (
         [(recipe, data)]
         if origin_recipe == recipe
         else [(recipe, data.only_contents()), (origin_recipe, data.only_origins())]
     )
     tasks = [(way, targets) for way, targets in tasks if targets.n_contents + targets.n_origins]
-    folds = assign_folds(data, min((way.validation_folds for way, _ in tasks), default=recipe.validation_folds), seed)
+    folds = assign_folds(
+        data, min((way.validation_folds for way, _targets in tasks), default=recipe.validation_folds), seed
+    )
     _require_balance(study, folds)
     learners = [(way.learner(), targets) for way, targets in tasks]
 
     with workers(seed, advance) as (pool, job):
         runs = [CrossValidation(learn, targets, folds, job.part(0.8 / len(tasks)), pool) for learn, targets in learners]
-        domain_run = CrossValidation(distances.learn, data, folds, job.part(0.05 if tasks else 0.9), pool)
+        domain_run = CrossValidation(_domain_learner(neighbours), data, folds, job.part(0.05 if tasks else 0.9), pool)
         baseline_runs = runs
-        if any(way != BASELINE for way, _ in tasks):
+        if any(way != BASELINE for way, _targets in tasks):
             baseline_runs = [CrossValidation(BASELINE.learner(), data, folds, job.part(0.05), pool, keep=False)]
         normal = pool.submit(describe_normal, data)
 
@@ -89,9 +98,14 @@ def fit(
             origin_recipe=origin_recipe.name if data.n_origins else None,
             simulated=study.simulated,
             grid=data.grid,
-            usual_scans=_usual_scans(data),
+            usual_scans=data.usual_scans,
             models=graphs[:-1],
-            domain=Domain(graph=graphs[-1], normal=normal.result(), repack_limit=repack_limit(data)),
+            domain=Domain(
+                graph=graphs[-1],
+                normal=normal.result(),
+                repack_limit=None if data.is_fused else repack_limit(data),
+                neighbours=neighbours,
+            ),
             **vars(calibrate(product, data, held_out, np.ones(len(data), dtype=bool))),
         )
         validation = validate_training(study, method, Evidence(folds, seed, twins, held_out, pls_outputs, *stretches))
@@ -100,8 +114,19 @@ def fit(
     return Fitted(content, method, validation)
 
 
-def _usual_scans(data: DataSet) -> int:
-    return int(np.median(np.bincount(data.sample_of_scan)))
+def _twins(data: DataSet) -> list[list[int]]:
+    """A spectrum that two samples share in just one fused table is a leak too."""
+    spectral = [table for _cut, table in data.tables() if data.is_fused and table.grid.is_spectral]
+    found = dict.fromkeys(tuple(samples) for table in (data, *spectral) for samples in find_twins(table))
+    return list(map(list, found))
+
+
+def _domain_learner(neighbours: NeighbourRule | None) -> Learner:
+    if neighbours is None:
+        return distances.learn
+    from herbscan.training import knn_domain
+
+    return partial(knn_domain.learn, neighbours)
 
 
 def _require_balance(study: Study, folds: Indices) -> None:
@@ -109,15 +134,28 @@ def _require_balance(study: Study, folds: Indices) -> None:
     data = study.data
     if folds.max() + 1 < FEWEST_GROUPS:
         raise HerbscanError(
-            "Nearly all samples or groups share spectra with each other, so none can be held out to validate on. "
-            "Remove the copies."
+            _(
+                "Nearly all samples or groups share spectra with each other, so none can be held out to validate on. "
+                "Remove the copies."
+            )
         )
     names = [content.name for content in study.product.contents]
     known = dict(zip(names, ~np.isnan(reference_contents(study.product, data.contents).T), strict=True))
-    known |= {"origin": data.origins >= 0} if data.n_origins else {"the spectrum": np.ones(len(data), dtype=bool)}
+    if data.n_origins:
+        known[study.origin_column or "origin"] = data.origins >= 0
+    if len(data) - np.bincount(folds).max() < FEWEST_TO_FIT:
+        raise HerbscanError(
+            _(
+                "Nearly all samples lie in one group, so they cannot be validated on the others. "
+                "Add samples from other groups, or train without --group."
+            )
+        )
     for name, has_value in known.items():
         if has_value.sum() - np.bincount(folds[has_value]).max() < FEWEST_TO_FIT:
             raise HerbscanError(
-                f"Nearly all samples with a value for {name} lie in one group, so it cannot be validated on the "
-                "others. Add samples from other groups, or train without --group."
+                _(
+                    "Nearly all samples with a value for {name} lie in one group, so it cannot be validated on the "
+                    "others. Add samples from other groups, or train without --group.",
+                    name=name,
+                )
             )

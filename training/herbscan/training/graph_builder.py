@@ -1,19 +1,29 @@
 """Writing ONNX graphs in the shape that a method file expects."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import ArrayLike
-from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, compose, helper, numpy_helper
 
+from herbscan.models.spectra import Floats
 from herbscan.models.steps import Chain
+from herbscan.models.tournament import Tournament
 
-OPSET = 18
 IR_VERSION = 9
 
 
 class GraphBuilder:
     """Each call adds to the graph and returns the name of its result."""
 
+    OPSETS: ClassVar = {"": 18, "ai.onnx.ml": 3}
+
     def __init__(self) -> None:
+        self.tournament: Tournament | None = None
+        self._prefix: Chain = ()
+        self._further_outputs: list[str] = []
         self._inputs: dict[Chain, ValueInfoProto] = {}
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -25,7 +35,25 @@ class GraphBuilder:
     def view(self, chain: Chain) -> str:
         """The float64 input that receives the spectra after `chain`."""
         port = helper.make_tensor_value_info(f"view{len(self._inputs)}", TensorProto.DOUBLE, ["n", None])
-        return self._inputs.setdefault(chain, port).name
+        return self._inputs.setdefault(self._prefix + chain, port).name
+
+    @contextmanager
+    def behind(self, chain: Chain) -> Iterator[None]:
+        """Inside the block, every view starts with `chain`."""
+        outer, self._prefix = self._prefix, self._prefix + chain
+        yield
+        self._prefix = outer
+
+    def hand_over(self, tournament: Tournament, rows: Floats) -> None:
+        """The graph's result is not yet the scores: this tournament makes them of it."""
+        self.tournament, self._further_outputs = tournament, [self.compact(rows)]
+
+    def embed(self, model: ModelProto, x: str) -> str:
+        """Another model, with `x` as its input. The result is its last output."""
+        inner = compose.add_prefix_graph(model.graph, f"embedded{len(self._nodes)}_")
+        self._nodes += [helper.make_node("Identity", [x], [inner.input[0].name]), *inner.node]
+        self._constants += inner.initializer
+        return str(inner.output[-1].name)
 
     def constant(self, values: ArrayLike) -> str:
         self._constants.append(numpy_helper.from_array(np.asarray(values), f"constant{len(self._constants)}"))
@@ -43,6 +71,12 @@ class GraphBuilder:
         self._nodes.append(node)
         return str(node.output[0])
 
+    def smallest(self, rows: str, count: int) -> tuple[str, str]:
+        """The `count` smallest values in each row, and their columns."""
+        values = self.node("TopK", rows, [count], largest=0)
+        self._nodes[-1].output.append(f"{values}_columns")
+        return values, f"{values}_columns"
+
     def to_float32(self, name: str) -> str:
         return self.node("Cast", name, to=TensorProto.FLOAT)
 
@@ -50,7 +84,10 @@ class GraphBuilder:
         return self.node("Cast", name, to=TensorProto.DOUBLE)
 
     def serialise(self, output: str) -> bytes:
-        port = helper.make_tensor_value_info(output, TensorProto.DOUBLE, ["n", None])
-        graph = helper.make_graph(self._nodes, "herbscan", list(self._inputs.values()), [port], self._constants)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+        ports = [helper.make_tensor_value_info(output, TensorProto.DOUBLE, ["n", None])]
+        ports += [helper.make_tensor_value_info(name, TensorProto.DOUBLE, None) for name in self._further_outputs]
+        graph = helper.make_graph(self._nodes, "herbscan", list(self._inputs.values()), ports, self._constants)
+        used = {node.domain for node in self._nodes}
+        opsets = [helper.make_opsetid(domain, version) for domain, version in self.OPSETS.items() if domain in used]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
         return bytes(model.SerializeToString())

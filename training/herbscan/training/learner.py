@@ -45,19 +45,6 @@ class Job:
         return replace(self, advance=lambda done: self.advance(done * share))
 
 
-@dataclass(frozen=True)
-class Variants:
-    """What follows the colon in a recipe's name. None leaves the choice to the learner."""
-
-    chain: str | None = None
-    augment: str | None = None
-    select: str | None = None
-    search: str | None = None
-    strategy: str | None = None
-
-
-PLAIN = Variants()
-
 Learner = Callable[[DataSet, Job], Sequence[Model]]
 """Chooses, tunes and fits, on one thread, from the given samples alone.
 

@@ -13,7 +13,8 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 if TYPE_CHECKING:
-    from herbscan.training.learner import Learner
+    from herbscan.training.data_set import DataSet
+    from herbscan.training.learner import Job, Learner, Model
 
 Choices = Mapping[str, Sequence[str]]
 """The values that each option takes. The first is its default."""
@@ -25,31 +26,32 @@ PREPARED: Choices = {
     "select": ("all", "forest", "forest-weighted"),
 }
 SEARCHED: Choices = {**PREPARED, "search": ("grid", "ga", "pso")}
+SPECTRAL_VARIANTS = {("augment", "yes"), *(("chain", chain) for chain in ("msc", "snv", "d1", "d2"))}
 STRATEGIES = ("ovr", "ovo", "ensemble")
 
 
 @dataclass(frozen=True)
 class Family:
-    """`learn` is a module of this package and a function in it. The function takes a data set, a job and variants."""
+    """Its module has a `learn` that takes a data set, a job, and by name each of its options that is not `PREPARED`."""
 
-    learn: str
+    module: str
     choices: Choices = field(default_factory=dict)
     validation_folds: int = 5
     for_contents: str | None = None  # the learner that stands in, where this one only tells classes apart
 
 
 FAMILIES = {
-    "auto": Family("auto.learn"),
-    "pls": Family("pls.learn", PREPARED),
-    "svm": Family("svm.learn", {**SEARCHED, "search": ("screened", *SEARCHED["search"])}),
-    "cnn": Family("cnn.learn", {"chain": ("published", *FIXED_CHAINS[:-1]), "augment": ("yes", "no")}, 3),
-    "knn": Family("neighbours.learn", SEARCHED),
-    "elastic-net": Family("elastic_net.learn", SEARCHED),
-    "mlp": Family("mlp.learn", SEARCHED),
-    "adaboost": Family("adaboost.learn", SEARCHED),
-    "naive-bayes": Family("naive_bayes.learn", SEARCHED, for_contents="pls"),
-    "lssvm": Family("lssvm.learn", {**SEARCHED, "strategy": STRATEGIES}),
-    "plsda": Family("plsda.learn", {**PREPARED, "strategy": STRATEGIES}, for_contents="pls"),
+    "auto": Family("auto"),
+    "pls": Family("pls", PREPARED),
+    "svm": Family("svm", {**SEARCHED, "search": ("screened", *SEARCHED["search"])}),
+    "cnn": Family("cnn", {"chain": ("published", *FIXED_CHAINS[:-1]), "augment": ("yes", "no")}, 3),
+    "knn": Family("neighbours", SEARCHED),
+    "elastic-net": Family("elastic_net", SEARCHED),
+    "mlp": Family("mlp", SEARCHED),
+    "adaboost": Family("adaboost", SEARCHED),
+    "naive-bayes": Family("naive_bayes", SEARCHED, for_contents="pls"),
+    "lssvm": Family("lssvm", {**SEARCHED, "strategy": STRATEGIES}),
+    "plsda": Family("plsda", {**PREPARED, "strategy": STRATEGIES}, for_contents="pls"),
 }
 
 
@@ -77,20 +79,27 @@ class Recipe:
         return Recipe(family, tuple(variant for variant in self.variants if variant[0] in options))
 
     def learner(self) -> "Learner":
-        if FAMILIES[self.family].for_contents:
+        if self.for_contents != self:
             from herbscan.training.learner import apart
 
             return apart(self.for_contents.learner(), self._own_learner())
         return self._own_learner()
 
     def _own_learner(self) -> "Learner":
-        module, function = FAMILIES[self.family].learn.split(".")
-        learn: Learner = getattr(import_module(f"{__name__}.{module}"), function)
-        if not self.variants:
-            return learn
-        from herbscan.training.learner import Variants
+        from herbscan.training.recipes.preparation import Preparation, require_spectra
 
-        return partial(learn, variants=Variants(**dict(self.variants)))  # type: ignore[call-arg]
+        family = FAMILIES[self.family]
+        options = {option: values[0] for option, values in family.choices.items()} | dict(self.variants)
+        preparation = Preparation(**{option: options.pop(option) for option in PREPARED if option in options})
+        plain: Learner = partial(import_module(f"{__name__}.{family.module}").learn, **options)
+
+        def learn(data: "DataSet", job: "Job") -> Sequence["Model"]:
+            for option, value in sorted(SPECTRAL_VARIANTS.intersection(self.variants)):
+                require_spectra(data, f"{option}={value}")
+            # Left to its defaults, a learner treats one table in its own way.
+            return (preparation.before(plain) if self.variants or data.is_fused else plain)(data, job)
+
+        return learn
 
 
 RECIPES = {family: Recipe(family) for family in FAMILIES}

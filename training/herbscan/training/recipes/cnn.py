@@ -2,21 +2,27 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import Literal
 
 import numpy as np
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, Views, apply_chain
 from herbscan.training.data_set import DataSet
 from herbscan.training.graph_builder import GraphBuilder
-from herbscan.training.learner import Job
+from herbscan.training.learner import Job, LossCurve
+from herbscan.training.recipes.augmentation import COPIES, perturbed
+from herbscan.training.recipes.pretreatments import published_window
 from herbscan.training.recipes.targets import standardise
 
 if find_spec("torch") is None:
     raise HerbscanError(
-        "The cnn recipe needs PyTorch, which is not installed. "
-        'Install the [cnn] extra with `pip install "herbscan[cnn]"`, or choose another recipe.'
+        _(
+            "The cnn recipe needs PyTorch, which is not installed. "
+            'Install the [cnn] extra with `pip install "herbscan[cnn]"`, or choose another recipe.'
+        )
     )
 
 import torch
@@ -24,11 +30,6 @@ import torch
 from herbscan.training.recipes.cnn_network import Loss, Network, masked_squared_error, train
 
 EPOCHS = 50
-COPIES = 8
-MOST_OFFSET = 0.1  # of the mean of all spectra
-MOST_GAIN = 0.05
-MOST_SLOPE = 0.05
-WINDOW_POINTS = 21
 NARROWEST_WINDOW_POINTS = 5
 BLOCK_ROWS = 256
 
@@ -48,35 +49,50 @@ class NetworkModel:
         return graph.node("Add", graph.node("Mul", outputs, self.spreads), self.centres)
 
 
+@dataclass(frozen=True)
+class _Task:
+    name: Literal["contents", "origin"]
+    loss: Loss
+    centres: Floats
+    spreads: Floats
+
+    def targets(self, data: DataSet) -> torch.Tensor:
+        values = data.contents if self.name == "contents" else data.one_hot_origins
+        return torch.from_numpy((values - self.centres) / np.where(self.spreads > 0, self.spreads, 1)).float()
+
+
 def learn(data: DataSet, job: Job, *, epochs: int = EPOCHS) -> list[NetworkModel]:
     rows, sample_of_row = data.training_rows()
     chain, inputs = _augmented_inputs(data, rows, torch.Generator().manual_seed(job.seed))
-    standard, centres, spreads = standardise(data.contents)
-    tasks: list[tuple[Floats, Loss, Floats, Floats]] = [
-        (standard, masked_squared_error, centres, spreads),
-        (data.one_hot_origins, torch.nn.functional.cross_entropy, np.zeros(data.n_origins), np.ones(data.n_origins)),
+    centres, spreads = standardise(data.contents)[1:]
+    tasks = [
+        _Task("contents", masked_squared_error, centres, spreads),
+        _Task("origin", torch.nn.functional.cross_entropy, np.zeros(data.n_origins), np.ones(data.n_origins)),
     ]
-    tasks = [task for task in tasks if task[0].shape[1]]
+    tasks = [task for task in tasks if len(task.centres)]
     models = []
-    for targets, loss, centres, spreads in tasks:
-        targets_of_input = torch.from_numpy(targets[sample_of_row]).float().repeat_interleave(COPIES, dim=0)
-        network = train(inputs, targets_of_input, loss, epochs, job.part(1 / len(tasks)))
-        models.append(NetworkModel(chain, network, centres, spreads))
+    for task in tasks:
+        targets = task.targets(data)[sample_of_row].repeat_interleave(len(inputs) // len(rows), dim=0)
+        watched = None
+        if job.watched:
+            watched = torch.from_numpy(apply_chain(chain, job.watched.means)).float(), task.targets(job.watched)
+        network, on_training, on_watched = train(inputs, targets, task.loss, epochs, job.part(1 / len(tasks)), watched)
+        job.report_curve(LossCurve(task.name, on_training, on_watched))
+        models.append(NetworkModel(chain, network, task.centres, task.spreads))
     return models
 
 
 def augment(spectra: Floats, level: float, generator: torch.Generator) -> Floats:
-    """`COPIES` of each spectrum in turn, each with its own offset, gain and slope (Bjerrum, Glahder and Skov 2017)."""
+    """`COPIES` of each spectrum in turn."""
     draws = torch.rand(3, COPIES * len(spectra), 1, generator=generator, dtype=torch.float64)
-    offsets, gains, slopes = 2 * draws.numpy() - 1
-    tilts = 1 + MOST_SLOPE * slopes * np.linspace(-1, 1, spectra.shape[1])
-    copies: Floats = spectra.repeat(COPIES, axis=0) * tilts * (1 + MOST_GAIN * gains) + MOST_OFFSET * level * offsets
-    return copies
+    return perturbed(spectra.repeat(COPIES, axis=0), level, draws.numpy())
 
 
 def _augmented_inputs(data: DataSet, rows: Floats, generator: torch.Generator) -> tuple[Chain, torch.Tensor]:
     """The fitted chain, and `COPIES` of each row after it."""
-    window = min(WINDOW_POINTS, rows.shape[1] // 4 | 1)
+    if data.is_prepared:
+        return (), torch.from_numpy(rows).float()
+    window = published_window(rows.shape[1])
     if data.grid.features or window < NARROWEST_WINDOW_POINTS:
         # Without a derivative to remove them, made-up baselines would bury the signal. Only the noise tells these
         # copies apart.

@@ -99,23 +99,39 @@ def masked_squared_error(outputs: Tensor, targets: Tensor) -> Tensor:
     return ((outputs - targets.nan_to_num()) * known).square().sum() / known.sum()
 
 
-def train(inputs: Tensor, targets: Tensor, loss: Loss, epochs: int, job: Job) -> Network:
-    """Rows whose targets are all NaN are left out."""
+def train(
+    inputs: Tensor, targets: Tensor, loss: Loss, epochs: int, job: Job, watched: tuple[Tensor, Tensor] | None = None
+) -> tuple[Network, tuple[float, ...], tuple[float, ...]]:
+    """The network, its mean loss in each epoch, and its loss after each on the `watched` inputs and targets.
+
+    Rows whose targets are all NaN are left out. The losses are without the penalty.
+    """
     generator = torch.Generator().manual_seed(job.seed)
     network = Network.draw(inputs.shape[1], targets.shape[1], generator)
     optimiser = FusedAdam([*network.first, *network.second, *network.dense, *network.output], LEARNING_RATE)
     room = torch.empty_like(network.dense.weight)
-    usable = (~targets.isnan()).any(dim=1).nonzero()[:, 0]
+    usable, on_training, on_watched = _with_a_target(targets), [], []
     if not len(usable):
         job.advance(1)
     with one_thread_without_denormals():
         for _ in range(epochs if len(usable) else 0):
+            total = 0.0
             for batch in torch.split(usable[torch.randperm(len(usable), generator=generator)], BATCH_ROWS):
                 noisy = inputs[batch] + NOISE_SD * torch.randn(len(batch), inputs.shape[1], generator=generator)
                 weight = network.output.weight
                 penalty = L1_PENALTY * weight.abs().sum() + L2_PENALTY * weight.square().sum()
-                optimiser.step(loss(network.forward_with_dropout(noisy, generator, room), targets[batch]) + penalty)
+                misfit = loss(network.forward_with_dropout(noisy, generator, room), targets[batch])
+                optimiser.step(misfit + penalty)
+                total += misfit.item() * len(batch)
                 job.advance(len(batch) / len(usable) / epochs)
+            on_training.append(total / len(usable))
+            if watched and len(known := _with_a_target(watched[1])):
+                outputs = torch.from_numpy(network.predict(watched[0][known].numpy())).float()
+                on_watched.append(loss(outputs, watched[1][known]).item())
     # Nearly all weights are in this layer. It is stored as float16, so it must be validated as float16.
     network.dense.weight.detach().copy_(network.dense.weight.detach().half())
-    return network
+    return network, tuple(on_training), tuple(on_watched)
+
+
+def _with_a_target(targets: Tensor) -> Tensor:
+    return (~targets.isnan()).any(dim=1).nonzero()[:, 0]

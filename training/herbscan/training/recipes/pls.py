@@ -6,6 +6,7 @@ import numpy as np
 
 from herbscan.models.spectra import Floats, Mask
 from herbscan.models.steps import Chain, ColumnScaling, Views
+from herbscan.models.tournament import EXHAUSTED
 from herbscan.training.data_set import DataSet
 from herbscan.training.graph_builder import GraphBuilder
 from herbscan.training.learner import Job
@@ -14,7 +15,6 @@ from herbscan.training.splits import assign_folds
 
 MOST_COMPONENTS = 25
 INNER_FOLDS = 5
-EXHAUSTED = 1e-20  # a component this much smaller than the first is rounding error
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,10 @@ def learn(data: DataSet, job: Job) -> list[LinearModel]:
     views, chains = Views(rows), candidate_chains(data)
     best: dict[int, tuple[float, LinearModel]] = {}
     for chain in chains:
-        scaled = (*chain, ColumnScaling.fit(views[chain], power=1 if data.grid.features else 0))
+        scaled = (
+            *chain,
+            ColumnScaling.fit(views[chain], power=1 if data.grid.features and not data.is_prepared else 0),
+        )
         x = scaled[-1].apply(views[chain])
         for index, y in enumerate(targets):
             loss, coefficients, intercepts = _tune(x, y, held_out)
@@ -92,6 +95,8 @@ def learn(data: DataSet, job: Job) -> list[LinearModel]:
 def _tune(x: Floats, y: Floats, held_out: Mask) -> tuple[float, Floats, Floats]:
     """The held-out loss at the best number of components, and that model fitted on every row."""
     known = ~np.isnan(y[:, 0])
+    if not known.any():
+        return 0, np.zeros((x.shape[1], y.shape[1])), np.zeros(y.shape[1])
     held_out = held_out[(known & ~held_out).any(axis=1)] & known
     seen = np.vstack([known & ~held_out, known])
     n_components = max(1, min(MOST_COMPONENTS, x.shape[1], seen.sum(axis=1).min() - 2))

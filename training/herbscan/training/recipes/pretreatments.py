@@ -2,17 +2,56 @@
 
 from typing import Literal
 
-from herbscan.models.steps import Chain, SavitzkyGolay, StandardNormalVariate
+import numpy as np
+
+from herbscan.models.grid import Grid
+from herbscan.models.spectra import Floats
+from herbscan.models.steps import (
+    Chain,
+    ColumnScaling,
+    MultiplicativeScatterCorrection,
+    SavitzkyGolay,
+    StandardNormalVariate,
+)
 from herbscan.training.data_set import DataSet
 
 WINDOWS_POINTS = (11, 21)
 FEWEST_POINTS_FOR_SNV = 8
+PUBLISHED_WINDOW_POINTS = 21
 
 
 def smoothing_filter(n_points: int, derivative: Literal[0, 1, 2], share_of_axis: float) -> SavitzkyGolay:
     """A filter that keeps about four points to a window: its output is so smooth that the rest add nothing."""
     window = max(5, round(share_of_axis * n_points) | 1)
     return SavitzkyGolay.design(window, derivative, stride=max(1, window // 4))
+
+
+def published_window(n_points: int) -> int:
+    return min(PUBLISHED_WINDOW_POINTS, n_points // 4 | 1)
+
+
+def fixed_chain(name: str, rows: Floats, grid: Grid) -> tuple[Chain, float]:
+    """The steps of a named pretreatment, and its power of column scaling. Features get no step meant for spectra."""
+    if not grid.is_spectral:
+        return (), float(name != "raw")
+    window = published_window(rows.shape[1])
+    chains: dict[str, tuple[Chain, float]] = {
+        "raw": ((), 0),
+        "normalised": ((), 1),
+        "msc": ((MultiplicativeScatterCorrection.fit(rows),), 0),
+        "snv": ((StandardNormalVariate(),), 0),
+        "d1": ((SavitzkyGolay.design(window, 1),), 0),
+        "d2": ((SavitzkyGolay.design(window, 2),), 0),
+        "published": ((SavitzkyGolay.design(window, 2),), 1),
+    }
+    return chains[name]
+
+
+def unit_scaling(x: Floats, power: float, variance: float = 1) -> ColumnScaling:
+    """Column scaling, and then one gain for all columns that brings their mean variance to `variance`."""
+    centres, gains = ColumnScaling.centres_and_gains(x, power)
+    gains = gains * np.sqrt(variance / (np.mean(x.var(axis=0) * gains**2) or variance))
+    return ColumnScaling(centres=centres.tolist(), gains=gains.tolist())
 
 
 def candidate_chains(data: DataSet) -> list[Chain]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,17 +11,15 @@ from herbscan.models.steps import Chain, ColumnScaling, Views, apply_chain
 from herbscan.training.data_set import DataSet
 from herbscan.training.graph_builder import GraphBuilder
 from herbscan.training.kernel_maths import as_stored
-from herbscan.training.learner import Job
+from herbscan.training.learner import Job, Model
+from herbscan.training.recipes import svm_plain
 from herbscan.training.recipes.pretreatments import candidate_chains
 from herbscan.training.recipes.svm_machines import Machine, Regressor
-from herbscan.training.recipes.svm_search import Setting, Target, mean_square_distances, search
+from herbscan.training.recipes.svm_search import Setting, Target, mean_square_distances, screened_search
 from herbscan.training.recipes.targets import standardise
-from herbscan.training.splits import assign_folds, rows_by_priority
+from herbscan.training.recipes.tuning import MOST_ROWS, inner_folds, most_search_rows
+from herbscan.training.splits import rows_by_priority
 
-INNER_FOLDS = 5
-SEARCH_ROWS = 500
-SEARCH_ROWS_PER_ORIGIN = 5
-MOST_ROWS = 4000  # a kernel grows with the square of its rows, and libsvm's time faster still
 FINAL_PATIENCE = 10
 SEARCH_SHARE = 0.8
 BLOCK_ROWS = 128
@@ -73,7 +71,9 @@ class SvmModel:
         return graph.node("Concat", *outputs, axis=1)
 
 
-def learn(data: DataSet, job: Job) -> list[SvmModel]:
+def learn(data: DataSet, job: Job, search: str = "screened") -> Sequence[Model]:
+    if search != "screened":
+        return svm_plain.learn(data, job, search)
     rows, sample_of_row = data.training_rows()
     standard, centres, spreads = standardise(data.contents)
     targets = [Target(column[sample_of_row, None], is_origin=False) for column in standard.T]
@@ -92,7 +92,7 @@ def learn(data: DataSet, job: Job) -> list[SvmModel]:
         indices = [index for index, setting in enumerate(settings) if setting.chain == chain]
         pool = np.unique(np.concatenate([order[:1], *(known[index] for index in indices)]))
         x = apply_chain(chain, rows[pool])
-        scaling = ColumnScaling.fit(x)
+        scaling = ColumnScaling.fit(x, power=_scaling_power(data))
         x = as_stored(scaling.apply(x))
         fitted = {}
         for index in indices:
@@ -112,7 +112,7 @@ def learn(data: DataSet, job: Job) -> list[SvmModel]:
 def _tune(data: DataSet, targets: Sequence[Target], known: Sequence[Indices], job: Job) -> list[Setting]:
     """Targets with the same gaps are searched together, and share their kernels."""
     rows, sample_of_row = data.training_rows()
-    most_rows = max(SEARCH_ROWS, SEARCH_ROWS_PER_ORIGIN * data.n_origins)
+    most_rows = most_search_rows(data)
     together: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for index, target in enumerate(targets):
         if target.take(known[index]).varies:
@@ -121,9 +121,10 @@ def _tune(data: DataSet, targets: Sequence[Target], known: Sequence[Indices], jo
     settings = [UNTUNED] * len(targets)
     for row_numbers, indices in together.items():
         used = np.array(row_numbers)
-        folds = _inner_folds(data, sample_of_row[used], job.seed)
+        folds = inner_folds(data, sample_of_row[used], job.seed)
         taken = [targets[index].take(used) for index in indices]
-        found = search(rows[used], folds, candidate_chains(data), taken, job.part(1 / len(together)))
+        chains, part = candidate_chains(data), job.part(1 / len(together))
+        found = screened_search(rows[used], folds, chains, taken, part, _scaling_power(data))
         for index, setting in zip(indices, found, strict=True):
             settings[index] = setting
     if not together:
@@ -131,12 +132,8 @@ def _tune(data: DataSet, targets: Sequence[Target], known: Sequence[Indices], jo
     return settings
 
 
-def _inner_folds(data: DataSet, samples: Indices, seed: int) -> Indices:
-    """The fold of each of `samples`, which may repeat. Within a lone group, only a sample's scans stay together."""
-    subset = data.take(np.isin(np.arange(len(data)), samples))
-    if len(np.unique(subset.groups)) == 1:
-        subset = replace(subset, groups=np.arange(len(subset)))
-    return assign_folds(subset, INNER_FOLDS, seed)[np.unique(samples, return_inverse=True)[1]]
+def _scaling_power(data: DataSet) -> float:
+    return 0 if data.is_prepared else 1
 
 
 def _fit(x: Floats, target: Target, setting: Setting) -> Machine:

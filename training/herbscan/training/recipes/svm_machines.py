@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.svm import SVC, SVR
 
 from herbscan.models.spectra import Floats, Indices
+from herbscan.models.tournament import columns_of, with_absent
 from herbscan.training.graph_builder import GraphBuilder
-
-ABSENT_MARGIN = 1.0  # how far an origin without samples scores below the least likely of the others
+from herbscan.training.recipes.heads import AllOrigins
 
 # A search stops hopeless settings early on purpose, and judges them by their held-out error like any other. Nor is it
 # news that an origin may have one sample. These are set once, because `catch_warnings` is not thread-safe.
@@ -77,9 +77,7 @@ class Classifier:
         intercepts[np.triu_indices(n_present, 1)] = solver.intercept_ * (-1 if n_present == 2 else 1)
         intercepts = intercepts - intercepts.T
         np.fill_diagonal(intercepts, np.inf)  # no origin is its own rival
-        columns = np.full(n_origins, n_present)
-        columns[solver.classes_] = np.arange(n_present)
-        return cls(solver.support_.astype(np.intp), weights, intercepts, columns)
+        return cls(solver.support_.astype(np.intp), weights, intercepts, columns_of(solver.classes_, n_origins))
 
     def _places(self) -> list[Indices]:
         return np.split(np.arange(len(self.support)), np.cumsum([len(block) for block in self.weights])[:-1])
@@ -87,7 +85,7 @@ class Classifier:
     def decide(self, kernel: Floats) -> Floats:
         pulls = np.stack([kernel[:, own] @ block for own, block in zip(self._places(), self.weights, strict=True)], 1)
         scores = (pulls - pulls.mT + self.intercepts).min(axis=2)
-        return np.column_stack([scores, scores.min(axis=1) - ABSENT_MARGIN])[:, self.columns]
+        return with_absent(scores, self.columns)
 
     def export(self, graph: GraphBuilder, kernel: str) -> str:
         by_origin = [
@@ -97,8 +95,7 @@ class Classifier:
         pulls = graph.node("Concat", *by_origin, axis=1)
         margins = graph.node("Sub", pulls, graph.node("Transpose", pulls, perm=[0, 2, 1]))
         scores = graph.node("ReduceMin", graph.node("Add", margins, self.intercepts), [2], keepdims=0)
-        absent = graph.node("Sub", graph.node("ReduceMin", scores, [1]), ABSENT_MARGIN)
-        return graph.node("Gather", graph.node("Concat", scores, absent, axis=1), self.columns, axis=1)
+        return AllOrigins(self.columns).export(graph, scores)
 
 
 Machine = Regressor | Classifier

@@ -76,9 +76,9 @@ class _Fold:
         kernel = np.exp(-gamma * distances)
         return kernel[: len(self.seen)], kernel[len(self.seen) :]
 
-    def distances(self, x: Floats) -> Floats:
+    def distances(self, x: Floats, power: float) -> Floats:
         """From the seen rows and then the held-out ones to the seen rows, scaled on the seen rows alone."""
-        scaled = ColumnScaling.fit(x[self.seen]).apply(x[np.r_[self.seen, self.held_out]])
+        scaled = ColumnScaling.fit(x[self.seen], power=power).apply(x[np.r_[self.seen, self.held_out]])
         return mean_square_distances(scaled, scaled[: len(self.seen)])
 
 
@@ -91,8 +91,8 @@ def mean_square_distances(rows: Floats, others: Floats) -> Floats:
     return distances
 
 
-def search(
-    rows: Floats, fold_of_row: Indices, chains: Sequence[Chain], targets: Sequence[Target], job: Job
+def screened_search(
+    rows: Floats, fold_of_row: Indices, chains: Sequence[Chain], targets: Sequence[Target], job: Job, power: float = 1
 ) -> list[Setting]:
     """Each target's best setting. Every target has a value for every row, and there are at least two folds."""
     folds = [_Fold(np.flatnonzero(fold_of_row != f), np.flatnonzero(fold_of_row == f)) for f in np.unique(fold_of_row)]
@@ -100,7 +100,7 @@ def search(
     distances: dict[Chain, list[Floats]] = {}
     losses = np.zeros((len(targets), len(chains), len(GAMMAS), len(RIDGES_OVER_GAMMA)))
     for index, chain in enumerate(chains):
-        distances[chain] = [fold.distances(views[chain]) for fold in folds]
+        distances[chain] = [fold.distances(views[chain], power) for fold in folds]
         for fold, between in zip(folds, distances[chain], strict=True):
             losses[:, index] += _ridge_losses(fold, between, targets)
             job.advance(SCREENING_SHARE / len(chains) / len(folds))

@@ -1,0 +1,68 @@
+"""Answers from a method that fuses tables. Each table's scans are checked and averaged alone, and then joined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from herbscan.models.answer import Answer, Status
+from herbscan.models.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid
+from herbscan.models.language import _
+from herbscan.models.method_file import MethodFile
+from herbscan.models.predictor import Predictor, find_faults
+from herbscan.models.reasons import Cause, Reason
+from herbscan.models.samples import sample_means
+from herbscan.models.spectra import Floats, Indices, Source, Spectra
+
+SAMPLES_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class TableScans:
+    """`values` are on that table's own grid. Samples are numbered alike in all tables, and one may lack some."""
+
+    name: str
+    values: Floats
+    sample_of_scan: Indices
+
+
+def fused_grid(method_file: MethodFile, n_tables: int) -> FusedGrid:
+    grid = method_file.method.grid
+    if not isinstance(grid, FusedGrid):
+        raise HerbscanError(_("This method was trained on one table. Leave out --fuse."))
+    if len(grid.tables) != n_tables:
+        raise grid.refusal()
+    return grid
+
+
+def predict_fused(
+    method_file: MethodFile, tables: Sequence[TableScans], sources: Sequence[Source], *, all_values: bool = False
+) -> list[Answer]:
+    """One answer for each sample, of which `sources` has one each. Its `scans` are the fewest in any table."""
+    grid, method = fused_grid(method_file, len(tables)), method_file.method
+    counts = np.array([np.bincount(table.sample_of_scan, minlength=len(sources)) for table in tables])
+    means, faults = np.full((len(sources), len(grid.axis)), np.nan), dict[int, tuple[Reason, ...]]()
+    for table, trained, (start, stop) in zip(tables, grid.tables, grid.spans, strict=True):
+        present, own = np.unique(table.sample_of_scan, return_inverse=True)
+        means[present, start:stop] = sample_means(table.values, own)
+        named = {"table": table.name}
+        for sample, fault in find_faults(table.values, own, trained.grid, trained.repack_limit).items():
+            faults.setdefault(int(present[sample]), (fault, Reason(Cause.FAULT_IN_TABLE, named)))
+        for sample in np.setdiff1d(np.arange(len(sources)), present).tolist():
+            faults.setdefault(sample, (Reason(Cause.NOT_IN_TABLE, named),))
+
+    # Intervals and limits are those for the table that falls furthest short of its usual scans.
+    usual = np.array([[table.usual_scans] for table in grid.tables])
+    weights = np.where(counts < usual, counts, method.usual_scans).min(axis=0).clip(1)
+    predictor, answers = Predictor(method_file, all_values=all_values), dict[int, Answer]()
+    for source in set(sources):
+        alike = np.flatnonzero([own == source for own in sources])
+        for samples in np.split(alike, range(SAMPLES_AT_ONCE, len(alike), SAMPLES_AT_ONCE)):
+            rows = np.arange(len(samples)).repeat(weights[samples])
+            spectra = Spectra(np.array(grid.axis), means[samples[rows]], source=source, features=grid.features)
+            answers.update(zip(samples.tolist(), predictor.predict(spectra, rows), strict=True))
+    for sample, reasons in faults.items():
+        shown = answers[sample] if all_values else Answer(0, Status.INVALID, answers[sample].simulated)
+        answers[sample] = replace(shown, status=Status.INVALID, reasons=reasons, limits=(), verdict=None)
+    return [replace(answers[sample], scans=scans) for sample, scans in enumerate(counts.min(axis=0).tolist())]

@@ -1,0 +1,27 @@
+"""The elastic net (Zou and Hastie 2005). For origin it is fitted to one-hot columns, as PLS-DA is."""
+
+import warnings
+
+import numpy as np
+from sklearn.linear_model import ElasticNet
+
+from herbscan.models.spectra import Floats
+from herbscan.training.recipes.heads import Linear, Rows, among_present
+from herbscan.training.recipes.plsda import NEARLY_LINEAR
+from herbscan.training.recipes.searches import Setting
+from herbscan.training.recipes.tuning import Algorithm
+
+MOST_SWEEPS = 300
+
+# Neighbouring wavelengths trade their coefficients for ever, long after the predictions have settled.
+warnings.filterwarnings("ignore", "Objective did not converge", module="sklearn")
+
+
+def fit(rows: Rows, y: Floats, setting: Setting) -> Linear:
+    net = ElasticNet(**setting, max_iter=MOST_SWEEPS, tol=1e-3, selection="random", random_state=rows.seed)
+    net.fit(rows.x, y)
+    return Linear(np.atleast_2d(net.coef_).T, np.atleast_1d(net.intercept_))
+
+
+SPACE = {"alpha": (3e-4, 3e-3, 0.03, 0.3), "l1_ratio": (0.1, 0.9)}
+learn = Algorithm(fit, among_present(fit), SPACE, NEARLY_LINEAR).learn

@@ -1,0 +1,44 @@
+"""A perceptron with one hidden layer of tanh units. Wide rows enter by their leading principal components."""
+
+import warnings
+
+import numpy as np
+from sklearn.neural_network import MLPRegressor
+
+from herbscan.models.spectra import Floats
+from herbscan.training.recipes import lssvm
+from herbscan.training.recipes.heads import Converted, Head, Linear, Rows, Then, among_present
+from herbscan.training.recipes.searches import Setting
+from herbscan.training.recipes.tuning import Algorithm
+
+MOST_INPUTS = 30
+MOST_ITERATIONS = 120
+
+# A search judges each setting by its held-out error, whether or not the optimiser would have gone on.
+warnings.filterwarnings("ignore", "lbfgs failed to converge", module="sklearn")
+
+
+def fit(rows: Rows, y: Floats, setting: Setting) -> Head:
+    """Origins are fitted as one-hot columns, with one more unit for each."""
+    network = MLPRegressor(
+        hidden_layer_sizes=(int(setting["units"]) + y.shape[1] - 1,),
+        activation="tanh",
+        solver="lbfgs",
+        alpha=setting["alpha"],
+        max_iter=MOST_ITERATIONS,
+        random_state=rows.seed,
+    )
+    inputs = _inputs(rows)
+    return Then(inputs, Converted(network.fit(inputs.decide(rows.x), y[:, 0] if y.shape[1] == 1 else y)))
+
+
+def _inputs(rows: Rows) -> Linear:
+    """Components are Pareto-scaled: the small ones often carry the content, and would be learnt too slowly."""
+    principal = rows.principal
+    if rows.x.shape[1] <= MOST_INPUTS or not len(principal.squares):
+        return Linear(np.eye(rows.x.shape[1]), np.zeros(rows.x.shape[1]))
+    sds = np.sqrt(principal.squares[:MOST_INPUTS] / len(rows.x))
+    return Linear(principal.directions[:, :MOST_INPUTS] / np.sqrt(sds * sds[0]), np.zeros(len(sds)))
+
+
+learn = Algorithm(fit, among_present(fit), {"units": (3, 10), "alpha": (0.003, 0.1, 3.0)}, lssvm.SCOUT).learn

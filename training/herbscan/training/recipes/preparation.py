@@ -1,0 +1,116 @@
+"""What comes before any learner: augmentation, a fixed chain, selection, and the fusion of tables.
+
+The learner is handed the result as a prepared table, and its models are put behind the chain that made it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.grid import FEWEST_SPECTRAL_POINTS, Grid
+from herbscan.models.language import _
+from herbscan.models.spectra import Floats
+from herbscan.models.steps import Chain, PointSelection, SideBySide, Views, apply_chain
+from herbscan.training.data_set import DataSet
+from herbscan.training.graph_builder import GraphBuilder
+from herbscan.training.learner import Job, Learner, Model, apart
+from herbscan.training.recipes.augmentation import COPIES, perturbed
+from herbscan.training.recipes.pretreatments import fixed_chain, unit_scaling
+
+MOST_AUGMENTED_ROWS = 16_000
+PREPARING_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Behind:
+    chain: Chain
+    model: Model
+
+    def predict(self, views: Views) -> Floats:
+        return self.model.predict(Views(views[self.chain]))
+
+    def export(self, graph: GraphBuilder) -> str:
+        with graph.behind(self.chain):
+            return self.model.export(graph)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    chain: str = "tuned"
+    augment: str = "no"
+    select: str = "all"
+
+    def before(self, learn: Learner) -> Learner:
+        def learn_prepared(data: DataSet, job: Job) -> Sequence[Model]:
+            data = augmented(data, job.seed) if self.augment == "yes" else data
+            if self.chain == "tuned" and self.select == "all" and not data.is_fused:
+                return learn(data, job)
+            chain = self._chain(data, job.part(PREPARING_SHARE))
+            job = replace(job, watched=_through(chain, job.watched) if job.watched else None)
+            return [Behind(chain, model) for model in learn(_through(chain, data), job.part(1 - PREPARING_SHARE))]
+
+        # The points and chains that tell origins apart are seldom those that tell a content.
+        return apart(learn_prepared, learn_prepared) if self.select != "all" else learn_prepared
+
+    def _chain(self, data: DataSet, job: Job) -> Chain:
+        tables = data.tables()
+        chains = [(*cut, *self._table_chain(table, job.part(1 / len(tables)))) for cut, table in tables]
+        chain: Chain = (SideBySide(chains=chains),) if data.is_fused else chains[0]
+        return (*chain, unit_scaling(apply_chain(chain, data.training_rows()[0]), 0))
+
+    def _table_chain(self, table: DataSet, job: Job) -> Chain:
+        """It leaves each table with a total variance of 1, or with points of variance 1 that a forest chose."""
+        rows, sample_of_row = table.training_rows()
+        if self.chain == "tuned":
+            from herbscan.training.recipes import lssvm, tuning
+
+            look = tuning.best_look(table, lssvm.SCOUT, job.part(0.5))
+            chain, power = look.chain, look.power
+        else:
+            chain, power = fixed_chain(self.chain, rows, table.grid)
+            job.advance(0.5)
+        x = apply_chain(chain, rows)
+        if self.select == "all":
+            job.advance(0.5)
+            return (*chain, unit_scaling(x, power, variance=1 / x.shape[1]))
+
+        from herbscan.training.recipes.selection import forest_importances
+
+        scaling = unit_scaling(x, 1)
+        importances = forest_importances(scaling.apply(x), sample_of_row, table, job.part(0.5))
+        kept = np.flatnonzero(importances)  # the fewest whose importances add up to 1
+        weights = importances[kept] if self.select == "forest-weighted" else np.ones(len(kept))
+        return (*chain, scaling, PointSelection(points=kept.tolist(), weights=weights.tolist()))
+
+
+def require_spectra(data: DataSet, variant: str) -> None:
+    if not any(table.grid.is_spectral for _cut, table in data.tables()):
+        raise HerbscanError(
+            _(
+                "The option {option} needs spectra of {fewest} points or more, and this table has none. "
+                "Leave it out of the recipe.",
+                option=variant,
+                fewest=FEWEST_SPECTRAL_POINTS,
+            )
+        )
+
+
+def augmented(data: DataSet, seed: int) -> DataSet:
+    """Each training row becomes `COPIES`, or fewer in a very large set. Features are copied as they are."""
+    rows, sample_of_row = data.training_rows()
+    copies, random = int(np.clip(MOST_AUGMENTED_ROWS // len(rows), 1, COPIES)), np.random.default_rng(seed)
+    parts = []
+    for cut, table in data.tables():
+        own = apply_chain(cut, rows).repeat(copies, axis=0)
+        draws = random.random((3, len(own), 1))
+        parts.append(perturbed(own, float(own.mean()), draws) if table.grid.is_spectral else own)
+    return replace(data, scans=np.hstack(parts), sample_of_scan=sample_of_row.repeat(copies), keeps_scans_apart=True)
+
+
+def _through(chain: Chain, data: DataSet) -> DataSet:
+    rows, sample_of_row = data.training_rows()
+    x = apply_chain(chain, rows)
+    grid = Grid(axis=tuple(range(x.shape[1])), features=tuple(map(str, range(x.shape[1]))))
+    return replace(data, grid=grid, scans=x, sample_of_scan=sample_of_row, is_prepared=True, keeps_scans_apart=True)

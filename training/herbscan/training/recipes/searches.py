@@ -1,0 +1,101 @@
+"""Three ways to find the setting with the least loss.
+
+A space gives each parameter's grid. The genetic algorithm and the swarm roam between its ends on a log scale, and keep
+to whole numbers where the grid does.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+from herbscan.models.spectra import Floats
+from herbscan.training.learner import Job
+
+Setting = Mapping[str, float]
+Space = Mapping[str, Sequence[float]]
+Loss = Callable[[Setting], float]
+
+POPULATION = 12
+GENERATIONS = 8
+BLEND_REACH = 0.5
+MUTATION_CHANCE = 0.2
+MUTATION_SD = 0.15  # of a parameter's range
+INERTIA = 0.7298
+PULL = 1.49618
+TOP_SPEED = 0.3  # of a parameter's range, in one step
+
+
+def grid(loss: Loss, space: Space, job: Job) -> Setting:
+    settings = [dict(zip(space, values, strict=True)) for values in product(*space.values())]
+    losses = []
+    for setting in settings:
+        losses.append(loss(setting) if len(settings) > 1 else 0)
+        job.advance(1 / len(settings))
+    return settings[np.argmin(losses)]
+
+
+def genetic(loss: Loss, space: Space, job: Job, generations: int = GENERATIONS) -> Setting:
+    """Tournaments of two, blend crossover (Eshelman and Schaffer 1993), normal mutation, and the best kept as it is."""
+    random, trials = np.random.default_rng(job.seed), _Trials(loss, space, job.part(1 / generations))
+    genes = _spread_out(len(space), random)
+    losses = trials.losses(genes)
+    for _ in range(generations - 1):
+        first, second = random.integers(POPULATION, size=(2, 2, POPULATION))
+        mothers, fathers = genes[np.where(losses[first] <= losses[second], first, second)]
+        children = mothers + random.uniform(-BLEND_REACH, 1 + BLEND_REACH, genes.shape) * (fathers - mothers)
+        children += (random.random(genes.shape) < MUTATION_CHANCE) * random.normal(0, MUTATION_SD, genes.shape)
+        genes = np.vstack([genes[losses.argmin()], children[1:].clip(0, 1)])
+        losses = trials.losses(genes)
+    return trials.best()
+
+
+def swarm(loss: Loss, space: Space, job: Job, generations: int = GENERATIONS) -> Setting:
+    """Particle swarm (Kennedy and Eberhart 1995) with the constriction of Clerc and Kennedy (2002)."""
+    random, trials = np.random.default_rng(job.seed), _Trials(loss, space, job.part(1 / generations))
+    places = _spread_out(len(space), random)
+    speeds, own_best, own_least = np.zeros_like(places), places.copy(), trials.losses(places)
+    for _ in range(generations - 1):
+        to_own, to_all = PULL * random.random((2, *places.shape))
+        speeds = INERTIA * speeds + to_own * (own_best - places) + to_all * (own_best[own_least.argmin()] - places)
+        speeds = speeds.clip(-TOP_SPEED, TOP_SPEED)
+        places = (places + speeds).clip(0, 1)
+        losses = trials.losses(places)
+        better = losses < own_least
+        own_best[better], own_least[better] = places[better], losses[better]
+    return trials.best()
+
+
+SEARCHES: dict[str, Callable[[Loss, Space, Job], Setting]] = {"grid": grid, "ga": genetic, "pso": swarm}
+
+
+def _spread_out(n_parameters: int, random: np.random.Generator) -> Floats:
+    """A Latin hypercube, so that a small population starts in every part of each range."""
+    strata = random.permuted(np.tile(np.arange(POPULATION), (n_parameters, 1)), axis=1).T
+    return (strata + random.random(strata.shape)) / POPULATION
+
+
+class _Trials:
+    """Turns points of the unit cube into settings, and tries each setting once."""
+
+    def __init__(self, loss: Loss, space: Space, generation: Job) -> None:
+        self._loss, self._space, self._generation = loss, space, generation
+        self._tried: dict[tuple[float, ...], float] = {}
+
+    def losses(self, points: Floats) -> Floats:
+        found = []
+        for point in points.tolist():
+            values = tuple(map(_between, self._space.values(), point))
+            if values not in self._tried:
+                self._tried[values] = self._loss(dict(zip(self._space, values, strict=True)))
+            found.append(self._tried[values])
+            self._generation.advance(1 / len(points))
+        return np.array(found)
+
+    def best(self) -> Setting:
+        return dict(zip(self._space, min(self._tried, key=self._tried.__getitem__), strict=True))
+
+
+def _between(values: Sequence[float], share: float) -> float:
+    value: float = min(values) * (max(values) / min(values)) ** share
+    return round(value) if all(isinstance(each, int) for each in values) else value
