@@ -13,6 +13,7 @@ from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.reader import JoinedFiles, fit_check
 from herbscan.drivers.files.table import Table, joint_source
 from herbscan.models.answer import Answer, Cell, Status
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
@@ -33,6 +34,8 @@ class FileAnswers:
         self.warnings: list[str] = []
 
     def rows(self) -> Iterator[dict[str, Cell]]:
+        if isinstance(self._method.grid, FusedGrid):
+            raise self._method.grid.refusal()
         names = self._method.content_names
         with ExitStack() as stack:
             inputs = open_inputs(self._paths, self._options, stack, fit_check(self._method.grid))

@@ -17,6 +17,10 @@ def predict(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .csv or .xlsx file; else standard output.")
     ] = None,
+    fuse: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="For a method trained with --fuse: its next table. May repeat."),
+    ] = None,
     all_values: Annotated[
         bool, typer.Option("--all-values", help="For method work: give the numbers that would be withheld.")
     ] = False,
@@ -31,11 +35,16 @@ def predict(
 
     files = list_files(files)
     if output:
-        require_table_path(output, inputs=(Path(method), *files))
-    answers = FileAnswers(load_method(method), files, options, all_values=all_values)
+        require_table_path(output, inputs=(Path(method), *files, *(fuse or ())))
+    if fuse:
+        from herbscan.appliance.fused_answers import FusedAnswers
+
+        answers: FileAnswers = FusedAnswers(load_method(method), files, fuse, options, all_values=all_values)
+    else:
+        answers = FileAnswers(load_method(method), files, options, all_values=all_values)
     write_rows(answers.rows(), output)
     for warning in answers.warnings:
         warn(warning)
     if output:
         typer.echo(f"Wrote {output}: {answers.tally()}.", err=True)
-    require_all_read(answers.refusals, len(files))
+    require_all_read(answers.refusals, len(files) + len(list_files(fuse or ())))
