@@ -9,6 +9,7 @@ from herbscan.appliance.commands.limits import limits
 from herbscan.appliance.commands.predict import predict
 from herbscan.appliance.commands.qualify import qualify
 from herbscan.appliance.commands.read import read
+from herbscan.appliance.commands.recompute import recompute
 from herbscan.appliance.commands.report import report
 from herbscan.appliance.commands.results import results
 from herbscan.appliance.commands.scan import scan
@@ -25,6 +26,7 @@ app.command()(instrument)
 app.command()(limits)
 app.command()(results)
 app.command()(report)
+app.command()(recompute)
 app.command()(predict)
 app.command()(read)
 app.command()(simulate)

@@ -1,0 +1,51 @@
+"""`herbscan recompute`."""
+
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+
+def recompute(
+    context: typer.Context,
+    result_ids: Annotated[list[int] | None, typer.Argument(metavar="[RESULT_ID]...", show_default=False)] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every result that has an answer.")] = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Work stored results out again from their raw scans and method."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.recompute import answered, recompute_all
+    from herbscan.appliance.terminal import print_columns, print_json
+
+    if every == bool(result_ids):
+        raise typer.BadParameter(_("Give result numbers or --all."))
+    count, differing, rows = 0, 0, []
+    with opened_lab(context, lab) as records:
+        for again in recompute_all(records, records.results_by_id(result_ids) if result_ids else answered(records)):
+            count, differing = count + 1, differing + (not again.agrees)
+            if every and again.agrees:
+                continue
+            if as_json:
+                rows.append(again.row())
+                continue
+            print(again.text())
+            figures = again.figures if len(result_ids or ()) == 1 else again.differences
+            lines = [
+                (own.name, str(own.stored), str(own.recomputed), "" if own.agrees else _("differs"))
+                for own in figures
+                if own.stored not in (None, "") or not own.agrees
+            ]
+            if lines:
+                print_columns([("", _("Stored"), _("Recomputed"), ""), *lines])
+    summary = _("Results recomputed: {count}. Differing: {differing}.", count=count, differing=differing)
+    if as_json:
+        print_json({"recomputed": count, "differing": differing, "results": rows})
+    if differing:
+        raise HerbscanError(summary)
+    if every and not as_json:
+        print(summary)

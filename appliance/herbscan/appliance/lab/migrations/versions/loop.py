@@ -1,0 +1,86 @@
+"""HPLC values, decisions after a failed check, and what the LIMS was told."""
+
+from alembic import op
+from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, ForeignKey, Index, Integer, String, Text
+
+revision = "0003"
+down_revision = "0002"
+
+RowId = BigInteger().with_variant(Integer, "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "assays",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
+        Column("sample_id", Text, nullable=False, index=True),
+        Column("simulated", Boolean, nullable=False),
+        Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False),
+        Column("instrument_model", Text, nullable=False),
+        Column("instrument_serial", Text, nullable=False),
+        Column("contents", JSON, nullable=False),
+        Column("basis", Text, nullable=False),
+        Column("verdict", Text),
+        Column("source", Text, nullable=False),
+        Column("source_sha256", String(64), nullable=False),
+        Column("author", Text),
+        Column("reason", Text, nullable=False),
+        Index("ix_assays_chart", "simulated", "method_sha256", "instrument_model", "instrument_serial", "result_id"),
+    )
+    op.create_table(
+        "drift_notes",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("simulated", Boolean, nullable=False),
+        Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False),
+        Column("instrument_model", Text, nullable=False),
+        Column("instrument_serial", Text, nullable=False),
+        Column("last_assay_id", RowId, ForeignKey("assays.id"), nullable=False),
+        Column("author", Text),
+        Column("note", Text, nullable=False),
+    )
+    op.create_table(
+        "dispositions",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("failure_id", RowId, ForeignKey("logbook.id"), nullable=False, index=True),
+        Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
+        Column("sample_id", Text, nullable=False),
+        Column("decision", Text, nullable=False),
+        Column("author", Text),
+        Column("reason", Text, nullable=False),
+    )
+    op.create_table(
+        "lims_files",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("simulated", Boolean, nullable=False),
+        Column("number", Integer, nullable=False),
+        Column("trail_number", RowId, nullable=False),
+        Index("ix_lims_files_number", "simulated", "number", unique=True),
+    )
+    op.create_table(
+        "lims_records",
+        Column("id", RowId, primary_key=True),
+        Column("file_id", RowId, ForeignKey("lims_files.id"), nullable=False, index=True),
+        Column("result_id", RowId, ForeignKey("results.id"), nullable=False),
+        Column("revision", Integer, nullable=False),
+        Column("status", Text, nullable=False),
+        Column("record", JSON, nullable=False),
+        Index("ix_lims_records_revision", "result_id", "revision", unique=True),
+    )
+    op.create_table(
+        "lims_deliveries",
+        Column("id", RowId, primary_key=True),
+        Column("at_utc", DateTime, nullable=False),
+        Column("utc_offset_min", Integer, nullable=False),
+        Column("file_id", RowId, ForeignKey("lims_files.id"), nullable=False, index=True),
+        Column("path", Text, nullable=False),
+        Column("sha256", String(64), nullable=False),
+    )
