@@ -15,6 +15,7 @@ from herbscan.training.commands.options import (
     ContentColumns,
     Exclude,
     Files,
+    Fuse,
     GroupColumn,
     OriginColumn,
     Pdf,
@@ -34,6 +35,7 @@ Names = list[str] | None
 @with_read_flags
 def compare(
     files: Files,
+    fuse: Fuse = None,
     reference: Reference = None,
     origin: OriginColumn = None,
     content: ContentColumns = None,
@@ -92,9 +94,11 @@ def compare(
     from herbscan.training.compare import comparison, report, summary, words
 
     output = pdf_path(output, "comparison", as_json=as_json)
-    require_outputs((output,), (*files, reference, config, exclude))
+    require_outputs((output,), (*files, *(fuse or ()), reference, config, exclude))
     settings = load_config(files, preset, config, origin, content, group)
-    samples = load_study(files, reference, options, settings, exclude, guess_columns=True, split_column=test_column)
+    samples = load_study(
+        files, reference, options, settings, exclude, fuse, guess_columns=True, split_column=test_column
+    )
     with progress_bar(_("Comparing")) as advance:
         record = comparison.compare(samples, plan, advance)
     for note in record.notes[len(samples.notes) :]:

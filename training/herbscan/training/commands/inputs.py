@@ -53,11 +53,16 @@ def load_study(
     options: ReadOptions,
     config: "Config",
     exclude: Path | None,
+    fuse: Sequence[Path] | None = None,
     **reading: Any,
 ) -> "Study":
     from herbscan.training.study import Reading, read_study
 
     study = read_study(files, reference, options, config, exclude, Reading(**reading))
+    if fuse:
+        from herbscan.training.fusion import fuse_study
+
+        study = fuse_study(study, files[0], fuse, options, config)
     for note in study.notes:
         warn(note)
     return study

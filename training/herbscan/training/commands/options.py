@@ -15,6 +15,10 @@ def _speak(language: Language) -> Language:
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of spectra.")]
 MethodName = Annotated[str, typer.Argument(metavar="METHOD", help="A .hsm file, or the word demo.")]
+Fuse = Annotated[
+    list[Path] | None,
+    typer.Option("--fuse", metavar="FILE", help="Another instrument's table of the same samples. May repeat."),
+]
 Reference = Annotated[
     Path | None, typer.Option("--reference", metavar="FILE", help="A sheet of reference values, joined by ID.")
 ]

@@ -24,7 +24,6 @@ from herbscan.training.twins import find_twins, join_twins
 from herbscan.training.validation import pitfalls
 from herbscan.training.validation.figures import data_sha256
 from herbscan.training.validation.findings import gravest_first
-from herbscan.training.validation.importance import parts_of
 from herbscan.training.validation.of_training import data_findings
 from herbscan.training.workers import workers
 
@@ -48,7 +47,6 @@ def compare(study: Study, plan: Plan, advance: Callable[[float], None] = lambda 
     study = replace(study, data=join_twins(study.data, twins))
     evidence = _gather(study, plan, targets, given, advance)
     data, rounds, answers = study.data, evidence.rounds, evidence.answers
-    parts = parts_of(data.grid) if plan.importance else []
     return Comparison(
         study=plan.study,
         simulated=study.simulated,
@@ -66,7 +64,6 @@ def compare(study: Study, plan: Plan, advance: Callable[[float], None] = lambda 
         targets=_judge(
             study, plan, [target for target in targets if any(one.learns(target) for one in answers)], evidence
         ),
-        parts=[data.grid.describe(part.start, part.stop - 1) for part in parts],
         curves=[
             Curve(recipe=entry.name, target=curve.target, training=curve.training, held_out=curve.watched)
             for entry, own in answers.items()
@@ -184,7 +181,7 @@ def _results(target: Target, errors: dict[Entry, float], p_values: Floats | None
                 standing=standing,
                 p_value=p_value,
                 beaten_by=[other.name for other in differing if errors[other] < errors[entry]],
-                importance=answers.importance.get(target.name, np.empty(0)).tolist(),
+                importance=answers.importance.get(target.name, {}),
             )
         )
     return results

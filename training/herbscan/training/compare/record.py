@@ -19,7 +19,7 @@ class Result(Frozen):
     standing: Standing
     p_value: float | None  # against the best, adjusted for the whole table
     beaten_by: tuple[str, ...]  # by more than noise
-    importance: tuple[float, ...] = ()  # the rise in error when each of the record's `parts` is shuffled
+    importance: dict[str, float] = Field(default_factory=dict)  # each part's rise in error, largest first
 
 
 class PermutationTest(Frozen):
@@ -83,7 +83,6 @@ class Comparison(Frozen):
     excluded: dict[str, str]
     origins: tuple[str, ...]
     targets: tuple[TargetResults, ...]
-    parts: tuple[str, ...] = ()
     curves: tuple[Curve, ...] = ()
     seconds: dict[str, float]  # of processor time, for one fit
     skipped: dict[str, str] = Field(default_factory=dict)

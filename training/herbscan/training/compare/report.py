@@ -36,7 +36,7 @@ def comparison_report(product: Product, record: Comparison, language: Language =
             _confusion(product, record),
             _scatters(titled),
             _permutation_tests(titled),
-            _importance(record, titled),
+            _importance(titled),
             _domain_scans(titled),
             _loss_curves(record),
             excluded(record.excluded),
@@ -123,14 +123,14 @@ def _permutation_tests(titled: Titled) -> Section | None:
     return section("panels", _("Permutation test"), note=note, panels=panels) if panels else None
 
 
-def _importance(record: Comparison, titled: Titled) -> Section | None:
+def _importance(titled: Titled) -> Section | None:
     rows = []
     for title, target in titled:
-        rises = np.array(target.best_result.importance)
-        if leading := [part for part in np.argsort(-rises)[: 2 * NAMED_FEATURES].tolist() if rises[part] > 0]:
-            rows.append(
-                (f"{title} · {target.best}", [(record.parts[part], rises[part] / rises.max()) for part in leading])
-            )
+        leading = [(part, rise) for part, rise in target.best_result.importance.items() if rise > 0][
+            : 2 * NAMED_FEATURES
+        ]
+        if leading:
+            rows.append((f"{title} · {target.best}", [(part, rise / leading[0][1]) for part, rise in leading]))
     note = _(
         "How much the best recipe's held-out error rises when one part is shuffled among the samples, as a share of "
         "the largest rise."

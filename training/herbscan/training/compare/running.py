@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.language import _
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training.compare.entries import Entry
@@ -26,7 +27,7 @@ class Answers:
     outputs: Floats  # a row for each of `held_out(rounds)`
     seconds: float
     curves: list[LossCurve]
-    importance: dict[str, Floats]  # by target: the rise in error for each part
+    importance: dict[str, dict[str, float]]  # by target, then by part
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Run:
     ) -> None:
         learn, data, part = entry.recipe.learner(), entry.view(data), job.part(1 / len(rounds))
         self._probed = [target for target in probed if entry.learns(target)]
+        self._parts = list(_named_parts(data))
         shuffled_rows = -(-SHUFFLED_ROWS // len(rounds)) if probed else 0
         self._fits = [pool.submit(_fit, learn, data, one, part, one is rounds[0], shuffled_rows) for one in rounds]
 
@@ -71,7 +73,12 @@ class Run:
             outputs=np.vstack([fit.outputs for fit in fits]),
             seconds=float(np.mean([fit.seconds for fit in fits])),
             curves=fits[0].curves,
-            importance={name: error[1:] - error[0] for name, error in errors.items()},
+            importance={
+                name: dict(
+                    sorted(zip(self._parts, (error[1:] - error[0]).tolist(), strict=True), key=lambda pair: -pair[1])
+                )
+                for name, error in errors.items()
+            },
         )
 
 
@@ -81,6 +88,16 @@ def fit_and_answer(learn: Learner, data: DataSet, one: Round, job: Job) -> tuple
     if not np.isfinite(outputs).all():
         raise HerbscanError(_("Some of its answers are not numbers."))
     return models, outputs
+
+
+def _named_parts(data: DataSet) -> dict[str, slice]:
+    if not isinstance(grid := data.grid, FusedGrid):
+        return {grid.describe(part.start, part.stop - 1): part for part in parts_of(grid)}
+    return {
+        f"{table.grid.describe(part.start, part.stop - 1)} ({table.name})": slice(at + part.start, at + part.stop)
+        for table, (at, _stop) in zip(grid.tables, grid.spans, strict=True)
+        for part in parts_of(table.grid)
+    }
 
 
 def _fit(learn: Learner, data: DataSet, one: Round, job: Job, is_watched: bool, shuffled_rows: int) -> _Fit:
@@ -95,5 +112,5 @@ def _fit(learn: Learner, data: DataSet, one: Round, job: Job, is_watched: bool, 
     rng = np.random.default_rng(job.seed)
     samples = np.resize(rng.permutation(np.flatnonzero(one.test)), shuffled_rows)
     own, other = data.means[samples], data.means[rng.permutation(samples)]
-    shuffled = [predict(models, with_part_of(other, own, part)) for part in parts_of(data.grid)]
+    shuffled = [predict(models, with_part_of(other, own, part)) for part in _named_parts(data).values()]
     return _Fit(outputs, seconds, curves, samples, [predict(models, own), *shuffled])

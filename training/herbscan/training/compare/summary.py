@@ -1,16 +1,15 @@
 """A comparison on the terminal."""
 
-import numpy as np
-
 from herbscan.models.language import _, listed, sentences
 from herbscan.training.compare import words
 from herbscan.training.compare.record import Comparison, TargetResults
+from herbscan.training.knn_domain import PUBLISHED
 from herbscan.training.pages import share_text
 from herbscan.training.summary import counts_text
 from herbscan.training.terminal import print_table
 
 NAMED_PARTS = 3
-PUBLISHED_K, PUBLISHED_Z = 6, 1.6
+PUBLISHED_K, PUBLISHED_Z = int(PUBLISHED["k"]), PUBLISHED["z"]
 
 
 def print_comparison(record: Comparison) -> None:
@@ -26,7 +25,7 @@ def print_comparison(record: Comparison) -> None:
         _print(words.overview_table(contents))
     print()
     for target in record.targets:
-        print(f"{_title(target)} – {sentences(words.conclusion(target), *_probes(record, target))}")
+        print(f"{_title(target)} – {sentences(words.conclusion(target), *_probes(target))}")
     print(words.method_text(record))
     for remark in words.remarks(record):
         print(f"! {remark}")
@@ -41,7 +40,7 @@ def _print(table: words.Table) -> None:
     print_table(headings, ([cell if isinstance(cell, str) else cell["text"] for cell in row] for row in rows))
 
 
-def _probes(record: Comparison, target: TargetResults) -> list[str]:
+def _probes(target: TargetResults) -> list[str]:
     found = []
     if test := target.permutation_test:
         found.append(
@@ -52,8 +51,7 @@ def _probes(record: Comparison, target: TargetResults) -> list[str]:
                 p=test.p_value,
             )
         )
-    rises = target.best_result.importance
-    if leading := [record.parts[part] for part in np.argsort(rises)[::-1][:NAMED_PARTS] if rises[part] > 0]:
+    if leading := [part for part, rise in target.best_result.importance.items() if rise > 0][:NAMED_PARTS]:
         found.append(_("The best leans most on {parts}.", parts=listed(leading)))
     if (scan := target.domain_scan) and PUBLISHED_K in scan.k:
         row, column = scan.k.index(PUBLISHED_K), scan.z.index(PUBLISHED_Z)
