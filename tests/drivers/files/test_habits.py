@@ -6,7 +6,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herbscan.drivers.files import ReadOptions, read_table
+from herbscan.drivers.files import ReadOptions, read_table, read_tables
 from herbscan.drivers.files.fixed_decimals import parse_fixed
 from herbscan.drivers.files.references import join_references
 from herbscan.models.errors import HerbscanError
@@ -105,6 +105,11 @@ def test_a_caption_or_a_preamble_states_unit_and_signal(save):
     assert (spectra.unit, spectra.signal) == (AxisUnit.NM, Signal.ABSORBANCE)
 
 
+def test_the_unit_in_the_title_of_spectra_is_not_that_of_a_content(save):
+    table = read_table(save([["Reflectance (%)"], *in_rows(["sample_id", "GA"], zip(IDS, MG_PER_G, strict=True))]))
+    assert (list(table.columns), table.spectra.signal) == (["GA"], Signal.REFLECTANCE_PERCENT)
+
+
 def test_commas_for_both_columns_and_decimals_are_refused(save):
     with pytest.raises(HerbscanError, match="both its columns and its decimals"):
         read_table(save(text(in_columns(scans=1)).replace(".", ",")))
@@ -113,6 +118,17 @@ def test_commas_for_both_columns_and_decimals_are_refused(save):
 def test_a_last_number_that_is_cut_short_is_named(save):
     assert not read_table(save(text(in_rows())[:-1])).problems
     assert read_table(save(text(in_rows())[:-4])).problems == {3: "line 5 of lot.csv ends inside its last number"}
+    with pytest.raises(HerbscanError, match="cut off in line 121"):
+        read_table(save(text(in_columns(["nm", *IDS]))[:-4]))
+
+
+def test_every_bad_file_among_several_is_named(save):
+    paths = [save(in_rows()), save("Dear all,\nthe scans are attached.\n", "letter.txt"), save("", "empty.csv")]
+    paths.append(save(text(in_rows())[:-200], "cut.csv"))
+    with pytest.raises(
+        HerbscanError, match=r"(?s)empty.csv: it is empty.*cut.csv is cut off.*letter.txt: it has no wavelength.*\(1\)"
+    ):
+        read_tables(paths)
 
 
 def test_cells_merged_down_count_for_each_row(tmp_path):

@@ -241,3 +241,7 @@ def test_one_scans_text_export_gives_its_result_column(read, head, row, sample_i
 def test_an_opus_parameter_of_negative_length_is_refused(read):
     with pytest.raises(HerbscanError, match="negative length"):
         read(made.opus(ROWS).replace(struct.pack("<4shh", b"LXV", 1, 4), struct.pack("<4shh", b"LXV", 1, -4)))
+
+
+def test_jcamp_saved_as_utf_16_is_still_jcamp(read):
+    np.testing.assert_array_equal(read(made.jcamp(ROWS, form="plain").decode().encode("utf-16")).spectra.values, ROWS)

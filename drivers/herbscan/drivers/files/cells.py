@@ -11,6 +11,7 @@ from typing import Literal, Self
 
 from herbscan.drivers.files.options import DecimalMark
 
+FEWEST_ALIKE_CELLS = 30
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,' ’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -75,6 +76,12 @@ def is_number(text: str) -> bool:
 
 def filled(cells: list[str]) -> int:
     return len(cells) - list(map(str.strip, cells)).count("")
+
+
+def ends_cut_short(cells: list[str]) -> bool:
+    """Whether the last of many numbers has fewer decimals than all the others, which have the same."""
+    *others, last = (len(cell.strip().replace(",", ".").partition(".")[2]) for cell in cells)
+    return len(others) >= FEWEST_ALIKE_CELLS and len(set(others)) == 1 and last < others[0]
 
 
 def why_no_number(text: str) -> str:

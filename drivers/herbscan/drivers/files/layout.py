@@ -8,7 +8,7 @@ from statistics import median_high
 
 import numpy as np
 
-from herbscan.drivers.files.cells import Notation, filled, fold, is_number
+from herbscan.drivers.files.cells import Notation, ends_cut_short, filled, fold, is_number
 from herbscan.drivers.files.headers import (
     LOWEST_WAVELENGTH,
     find_axis,
@@ -203,7 +203,7 @@ def _rows_from(sheet: Sheet, first: list[str], margin: int, arrange: Arrange) ->
         if len(body) > MAX_POINTS + MOST_OTHER_ROWS:
             raise FileError(sheet.path, f"its spectra pass the limit of {MAX_POINTS:,} points. Export a coarser step.")
     is_short = filled(body[-1]) < filled(body[-2]) and any(map(is_number, body[-1][:1]))
-    if is_short and sheet.lacks_last_line_end():
+    if (is_short or ends_cut_short([cells[-1] for cells in body if cells])) and sheet.lacks_last_line_end():
         raise FileError(sheet.path, f"it is cut off in line {record.line:,}. Copy or export it again.")
     return body
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from herbscan.drivers.files.cells import fold, listed
-from herbscan.drivers.files.inputs import open_inputs
+from herbscan.drivers.files.inputs import cut_off_files, open_inputs
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.drivers.files.replicates import find_copies, find_namesakes, without_rows
 from herbscan.drivers.files.scan_file import FileError, ScanFile
@@ -21,23 +21,36 @@ from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Indices, Signal, Spectra
 
 CHUNK_VALUES = 2_000_000
+NO_WAVELENGTHS = "it has no wavelength columns, unlike the other files. Leave it out."
 
 
 def read_table(path: Path | str, options: ReadOptions = AS_FOUND) -> Table:
-    return read_tables([path], options)
+    """A table that is cut off gives its whole rows, and the last among its `problems`."""
+    return _read([Path(path)], options, refuses_cut_off=False)
 
 
 def read_tables(paths: Iterable[Path | str], options: ReadOptions = AS_FOUND) -> Table:
     """Files and folders as one table. If any file is bad, the error names every such file."""
-    named = list(map(Path, paths))
+    return _read(list(map(Path, paths)), options, refuses_cut_off=True)
+
+
+def _read(named: list[Path], options: ReadOptions, *, refuses_cut_off: bool) -> Table:
     with ExitStack() as stack:
         inputs = open_inputs(named, options, stack)
+        if refuses_cut_off:
+            inputs.refusals += cut_off_files(inputs)
+            inputs.files = [file for file in inputs.files if not file.is_cut_off]
+        if any(file.blank is not None for file in inputs.files):
+            for file in [file for file in inputs.files if file.blank is None and file.path in named]:
+                inputs.files.remove(file)
+                inputs.refusals.append(f"Cannot read {file.path}: {NO_WAVELENGTHS}")
         if inputs.refusals:
-            others = f"The other files ({len({file.path for file in inputs.files}):,}) are sound."
-            raise HerbscanError("\n".join([*inputs.refusals, f"{others} Mend these, or leave them out."]))
+            sound = len({file.path for file in inputs.files})
+            others = [f"The other files ({sound:,}) are sound. Mend these, or leave them out."] if sound else []
+            raise HerbscanError("\n".join(inputs.refusals + others))
         files, notes = inputs.files, []
         # A folder of spectra often holds its reference sheet too.
-        sheets = [file for file in files if file.blank is None and file.path not in named]
+        sheets = [file for file in files if file.blank is None]
         if sheets and any(file.blank is not None for file in files):
             files = [file for file in files if file not in sheets]
             notes = [f"Not read as spectra, having no wavelengths: {listed(file.path.name for file in sheets)}."]
@@ -91,7 +104,7 @@ def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
     blanks = []
     for file in kinds:
         if file.blank is None:
-            raise FileError(file.path, "it has no wavelength columns, unlike the other files. Leave it out.")
+            raise FileError(file.path, NO_WAVELENGTHS)
         blanks.append(file.blank)
     # What one file states is kept, so that a conflict between two others cannot hide behind one that states nothing.
     grids = [Grid.of(blank) for blank in sorted(blanks, key=lambda blank: len(blank.axis))]

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from herbscan.drivers.files.cells import Notation, as_typed, filled, fold, is_number, listed, quoted
+from herbscan.drivers.files.cells import Notation, as_typed, ends_cut_short, filled, fold, is_number, listed, quoted
 from herbscan.drivers.files.headers import (
     find_axis,
     mentioned_signal,
@@ -32,7 +32,6 @@ from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal, Spectra
 NOTATION_CELLS = 1000
 QUOTED_BYTES = 1000
 SMOOTH_STEP_RATIO = 3
-FEWEST_ALIKE_CELLS = 30
 _BYTE = np.dtype(np.uint8)
 _NOTE = re.compile(r"#\D|\S+\s+\S+\s|.*[:：]|\W+$")
 _DAMAGED_POINT = re.compile(r"#.+|[\dOIl][\d.,]*[^\d\s]{0,2}[\d.,]+|\d{3}.*")
@@ -236,29 +235,29 @@ class _Body:
         )
 
     def _ends_in_a_number(self, row: int) -> bool:
-        """The file stops without a line end, in a number with fewer decimals than all the others of its spectrum."""
         is_last = row == len(self._rows) - 1 and len(self._headers) - 1 not in self._others
-        if not is_last or row in self._misshapen or not self._sheet.lacks_last_line_end():
-            return False
-        *others, last = (len(cell.strip().partition(self._notation.mark)[2]) for cell in self._text.cells(row))
-        return len(others) >= FEWEST_ALIKE_CELLS and len(set(others)) == 1 and last < others[0]
+        is_open = is_last and row not in self._misshapen and self._sheet.lacks_last_line_end()
+        return is_open and ends_cut_short(self._text.cells(row))
 
     def _columns(self, id_position: int | None, kept: list[int]) -> dict[str, list[str]]:
-        """A header that is used twice gets its column's number, so that neither column hides the other.
-
-        Numbers without a unit of their own get that of the caption over them, or of a title or a note.
-        """
+        """A header that is used twice gets its column's number, so that neither column hides the other."""
         uses, columns = Counter(self._headers[column] for column in self._others), {}
-        remarks = ["".join(cells) for cells in self._above if filled(cells) == 1 and cells[0].strip()]
-        remarks += ["".join(self._rows[row]) for row in self._notes]
         for position, column in enumerate(self._others):
             if (header := self._headers[column]) and position != id_position:
                 name, cells = header, [self._rows[row][position] for row in kept]
-                unit = remarked_unit([caption_over(self._above, column), *remarks])
+                unit = self._remarked_unit(column)
                 if unit and not split_unit(name)[1] and fold(name) != "simulated" and any(map(is_number, cells)):
                     name += f" ({unit})"
                 columns[name if uses[header] == 1 else f"{name} #{column + 1}"] = cells
         return columns
+
+    def _remarked_unit(self, column: int) -> str:
+        """From the caption over the column, a title or a note, unless that may be meant for the spectra."""
+        caption = caption_over(self._above, column)
+        if self._axis is not None:
+            return "" if caption == caption_over(self._above, self._axis.columns[0]) else remarked_unit([caption])
+        titles = ["".join(cells) for cells in self._above if filled(cells) == 1 and cells[0].strip()]
+        return remarked_unit([caption, *titles, *("".join(self._rows[row]) for row in self._notes)])
 
     def _id_position(self) -> int | None:
         """The ID's place among the other columns."""

@@ -30,7 +30,8 @@ Block = dict[str, str]
 
 
 def is_jcamp(head: bytes) -> bool:
-    return bool(re.search(rb"(?i)(?:\A(?:\xef\xbb\xbf)?|[\r\n])[ \t]*##(?:TITLE|JCAMP.?DX) *=", head))
+    letters = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")  # whatever form of Unicode it was saved in
+    return bool(re.search(rb"(?i)(?:\A|[\r\n])[ \t]*##(?:TITLE|JCAMP.?DX) *=", letters))
 
 
 def read(content: Content) -> Iterator[Scan]:
