@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 import onnxruntime
 
+from herbscan.models.derivation import through_lines
 from herbscan.models.method import ByScans, Graph, Method
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices
@@ -128,12 +129,13 @@ def interpret(method: Method, outputs: Floats, scans: Indices) -> Numbers:
 
     probabilities = softmax(scores * (method.origin.sharpness if method.origin else 0))
     untested = np.zeros(len(outputs))
+    is_scaled = method.domain.neighbours and not method.transfer  # a transfer widens that rule's threshold
     return Numbers(
         values=values,
         low=np.maximum(values - half_widths, floors(method.product)),
         high=values + half_widths,
         probabilities=probabilities,
-        distance_score=distances[:, 0] / (1 if method.domain.neighbours else at_scans(limits.distance)),
+        distance_score=distances[:, 0] / (1 if is_scaled else at_scans(limits.distance)),
         noise_score=distances[:, 1] / at_scans(limits.noise) if limits.noise else untested,
         shift_score=distances[:, -1] / at_scans(limits.shift) if limits.shift else untested,
         origin_score=(
@@ -152,5 +154,21 @@ class Engine:
 
     def numbers(self, means: Floats, scans: Indices) -> Numbers:
         """`means` holds each sample's mean spectrum, and `scans` how many scans went into it."""
-        views = Views(means)
-        return interpret(self._method, np.hstack([runner.run(views) for runner in self._runners]), scans)
+        method = self._method
+        if method.transfer:
+            outputs = method.transfer.outputs(means, self.model_outputs, self.domain_outputs)
+        else:
+            outputs = _run(self._runners, means)
+        return interpret(method, through_lines(method.lines, method.product, outputs), scans)
+
+    def model_outputs(self, spectra: Floats) -> Floats:
+        """As trained: with no transfer, slope or bias."""
+        return _run(self._runners[:-1], spectra)
+
+    def domain_outputs(self, spectra: Floats) -> Floats:
+        return _run(self._runners[-1:], spectra)
+
+
+def _run(runners: list[GraphRunner], spectra: Floats) -> Floats:
+    views = Views(spectra)
+    return np.hstack([np.empty((len(spectra), 0)), *(runner.run(views) for runner in runners)])

@@ -5,6 +5,7 @@ from typing import Final, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from herbscan.models.derivation import Ancestor, Line, Transfer
 from herbscan.models.frozen import Frozen
 from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
@@ -119,6 +120,9 @@ class Method(Frozen):
     widening: float = Field(default=0, ge=0)  # intervals grow as (distance / typical distance) ** widening
     domain: Domain
     domain_limits: DomainLimits
+    transfer: Transfer | None = None
+    lines: dict[str, Line] = Field(default_factory=dict)  # by measured content
+    ancestors: tuple[Ancestor, ...] = ()  # oldest first
     known_answers: tuple[KnownAnswer, ...] = ()
 
     @property
