@@ -9,6 +9,8 @@ from herbscan.training.commands.fit import fit
 from herbscan.training.commands.preset import preset
 from herbscan.training.commands.recipes import recipes
 from herbscan.training.commands.report import report
+from herbscan.training.commands.select import select
+from herbscan.training.commands.transfer import adjust, transfer
 from herbscan.training.commands.validate import validate
 
 app = typer.Typer(
@@ -23,6 +25,9 @@ app.command()(validate)
 app.command()(report)
 app.command()(compare)
 app.command()(explore)
+app.command()(select)
+app.command()(transfer)
+app.command()(adjust)
 app.command()(recipes)
 app.command()(preset)
 

@@ -44,13 +44,13 @@ def _within_family(members: Sequence[Member], number: int) -> Weights:
     products = residuals @ residuals.T + 1e-30 * np.eye(len(members))
     errors = products.diagonal()
     merit = (errors.min() / errors) ** SHARPNESS
-    stacked = _on_simplex((products + DIAGONAL * np.diag(errors)) / errors.min())
+    stacked = on_simplex((products + DIAGONAL * np.diag(errors)) / errors.min())
     is_origin = members[0].solutions[number].residuals.shape[1] > 1
     share = MERIT_SHARE_ORIGIN if is_origin else MERIT_SHARE_CONTENT
     return dict(zip(members, (share * merit / merit.sum() + (1 - share) * stacked).tolist(), strict=True))
 
 
-def _on_simplex(products: Floats) -> Floats:
+def on_simplex(products: Floats) -> Floats:
     """The weights w ≥ 0, adding up to 1, that make w @ products @ w least."""
     lower = np.linalg.cholesky(products)
     weights: Floats = nnls(lower.T, np.linalg.solve(lower, np.ones(len(lower))), maxiter=100 * len(lower))[0]

@@ -1,0 +1,38 @@
+"""`herbscan predict` for notebooks and scripts. It needs neither the training extra nor Qt. See docs/python.md."""
+
+from collections.abc import Sequence
+from os import fspath
+from typing import Any
+
+from herbscan.appliance.file_answers import FileAnswers
+from herbscan.appliance.fused_answers import FusedAnswers
+from herbscan.drivers.files.in_memory import Data, FilePath, Scans, as_files, warn_caller
+from herbscan.drivers.files.inputs import list_files
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions
+from herbscan.models.errors import HerbscanError
+from herbscan.models.method_file import load_method
+
+__all__ = ["HerbscanError", "ReadOptions", "Scans", "predict"]
+
+
+def predict(
+    method: FilePath,
+    data: Data,
+    *,
+    fuse: Sequence[Data] = (),
+    all_values: bool = False,
+    options: ReadOptions = AS_FOUND,
+) -> list[dict[str, Any]]:
+    """One row for each sample, with the command's columns. What is withheld is None."""
+    method_file = load_method(fspath(method))
+    with as_files() as files:
+        paths = list_files(files.of(data, "data"))
+        if others := [path for number, table in enumerate(fuse, 1) for path in files.of(table, f"fuse{number}")]:
+            answers: FileAnswers = FusedAnswers(method_file, paths, others, options, all_values=all_values)
+        else:
+            answers = FileAnswers(method_file, paths, options, all_values=all_values)
+        rows = list(answers.rows())
+    if answers.refusals:
+        raise HerbscanError("\n".join(answers.refusals))
+    warn_caller(answers.warnings)
+    return rows

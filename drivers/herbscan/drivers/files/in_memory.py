@@ -1,0 +1,118 @@
+"""Arrays and data frames as files, so that the Python API reads and checks them exactly as the commands do."""
+
+import csv
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+
+@dataclass(frozen=True, eq=False)
+class Scans:
+    """`values` has a row for each scan. Rows that share an ID are one sample; without `ids` each row is its own.
+
+    `columns` holds reference values, origins or groups, with one entry for each row.
+    """
+
+    values: ArrayLike
+    axis: ArrayLike
+    ids: ArrayLike | None = None
+    columns: Mapping[str, ArrayLike] = field(default_factory=dict)
+
+
+class Frame(Protocol):
+    """A pandas or Polars data frame, laid out like a table of spectra."""
+
+    @property
+    def columns(self) -> Any: ...
+
+    def to_numpy(self) -> Any: ...
+
+
+FilePath = str | PathLike[str]
+Data = FilePath | Sequence[FilePath] | Frame | Scans
+
+
+class Files:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def of(self, data: Data | None, name: str) -> list[Path]:
+        """`name` is what messages will call data that came from memory."""
+        if data is None:
+            return []
+        if isinstance(data, str | PathLike):
+            return [Path(data)]
+        if isinstance(data, Sequence) and data and all(isinstance(path, str | PathLike) for path in data):
+            return list(map(Path, data))
+        path = self._folder / f"{name}.csv"
+        if isinstance(data, Scans):
+            _write_scans(data, path)
+        elif hasattr(data, "write_csv"):
+            data.write_csv(path)
+        elif hasattr(data, "to_csv") and hasattr(data, "columns"):
+            _write_pandas(data, path)
+        else:
+            raise HerbscanError(
+                _(
+                    "Cannot read {name}, which is of type {kind}. Give a path, a list of paths, a data frame, or an "
+                    "array as Scans(values, axis).",
+                    name=name,
+                    kind=type(data).__name__,
+                )
+            )
+        return [path]
+
+    def one(self, data: FilePath | Frame | None, name: str) -> Path | None:
+        return next(iter(self.of(data, name)), None)
+
+
+@contextmanager
+def as_files() -> Iterator[Files]:
+    with TemporaryDirectory(prefix="herbscan-") as folder:
+        yield Files(Path(folder))
+
+
+def warn_caller(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+
+
+def _write_pandas(frame: Any, path: Path) -> None:
+    """An index that has a name or holds text is data; row numbers are not."""
+    if not any(frame.index.names) and frame.index.dtype.kind not in "iu" and "sample_id" not in frame.columns:
+        frame = frame.rename_axis("sample_id")
+    frame.to_csv(path, index=any(frame.index.names), encoding="utf-8")
+
+
+def _write_scans(scans: Scans, path: Path) -> None:
+    values, axis = np.atleast_2d(np.asarray(scans.values, dtype=float)), np.asarray(scans.axis)
+    ids = np.arange(1, len(values) + 1) if scans.ids is None else scans.ids
+    columns = {name: np.asarray(cells, dtype=object) for name, cells in {"sample_id": ids, **scans.columns}.items()}
+    shapes = {"axis": (axis.shape, values.shape[1:])}
+    shapes |= {name: (cells.shape, values.shape[:1]) for name, cells in columns.items()}
+    for name, (shape, wanted) in shapes.items():
+        if shape != wanted or values.ndim != 2:
+            raise HerbscanError(
+                _(
+                    "The values have the shape {values} and {name} has {shape}. Give a row for each scan and a column "
+                    "for each point of the axis.",
+                    values=values.shape,
+                    name=name,
+                    shape=shape,
+                )
+            )
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        table = csv.writer(stream)
+        table.writerow([*columns, *axis.tolist()])
+        table.writerows([*cells, *row.tolist()] for row, *cells in zip(values, *columns.values(), strict=True))

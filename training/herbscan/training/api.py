@@ -1,0 +1,249 @@
+"""The `herbscan-train` commands for notebooks and scripts. See docs/python.md.
+
+Each function runs its command's own code and returns what that prints with `--json`. Warnings become Python's.
+"""
+
+from collections.abc import Sequence
+from os import fspath
+from pathlib import Path
+from typing import Any
+
+from herbscan.drivers.files.in_memory import Data, FilePath, Frame, Scans, as_files, warn_caller
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import Language, _
+from herbscan.models.method_file import load_method
+from herbscan.models.whole_file import whole_file
+from herbscan.training import fit as fitting
+from herbscan.training.commands.explore import MapName
+from herbscan.training.commands.inputs import load_config, require_outputs
+from herbscan.training.compare import comparison
+from herbscan.training.compare.plan import Plan
+from herbscan.training.compare.report import comparison_report
+from herbscan.training.config import Config
+from herbscan.training.explore import exploration
+from herbscan.training.explore.report import exploration_report
+from herbscan.training.fusion import fuse_study
+from herbscan.training.recipes import find_recipe
+from herbscan.training.shortlist import shortlist
+from herbscan.training.study import Reading, read_study
+from herbscan.training.transfer.instrument import transfer_method
+from herbscan.training.transfer.slope_and_bias import adjust_method
+from herbscan.training.validation.of_new_samples import validate_new_samples
+from herbscan.training.validation.record import stored_validation
+from herbscan.training.validation.report.document import validation_report
+
+__all__ = [
+    "HerbscanError",
+    "ReadOptions",
+    "Scans",
+    "adjust",
+    "compare",
+    "explore",
+    "fit",
+    "report",
+    "select",
+    "transfer",
+    "validate",
+]
+
+Record = dict[str, Any]
+Names = str | Sequence[str]
+Sheet = FilePath | Frame | None
+
+
+def fit(
+    data: Data,
+    output: FilePath,
+    *,
+    reference: Sheet = None,
+    origin: str | None = None,
+    contents: Names = (),
+    group: str | None = None,
+    preset: str | None = None,
+    config: FilePath | None = None,
+    exclude: Sheet = None,
+    fuse: Sequence[Data] = (),
+    recipe: str = "auto",
+    origin_recipe: str | None = None,
+    seed: int = 0,
+    options: ReadOptions = AS_FOUND,
+) -> Record:
+    """Train a method, write it to `output`, and return its validation record."""
+    recipes = find_recipe(recipe), find_recipe(origin_recipe or recipe)
+    with as_files() as files:
+        paths, sheet, excluded = (
+            files.of(data, "data"),
+            files.one(reference, "reference"),
+            files.one(exclude, "exclude"),
+        )
+        others = [path for number, table in enumerate(fuse, 1) for path in files.of(table, f"fuse{number}")]
+        require_outputs([Path(output)], [*paths, *others, sheet, excluded, _path(config)])
+        settings = _config(paths, preset, config, origin, contents, group)
+        study = read_study(paths, sheet, options, settings, excluded)
+        study = fuse_study(study, paths[0], others, options, settings) if others else study
+    warn_caller(study.notes)
+    fitted = fitting.fit(study, *recipes, seed=seed)
+    _write(output, fitted.content)
+    return fitted.validation.model_dump(mode="json", exclude={"fingerprints"})
+
+
+def validate(
+    method: FilePath, data: Data, *, reference: Sheet = None, origin: str | None = None, options: ReadOptions = AS_FOUND
+) -> Record:
+    """Test a method on new samples with reference values."""
+    with as_files() as files:
+        paths, sheet = files.of(data, "data"), files.one(reference, "reference")
+        record = validate_new_samples(load_method(fspath(method)), paths, sheet, origin, options)
+    warn_caller(record.notes)
+    return record.model_dump(mode="json", exclude={"fingerprints"})
+
+
+def report(method: FilePath, output: FilePath, *, language: Language = "en") -> None:
+    """Write the validation stored in a method as a PDF."""
+    require_outputs([Path(output)], [Path(method)])
+    loaded = load_method(fspath(method))
+    _write(output, validation_report(loaded.method, loaded.sha256, stored_validation(loaded), language).pdf())
+
+
+def compare(
+    data: Data,
+    *,
+    recipes: Names = Plan.recipes,
+    reference: Sheet = None,
+    origin: str | None = None,
+    contents: Names = (),
+    group: str | None = None,
+    preset: str | None = None,
+    config: FilePath | None = None,
+    seed: int = 0,
+    output: FilePath | None = None,
+    language: Language = "en",
+    options: ReadOptions = AS_FOUND,
+) -> Record:
+    """Run `auto` and `recipes` on the same folds. With `output`, also write the PDF."""
+    plan = Plan(recipes=tuple(find_recipe(spec).name for spec in _names(recipes)), seed=seed)
+    with as_files() as files:
+        paths, sheet = files.of(data, "data"), files.one(reference, "reference")
+        require_outputs([_path(output)], [*paths, sheet, _path(config)])
+        settings = _config(paths, preset, config, origin, contents, group)
+        study = read_study(paths, sheet, options, settings, reading=Reading(guess_columns=True))
+    record = comparison.compare(study, plan, lambda share: None)
+    warn_caller(record.notes)
+    if output:
+        _write(output, comparison_report(study.product, record, language).pdf())
+    return record.model_dump(mode="json")
+
+
+def explore(
+    data: Data,
+    *,
+    maps: Names = ("pca", "tsne"),
+    reference: Sheet = None,
+    origin: str | None = None,
+    contents: Names = (),
+    group: str | None = None,
+    preset: str | None = None,
+    config: FilePath | None = None,
+    seed: int = 0,
+    output: FilePath | None = None,
+    language: Language = "en",
+    options: ReadOptions = AS_FOUND,
+) -> Record:
+    """Mean spectra, maps, clusters and outliers. With `output`, also write the PDF."""
+    if unknown := set(_names(maps)) - set(MapName):
+        raise HerbscanError(
+            _("There is no map called {name}. Choose among {names}.", name=min(unknown), names=", ".join(MapName))
+        )
+    with as_files() as files:
+        paths, sheet = files.of(data, "data"), files.one(reference, "reference")
+        require_outputs([_path(output)], [*paths, sheet, _path(config)])
+        settings = _config(paths, preset, config, origin, contents, group)
+        study = read_study(paths, sheet, options, settings, reading=Reading(guess_columns=True, set_faulty_aside=True))
+    record = exploration.explore(study, chain=None, wanted_maps=_names(maps), seed=seed)
+    warn_caller([*record.notes, *record.skipped_maps.values()])
+    if output:
+        _write(output, exploration_report(study.product, record, language).pdf())
+    return record.model_dump(mode="json")
+
+
+def transfer(
+    method: FilePath,
+    primary: Data,
+    secondary: Data,
+    output: FilePath,
+    *,
+    instrument: str = "",
+    version: str | None = None,
+    options: ReadOptions = AS_FOUND,
+    secondary_options: ReadOptions | None = None,
+) -> Record:
+    """Move a method to a second instrument, from samples scanned on both."""
+    with as_files() as files:
+        paths = files.of(primary, "primary"), files.of(secondary, "secondary")
+        both = options, secondary_options or options
+        record = transfer_method(fspath(method), *paths, Path(output), *both, instrument=instrument, version=version)
+    warn_caller(record.notes)
+    return record.model_dump(mode="json")
+
+
+def adjust(
+    method: FilePath,
+    data: Data,
+    output: FilePath,
+    *,
+    reference: Sheet = None,
+    contents: Names = (),
+    version: str | None = None,
+    options: ReadOptions = AS_FOUND,
+) -> Record:
+    """Correct slope and bias from HPLC checks. If nothing is significant, nothing is written and `version` is None."""
+    with as_files() as files:
+        paths, sheet = files.of(data, "data"), files.one(reference, "reference")
+        record = adjust_method(
+            fspath(method), paths, sheet, Path(output), options, contents=_names(contents), version=version
+        )
+    warn_caller(record.notes)
+    return record.model_dump(mode="json")
+
+
+def select(
+    data: Data,
+    count: int,
+    *,
+    labelled: Data | None = None,
+    method: FilePath | None = None,
+    options: ReadOptions = AS_FOUND,
+) -> list[Record]:
+    """The samples most worth sending to HPLC, best first."""
+    with as_files() as files:
+        paths, known = files.of(data, "data"), files.of(labelled, "labelled")
+        chosen = shortlist(paths, count, known, None if method is None else fspath(method), options)
+    warn_caller(chosen.notes)
+    return chosen.rows
+
+
+def _config(
+    paths: list[Path],
+    preset: str | None,
+    config: FilePath | None,
+    origin: str | None,
+    contents: Names,
+    group: str | None,
+) -> Config:
+    if preset and config:
+        raise HerbscanError(_("Give a preset or a configuration, not both."))
+    return load_config(paths, preset, _path(config), origin, _names(contents), group)
+
+
+def _names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _path(path: FilePath | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _write(path: FilePath, content: bytes) -> None:
+    with whole_file(Path(path)) as stream:
+        stream.write(content)

@@ -1,0 +1,42 @@
+"""`herbscan-train select`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
+from herbscan.models.command import warn
+from herbscan.models.language import _
+from herbscan.training.commands.inputs import require_training_libraries
+from herbscan.training.commands.options import Files
+
+
+@with_read_flags
+def select(
+    files: Files,
+    count: Annotated[int, typer.Option("--count", "-n", metavar="N", help="How many samples to choose.")] = 20,
+    labelled: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Scans that already have reference values. May repeat.")
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option("--method", metavar="METHOD", help="The method in use: favour what it knows least.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT", help="A .csv or .xlsx file; else standard output.")
+    ] = None,
+    options: ReadOptions = AS_FOUND,
+) -> None:
+    """Say which scanned samples are most worth sending to HPLC, best first."""
+    require_training_libraries()
+    from herbscan.drivers.files.writer import require_table_path, write_rows
+    from herbscan.training.shortlist import shortlist
+
+    if output:
+        require_table_path(output, inputs=(*files, *(labelled or ()), *([Path(method)] if method else [])))
+    chosen = shortlist(files, count, labelled or (), method, options)
+    for note in chosen.notes:
+        warn(note)
+    write_rows(chosen.rows, output)
+    if output:
+        typer.echo(_("Wrote {path}.", path=output), err=True)

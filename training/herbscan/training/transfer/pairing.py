@@ -1,0 +1,68 @@
+"""Whether the two files really are the method's own instrument and another one, on the same samples."""
+
+import numpy as np
+
+from herbscan.models.engine import Engine
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.spectra import Floats
+from herbscan.models.steps import apply_chain
+from herbscan.training.recipes.pretreatments import smoothing_filter
+from herbscan.training.transfer.corrections import Pairs
+from herbscan.training.transfer.shared_samples import SharedSamples
+from herbscan.training.validation.findings import first_few
+
+SLOPE_WINDOW = 0.025  # of the axis
+LEAST_LIKENESS = 0.5  # the mean correlation of a sample's two spectra, each less its instrument's mean
+SWAP_GAIN = 4  # times closer, in squares, that two samples lie once their IDs are exchanged
+STRANGER = 5  # times the usual distance between a sample's two spectra
+
+
+def require_own_instrument(engine: Engine, shared: SharedSamples) -> None:
+    flagged = engine.numbers(shared.primary.means, shared.primary.counts).spectral_score > 1
+    if flagged.mean() > 0.5:
+        raise HerbscanError(
+            _(
+                "The method flags {flagged} of the {total} primary samples, so they are not from its own instrument, "
+                "or not its product. Check that --primary and --secondary are the right way round.",
+                flagged=flagged.sum(),
+                total=len(flagged),
+            )
+        )
+
+
+def require_same_samples(pairs: Pairs, shared: SharedSamples) -> None:
+    primary, secondary = pairs.primary[:, shared.covered], pairs.secondary[:, shared.covered]
+    if np.allclose(primary, secondary, rtol=1e-7, atol=0):
+        raise HerbscanError(
+            _("The primary and secondary spectra are the same. Give the second instrument's scans as --secondary.")
+        )
+    first, second = (_standardised(rows, shared.secondary.grid.is_spectral) for rows in (primary, secondary))
+    if np.mean(first * second) < LEAST_LIKENESS:
+        raise HerbscanError(
+            _(
+                "Samples with the same ID do not look alike on the two instruments. Check the IDs, that the samples "
+                "differ from each other, and that both files hold the same signal (see --secondary-signal)."
+            )
+        )
+    squares = np.vecdot(first, first)[:, None] + np.vecdot(second, second) - 2 * first @ second.T
+    own = squares.diagonal()
+    swapped = (own[:, None] + own > SWAP_GAIN * (squares + squares.T).clip(2 * np.median(own))).any(axis=1)
+    # An unusual sample differs more between instruments too, but is still nearer to itself than to any other.
+    strange = (own > STRANGER**2 * np.median(own)) & (np.minimum(squares.min(axis=0), squares.min(axis=1)) < own)
+    if names := [shared.ids[sample] for sample in np.flatnonzero(swapped | strange)]:
+        raise HerbscanError(
+            _(
+                "These IDs seem to stand for different samples on the two instruments: {names}. Correct the IDs, "
+                "scan them again, or remove them from one file.",
+                names=first_few(names),
+            )
+        )
+
+
+def _standardised(spectra: Floats, is_spectral: bool) -> Floats:
+    """How each sample's bands differ from the instrument's mean, on one scale for both instruments."""
+    rows = apply_chain([smoothing_filter(spectra.shape[1], 1, SLOPE_WINDOW)] if is_spectral else [], spectra)
+    rows = rows - rows.mean(axis=0)
+    scaled: Floats = rows / (rows.std(axis=0) + 1e-9 * rows.std() + 1e-200)
+    return scaled

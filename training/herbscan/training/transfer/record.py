@@ -1,0 +1,119 @@
+"""What a transfer showed, and the validation record that the new version carries."""
+
+from collections.abc import Iterator
+
+from herbscan.models.frozen import Frozen
+from herbscan.models.method import Method
+from herbscan.models.method_file import MethodFile
+from herbscan.training.transfer.resizing import Compared
+from herbscan.training.transfer.shared_samples import SharedSamples
+from herbscan.training.transfer.versions import SHORT_HASH, finding, with_seen
+from herbscan.training.validation.findings import Finding, first_few, percent
+from herbscan.training.validation.record import ContentPoints, Validation
+from herbscan.training.validation.statistics import figure_text
+
+ENOUGH_SHARED = 15
+BLIND_BEYOND = 2  # times the old limit
+
+
+class TransferredContent(Frozen):
+    usable: bool
+    transfer_error: float  # RMS difference between the instruments, on held-out shared samples
+    error_by_correction: dict[str, float]
+    half_width_before: float
+    half_width: float
+
+
+class TransferRecord(Frozen):
+    version: str
+    from_version: str
+    from_sha256: str
+    simulated: bool
+    sample_ids: tuple[str, ...]
+    corrections: tuple[str, ...]
+    domain_correction: str
+    domain_widening: float
+    contents: dict[str, TransferredContent]
+    origin_agreement: float | None
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+
+def transfer_record(
+    parent: MethodFile, new: Method, shared: SharedSamples, held_out: Compared, alone: dict[str, Compared]
+) -> TransferRecord:
+    old, errors = parent.method, held_out.errors(new)
+    assert new.transfer
+    errors_alone = {name: compared.errors(new) for name, compared in alone.items()}
+    old_limit = 1 if old.domain.neighbours else old.domain_limits.distance.usual
+    record = TransferRecord(
+        version=new.version,
+        from_version=old.version,
+        from_sha256=parent.sha256,
+        simulated=old.simulated,
+        sample_ids=shared.ids,
+        corrections=[correction.name for correction in new.transfer.corrections],
+        domain_correction=new.transfer.for_domain.name,
+        domain_widening=new.domain_limits.distance.usual / old_limit,
+        contents={
+            name: TransferredContent(
+                usable=content.usable,
+                transfer_error=errors[column],
+                error_by_correction={correction: own[column] for correction, own in errors_alone.items()},
+                half_width_before=old.contents[name].half_width.usual,
+                half_width=content.half_width.usual,
+            )
+            for column, (name, content) in enumerate(new.contents.items())
+        },
+        origin_agreement=held_out.agreement(new) if new.origin else None,
+        findings=(),
+        notes=shared.notes,
+    )
+    return record.model_copy(update={"findings": tuple(_findings(record, old, new, held_out))})
+
+
+def _findings(record: TransferRecord, old: Method, new: Method, held_out: Compared) -> Iterator[Finding]:
+    count, contents = len(record.sample_ids), record.contents
+    yield finding(
+        "transferred", contents=contents, version=old.version, sha256=record.from_sha256[:SHORT_HASH], count=count
+    )
+    lost = [name for name, content in contents.items() if old.contents[name].usable and not content.usable]
+    lost += ["origin"] if old.origin and new.origin and old.origin.usable and not new.origin.usable else []
+    if lost:
+        yield finding("transfer_not_usable", contents=lost, names=", ".join(lost))
+    if record.domain_widening > BLIND_BEYOND:
+        yield finding("transfer_domain", times=f"{record.domain_widening:.1f}")
+    if contents:
+        errors = (f"{name} {figure_text(content.transfer_error)}" for name, content in contents.items())
+        yield finding("transfer_error", contents=contents, names=", ".join(errors))
+    if record.origin_agreement is not None:
+        yield finding("transfer_origin", percent=percent(record.origin_agreement))
+        present = set(held_out.first.scores(old).argmax(axis=1).tolist())
+        if missing := [origin.name for code, origin in enumerate(old.product.origins) if code not in present]:
+            yield finding("transfer_origins_missing", names=first_few(missing))
+    if len(new.grid.axis) < len(old.grid.axis):
+        covered, whole = (grid.describe(0, len(grid.axis) - 1) for grid in (new.grid, old.grid))
+        yield finding("transfer_range", covered=covered, whole=whole)
+    if count < ENOUGH_SHARED:
+        yield finding("transfer_few", count=count, fewest=ENOUGH_SHARED)
+
+
+def inherited_validation(trained: Validation, new: Method, shared: SharedSamples, record: TransferRecord) -> Validation:
+    """The training figures stay, as the first instrument's. Every test against reference values is blank again."""
+    untested = dict.fromkeys(("statistics", "rmsep_answered", "coverage", "median_width", "limit"))
+    no_points = ContentPoints(ids=(), reference=(), predicted=(), flagged=())
+    contents = {
+        name: content.model_copy(update=untested | {"points": no_points, "usable": new.contents[name].usable})
+        for name, content in trained.contents.items()
+    }
+    origin = trained.origin
+    if origin and new.origin:
+        blank = {
+            "usable": new.origin.usable,
+            "samples": 0,
+            "confusion": ((0,) * len(origin.names),) * len(origin.names),
+            "recall": dict.fromkeys(origin.names),
+        }
+        origin = origin.model_copy(update=blank | dict.fromkeys(("accuracy", "commonest_share", "mean_probability")))
+    changes = {"contents": contents, "origin": origin, "findings": (*record.findings, *trained.findings)}
+    return with_seen(trained.model_copy(update=changes), shared.ids)

@@ -1,0 +1,172 @@
+"""Intervals, probabilities, domain limits and the normal band, sized for the second instrument.
+
+The shared samples are often training samples, which lie closer to the method than new ones will. So no limit is
+sized on them alone: what they show is how much the second instrument adds, and that is added to the old limit.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from herbscan.models.derivation import through_lines
+from herbscan.models.engine import origin_distances, softmax, with_sums
+from herbscan.models.method import ByScans, ContentCalibration, Domain, DomainLimits, Method, Normal, OriginCalibration
+from herbscan.models.samples import repack_rms
+from herbscan.models.spectra import Floats
+from herbscan.training.calibration import COVERAGE, LEAST_R2, NOISE_LEAST_RATIO, NOISE_SD, SHIFT_RMS, upper_limit
+from herbscan.training.normal import REPACK_LIMIT_RMS
+from herbscan.training.transfer.shared_samples import SharedSamples
+from herbscan.training.validation.record import ContentRecord
+
+ADDED_SD = 2.6  # of the logarithm of what the second instrument adds to a distance
+LEAST_AGREEMENT = 0.8
+ADDED_LOADINGS = 3
+BAND_SD = 2.6  # the normal band holds 99 % of the scans
+
+
+@dataclass(frozen=True)
+class Side:
+    """The graphs' columns for some rows."""
+
+    models: Floats
+    domain: Floats
+
+    def values(self, method: Method) -> Floats:
+        measured = self.models[:, : len(method.product.measured)]
+        return with_sums(method.product, through_lines(method.lines, method.product, measured))
+
+    def scores(self, method: Method) -> Floats:
+        return self.models[:, len(method.product.measured) :]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Row by row: the first instrument's outputs, and the second one's, corrected without that sample."""
+
+    first: Side
+    second: Side
+
+    def errors(self, method: Method) -> Floats:
+        """Each content's root mean square difference."""
+        errors: Floats = np.sqrt(np.mean((self.second.values(method) - self.first.values(method)) ** 2, axis=0))
+        return errors
+
+    def agreement(self, method: Method) -> float:
+        return float(np.mean(self.first.scores(method).argmax(axis=1) == self.second.scores(method).argmax(axis=1)))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    usual: Compared
+    single: Compared
+    n_samples: int
+
+
+def contents(method: Method, trained: dict[str, ContentRecord], evidence: Evidence) -> dict[str, ContentCalibration]:
+    t = stdtrit(evidence.n_samples - 1, (1 + COVERAGE) / 2)
+    usual, single = evidence.usual.errors(method), evidence.single.errors(method)
+    resized = {}
+    for column, (name, content) in enumerate(method.contents.items()):
+        width = float(np.hypot(content.half_width.usual, t * usual[column]))
+        widths = ByScans(usual=width, single=max(np.hypot(content.half_width.single, t * single[column]), width))
+        record = trained[name]
+        unexplained = (1 - record.r2_cv) * (1 + usual[column] ** 2 / (record.rmse_cv**2 + 1e-300))
+        usable = content.usable and bool(1 - unexplained > LEAST_R2)
+        resized[name] = content.model_copy(update={"half_width": widths, "usable": usable})
+    return resized
+
+
+def origin(method: Method, evidence: Evidence) -> OriginCalibration | None:
+    """Noise in the scores flattens a softmax by a known factor (MacKay 1992)."""
+    if not (old := method.origin):
+        return None
+    errors = evidence.usual.second.scores(method) - evidence.usual.first.scores(method)
+    variance_between_two = 2 * errors.var(axis=1, ddof=1).mean()
+    return OriginCalibration(
+        usable=old.usable and evidence.usual.agreement(method) >= LEAST_AGREEMENT,
+        sharpness=old.sharpness / np.sqrt(1 + np.pi / 8 * old.sharpness**2 * variance_between_two),
+    )
+
+
+def domain_limits(method: Method, new_origin: OriginCalibration | None, evidence: Evidence) -> DomainLimits:
+    old = method.domain_limits
+    # A neighbour rule's graph divides by its own threshold.
+    old_distance = ByScans(single=1, usual=1) if method.domain.neighbours else old.distance
+
+    def by_scans(size: Callable[..., float], *figures: ByScans) -> ByScans:
+        usual = max(size(evidence.usual, *(figure.usual for figure in figures)), 1e-12)
+        return ByScans(usual=usual, single=max(size(evidence.single, *(figure.single for figure in figures)), usual))
+
+    def added_distance(rows: Compared) -> Floats:
+        return _added(rows.first.domain[:, 0], rows.second.domain[:, 0])
+
+    def typical(rows: Compared, before: float) -> float:
+        return float(np.hypot(before, np.median(added_distance(rows))))
+
+    def distance(rows: Compared, before: float, typical_before: float) -> float:
+        # The old scatter and the added one are independent, so their reaches above the typical add in squares.
+        added = added_distance(rows)
+        reaches = max(before**2 - typical_before**2, 0), max(_upper(added) ** 2 - np.median(added) ** 2, 0)
+        return float(np.sqrt(typical(rows, typical_before) ** 2 + np.hypot(*reaches)))
+
+    def noise(rows: Compared, before: float) -> float:
+        first, second = (side.domain[:, 1] + 1e-100 for side in (rows.first, rows.second))
+        scaled = float(np.median(second) / np.median(first)) * before if rows is evidence.usual else 0
+        return max(scaled, upper_limit(second, NOISE_SD), NOISE_LEAST_RATIO * float(np.median(second)))
+
+    def shift(rows: Compared, before: float) -> float:
+        return max(before, SHIFT_RMS * float(np.sqrt(np.mean(rows.second.domain[:, -1] ** 2))))
+
+    def nearest_origin(side: Side, calibration: OriginCalibration | None) -> Floats:
+        probabilities = softmax(side.scores(method) * (calibration.sharpness if calibration else 0))
+        nearest: Floats = (origin_distances(side.domain, probabilities) / old.origin_scales).min(axis=1)
+        return nearest
+
+    def from_origin(rows: Compared, before: float) -> float:
+        added = _added(nearest_origin(rows.first, method.origin), nearest_origin(rows.second, new_origin))
+        return float(np.hypot(before, np.quantile(added, 0.9)))
+
+    return DomainLimits(
+        typical_distance=by_scans(typical, old.typical_distance),
+        distance=by_scans(distance, old_distance, old.typical_distance),
+        noise=old.noise and by_scans(noise, old.noise),
+        shift=old.shift and by_scans(shift, old.shift),
+        origin=old.origin and by_scans(from_origin, old.origin),
+        origin_scales=old.origin_scales,
+    )
+
+
+def domain(method: Method, shared: SharedSamples) -> Domain:
+    """What is drawn and diagnosed is the second instrument's own spectrum, so the normal band moves to meet it."""
+    old, covered, scanned = method.domain.normal, shared.covered, shared.secondary
+    first, second = shared.primary.means[:, covered], scanned.means
+    gain = float(second.std(axis=0).mean() / first.std(axis=0).mean())
+    differences = second - gain * first
+    offset, spread = differences.mean(axis=0), differences.std(axis=0)
+    _left, sizes, directions = np.linalg.svd((differences - offset) / np.sqrt(len(first)), full_matrices=False)
+    patterns = sizes[:, None] * directions
+    mean, low, high, residual_sd = gain * np.array([old.mean, old.low, old.high, old.residual_sd])[:, covered]
+    loadings = gain * np.array(old.loadings).reshape(-1, len(old.mean))[:, covered]
+    normal = Normal(
+        mean=(mean + offset).tolist(),
+        low=(mean + offset - np.hypot(mean - low, BAND_SD * spread)).tolist(),
+        high=(mean + offset + np.hypot(high - mean, BAND_SD * spread)).tolist(),
+        loadings=np.vstack([loadings, patterns[:ADDED_LOADINGS]]).tolist(),
+        residual_sd=np.hypot(residual_sd, np.linalg.norm(patterns[ADDED_LOADINGS:], axis=0)).tolist(),
+    )
+    repack_limit = method.domain.repack_limit and gain * method.domain.repack_limit
+    if repack_limit and (replicated := scanned.counts[scanned.sample_of_scan] > 1).any():
+        rms = repack_rms(scanned.scans, scanned.sample_of_scan)[replicated]
+        repack_limit = max(repack_limit, REPACK_LIMIT_RMS * float(np.sqrt(np.mean(rms**2))))
+    return method.domain.model_copy(update={"normal": normal, "repack_limit": repack_limit})
+
+
+def _added(first: Floats, second: Floats) -> Floats:
+    """Independent distances add in squares."""
+    return np.sqrt(np.maximum(second**2 - first**2, 0))
+
+
+def _upper(added: Floats) -> float:
+    return upper_limit(added[added > 0], ADDED_SD) if added.any() else 0

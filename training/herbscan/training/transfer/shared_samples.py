@@ -1,0 +1,141 @@
+"""The samples that both instruments scanned: paired by ID, checked, and put on the method's grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from herbscan.drivers.files import ReadOptions, Table, read_tables
+from herbscan.models.errors import HerbscanError
+from herbscan.models.grid import NM_PER_CM, SAME_POINT_STEPS, Grid
+from herbscan.models.language import _
+from herbscan.models.method import Method
+from herbscan.models.samples import sample_means
+from herbscan.models.scan_checks import faulty_scans
+from herbscan.models.spectra import AxisUnit, Floats, Indices, Signal, Source, Spectra
+from herbscan.training.validation.findings import first_few
+
+FEWEST_SHARED = 8
+MOST_SHARED = 500
+LEAST_COVERED = 0.5  # of the method's range
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """One instrument's scans of the shared samples."""
+
+    grid: Grid
+    scans: Floats
+    sample_of_scan: Indices
+
+    @property
+    def means(self) -> Floats:
+        return sample_means(self.scans, self.sample_of_scan)
+
+    @property
+    def counts(self) -> Indices:
+        return np.bincount(self.sample_of_scan)
+
+
+@dataclass(frozen=True)
+class SharedSamples:
+    ids: list[str]
+    primary: Scanned
+    secondary: Scanned
+    covered: slice  # the method's points that the second instrument has
+    notes: list[str]
+
+
+def read_shared(
+    method: Method,
+    primary: Sequence[Path],
+    secondary: Sequence[Path],
+    options: ReadOptions,
+    secondary_options: ReadOptions,
+) -> SharedSamples:
+    first, second = read_tables(primary, options), read_tables(secondary, secondary_options)
+    first_spectra, second_spectra = spectra_for(method, first), spectra_for(method, second)
+    ids = sorted(set(first.ids) & set(second.ids))
+    if not FEWEST_SHARED <= len(ids) <= MOST_SHARED:
+        raise HerbscanError(
+            _(
+                "{count} sample IDs stand in both the primary ({primary}) and the secondary files ({secondary}); a "
+                "transfer takes {fewest} to {most}. Scan about 20 samples on both instruments, under the same IDs.",
+                count=len(ids),
+                primary=first_few(list(dict.fromkeys(first.ids))),
+                secondary=first_few(list(dict.fromkeys(second.ids))),
+                fewest=FEWEST_SHARED,
+                most=MOST_SHARED,
+            )
+        )
+    notes = [*first.warnings, *second.warnings]
+    if lonely := sorted(set(second.ids) - set(ids)):
+        notes.append(_("Not used, having no scan from the first instrument: {names}.", names=first_few(lonely)))
+    grid, covered = _second_grid(method.grid, second_spectra)
+    return SharedSamples(
+        ids,
+        _scanned(first, first_spectra, method.grid, ids),
+        _scanned(second, second_spectra, grid, ids),
+        covered,
+        notes,
+    )
+
+
+def spectra_for(method: Method, table: Table) -> Spectra:
+    """Simulated scans go with a simulated method, and no others do."""
+    if any((source == Source.SIMULATOR) != method.simulated for source in table.sources):
+        raise HerbscanError(
+            _(
+                "Of the method and the scans in {file}, one is simulated and the other is not. Use real scans with a "
+                "real method, and simulated ones with a simulated method.",
+                file=table.places[0].path.name,
+            )
+        )
+    if method.grid.features:
+        return table.features(method.grid.features)
+    if table.spectra is None:
+        raise HerbscanError(
+            _("{file} has no wavelength columns. Give a table of spectra.", file=table.places[0].path.name)
+        )
+    return table.spectra
+
+
+def _second_grid(grid: Grid, spectra: Spectra) -> tuple[Grid, slice]:
+    """The method's own points, as far as the second instrument reaches."""
+    if grid.features:
+        return grid, slice(0, len(grid.axis))
+    own, axis = Grid.of(spectra), np.array(grid.axis)
+    ends = np.array([own.axis[0], own.axis[-1]])
+    if {own.unit, grid.unit} == {AxisUnit.NM, AxisUnit.PER_CM} and ends.min() > 0:
+        ends = NM_PER_CM / ends[::-1]
+    slack = SAME_POINT_STEPS * np.diff(axis).min(initial=axis[-1] - axis[0])
+    start, stop = int(np.searchsorted(axis, ends[0] - slack)), int(np.searchsorted(axis, ends[1] + slack, "right"))
+    if stop - start < LEAST_COVERED * len(axis):
+        raise HerbscanError(
+            _(
+                "The second instrument covers {own}, which is under half of the method's {needed}. If their units "
+                "differ, train with --unit and give --secondary-unit; otherwise train a method on this instrument.",
+                own=own.describe(0, len(own.axis) - 1),
+                needed=grid.describe(0, len(axis) - 1),
+            )
+        )
+    unit = own.unit if grid.unit == AxisUnit.UNSTATED else grid.unit
+    signal = own.signal if grid.signal == Signal.UNSTATED else grid.signal
+    return Grid(axis=grid.axis[start:stop], unit=unit, signal=signal), slice(start, stop)
+
+
+def _scanned(table: Table, spectra: Spectra, grid: Grid, ids: list[str]) -> Scanned:
+    numbers = {sample_id: number for number, sample_id in enumerate(ids)}
+    rows = [row for row, sample_id in enumerate(table.ids) if sample_id in numbers]
+    scans = np.ascontiguousarray(grid.project(replace(spectra, values=spectra.values[rows])))
+    broken, flat = faulty_scans(scans, are_spectra=not grid.features)
+    if bad := [rows[row] for row in np.flatnonzero(broken | flat)]:
+        raise HerbscanError(
+            _(
+                "The scan of {sample} in {place} has a gap or is a flat line. Correct or remove it.",
+                sample=table.ids[bad[0]],
+                place=table.places[bad[0]],
+            )
+        )
+    return Scanned(grid, scans, np.array([numbers[table.ids[row]] for row in rows]))

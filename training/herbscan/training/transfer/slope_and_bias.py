@@ -1,0 +1,189 @@
+"""Slope and bias from HPLC checks, tested in the manner of ISO 12099 and applied only where the test is significant."""
+
+from collections.abc import Collection, Sequence
+from itertools import compress
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
+
+from herbscan.drivers.files import ReadOptions, read_tables
+from herbscan.models.derivation import Ancestor, Line
+from herbscan.models.errors import HerbscanError
+from herbscan.models.frozen import Frozen
+from herbscan.models.language import _
+from herbscan.models.method import ByScans, ContentCalibration, Method
+from herbscan.models.method_file import MethodFile, load_method
+from herbscan.models.spectra import Mask
+from herbscan.models.whole_file import require_writable
+from herbscan.training.calibration import COVERAGE
+from herbscan.training.transfer.shared_samples import spectra_for
+from herbscan.training.transfer.versions import SHORT_HASH, finding, version_label, with_seen, write_version
+from herbscan.training.validation.findings import Finding, Kind, first_few
+from herbscan.training.validation.of_new_samples import validate_new_samples
+from herbscan.training.validation.record import ContentPoints, stored_validation
+from herbscan.training.validation.statistics import FEWEST_FOR_SEP, Statistics, figure_text
+
+FEWEST_FOR_BIAS = 10
+LEAST_SPAN = 0.5  # of the calibrated range: a slope from checks closer together would be carried far beyond them
+STEEPEST = 2
+UNFIT = {Kind.TRAINING_SAMPLES, Kind.MISTYPED, Kind.SWAPPED}
+
+
+class CheckedContent(Frozen):
+    checks: int
+    statistics: Statistics | None  # before the adjustment
+    change: Literal["too few checks", "none", "slope untested", "bias", "slope and bias"]
+    line: Line | None = None
+
+
+class AdjustmentRecord(Frozen):
+    version: str | None  # None where nothing was significant, and no method was made
+    from_version: str
+    from_sha256: str
+    simulated: bool
+    contents: dict[str, CheckedContent]
+    left_out: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+
+def adjust_method(
+    method: str | Path,
+    files: Sequence[Path],
+    reference: Path | None,
+    output: Path,
+    options: ReadOptions,
+    *,
+    contents: Collection[str] = (),
+    version: str | None = None,
+) -> AdjustmentRecord:
+    require_writable(output, inputs=(Path(method), *files, *filter(None, [reference])))
+    parent = load_method(method)
+    old, label = parent.method, version_label(parent.method, version, "adjusted")
+    names = _adjustable(old, contents)
+    if old.simulated:  # `validate` takes unmarked scans for such a method, but they must not become part of it
+        spectra_for(old, read_tables(files, options))
+    tested = validate_new_samples(parent, files, reference, None, options)
+    checked, used, left_out = {}, set(), set(tested.invalid)
+    for name in names:
+        points = tested.contents[name].points
+        unfit = {
+            sample
+            for found in tested.findings
+            if found.kind in UNFIT and (name in found.contents or not found.contents)
+            for sample in found.samples
+        }
+        fit = ~np.array(points.flagged, dtype=bool) & ~np.isin(points.ids, list(unfit))
+        checked[name] = _check(name, old.contents[name], points, fit)
+        left_out |= set(compress(points.ids, ~fit))
+        used |= set(compress(points.ids, fit)) if checked[name].line else set()
+    if all(content.statistics is None for content in checked.values()):
+        raise HerbscanError(
+            _(
+                "No content has the {fewest} checks that a test of bias needs. Samples that are invalid, outside the "
+                "domain or from training do not count ({count} here). Add checks, with their values in the table or "
+                "in --reference.",
+                fewest=FEWEST_FOR_BIAS,
+                count=len(left_out),
+            )
+        )
+    lines = {name: content.line for name, content in checked.items() if content.line}
+    findings = _findings(parent, lines, len(used), sorted(left_out)) if lines else ()
+    record = AdjustmentRecord(
+        version=label if lines else None,
+        from_version=old.version,
+        from_sha256=parent.sha256,
+        simulated=old.simulated,
+        contents=checked,
+        left_out=sorted(left_out),
+        findings=findings,
+        notes=tested.notes,
+    )
+    if not lines:
+        return record
+    composed = old.lines | {name: line.after(old.lines.get(name, Line())) for name, line in lines.items()}
+    new = old.model_copy(update={"version": label, "lines": composed, "contents": _widened(old, checked)})
+    ancestor = Ancestor(sha256=parent.sha256, version=old.version, change="slope and bias", sample_ids=sorted(used))
+    trained = stored_validation(parent)
+    validation = with_seen(trained.model_copy(update={"findings": (*findings, *trained.findings)}), sorted(used))
+    known = np.array([answer.spectrum for answer in old.known_answers])
+    write_version(output, parent, new, ancestor, validation, known)
+    return record
+
+
+def _adjustable(method: Method, wanted: Collection[str]) -> list[str]:
+    names = [content.name for content in method.product.measured if method.contents[content.name].usable]
+    if not names:
+        raise HerbscanError(_("The method has no usable content, so there is nothing to adjust."))
+    if unknown := [name for name in wanted if name not in names]:
+        raise HerbscanError(
+            _(
+                "{name} cannot be adjusted. Choose among {names}; a sum follows its parts.",
+                name=unknown[0],
+                names=", ".join(names),
+            )
+        )
+    return [name for name in names if name in wanted or not wanted]
+
+
+def _check(name: str, calibration: ContentCalibration, points: ContentPoints, fit: Mask) -> CheckedContent:
+    predicted, reference = np.array(points.predicted)[fit], np.array(points.reference)[fit]
+    if len(reference) < FEWEST_FOR_BIAS:
+        return CheckedContent(checks=len(reference), statistics=None, change="too few checks")
+    figures, span = Statistics.of(predicted, reference), calibration.highest - calibration.lowest
+    tested = CheckedContent(checks=len(reference), statistics=figures, change="none")
+    slope = figures.slope if figures.is_skewed and figures.slope is not None else 1
+    is_wide = np.ptp(predicted) >= LEAST_SPAN * span
+    if abs(figures.bias) > span or (is_wide and not 1 / STEEPEST <= slope <= STEEPEST):
+        raise HerbscanError(
+            _(
+                "The checks of {name} give a bias of {bias} and a slope of {slope}, which no drift explains. Check "
+                "their unit, basis and IDs, or train the method anew.",
+                name=name,
+                bias=figure_text(figures.bias, signed=True),
+                slope=figure_text(figures.slope),
+            )
+        )
+    if slope != 1 and is_wide and len(reference) >= FEWEST_FOR_SEP:
+        line = Line(slope=slope, intercept=figures.intercept)
+        return tested.model_copy(update={"change": "slope and bias", "line": line})
+    if figures.is_biased:
+        return tested.model_copy(update={"change": "bias", "line": Line(intercept=-figures.bias)})
+    return tested if slope == 1 else tested.model_copy(update={"change": "slope untested"})
+
+
+def _widened(method: Method, checked: dict[str, CheckedContent]) -> dict[str, ContentCalibration]:
+    """No interval narrows. It holds at least the checks' own scatter, and the doubt in the fitted line."""
+    added = dict.fromkeys(method.contents, 0.0)
+    for name, content in checked.items():
+        if content.line and (figures := content.statistics):
+            fitted = 1 if content.change == "bias" else 2
+            scatter = figures.sep if fitted == 1 else figures.residual_sd or 0
+            seen = stdtrit(content.checks - fitted, (1 + COVERAGE) / 2) * scatter
+            before = method.contents[name].half_width.usual
+            needed = max(before, before * content.line.slope, seen)
+            added[name] = float(np.hypot(needed, seen * np.sqrt(fitted / content.checks))) - before
+    widened = {}
+    for named in method.product.contents:
+        calibration = method.contents[named.name]
+        more, widths = sum(added[part] for part in named.parts or [named.name]), calibration.half_width
+        half_width = ByScans(single=widths.single + more, usual=widths.usual + more)
+        widened[named.name] = calibration.model_copy(update={"half_width": half_width})
+    return widened
+
+
+def _findings(parent: MethodFile, lines: dict[str, Line], count: int, left_out: list[str]) -> tuple[Finding, ...]:
+    product = parent.method.product
+    adjusted = finding(
+        "adjusted",
+        contents=[named.name for named in product.contents if lines.keys() & (named.parts or {named.name})],
+        count=count,
+        names=", ".join(
+            f"{name} (× {line.slope:.4g}, {figure_text(line.intercept, signed=True)})" for name, line in lines.items()
+        ),
+        version=parent.method.version,
+        sha256=parent.sha256[:SHORT_HASH],
+    )
+    return (adjusted, finding("adjusted_without", names=first_few(left_out))) if left_out else (adjusted,)
