@@ -38,3 +38,16 @@ def test_training_samples_are_known_when_renamed_and_rounded(folder):
 
 def test_simulated_samples_cannot_validate_a_real_method(folder):
     assert "is simulated" in validate(folder, made_up_table(seed=1).assign(simulated=True), expect=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("changes", "outcome"),
+    [
+        ({"water": lambda table: table.water + 2}, "Validation FAILED for: water."),
+        ({"oil": None, "water": None, "site": None}, "NOTHING was validated"),
+    ],
+)
+def test_the_terminal_ends_with_the_outcome(folder, changes, outcome):
+    made_up_table(seed=1).assign(**changes).to_csv(folder / "new.csv", index=False)
+    done = run("herbscan-train", "validate", "method.hsm", "new.csv", cwd=folder)
+    assert done.stdout.splitlines()[-1].startswith(outcome)

@@ -63,3 +63,18 @@ def test_random_contents_and_shuffled_origins_are_withheld(tmp_path):
 def test_a_content_that_only_follows_origin_is_named(tmp_path):
     table = made_up_table().assign(oil=3.0 * (np.arange(60) % 3) + np.random.default_rng(1).normal(5, 0.5, 60))
     assert fitted(tmp_path, table)[1]["origin_mean"]["contents"] == ["oil"]
+
+
+def test_too_few_samples_are_named_for_each_content_and_origin(tmp_path):
+    table = made_up_table(27)
+    table.loc[15:, "water"] = None
+    found = fitted(tmp_path, table)[1]
+    assert found["few_samples"]["values"] == {"names": "water (15)", "fewest": "20"}
+    assert found["few_of_origin"]["values"]["names"] == "N (9), S (9), W (9)"
+
+
+def test_a_batch_column_beside_the_spectra_that_gives_the_origin_away_is_named(tmp_path):
+    table = made_up_table(scans=2)
+    table.insert(1, "Batch", [f"B{row // 2 % 6}" for row in range(120)])
+    assert fitted(tmp_path, table)[1]["confounded_ungrouped"]["values"] == {"column": "Batch", "percent": "100"}
+    assert not fitted(tmp_path, table, "--group", "Batch")[1].keys() & {"confounded", "confounded_ungrouped"}

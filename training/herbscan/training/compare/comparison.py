@@ -188,13 +188,10 @@ def _results(target: Target, errors: dict[Entry, float], p_values: Floats | None
 
 
 def _guess_error(target: Target, rounds: Sequence[Round], data: DataSet) -> float:
-    """Of the commonest origin in training, or a content's mean there: by origin, if `data` has origins."""
-    losses = []
-    for one in rounds:
-        if target.is_origin:
-            commonest = np.bincount(target.references[one.train & target.known].astype(int)).argmax()
-            losses.append(((target.references != commonest) & target.known)[one.test])
-        else:
-            guesses = pitfalls.origin_means(target.references, data.origins, one.train)
-            losses.append(np.nan_to_num(guesses - target.references)[one.test] ** 2)
-    return target.error(np.concatenate(losses), held_out(rounds))
+    """Of the commonest origin, or of a content's mean in training: by origin, if `data` has origins."""
+    samples = held_out(rounds)
+    if target.is_origin:
+        counts = np.unique(target.references[samples[target.known[samples]]], return_counts=True)[1]
+        return float(1 - counts.max() / counts.sum())
+    guesses = [pitfalls.origin_means(target.references, data.origins, one.train)[one.test] for one in rounds]
+    return target.error(np.nan_to_num(np.concatenate(guesses) - target.references[samples]) ** 2, samples)

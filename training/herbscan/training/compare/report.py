@@ -17,7 +17,6 @@ from herbscan.training.validation.report.tables import excluded
 
 MOST_SIDE_BY_SIDE = 8
 SCANNED_K = (1, 3, 6, 9, 12)
-HISTOGRAM_BINS = 20
 
 Titled = Sequence[tuple[str, TargetResults]]
 
@@ -110,7 +109,7 @@ def _permutation_tests(titled: Titled) -> Section | None:
     panels = []
     for title, target in titled:
         if test := target.permutation_test:
-            counts, edges = np.histogram(test.shuffled_errors, HISTOGRAM_BINS if np.ptp(test.shuffled_errors) else 1)
+            counts, edges = np.histogram(test.shuffled_errors, "sturges")
             outline = edges.repeat(2), np.r_[0.0, counts.repeat(2), 0]
             seen = np.full(2, test.error), np.array([0.0, counts.max()])
             drawn = plot_data(_measure(target), _("Rounds"), lines=[outline, seen], margin=0.05)
