@@ -130,7 +130,9 @@ def _judge(study: Study, plan: Plan, targets: Sequence[Target], evidence: _Evide
         {entry: target.losses(own.outputs, samples) for entry, own in evidence.answers.items() if entry.learns(target)}
         for target in targets
     ]
-    tables = [np.column_stack([np.bincount(unit_of_row, loss) for loss in own.values()]) for own in losses]
+    tables = [
+        np.column_stack([np.bincount(unit_of_row, loss) for loss in own.values()]).astype(float) for own in losses
+    ]
     inside = None
     if plan.domain_scan:
         from herbscan.training.compare import domain_scan  # scikit-learn is slow to load

@@ -54,7 +54,7 @@ def _signs(n_units: int, at_once: int, seed: int) -> Iterator[Floats]:
     if n_units <= MOST_ENUMERATED:
         for start in range(0, 2**n_units, at_once):
             patterns = np.arange(start, min(start + at_once, 2**n_units))
-            yield 1.0 - 2 * (patterns[:, None] >> np.arange(n_units) & 1)
+            yield np.where(patterns[:, None] >> np.arange(n_units) & 1, -1.0, 1.0)
         return
     rng = np.random.default_rng(seed)
     yield np.ones((1, n_units))

@@ -33,7 +33,7 @@ class Target:
 
     def answers(self, outputs: Floats) -> Floats:
         if self.column is None:
-            return self._scores(outputs).argmax(axis=1).astype(float)
+            return np.asarray(self._scores(outputs).argmax(axis=1), dtype=float)
         return with_sums(self.product, outputs[:, : len(self.product.measured)])[:, self.column]
 
     def losses(self, outputs: Floats, samples: Indices) -> Floats:

@@ -63,10 +63,11 @@ def heat_map(values: Floats, names: Sequence[str], ids: Sequence[str], origins: 
 
 def _label(leaf: Indices, ids: Sequence[str], origins: Sequence[str | None]) -> str:
     """Without words, so that it suits any language."""
+    first = int(leaf[0])
     if len(leaf) == 1:
-        return ids[leaf[0]] + (f" ({origin})" if (origin := origins[leaf[0]]) else "")
+        return f"{ids[first]} ({origins[first]})" if origins[first] else ids[first]
     if not any(origins):
-        return f"{ids[leaf[0]]} (+{len(leaf) - 1})"
+        return f"{ids[first]} (+{len(leaf) - 1})"
     counts = Counter(origins[sample] or "?" for sample in leaf).most_common()
     rest = sum(count for _origin, count in counts[NAMED_ORIGINS:])
     return ", ".join(f"{origin} × {count}" for origin, count in counts[:NAMED_ORIGINS]) + (

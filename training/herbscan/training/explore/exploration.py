@@ -144,7 +144,9 @@ def _heat_map(study: Study, contents: Floats, origins: Sequence[str | None], see
         rows = np.sort(np.random.default_rng(seed).permutation(rows[~np.isnan(contents).all(axis=1)])[:MOST_CLUSTERED])
     if len(names) < (1 if data.n_origins else 2):
         return None
-    return clusters.heat_map(contents[rows], names, [study.ids[row] for row in rows], [origins[row] for row in rows])
+    return clusters.heat_map(
+        contents[rows], names, [study.ids[row] for row in rows], [origins[row] for row in rows.tolist()]
+    )
 
 
 def _matching(study: Study, contents: Floats) -> Matching:

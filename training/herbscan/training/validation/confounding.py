@@ -77,7 +77,7 @@ def _given_away(data: DataSet, column: str, batches: Sequence[Hashable]) -> Find
     filled = np.flatnonzero(labelled & np.array([bool(batch) for batch in batches]))
     if len(filled) < max(FEWEST_FILLED, labelled.sum() / 2):
         return None
-    origins, levels = data.origins[filled], number_in_order(batches[sample] for sample in filled)
+    origins, levels = data.origins[filled], number_in_order(batches[sample] for sample in filled.tolist())
     counts = np.zeros((levels.max() + 1, data.n_origins))
     np.add.at(counts, (levels, origins), 1)
     others = counts[levels]
