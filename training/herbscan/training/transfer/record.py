@@ -1,6 +1,7 @@
 """What a transfer showed, and the validation record that the new version carries."""
 
 from collections.abc import Iterator
+from math import hypot
 
 from herbscan.models.frozen import Frozen
 from herbscan.models.method import Method
@@ -10,7 +11,7 @@ from herbscan.training.transfer.shared_samples import SharedSamples
 from herbscan.training.transfer.versions import SHORT_HASH, finding, with_seen
 from herbscan.training.validation.findings import Finding, first_few, percent
 from herbscan.training.validation.record import ContentPoints, Validation
-from herbscan.training.validation.statistics import figure_text
+from herbscan.training.validation.statistics import Statistics, figure_text
 
 ENOUGH_SHARED = 15
 BLIND_BEYOND = 2  # times the old limit
@@ -99,13 +100,15 @@ def _findings(record: TransferRecord, old: Method, new: Method, held_out: Compar
 
 
 def inherited_validation(trained: Validation, new: Method, shared: SharedSamples, record: TransferRecord) -> Validation:
-    """The training figures stay, as the first instrument's. Every test against reference values is blank again."""
-    untested = dict.fromkeys(("statistics", "rmsep_answered", "coverage", "median_width", "limit"))
+    """The training figures stay, with the transfer's error added. What only reference values can show is blank."""
+    untested = dict.fromkeys(("rmsep_answered", "coverage", "median_width", "limit"))
     no_points = ContentPoints(ids=(), reference=(), predicted=(), flagged=())
-    contents = {
-        name: content.model_copy(update=untested | {"points": no_points, "usable": new.contents[name].usable})
-        for name, content in trained.contents.items()
-    }
+    contents = {}
+    for name, content in trained.contents.items():
+        moved = record.contents[name]
+        expected = content.statistics and _with_error(content.statistics, moved.transfer_error)
+        changed = {"points": no_points, "usable": moved.usable, "statistics": expected}
+        contents[name] = content.model_copy(update=untested | changed)
     origin = trained.origin
     if origin and new.origin:
         blank = {
@@ -117,3 +120,16 @@ def inherited_validation(trained: Validation, new: Method, shared: SharedSamples
         origin = origin.model_copy(update=blank | dict.fromkeys(("accuracy", "commonest_share", "mean_probability")))
     changes = {"contents": contents, "origin": origin, "findings": (*record.findings, *trained.findings)}
     return with_seen(trained.model_copy(update=changes), shared.ids)
+
+
+def _with_error(figures: Statistics, error: float) -> Statistics:
+    """`validate` takes its SEP limit from these, so they must be what the second instrument can be held to."""
+    rmsep, sep = hypot(figures.rmsep, error), hypot(figures.sep, error)
+    changes = {
+        "rmsep": rmsep,
+        "sep": sep,
+        "r2": 1 - (1 - figures.r2) * (rmsep / figures.rmsep) ** 2 if figures.rmsep else figures.r2,
+        "rpd": figures.rpd and figures.rpd * figures.sep / sep,
+        "rmsep_without_outliers": hypot(figures.rmsep_without_outliers, error),
+    }
+    return figures.model_copy(update=changes | dict.fromkeys(("slope", "intercept", "residual_sd", "slope_t")))

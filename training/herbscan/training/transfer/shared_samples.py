@@ -128,6 +128,7 @@ def _second_grid(grid: Grid, spectra: Spectra) -> tuple[Grid, slice]:
 def _scanned(table: Table, spectra: Spectra, grid: Grid, ids: list[str]) -> Scanned:
     numbers = {sample_id: number for number, sample_id in enumerate(ids)}
     rows = [row for row, sample_id in enumerate(table.ids) if sample_id in numbers]
+    rows.sort(key=table.ids.__getitem__)  # the same bytes, however the file is sorted
     scans = np.ascontiguousarray(grid.project(replace(spectra, values=spectra.values[rows])))
     broken, flat = faulty_scans(scans, are_spectra=not grid.features)
     if bad := [rows[row] for row in np.flatnonzero(broken | flat)]:

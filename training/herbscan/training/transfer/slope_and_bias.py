@@ -84,7 +84,7 @@ def adjust_method(
             _(
                 "No content has the {fewest} checks that a test of bias needs. Samples that are invalid, outside the "
                 "domain or from training do not count ({count} here). Add checks, with their values in the table or "
-                "in --reference.",
+                "in --reference. For scans from another instrument, use `transfer` first.",
                 fewest=FEWEST_FOR_BIAS,
                 count=len(left_out),
             )

@@ -19,9 +19,9 @@ SHORT_HASH = 12
 WORDS = {
     "transferred": N_(
         "NOT validated against reference values on this instrument. The method is version {version} ({sha256}), "
-        "transferred with {count} shared samples. The sample count, the share outside the domain and the "
-        "cross-validation figures in its record are the first instrument's. Test it with `herbscan-train validate` "
-        "on new samples scanned on this one."
+        "transferred with {count} shared samples. The errors in its record are estimates: the first instrument's "
+        "with the transfer's added. Its other figures are the first instrument's. Test it with `herbscan-train "
+        "validate` on new samples scanned on this one."
     ),
     "transfer_error": N_(
         "With each shared sample left out in turn, the two instruments' results differ by (RMS): {names}. The "

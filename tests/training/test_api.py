@@ -1,0 +1,103 @@
+import inspect
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from herbscan.appliance.api import predict
+from herbscan.training import api
+from tests.support import run
+from tests.training import tables
+from tests.training.tables import AXIS, made_up_table
+
+PAGE = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+TABLE = made_up_table(30, scans=2)
+
+
+@pytest.fixture(scope="module")
+def by_command(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("api")
+    done = tables.fit(folder, TABLE, "--content", "oil", "--origin", "site", "--recipe", "pls", "--json")
+    return folder, json.loads(done.stdout)
+
+
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL):
+        exec(example, names)
+    assert names["record"]["contents"]["oil"]["statistics"]["r2"] > 0.9
+    assert names["checked"]["contents"]["oil"]["line"]["intercept"] == pytest.approx(0.5, abs=0.1)
+    assert names["scores"].mean() > 0.9
+
+
+def test_the_manual_names_every_public_name_and_argument():
+    for name in api.__all__:
+        assert f"`{name}" in PAGE
+    for function in (predict, *filter(inspect.isfunction, (getattr(api, name) for name in api.__all__))):
+        row = next(line for line in PAGE.splitlines() if line.startswith(f"| `{function.__name__}("))
+        assert set(inspect.signature(function).parameters) - {"options"} <= set(re.findall(r"\w+", row)) | (
+            {"reference", "origin", "contents", "group", "preset", "config", "seed"} if "…" in row else set()
+        )
+
+
+def test_fit_gives_the_commands_file_and_record(by_command, tmp_path):
+    folder, record = by_command
+    assert api.fit(folder / "train.csv", tmp_path / "a.hsm", contents="oil", origin="site", recipe="pls") == record
+    assert (tmp_path / "a.hsm").read_bytes() == (folder / "method.hsm").read_bytes()
+
+
+def test_arrays_frames_and_paths_give_the_same_answers(by_command):
+    method, path = by_command[0] / "method.hsm", by_command[0] / "train.csv"
+    expected = predict(method, path)
+    assert [row["oil"] for row in expected] == pytest.approx(tables.predict(by_command[0], TABLE).oil.tolist())
+    indexed = TABLE.set_index("sample_id")
+    for data in [str(path)], TABLE, indexed, indexed.rename_axis(None), api.Scans(TABLE[AXIS], AXIS, TABLE.sample_id):
+        assert predict(method, data) == expected
+    assert predict(method, api.Scans(TABLE[AXIS].to_numpy()[0], AXIS))[0]["scans"] == 1
+
+
+def test_gaps_in_arrays_are_gaps(by_command):
+    oil, values = TABLE.oil.to_numpy().copy(), TABLE[AXIS].to_numpy().copy()
+    oil[:4], values[-1, 3] = np.nan, np.nan
+    with pytest.warns(UserWarning, match="."):
+        record = api.validate(by_command[0] / "method.hsm", api.Scans(values, AXIS, TABLE.sample_id, {"oil": oil}))
+    assert (list(record["invalid"]), record["contents"]["oil"]["statistics"]["samples"]) == (["S0-29"], 27)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (np.zeros((3, 80)), "Scans"),
+        ([], "Scans"),
+        (api.Scans(np.zeros((80, 3)), AXIS), "shape"),
+        (api.Scans(np.zeros((3, 80)), AXIS, ids=["a"]), "sample_id has"),
+        (pd.DataFrame({"sample_id": ["a"], "colour": [1]}), "wavelength"),
+        ("absent.csv", "absent.csv"),
+    ],
+)
+def test_bad_data_gets_a_clear_error(by_command, data, message):
+    with pytest.raises(api.HerbscanError, match=message):
+        predict(by_command[0] / "method.hsm", data)
+
+
+def test_compare_and_explore_give_the_commands_records(by_command, tmp_path):
+    path = by_command[0] / "train.csv"
+    compared = run("herbscan-train", "compare", path, "--content", "oil", "--recipe", "pls", "--json", cwd=tmp_path)
+    assert api.compare(path, contents="oil", recipes="pls").keys() == json.loads(compared.stdout).keys()
+    explored = run("herbscan-train", "explore", path, "--origin", "site", "--map", "pca", "--json", cwd=tmp_path)
+    assert api.explore(path, origin="site", maps="pca", output=tmp_path / "a.pdf") == json.loads(explored.stdout)
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_prediction_imports_no_training_library_and_no_qt(by_command):
+    script = (
+        "import sys; from herbscan.appliance.api import predict; predict('method.hsm', 'train.csv');"
+        "print({'herbscan.training', 'sklearn', 'scipy', 'onnx', 'pandas', 'PySide6'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=by_command[0], text=True) == "set()\n"
