@@ -10,7 +10,7 @@ from torch.nn import functional
 from herbscan.models.errors import HerbscanError
 from herbscan.models.steps import Views
 from herbscan.training.learner import Job
-from herbscan.training.recipes import cnn
+from herbscan.training.recipes import cnn, find_recipe
 from herbscan.training.recipes.cnn_network import Network
 from herbscan.training.recipes.cnn_operations import FourierConvolution, FusedAdam, half_dropout_mask
 from tests.training.recipes.made_up import answers, mixtures, to_onnx
@@ -83,3 +83,27 @@ def test_without_pytorch_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, cnn.__name__)
     with pytest.raises(HerbscanError, match=r"herbscan\[cnn\]"):
         importlib.import_module(cnn.__name__)
+
+
+def test_each_network_reports_its_losses_and_watching_changes_nothing():
+    data, new, curves = mixtures(24), mixtures(12, seed=1), []
+    watched = answers(cnn.learn(data, Job(report_curve=curves.append, watched=new), epochs=8), new.means, 1e-4)
+    assert np.array_equal(watched, answers(cnn.learn(data, Job(), epochs=8), new.means, 1e-4))
+    assert [curve.target for curve in curves] == ["contents", "origin"]
+    for losses in (losses for curve in curves for losses in (curve.training, curve.watched)):
+        assert len(losses) == 8
+        assert losses[-1] < losses[0] / 2
+    errors = (watched[:, :2] - new.contents) / data.contents.std(axis=0)
+    assert curves[0].watched[-1] == pytest.approx(np.mean(errors**2), rel=0.02)
+
+
+@pytest.mark.parametrize(("variants", "n_rows", "n_points"), [("augment=no", 12, 46), ("chain=raw", 96, 60)])
+def test_a_variant_changes_only_what_it_names(monkeypatch, variants, n_rows, n_points):
+    shapes, train = [], cnn.train
+    monkeypatch.setattr(
+        cnn, "train", lambda x, y, loss, _, *rest: shapes.append(x.shape) or train(x, y, loss, 1, *rest)
+    )
+    data = mixtures(12).only_origins()
+    models = find_recipe(f"cnn:{variants}").learner()(data, Job(watched=data))
+    assert shapes == [(n_rows, n_points)]
+    assert answers(models, data.means, 1e-4).shape == (12, 3)

@@ -1,0 +1,140 @@
+"""`fit --fuse` and `predict --fuse`. Each table alone confuses two origins, and only together do they know all four."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from herbscan.models.method_file import load_method
+from tests.support import run
+from tests.training.tables import AXIS, made_up_table
+
+RECIPE = ("--recipe", "knn:select=forest-weighted")
+
+
+def pair(samples, seed, scans=(3, 2)):
+    first = made_up_table(samples, scans[0], seed, marks=(1050, 1050, 1300, 1300))
+    second = made_up_table(samples, scans[1], seed + 100, marks=(1050, 1300, 1050, 1300))
+    second = second.assign(sample_id=first.sample_id.unique().repeat(scans[1])).drop(columns=["site", "oil", "water"])
+    second[AXIS] *= 5000
+    return first, second.rename(columns={nm: nm - 800 for nm in AXIS}).sample(frac=1, random_state=0)
+
+
+def save(folder, tables, prefix=""):
+    for name, table in zip(("nir", "uv"), tables, strict=True):
+        table.to_csv(folder / f"{prefix}{name}.csv", index=False)
+
+
+def fit(folder, *options, expect=0):
+    arguments = ("fit", "nir.csv", "--fuse", "uv.csv", *options, "-o", "m.hsm", "--json")
+    return run("herbscan-train", *arguments, cwd=folder, expect=expect)
+
+
+def predict(folder, tables, *options):
+    save(folder, tables, "new-")
+    done = run("herbscan", "predict", "m.hsm", "new-nir.csv", "--fuse", "new-uv.csv", *options, cwd=folder)
+    return pd.read_csv(io.StringIO(done.stdout), index_col="sample_id")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder, (first, second) = tmp_path_factory.mktemp("fused"), pair(64, 0)
+    save(folder, (first, second[second.sample_id != "S0-5"]))
+    return folder, fit(folder, "--origin", "site", "--content", "oil", *RECIPE)
+
+
+def test_samples_in_both_tables_are_trained_on_and_the_rest_are_named(trained):
+    record = json.loads(trained[1].stdout)
+    assert record["samples"] == 63
+    assert record["origin"]["accuracy_cv"] > 0.95
+    assert "Not in uv.csv: S0-5." in trained[1].stderr
+    assert load_method(trained[0] / "m.hsm").method.origin_recipe == RECIPE[1]
+
+
+def test_new_samples_are_joined_by_id_whatever_their_order_and_case(trained):
+    first, second = pair(40, 1)
+    found = predict(trained[0], (first, second.assign(sample_id=second.sample_id.str.lower()))).dropna(subset="oil")
+    truth = first.groupby("sample_id").first().loc[found.index]
+    assert len(found) > 30
+    assert (found.origin == truth.site).all()
+    assert truth.oil.between(found.oil_low, found.oil_high).mean() > 0.85
+
+
+def test_a_sample_with_a_fault_in_either_table_gets_no_numbers_and_the_table_is_named(trained):
+    first, second = pair(8, 1)
+    first, second = first[first.sample_id != "S1-0"], second[second.sample_id != "S1-1"]
+    second.loc[second.index[second.sample_id == "S1-2"][1], 300] = np.nan
+    second.loc[second.index[second.sample_id == "S1-3"][0], AXIS - 800] += 3000
+    second.loc[second.sample_id == "S1-4", 400] += 3000
+    found = predict(trained[0], (first, second))
+    assert "not in new-nir.csv" in found.reason["S1-0"]
+    assert "not in new-uv.csv" in found.reason["S1-1"]
+    assert found.reason["S1-2"].startswith("Scan 2 has a gap or a value that is not a usable number at 300")
+    assert found.reason["S1-3"].startswith("The scans differ")
+    assert found.reason[["S1-2", "S1-3"]].str.endswith("This is in new-uv.csv.").all()
+    assert "(uv.csv)" in found.reason["S1-4"]
+    faulty = found.loc[[f"S1-{number}" for number in range(5)]]
+    assert faulty.status.tolist() == ["invalid"] * 4 + ["out_of_domain"]
+    assert faulty[["oil", "origin"]].isna().all(axis=None)
+    assert found.drop(faulty.index).oil.notna().any()
+    shown = predict(trained[0], (first, second), "--all-values").loc[faulty.index]
+    assert shown.oil.notna().tolist() == [False, False, False, True, True]
+    assert shown.status.tolist() == faulty.status.tolist()
+
+
+def test_one_table_short_of_its_usual_scans_is_judged_as_a_single_scan(trained):
+    first, second = pair(8, 1)
+    means = [table.groupby("sample_id", sort=False).mean(numeric_only=True).reset_index() for table in (first, second)]
+    full, short, single = (
+        predict(trained[0], tables, "--all-values") for tables in ((first, second), (first, means[1]), means)
+    )
+    np.testing.assert_allclose(short.oil, full.oil)
+    np.testing.assert_allclose(short.domain_score, single.domain_score)
+    assert (short.domain_score < 0.99 * full.domain_score).all()  # the limits for single scans are wider
+    assert (short.scans == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("predict", "m.hsm", "nir.csv"), "fuses 2 tables"),
+        (("predict", "m.hsm", "nir.csv", "--fuse", "uv.csv", "--fuse", "uv.csv"), "fuses 2 tables"),
+        (("predict", "m.hsm", "uv.csv", "--fuse", "nir.csv"), "uv.csv: The spectra cover"),
+        (("predict", "demo", "nir.csv", "--fuse", "uv.csv"), "trained on one table"),
+    ],
+)
+def test_the_wrong_tables_are_refused(trained, arguments, said):
+    assert said in run("herbscan", *arguments, cwd=trained[0], expect=1).stderr
+
+
+def test_a_feature_table_is_fused_without_its_copy_of_the_reference_values(tmp_path):
+    first = made_up_table(40)
+    second = first[["sample_id", "oil"]].assign(zinc=first.water, iron=np.arange(40) % 7)
+    save(tmp_path, (first, second))
+    fit(tmp_path, "--content", "oil")
+    assert load_method(tmp_path / "m.hsm").method.grid.tables[1].grid.features == ("zinc", "iron")
+    found = predict(tmp_path, (first, second[["iron", "sample_id", "zinc"]]), "--all-values")
+    assert np.corrcoef(found.oil, first.oil)[0, 1] > 0.98
+
+
+def test_an_origin_that_the_second_table_lacks_is_not_part_of_the_method(tmp_path):
+    first, second = pair(32, 0, scans=(1, 1))
+    save(tmp_path, (first, second[~second.sample_id.isin(first.sample_id[first.site == "N"])]))
+    assert json.loads(fit(tmp_path, "--origin", "site", "--recipe", "pls").stdout)["origin"]["accuracy_cv"] > 0.95
+    assert [origin.name for origin in load_method(tmp_path / "m.hsm").method.product.origins] == ["E", "S", "W"]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda table: table.assign(sample_id="other-" + table.sample_id), "No ID in uv.csv"),
+        (lambda table: table[:6], "only 6 samples"),
+        (lambda table: table.replace(table[300].iloc[3], np.nan), "cannot be trained on"),
+    ],
+)
+def test_a_second_table_that_cannot_be_used_is_explained(tmp_path, change, said):
+    first, second = pair(20, 0, scans=(1, 1))
+    save(tmp_path, (first, change(second)))
+    assert said in fit(tmp_path, "--origin", "site", expect=1).stderr
