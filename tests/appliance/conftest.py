@@ -5,14 +5,16 @@ from datetime import datetime, timedelta
 
 import pytest
 from argon2 import PasswordHasher
+from PySide6.QtCore import QCoreApplication
 
 from herbscan.appliance.bench import Bench
 from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.qt.window import BenchWindow
+from herbscan.appliance.qt.translator import translate_qt
 from herbscan.drivers.simulator.instrument import Simulator
-from herbscan.models.method_file import load_method
+from herbscan.models.language import set_language
 from herbscan.models.spectra import Source
+from tests.appliance.approved import approve_method
 from tests.appliance.at_window import Operator
 from tests.appliance.made_up import write_method, write_table
 from tests.appliance.staff import PASSWORD, add_staff
@@ -67,7 +69,7 @@ def real(monkeypatch):
 @pytest.fixture
 def connect(lab, tea):
     with ExitStack() as stack:
-        yield lambda url="sim:", method=tea: stack.enter_context(closing(Bench(lab, url, load_method(method))))
+        yield lambda url="sim:", method=tea: stack.enter_context(closing(Bench(lab, url, approve_method(lab, method))))
 
 
 @pytest.fixture
@@ -84,6 +86,25 @@ def lab(tmp_path):
 @pytest.fixture(autouse=True)
 def quick_passwords(monkeypatch):
     monkeypatch.setattr("herbscan.appliance.lab.access.hasher", lambda: PasswordHasher(1, 8, 1))
+
+
+@pytest.fixture(autouse=True)
+def english_again():
+    """A login sets the language of the whole process."""
+    yield
+    set_language("en")
+    if QCoreApplication.instance():
+        translate_qt()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.appliance.postgres import programs, running_server
+
+    if not programs():
+        pytest.skip("needs PostgreSQL's server programs (Debian: postgresql)")
+    with running_server() as server:
+        yield server
 
 
 @pytest.fixture
@@ -105,17 +126,20 @@ def replay(tmp_path):
 
 @pytest.fixture
 def measure(lab, tea, replay):
-    def measure(sample_id, declared="", *, url=replay, method=tea, guide=None, cancelled=None):
-        with closing(Bench(lab, url, load_method(method))) as bench:
-            return bench.measure(sample_id, declared, Person(guide or Watcher(), cancelled or threading.Event()))
+    def measure(sample_id, declared="", *, url=replay, method=tea, guide=None, cancelled=None, **details):
+        with closing(Bench(lab, url, approve_method(lab, method))) as bench:
+            person = Person(guide or Watcher(), cancelled or threading.Event())
+            return bench.measure(sample_id, declared, person, **details)
 
     return measure
 
 
 @pytest.fixture
 def open_window(qtbot, lab, tea):
+    from herbscan.appliance.qt.window import BenchWindow
+
     def open_window(url, method=tea):
-        window = BenchWindow(lab, url, method and load_method(method))
+        window = BenchWindow(lab, url, method and approve_method(lab, method))
         window.resize(1366, 730)
         qtbot.addWidget(window)
         with qtbot.waitActive(window):

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 import typst
 
+from herbscan.appliance.issuing import Stored, issue, of_results
 from herbscan.appliance.lab.records import Settings
-from herbscan.appliance.report import report, save_report
+from herbscan.appliance.report import save_document
 from herbscan.drivers.replay import Replay
 from herbscan.models import pdf
 from herbscan.models.errors import HerbscanError
@@ -15,10 +16,14 @@ from herbscan.models.product import Content, Product
 from tests.appliance.made_up import AXIS, SAMPLES, write_method
 
 
+def save_report(lab, result_ids, language, path):
+    save_document(lab, Stored(lab, issue(lab, of_results(lab, result_ids), language)), path)
+
+
 def pages(lab, results, language="en"):
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext, from poppler-utils")
-    content = report(lab, [result.id for result in results], language).pdf()
+    content = Stored(lab, issue(lab, of_results(lab, [result.id for result in results]), language)).pdf()
     text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=content).decode()
     return [" ".join(page.split()) for page in text.split("\f")[:-1]]
 

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from herbscan.appliance.rounding import domain_score_text, probability_text, round_estimate
 from herbscan.appliance.summary import summarise
-from herbscan.appliance.words import word
 from herbscan.models.product import Content, Limit, Product
 from herbscan.models.verdict import Estimate, judge
 from tests.appliance.made_up import write_method
@@ -64,4 +63,5 @@ def test_a_sum_that_differs_from_its_shown_parts_is_explained(measure, tmp_path)
     uneven = {
         name: Estimate(value, value - 0.5, value + 0.5) for name, value in [("a", 1.04), ("b", 1.04), ("both", 2.08)]
     }
-    assert summarise(replace(result, answer=replace(result.answer, contents=uneven))).notes == (word("rounded_sums"),)
+    (note,) = summarise(replace(result, answer=replace(result.answer, contents=uneven))).notes
+    assert "before rounding" in note

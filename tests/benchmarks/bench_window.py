@@ -12,9 +12,9 @@ from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from herbscan.appliance.flow import Phase
+from herbscan.appliance.issuing import of_results, preview
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
-from herbscan.appliance.report import report
 
 
 def wait_for_operator(session):
@@ -52,7 +52,7 @@ def main(samples):
         window.close()
         for count in 1, samples // 2 * 2:
             started = time.perf_counter()
-            report(lab, range(1, count + 1)).pdf()
+            preview(lab, of_results(lab, range(1, count + 1)), "en").pdf()
             print(f"report of {count}: {time.perf_counter() - started:.2f} s")
 
 

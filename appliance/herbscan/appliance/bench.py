@@ -1,24 +1,30 @@
 """The one path of a sample from the instrument to its record, for the window and for `scan`."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from herbscan.appliance.checks.findings import GateError, State, first_in
+from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
 from herbscan.appliance.guide import Person, Step
+from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.approvals import require_approved
 from herbscan.appliance.lab.database import LabError
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.rescans import require_rescan_allowed
+from herbscan.appliance.lab.store import Lab, is_practice
+from herbscan.appliance.lab.worklist import listed_sample
 from herbscan.appliance.station import Station
-from herbscan.appliance.typed import Sample, checked_sample_id, one_line
+from herbscan.appliance.summary import CANCELLED
+from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.files.table import joint_source
 from herbscan.drivers.spectrometer import AbortedError, Identity
 from herbscan.models.answer import Answer
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import GridError
+from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
@@ -29,23 +35,65 @@ from herbscan.models.spectra import Spectra
 class Bench:
     """A station and a method that fits its instrument. One thread makes every call."""
 
-    def __init__(self, lab: Lab, url: str, method_file: MethodFile) -> None:
+    def __init__(self, lab: Lab, url: str, method_file: MethodFile, *, collects: bool = False) -> None:
+        """One that only `collects` scans for a calibration need not fit the method."""
         self.lab, self.method_file = lab, method_file
         self.last_result_id: int | None = None
         self._predictor = Predictor(method_file)
         self.station = station = Station(lab, url, method_file)
         self.identity, self.gates = station.identity, station.gates
+        self.is_practice = is_practice(method_file, self.identity)
         try:
-            self._require_range(self.identity)
+            if not collects:
+                self._require_range(self.identity)
             self.gates.note_connection(station.limits)
         except BaseException:
             station.close()
             raise
 
-    def measure(self, sample_id: str, declared_origin: str, person: Person) -> Result:
+    def measure(
+        self,
+        sample_id: str,
+        declared_origin: str,
+        person: Person,
+        *,
+        lot: str = "",
+        supplier: str = "",
+        moisture_percent: float | None = None,
+        rescan_reason: str = "",
+    ) -> Result:
         """A failed gate refuses before any scan. A sample that has begun stays on record whatever happens."""
         self.last_result_id = None
-        sample_id, declared_origin = checked_sample_id(sample_id), one_line("declared origin", declared_origin)
+        user, rescan_reason = self.lab.access.require(Right.SCAN), one_line(_("Reason"), rescan_reason)
+        sample = self.completed(Sample(sample_id, lot, supplier, declared_origin, moisture_percent))
+        require_approved(self.lab, self.method_file)
+        require_rescan_allowed(self.lab.attempts(sample.sample_id, simulated=self.is_practice), rescan_reason, user)
+        with self.sample_in_place(sample.sample_id, person) as (packs, identity, findings):
+            if self.station.is_inbox:
+                self._require_range(identity)
+            self.last_result_id = result_id = self.lab.begin_result(
+                sample, self.method_file, self.station.url, identity, packs, findings, rescan_reason
+            )
+            try:
+                answer = self._answer(result_id, self._scan_packs(result_id, packs, person), person)
+            except BaseException as error:
+                why = error if isinstance(error, Exception) else AbortedError()
+                with suppress(LabError):  # the first fault is the one to tell; with no ending it is incomplete anyway
+                    self.lab.add_interruption(result_id, CANCELLED if isinstance(why, AbortedError) else str(why))
+                raise
+        self.lab.add_answer(result_id, answer)
+        return self.lab.result(result_id)
+
+    def completed(self, sample: Sample) -> Sample:
+        """Checked, and with its blanks filled from the worklist."""
+        sample = Sample.of(**sample.texts())
+        if self.lab.attempts(sample.sample_id, simulated=self.is_practice):
+            return sample  # the last attempt's details may have been amended since the list was made
+        return sample.filled_from(listed_sample(self.lab, sample.sample_id))
+
+    @contextmanager
+    def sample_in_place(self, sample_id: str, person: Person) -> Iterator[tuple[int, Identity, tuple[Finding, ...]]]:
+        """Past the gates and the reference. Gives the number of packs, the instrument and what the gates found."""
         station = self.station
         with station.in_use() as limits:
             station.require_warm()
@@ -55,26 +103,7 @@ class Bench:
             station.renew_reference(person)
             packs = station.begin(sample_id)
             identity = station.instrument.identify()  # a folder knows its axis and source only now
-            if station.is_inbox:
-                self._require_range(identity)
-            findings += (station.reference_finding(),)
-            self.last_result_id = result_id = self.lab.begin_result(
-                Sample(sample_id, declared_origin=declared_origin),
-                self.method_file,
-                station.url,
-                identity,
-                packs,
-                findings,
-            )
-            try:
-                answer = self._answer(result_id, self._scan_packs(result_id, packs, person), person)
-            except BaseException as error:
-                why = error if isinstance(error, Exception) else AbortedError()
-                with suppress(LabError):  # the first fault is the one to tell; with no ending it is incomplete anyway
-                    self.lab.add_interruption(result_id, str(why))
-                raise
-        self.lab.add_answer(result_id, answer)
-        return self.lab.result(result_id)
+            yield packs, identity, (*findings, station.reference_finding())
 
     def close(self) -> None:
         self.station.close()
@@ -86,7 +115,9 @@ class Bench:
         try:
             grid.project(Spectra(identity.axis, np.ones((1, len(identity.axis))), identity.unit))
         except GridError as error:
-            raise GridError(f"The instrument ({identity.model}) does not fit this method. {error}") from error
+            raise GridError(
+                _("The instrument ({model}) does not fit this method. {error}", model=identity.model, error=error)
+            ) from error
 
     def _scan_packs(self, result_id: int, packs: int, person: Person) -> dict[int, Spectra]:
         grid = self.method_file.method.grid
@@ -101,7 +132,7 @@ class Bench:
     def _answer(self, result_id: int, counted: dict[int, Spectra], person: Person) -> Answer:
         """An odd pack is offered again, a limited number of times, so that nobody can scan until the packs agree."""
         answer, packs = self._predictor.predict_sample(stacked(list(counted.values()))), len(counted)
-        for _ in range(self.station.limits.repacks if self.station.has_cup else 0):
+        for _repack in range(self.station.limits.repacks if self.station.has_cup else 0):
             if (odd := _odd_scan(answer)) is None:
                 break
             step = Step(max(counted) + 1, packs, odd_pack=odd)

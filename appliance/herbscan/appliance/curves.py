@@ -4,21 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from herbscan.appliance.words import word
 from herbscan.models.grid import Grid, GridError
-from herbscan.models.product import Language
+from herbscan.models.language import N_, _
 from herbscan.models.scan_checks import is_number
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
 
-AXIS_WORDS = {AxisUnit.NM: "wavelength", AxisUnit.PER_CM: "wavenumber", AxisUnit.RAMAN_SHIFT: "raman_shift"}
+AXIS_TITLES = {
+    AxisUnit.NM: N_("Wavelength (nm)"),
+    AxisUnit.PER_CM: N_("Wavenumber (cm⁻¹)"),
+    AxisUnit.RAMAN_SHIFT: N_("Raman shift (cm⁻¹)"),
+    AxisUnit.UNSTATED: N_("Axis (unit not stated)"),
+}
 
 
-def axis_titles(grid: Grid, scans: Sequence[Spectra], language: Language = "en") -> tuple[str, str]:
+def axis_titles(grid: Grid, scans: Sequence[Spectra]) -> tuple[str, str]:
     """Where the method leaves its unit or signal unstated, the scans may state it."""
     unit = scans[0].unit if scans and grid.unit == AxisUnit.UNSTATED else grid.unit
     is_absorbance = Signal.ABSORBANCE in (grid.signal, *(scan.as_absorbance().signal for scan in scans[:1]))
-    across = "features" if grid.features else AXIS_WORDS.get(unit, "unstated_axis")
-    return word(across, language), word("absorbance" if is_absorbance else "signal", language)
+    across = _("Feature number") if grid.features else _(AXIS_TITLES[unit])
+    return across, _("Absorbance") if is_absorbance else _("Signal")
 
 
 def curve(grid: Grid, scan: Spectra) -> tuple[Floats, Floats]:

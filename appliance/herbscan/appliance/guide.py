@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from herbscan.drivers.spectrometer import AbortedError
+from herbscan.models.language import N_, _
 from herbscan.models.spectra import Spectra
 
 
@@ -22,22 +23,25 @@ class Step:
     @property
     def instruction(self) -> str:
         if self.thing:
-            return f"Place {self.thing} on the window"
+            return _("Place {thing} on the window", thing=_(self.thing))
         if self.odd_pack:
-            return f"Pack {self.odd_pack} differs from the others. Empty, mix and refill the cup"
-        action = "Fill the cup" if self.pack == 1 else "Empty, mix and refill the cup"
-        return f"{action}: pack {self.pack} of {self.packs}"
+            return _("Pack {pack} differs from the others. Empty, mix and refill the cup", pack=self.odd_pack)
+        if self.pack == 1:
+            return _("Fill the cup: pack {pack} of {packs}", pack=self.pack, packs=self.packs)
+        return _("Empty, mix and refill the cup: pack {pack} of {packs}", pack=self.pack, packs=self.packs)
 
     @property
     def activity(self) -> str:
         if self.pack == 0:
-            return "Taking the white reference"
+            return _("Taking the white reference")
         if self.odd_pack:
-            return f"Scanning pack {self.odd_pack} again"
-        return f"Scanning {self.thing or f'pack {self.pack} of {self.packs}'}"
+            return _("Scanning pack {pack} again", pack=self.odd_pack)
+        if self.thing:
+            return _("Scanning {thing}", thing=_(self.thing))
+        return _("Scanning pack {pack} of {packs}", pack=self.pack, packs=self.packs)
 
 
-TILE = Step(0, 0, "the white tile")
+TILE = Step(0, 0, N_("the white tile"))
 
 
 class Guide(Protocol):

@@ -1,86 +1,88 @@
-"""The printed report of stored results."""
+"""Documents on the lab's letterhead."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from typing import Protocol
 
-import numpy as np
+import typst
 
 from herbscan.appliance import clock
-from herbscan.appliance.checks.findings import State, overall
-from herbscan.appliance.curves import axis_titles, curve
-from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.summary import gate_lines, method_title, scans_text, summarise
-from herbscan.appliance.words import WORDS, word
-from herbscan.models.pdf import Document, plot_data
-from herbscan.models.product import Language
+from herbscan.appliance.report_words import WORDS
+from herbscan.models.errors import HerbscanError, system_fault
+from herbscan.models.language import LANGUAGES, Language, _, current_language, in_language
+from herbscan.models.pdf import Document
 from herbscan.models.whole_file import require_writable, whole_file
 
 TEMPLATE = Path(__file__).with_name("report.typ")
+MAX_LOGO_KB = 500  # each stored report holds a copy
+PICTURE_STARTS = (b"\x89PNG", b"\xff\xd8\xff")
 
 
-def report(lab: Lab, result_ids: Sequence[int], language: Language = "en") -> Document:
-    pages = [_page(lab, lab.result(result_id), language) for result_id in dict.fromkeys(result_ids)]
-    return on_letterhead(lab, language, "title", results=pages)
+class Printable(Protocol):
+    def pdf(self) -> bytes: ...
 
 
-def on_letterhead(
-    lab: Lab, language: Language, title: str, *, results: Sequence[object] = (), qualifications: Sequence[object] = ()
-) -> Document:
-    settings = lab.settings()
+def sheet(kind: str, content: object) -> dict[str, object]:
+    """One part of a document, which starts a page and is in the current language."""
+    return {"kind": kind, "language": current_language(), "content": content}
+
+
+def on_letterhead(lab: Lab, language: Language, title: str, *, qualifications: Sequence[object]) -> Document:
+    with in_language(language):
+        return document(lab, _(WORDS[title]), [sheet("qualification", own) for own in qualifications])
+
+
+def document(lab: Lab, title: str, sheets: Sequence[dict[str, object]]) -> Document:
+    settings, words = lab.settings(), {}
+    for language in LANGUAGES:
+        if any(own["language"] == language for own in sheets):
+            with in_language(language):
+                words[language] = {key: _(message) for key, message in WORDS.items()}
     data = {
-        "language": language,
-        "title": word(title, language),
-        "words": {key: word(key, language) for key in WORDS},
+        "title": title,
+        "words": words,
         "lab_name": settings.lab_name,
         "lab_address": settings.lab_address.splitlines(),
+        "logo": list(lab.logo()),
         "issued": time_text(clock.now()),
-        "results": results,
-        "qualifications": qualifications,
+        "sheets": sheets,
     }
     return Document(TEMPLATE, data)
 
 
-def save_report(lab: Lab, result_ids: Sequence[int], language: Language, path: Path) -> None:
-    save_document(lab, report(lab, result_ids, language), path)
-
-
-def save_document(lab: Lab, document: Document, path: Path) -> None:
-    require_writable(path, inputs=(lab.path,))
-    pdf = document.pdf()
+def save_document(lab: Lab, printable: Printable, path: Path) -> None:
+    require_writable(path, inputs=lab.own_files)
+    pdf = printable.pdf()
     with whole_file(path) as stream:
         stream.write(pdf)
 
 
-def _page(lab: Lab, result: Result, language: Language) -> dict[str, object]:
-    method, normal, scans = result.method, result.method.domain.normal, lab.scans(result.id)
-    return asdict(summarise(result, language)) | {
-        "id": str(result.id),
-        "sample_id": result.sample_id,
-        "tested": time_text(result.started_at),
-        "method": method_title(method, language),
-        "method_sha256": result.method_sha256,
-        "reference_procedure": method.product.reference_procedure,
-        "basis": word(method.product.basis, language),
-        "instrument": ", ".join(filter(None, [result.instrument_model, result.instrument_serial])),
-        "scans": scans_text(result, language),
-        "simulated": result.simulated,
-        "draft": result.draft,
-        "unchecked": overall(result.gates) == State.PENDING,
-        "gates": gate_lines(result.gates, language),
-        "scan_names": [
-            f"{word('scan', language)} {number}" + f" ({word('replaced', language)})" * (number in result.replaced)
-            for number in range(1, len(scans) + 1)
-        ],
-        "software": f"herbscan {result.software_version}",
-        "plot": plot_data(
-            *axis_titles(method.grid, scans, language),
-            lines=[curve(method.grid, scan) for scan in scans],
-            band=(np.array(method.grid.axis), np.array(normal.low), np.array(normal.high)),
-        ),
-    }
+def set_logo(lab: Lab, path: Path | None) -> None:
+    """It is tried out first, so that a damaged picture cannot stop a report later."""
+    lab.keep_logo(_checked_logo(path) if path else b"")
+
+
+def _checked_logo(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(1000 * MAX_LOGO_KB + 1)
+    except OSError as error:
+        raise HerbscanError(
+            _("Cannot read the logo {path}: {fault}. Check the name.", path=path, fault=system_fault(error))
+        ) from error
+    refusal = HerbscanError(
+        _("{path} is no PNG or JPEG picture of at most {limit} kB. Save the logo as one.", path=path, limit=MAX_LOGO_KB)
+    )
+    if len(content) > 1000 * MAX_LOGO_KB or not content.startswith(PICTURE_STARTS):
+        raise refusal
+    try:
+        source = b"#image(bytes(json(bytes(sys.inputs.logo))))"
+        typst.compile(source, sys_inputs={"logo": str(list(content))}, ignore_system_fonts=True)
+    except typst.TypstError as error:
+        raise refusal from error
+    return content
 
 
 def time_text(moment: datetime) -> str:

@@ -1,5 +1,4 @@
-// One result or qualification a page. `data`, the page style and the plots come from herbscan.models.pdf.
-#let w = data.words
+// Each sheet is a result, a lot or a qualification, in its own language. `data`, the page style and the plots come from herbscan.models.pdf.
 #let tones = (pass: good, confirm: caution, fail: bad, measured: accent, recognised: accent, unknown: rgb("#5b4a9e"))
 #let tone(outcome) = tones.at(outcome, default: muted)
 
@@ -29,26 +28,51 @@
 #let stamp(title, note, colour) = box(stroke: 0.7pt + colour, inset: (x: 5pt, y: 4pt), radius: 2pt,
   text(8pt)[#text(colour, weight: "bold", title) #h(4pt) #note])
 
-#let letterhead(title, number) = {
-  grid(columns: (1fr, auto), column-gutter: 18pt,
+#let logo = if data.logo.len() > 0 { bytes(data.logo) }
+
+#let letterhead(w, title, number) = {
+  let picture = if logo != none {
+    context {
+      let size = measure(image(logo, height: 12mm))
+      pad(right: 10pt, if size.width > 42mm { image(logo, width: 42mm) } else { image(logo, height: 12mm) })
+    }
+  }
+  grid(columns: (auto, 1fr, auto), align: horizon, picture,
     {
       if data.lab_name == "" { text(12pt, muted, w.no_lab_name) } else { text(13pt, weight: "bold", breakable(data.lab_name)) }
       for part in data.lab_address { linebreak(); text(8.5pt, muted, breakable(part)) }
     },
-    align(right)[#text(18pt, accent, weight: "bold", title) \ #number],
+    pad(left: 18pt, align(right)[#text(18pt, accent, weight: "bold", title) \ #number]),
   )
   v(-3pt)
   line(length: 100%, stroke: 1.2pt + accent)
 }
 
+// What heads each sheet of a report: its number, its marks, and how it differs from the version before.
+#let report-head(w, title, r) = {
+  letterhead(w, title, strong(r.number))
+  let colours = (caution: caution, muted: muted, bad: bad)
+  if r.stamps.len() > 0 {
+    block(above: 7pt, par(leading: 3pt, r.stamps.map(own => stamp(own.title, own.note, colours.at(own.tone))).join([ ])))
+  }
+  if r.changes.len() > 0 {
+    block(above: 7pt, stroke: (left: 1.5pt + accent), inset: (left: 6pt, y: 2pt), text(8pt, r.changes.map(breakable).join(linebreak())))
+  }
+}
+
+#let report-footer(r, language, ..more) = page-footer(
+  (r.number, ..r.stamps.map(own => own.title), ..more.pos()).join("  ·  "), language)
+
 #let headline(outcome, title, explanation) = block(width: 100%, fill: tone(outcome).lighten(92%), inset: 10pt, radius: 3pt,
   grid(columns: (auto, 1fr), column-gutter: 11pt, align: horizon, mark(outcome, 27pt),
     [#text(15pt, tone(outcome), weight: "bold", upper(title)) \ #breakable(explanation)]))
 
-#let signatures(end) = {
-  v(17pt)
-  grid(columns: (1fr, 1fr), column-gutter: 30pt,
-    ..(w.tested_by, w.reviewed_by).map(who => block(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 4pt), who)))
+// An electronic signature where there is one, and otherwise a line to sign on.
+#let signatures(w, end, tested-by: none, signed-by: none) = {
+  if tested-by == none or signed-by == none { v(14pt) }
+  let sign(stated, blank) = block(width: 100%, stroke: (top: 0.5pt + muted), inset: (top: 4pt),
+    if stated == none { blank } else { text(8pt, ink, breakable(stated)) })
+  grid(columns: (1fr, 1fr), column-gutter: 30pt, sign(tested-by, w.tested_by), sign(signed-by, w.reviewed_by))
   align(center)[— #end —]
 }
 
@@ -65,37 +89,24 @@
   place(horizon + left, dx: g.value * 100% - 2.4pt, circle(radius: 2.4pt, fill: fill))
 })
 
-#show: page-style.with(title: data.title, language: data.language)
-
-#for r in data.results {
-  let marks = (if r.simulated { w.simulated }, if r.draft { w.draft }, if r.unchecked { w.unchecked }).filter(it => it != none)
-  set page(footer: page-footer((w.result_number + " " + r.id, ..marks, r.software).join("  ·  "), data.language))
-
-  letterhead(w.title, [#w.result_number *#r.id*])
-  block(above: 7pt, {
-    if r.simulated { stamp(w.simulated, w.simulated_note, caution); h(5pt) }
-    if r.draft { stamp(w.draft, w.draft_note, muted); h(5pt) }
-    if r.unchecked { stamp(w.unchecked, w.unchecked_note, caution) }
-  })
+#let result-sheet(w, r, language) = {
+  set page(footer: report-footer(r, language, w.result_number + " " + r.id, r.software))
+  report-head(w, w.title, r)
 
   facts(
-    (w.sample, text(weight: "bold", breakable(r.sample_id))), (w.tested, r.tested),
-    (w.method, breakable(r.method)), (w.issued, data.issued),
-    (w.instrument, breakable(r.instrument)), (w.scans, r.scans),
-    ..if r.reference_procedure != "" { ((w.reference_procedure, breakable(r.reference_procedure)),) },
-    ..if r.domain_score != "" { ((w.domain_score, [#r.domain_score #text(muted)[(#w.domain_rule)]]),) },
+    (w.sample, text(weight: "bold", breakable(r.sample_id))), (w.result_number, r.id), (w.issued, data.issued),
+    ..r.facts.map(((name, fact)) => (name, breakable(fact))),
   )
 
   headline(r.outcome, r.headline, r.explanation)
-  if r.cautions.len() > 0 { block(above: 6pt, text(8.5pt, caution, r.cautions.join(" "))) }
+  if r.cautions != "" { block(above: 6pt, text(8.5pt, caution, breakable(r.cautions))) }
 
   if r.origin != "" or r.declared != "" {
-    heading(w.origin)
     facts(
-      ..if r.origin != "" { ((w.found_origin, [*#breakable(r.origin)* \ #w.probability #r.probability]),) },
+      ..if r.origin != "" { ((w.found_origin, [*#breakable(r.origin)* \ #r.probability]),) },
       ..if r.declared != "" {
-        let agreement = w.at(r.agreement)
-        ((w.declared_origin, [#breakable(r.declared) \ #if r.agreement == "inconsistent" { text(bad, strong(agreement)) } else { agreement }]),)
+        let agreement = if r.agreement == "inconsistent" { text(bad, strong(r.agreement_text)) } else { r.agreement_text }
+        ((w.declared_origin, [#breakable(r.declared) \ #agreement]),)
       },
     )
   }
@@ -110,38 +121,65 @@
       ..r.contents.map(line => (
         [*#breakable(line.name)* #h(3pt) #text(8pt, muted, breakable(line.label))], strong(line.value), line.unit,
         line.interval, gauge(line), line.limit,
-        if line.verdict != none [#mark(line.verdict, 8pt) #w.at(line.verdict)],
+        if line.verdict != none [#mark(line.verdict, 8pt) #line.verdict_text],
       )).flatten(),
     )
   }
-  if r.notes.len() > 0 { block(above: 6pt, text(8pt, r.notes.join(" "))) }
+  if r.notes != "" { block(above: 6pt, text(8pt, r.notes)) }
 
   heading(w.spectrum)
-  v(2pt)
   let legend = if r.plot.lines.len() <= 6 { r.scan_names } else { () }
-  plot(r.plot, height: 37mm, line-names: legend, band-name: w.normal_band)
+  plot(r.plot, height: 29mm, line-names: legend, band-name: w.normal_band)
 
   block(breakable: false, width: 100%, above: 4pt, text(8pt)[
-    #text(accent, strong(w.gates)) #h(4pt) #r.gates.map(((names, finding)) => [#box(text(muted, names)) #finding]).join(h(7pt))
+    #text(accent, strong(w.gates)) #h(4pt) #r.gates.map(((names, finding)) => [#box(text(muted, names)) #h(2pt) #breakable(finding)]).join(h(7pt))
   ])
+  if r.history.len() > 0 {
+    block(width: 100%, text(8pt)[#text(accent, strong(w.history)) \ #r.history.map(breakable).join(linebreak())])
+  }
 
   block(breakable: false, width: 100%, {
     set text(7.5pt, muted)
     if r.contents.any(line => line.limit != "") [#w.decision_rule ]
     [#w.scope ]
-    if r.declared != "" { w.declared_note }
-    block(above: 6pt)[#w.method_hash #text(7pt, font: "DejaVu Sans Mono", r.method_sha256)]
-    signatures(w.end)
+    if r.has_details { w.declared_note }
+    let hash(name, digits) = (name, text(7pt, font: "DejaVu Sans Mono", digits))
+    block(above: 6pt, grid(columns: 2, column-gutter: 6pt, row-gutter: 4pt,
+      ..hash(w.method_hash, r.method_sha256), ..if r.record_sha256 != none { hash(w.record_hash, r.record_sha256) }))
+    signatures(w, if r.is_last { w.end_of_report } else { w.end }, tested-by: r.tested_by, signed-by: r.signed_by)
   })
 }
 
-#for q in data.qualifications {
+#let lot-sheet(w, r, language) = {
+  set page(footer: report-footer(r, language))
+  report-head(w, w.lot_title, r)
+  facts(
+    (w.lot, text(weight: "bold", breakable(r.lot))), (w.issued, data.issued),
+    ..if r.suppliers.len() > 0 { ((w.supplier, r.suppliers.map(breakable).join(linebreak())),) }, (w.tested, r.tested),
+  )
+  block(width: 100%, fill: rule.lighten(60%), inset: 10pt, radius: 3pt, r.tally.map(((outcome, name, count)) =>
+    box(text(11pt)[#mark(outcome, 12pt) #h(2pt) #name #h(2pt) *#count*])).join(h(18pt)))
+  set text(8.5pt)
+  table(
+    columns: (1.1fr, auto, auto, 1.6fr, 0.7fr, 0.8fr, 1fr), align: left + horizon,
+    table.header(w.sample, w.result_number, w.answer, [#w.result (#w.interval)], w.found_origin, w.declared_origin, w.review),
+    ..r.rows.map(row => (
+      strong(breakable(row.sample_id)), row.id, [#mark(row.outcome, 8pt) #row.headline],
+      row.values.map(breakable).join(linebreak()), breakable(row.origin),
+      if row.differs { text(bad, strong[≠ #breakable(row.declared)]) } else { breakable(row.declared) },
+      [#breakable(row.review) #if row.flags != "" [\ #text(7.5pt, caution, row.flags)]],
+    )).flatten(),
+  )
+  text(7.5pt, muted)[#r.note #w.decision_rule #w.scope #w.declared_note]
+}
+
+#let qualification-sheet(w, q, language) = {
   set page(footer: page-footer(
     (w.record_number + " " + q.id, if q.simulated { w.simulated }, q.software).filter(it => it != none).join("  ·  "),
-    data.language,
+    language,
   ))
 
-  letterhead(w.qualification_title, [#w.record_number *#q.id*])
+  letterhead(w, w.qualification_title, [#w.record_number *#q.id*])
   if q.simulated { block(above: 7pt, stamp(w.simulated, w.practice_note, caution)) }
 
   facts(
@@ -173,6 +211,14 @@
   block(breakable: false, width: 100%, {
     set text(7.5pt, muted)
     if "plot" in q { w.qualification_how }
-    signatures(w.end_of_record)
+    signatures(w, w.end_of_record)
   })
+}
+
+#show: page-style.with(title: data.title, language: data.sheets.first().language)
+
+#for sheet in data.sheets {
+  set text(lang: sheet.language)
+  let layout = (result: result-sheet, lot: lot-sheet, qualification: qualification-sheet).at(sheet.kind)
+  layout(data.words.at(sheet.language), sheet.content, sheet.language)
 }

@@ -16,7 +16,7 @@ from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.records import SIMULATOR_URL, StoredReference
 from herbscan.appliance.lab.store import Lab
 from herbscan.drivers.registry import open_instrument
-from herbscan.drivers.spectrometer import AbortedError, Inbox, InstrumentError
+from herbscan.drivers.spectrometer import AbortedError, Inbox, InstrumentError, TileKeeper
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Source, Spectra, describe_range
@@ -94,6 +94,8 @@ class Station:
             return
         self.reference = None
         person.prepare(TILE)
+        if isinstance(self.instrument, TileKeeper) and (service := self.book.last(Kind.SERVICED)):
+            self.instrument.use_service(f"{service.id} {service.at.isoformat()}")
         dark = self.instrument.dark()
         person.go_on()
         white = self.instrument.white_reference()
@@ -123,7 +125,7 @@ class Station:
         scan = self._look(person)
         store(scan)
         person.guide.stored(step, scan)
-        if any(np.array_equal(scan.values, earlier.values) for earlier in self._recent):
+        if self.repeats(scan):
             raise InstrumentError(
                 _(
                     "Scan {number} equals an earlier scan in every digit, so it is a repeated buffer or "
@@ -133,6 +135,9 @@ class Station:
             )
         self._recent.append(scan)
         return scan
+
+    def repeats(self, scan: Spectra) -> bool:
+        return any(np.array_equal(scan.values, earlier.values) for earlier in self._recent)
 
     def watch(self, person: Person) -> None:
         """Show scans until cancelled. None is stored or judged, so nobody can try a sample before it counts."""

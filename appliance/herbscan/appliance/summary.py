@@ -4,18 +4,26 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from herbscan.appliance import remarks
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.outcome import Agreement, Outcome, full_name, outcome_of
+from herbscan.appliance.outcome import Agreement, Outcome, full_name, known_origin, outcome_of
 from herbscan.appliance.rounding import domain_score_text, exact_text, probability_text, round_estimate
-from herbscan.appliance.words import word
 from herbscan.models.answer import Answer, Status
+from herbscan.models.language import N_, _, listed, sentences
 from herbscan.models.method import ContentCalibration, Method
-from herbscan.models.product import Content, Language, Limit, Named
+from herbscan.models.product import Content, Limit
 from herbscan.models.reasons import Cause
 from herbscan.models.verdict import Estimate, Verdict, judge
 
 GAUGE_MARGIN = 0.06
+CANCELLED = N_("The scan was cancelled.")
+BASES = {"dried": N_("dried basis"), "as is": N_("as is"), "unstated": N_("basis not stated")}
+WHY = {
+    Verdict.PASS: N_("Each 95 % interval lies inside its limit."),
+    Verdict.CONFIRM: N_("{names}: the 95 % interval crosses the limit. Send the sample to HPLC."),
+    Verdict.FAIL: N_("{names}: the whole 95 % interval lies outside the limit. Set the sample aside and tell QA."),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,10 @@ class ContentLine:
     verdict: Verdict | None
     gauge: Gauge
 
+    @property
+    def verdict_text(self) -> str:
+        return Outcome(self.verdict).label if self.verdict else ""
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -56,113 +68,108 @@ class Summary:
     cautions: tuple[str, ...] = ()  # about the scans, and shown more plainly than notes
 
 
-def method_title(method: Method, language: Language = "en") -> str:
-    return word("method_version", language, name=method.product.title(language), version=method.version)
+def method_title(method: Method) -> str:
+    return _("{name}, version {version}", name=method.product.title(), version=method.version)
 
 
-def agreement_of(result: Result) -> Agreement | None:
-    if not result.declared_origin:
-        return None
-    declared, answer = _known_origin(result.method, result.declared_origin), result.answer
-    if declared is None:
-        return Agreement.NOT_COVERED
-    if answer is None or answer.origin is None:
-        return Agreement.INCONCLUSIVE
-    if any(reason.cause == Cause.CLOSE_ORIGINS for reason in answer.reasons):
-        return Agreement.INCONCLUSIVE
-    return Agreement.CONSISTENT if declared.name == answer.origin else Agreement.INCONSISTENT
+def basis_text(method: Method) -> str:
+    return _(BASES[method.product.basis])
 
 
-def summarise(result: Result, language: Language = "en") -> Summary:
-    method, answer, outcome = result.method, result.answer, outcome_of(result.answer)
-    headline, agreement = word(outcome, language), agreement_of(result)
-    known = _known_origin(method, result.declared_origin)
-    declared = full_name(known, language) if known else result.declared_origin
+def domain_text(summary: Summary) -> str:
+    return summary.domain_score and _("{score} (above 1 is outside the method)", score=summary.domain_score)
+
+
+def summarise(result: Result) -> Summary:
+    method, answer, outcome = result.method, result.answer, result.outcome
+    known = known_origin(method, result.declared_origin)
+    declared = full_name(known) if known else result.declared_origin
     if answer is None:
-        why = word("cancelled", language) if result.interruption == word("cancelled") else result.interruption
-        progress = word("why_incomplete", language, scans=result.scans, planned=result.planned_scans)
-        return Summary(outcome, headline, f"{why or ''} {progress}".strip(), declared=declared, agreement=agreement)
-    summary = summarise_answer(method, answer, language)
-    repacks = (word("repacked", language, odd=odd, new=new) for odd, new in result.replaced.items())
-    return replace(summary, declared=declared, agreement=agreement, cautions=(*summary.cautions, *repacks))
+        why = _(CANCELLED) if result.interruption == CANCELLED else result.interruption or ""
+        progress = _(
+            "Scans on record: {scans} of {planned}. Scan the sample again.",
+            scans=result.scans,
+            planned=result.planned_scans,
+        )
+        summary = Summary(outcome, outcome.label, sentences(why, progress))
+    else:
+        summary = summarise_answer(method, answer)
+    repacks = (
+        _(
+            "Scan {odd} did not agree with the others and was replaced by scan {new}; both are on record.",
+            odd=odd,
+            new=new,
+        )
+        for odd, new in result.replaced.items()
+    )
+    cautions = *summary.cautions, *repacks, *remarks.cautions(result)
+    return replace(summary, declared=declared, agreement=result.agreement, cautions=cautions)
 
 
-def scans_text(result: Result, language: Language = "en") -> str:
-    counted = result.scans - len(result.replaced)
-    scans = word("averaged", language, taken=result.scans, counted=counted) if result.replaced else result.scans
-    return word("attempt", language, scans=scans, attempt=result.attempt, attempts=result.attempts)
+def scans_text(result: Result) -> str:
+    scans = str(result.scans)
+    if result.replaced:
+        scans = _("{taken}, of which {counted} count", taken=scans, counted=result.scans - len(result.replaced))
+    return _("{scans}; attempt {attempt} of {attempts}", scans=scans, attempt=result.attempt, attempts=result.attempts)
 
 
-def gate_lines(findings: Sequence[Finding], language: Language = "en") -> list[tuple[str, str]]:
+def gate_lines(findings: Sequence[Finding]) -> list[tuple[str, str]]:
     """The gates' names and what they found. Those that found the same share a line."""
     gates = defaultdict(list)
     for finding in findings:
-        gates[finding.text(language)].append(word(finding.gate, language))
-    comma, colon = ("、", "：") if language == "zh" else (", ", ":")
-    return [(comma.join(names) + colon, text) for text, names in gates.items()]
+        gates[finding.text()].append(finding.gate.label)
+    return [(listed(names), text) for text, names in gates.items()]
 
 
-def summarise_answer(method: Method, answer: Answer, language: Language = "en") -> Summary:
+def summarise_answer(method: Method, answer: Answer) -> Summary:
     outcome = outcome_of(answer)
-    is_short = answer.scans < method.usual_scans and answer.status != Status.INVALID
     limits = {limit.content: limit for limit in answer.limits}
     shown = [content for content in method.product.contents if content.name in answer.contents]
     lines = tuple(
-        _line(content, answer.contents[content.name], limits.get(content.name), method.contents[content.name], language)
+        _line(content, answer.contents[content.name], limits.get(content.name), method.contents[content.name])
         for content in sorted(shown, key=lambda content: content.name not in limits)  # what decides comes first
     )
-    explanation, notes = _explain(answer, outcome, lines, language)
+    explanation, notes = _explain(answer, lines)
     if not _sums_add_up(shown, answer, limits):
-        notes.append(word("rounded_sums", language))
+        notes.append(_("Sums are calculated before rounding, so they can differ from the parts as shown."))
     if any(limit.example for limit in answer.limits):
-        notes.append(word("example_limits", language))
-    found = _known_origin(method, answer.origin or "")
+        notes.append(_("The limits are examples, for practice only."))
+    few_scans = _(
+        "The answer rests on {scans} of the {usual} scans that the method expects.",
+        scans=answer.scans,
+        usual=method.usual_scans,
+    )
+    found = known_origin(method, answer.origin or "")
     return Summary(
         outcome=outcome,
-        headline=word(outcome, language),
+        headline=outcome.label,
         explanation=explanation,
-        origin=full_name(found, language) if found else "",
+        origin=full_name(found) if found else "",
         probability="" if answer.origin_probability is None else probability_text(answer.origin_probability),
         domain_score="" if answer.domain_score is None else domain_score_text(answer.domain_score),
         contents=lines,
         notes=tuple(notes),
-        cautions=(word("few_scans", language, scans=answer.scans, usual=method.usual_scans),) * is_short,
+        cautions=(few_scans,) if answer.scans < method.usual_scans and answer.status != Status.INVALID else (),
     )
 
 
-def _known_origin(method: Method, typed: str) -> Named | None:
-    origins = method.product.origins
-    if exact := [origin for origin in origins if origin.name == typed]:
-        return exact[0]
-    alike = [
-        origin
-        for origin in origins
-        if typed.casefold()
-        in {name.casefold() for name in (origin.name, origin.title(), origin.title("zh"), full_name(origin))}
-    ]
-    return alike[0] if len(alike) == 1 else None
-
-
-def _explain(
-    answer: Answer, outcome: Outcome, lines: tuple[ContentLine, ...], language: Language
-) -> tuple[str, list[str]]:
+def _explain(answer: Answer, lines: tuple[ContentLine, ...]) -> tuple[str, list[str]]:
     """The sentence under the headline, and the remarks that it leaves unsaid."""
     if answer.status != Status.OK:
-        return answer.reason(language), []
-    remarks = {reason.cause: reason.text(language) for reason in answer.reasons}
+        return answer.reason(), []
+    unsaid = {reason.cause: reason.text() for reason in answer.reasons}
     if answer.verdict:
-        names = ", ".join(line.name for line in lines if line.verdict == answer.verdict)
-        explanation = word(f"why_{outcome}", language, names=names)
+        names = listed(line.name for line in lines if line.verdict == answer.verdict)
+        explanation = _(WHY[answer.verdict], names=names)
     elif answer.limits:
-        explanation = word("why_withheld", language)
+        explanation = _("A content that has a limit is withheld. Send the sample to HPLC.")
     else:
-        explanation = remarks.pop(Cause.NO_OWN_LIMITS, word("why_no_limits", language))
-    return explanation, list(remarks.values())
+        no_limits = _("The method knows this kind of sample. It has no limits, so there is no verdict.")
+        explanation = unsaid.pop(Cause.NO_OWN_LIMITS, no_limits)
+    return explanation, list(unsaid.values())
 
 
-def _line(
-    content: Content, estimate: Estimate, limit: Limit | None, calibration: ContentCalibration, language: Language
-) -> ContentLine:
+def _line(content: Content, estimate: Estimate, limit: Limit | None, calibration: ContentCalibration) -> ContentLine:
     value, low, high = round_estimate(estimate, limit)
     bounds = (limit.low, limit.high) if limit else (None, None)
     spanned = [calibration.lowest, calibration.highest, *estimate, *(bound for bound in bounds if bound is not None)]
@@ -172,14 +179,14 @@ def _line(
         return GAUGE_MARGIN + (1 - 2 * GAUGE_MARGIN) * (number - start) / span
 
     limit_low, limit_high = (None if bound is None else place(bound) for bound in bounds)
-    title = content.title(language)
+    title = content.title()
     return ContentLine(
         name=content.name,
         label="" if title.replace(" ", "").casefold() == content.name.casefold() else title,
         unit=content.unit,
         value=f"{value:f}",
         interval=_range_text(f"{low:f}", f"{high:f}"),
-        limit=_limit_text(*bounds),
+        limit=limit_text(*bounds),
         verdict=judge(estimate, limit) if limit else None,
         gauge=Gauge(place(estimate.value), place(estimate.low), place(estimate.high), limit_low, limit_high),
     )
@@ -189,7 +196,7 @@ def _range_text(low: str, high: str) -> str:
     return f"{low} … {high}" if low.startswith("-") else f"{low} – {high}"
 
 
-def _limit_text(low: float | None, high: float | None) -> str:
+def limit_text(low: float | None, high: float | None) -> str:
     if low is None:
         return "" if high is None else f"≤ {exact_text(high)}"
     return f"≥ {exact_text(low)}" if high is None else _range_text(exact_text(low), exact_text(high))

@@ -1,29 +1,31 @@
 """Prompts and results for a person at a terminal."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pydantic_core import to_json
 from rich.cells import cell_len
 
-from herbscan.appliance.checks.chart import Check
-from herbscan.appliance.checks.findings import Finding, Gate, State, first_in, overall
+from herbscan.appliance.checks.chart import Check, charted_name
+from herbscan.appliance.checks.findings import Finding, Gate, State, first_in
 from herbscan.appliance.checks.qualification import Qualification
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.summary import gate_lines, method_title, outcome_of, scans_text, summarise
-from herbscan.appliance.words import word
+from herbscan.appliance.remarks import attempt_lines, flags_text, marks, review_text
+from herbscan.appliance.summary import domain_text, gate_lines, method_title, scans_text, summarise
+from herbscan.appliance.typed import FIELDS
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _, sentences
 from herbscan.models.spectra import Spectra
 
 COMMANDS = {
-    Gate.WARM_UP: "`herbscan instrument --lamp-on MIN` states that it came on earlier.",
-    Gate.QUALIFICATION: "Run `herbscan qualify`.",
-    Gate.CHECK_SAMPLE: "Run `herbscan check`.",
+    Gate.WARM_UP: N_("`herbscan instrument --lamp-on MIN` states that it came on earlier."),
+    Gate.QUALIFICATION: N_("Run `herbscan qualify`."),
+    Gate.CHECK_SAMPLE: N_("Run `herbscan check`."),
 }
 
 
@@ -33,68 +35,91 @@ class TerminalGuide:
 
     def prepare(self, step: Step) -> None:
         if self.waits and not step.is_in_place:
-            print(f"{step.instruction}. Then press Enter. ", end="", file=sys.stderr, flush=True)
+            prompt = _("{instruction}. Then press Enter.", instruction=step.instruction)
+            print(prompt, end=" ", file=sys.stderr, flush=True)
             if not sys.stdin.readline():
-                raise HerbscanError("Input ended before the prompt was answered. Run it at a terminal, or add --yes.")
+                raise HerbscanError(
+                    _("Input ended before the prompt was answered. Run it at a terminal, or add --yes.")
+                )
 
     def progress(self, share: float, so_far: Spectra | None) -> None:
         if sys.stderr.isatty():
-            print(f"Scanning {share:4.0%}", end="\r", file=sys.stderr, flush=True)
+            print(_("Scanning {share:4.0%}", share=share), end="\r", file=sys.stderr, flush=True)
 
     def stored(self, step: Step, scan: Spectra) -> None:
         if sys.stderr.isatty():
-            print(f"Scan {step.pack} is stored.", file=sys.stderr)
+            print(_("Scan {pack} is stored.", pack=step.pack), file=sys.stderr)
+
+
+def json_text(rows: object) -> str:
+    return to_json(rows, inf_nan_mode="null", ensure_ascii=True).decode()
 
 
 def print_json(rows: object) -> None:
-    print(to_json(rows, inf_nan_mode="null", ensure_ascii=True).decode())
+    print(json_text(rows))
+
+
+def print_json_list(rows: Iterable[object]) -> None:
+    """One at a time."""
+    print("[", end="")
+    for number, row in enumerate(rows):
+        print("," * bool(number), json_text(row), sep="", end="")
+    print("]")
 
 
 def print_result(result: Result) -> None:
-    summary = summarise(result)
-    print(f"Result {result.id}: sample {result.sample_id}  {_marks(result)}".rstrip())
-    print(f"\n{summary.headline.upper()}. {summary.explanation}\n")
+    summary, typed = summarise(result), result.sample.texts()
+    title = _("Result {number}: sample {sample}", number=result.id, sample=result.sample_id)
+    print(f"{title}  {' '.join(marks(result))}".rstrip())
+    print(f"\n{_headline(summary.headline.upper(), summary.explanation)}\n")
+    found = _("{origin}, probability {probability}", origin=summary.origin, probability=summary.probability)
     facts = {
-        "found_origin": summary.origin and f"{summary.origin}, probability {summary.probability}",
-        "declared_origin": summary.agreement and f"{summary.declared}: {word(summary.agreement)}",
-        "domain_score": summary.domain_score and f"{summary.domain_score} ({word('domain_rule')})",
-        "method": f"{method_title(result.method)} ({result.method_sha256[:12]})",
-        "instrument": f"{result.instrument_model}, {result.instrument_serial}",
-        "scans": scans_text(result),
+        **{_(FIELDS[name]): typed[name] for name in ("lot", "supplier", "moisture_percent")},
+        _("Origin found"): summary.origin and found,
+        _("Declared origin"): summary.agreement and f"{summary.declared}: {summary.agreement.label}",
+        _("Domain score"): domain_text(summary),
+        _("Method"): f"{method_title(result.method)} ({result.method_sha256[:12]})",
+        _("Instrument"): f"{result.instrument_model}, {result.instrument_serial}",
+        _("Scans"): scans_text(result),
     }
-    gates = [(names.rstrip(":"), text) for names, text in gate_lines(result.gates) if text != word("no_gate")]
-    print_columns([*((word(key), fact) for key, fact in facts.items() if fact), *gates])
+    gates = gate_lines([finding for finding in result.gates if finding.code != "no_gate"])
+    print_columns([*((name, fact) for name, fact in facts.items() if fact), *gates])
     if summary.contents:
         limited = any(line.limit for line in summary.contents)
-        header = [word(key) for key in ("content", "result", "unit", "interval", "limit", "verdict")]
+        header = [_("Content"), _("Result"), _("Unit"), _("95 % interval"), _("Limit"), _("Verdict")]
         rows = [
-            [line.name, line.value, line.unit, line.interval, line.limit, word(line.verdict) if line.verdict else ""]
+            [line.name, line.value, line.unit, line.interval, line.limit, line.verdict_text]
             for line in summary.contents
         ]
         print()
         print_columns([row if limited else row[:-2] for row in [header, *rows]])
-    if summary.notes:
-        print("", *summary.notes, sep="\n")
+    if notes := [*summary.notes, *attempt_lines(result), *map(review_text, result.reviews)]:
+        print("", *notes, sep="\n")
 
 
-def print_results(results: Sequence[Result]) -> None:
+def print_results(results: Iterable[Result], nothing: str) -> None:
     rows = [
         (
             str(result.id),
-            f"{result.started_at:%Y-%m-%d %H:%M}",
+            minute_text(result.started_at),
             result.sample_id,
-            word(outcome_of(result.answer)),
+            result.lot,
+            result.supplier,
+            result.outcome.label,
             (result.answer and result.answer.origin) or "",
-            _marks(result),
+            flags_text(result),
+            " ".join(marks(result)),
         )
         for result in results
     ]
-    print_columns([("Result", "Time", "Sample", "Answer", "Origin", ""), *rows] if rows else [("No results yet.",)])
+    header = _("Result"), _("Time"), _("Sample"), _("Lot"), _("Supplier"), _("Answer"), _("Origin"), _("Flags"), ""
+    print_table(header, rows, nothing)
 
 
 def with_command(finding: Finding) -> str:
     is_alarm = finding.code == "check_alarm"
-    return f"{finding.advice()} {'Run `herbscan check --resolve CAUSE`.' if is_alarm else COMMANDS[finding.gate]}"
+    command = _("Run `herbscan check --resolve CAUSE`.") if is_alarm else _(COMMANDS[finding.gate])
+    return sentences(finding.advice(), command)
 
 
 def warn_of_gates(findings: Sequence[Finding]) -> None:
@@ -106,8 +131,9 @@ def warn_of_gates(findings: Sequence[Finding]) -> None:
 def print_gates(identity: Identity, findings: tuple[Finding, ...]) -> None:
     blocked = first_in(State.BLOCKED, findings)
     print(f"{identity.model}, {identity.serial}\n")
-    print_columns([(word(found.gate), found.state.replace("_", " "), found.text()) for found in findings])
-    print(f"\nNOT READY. {with_command(blocked)}" if blocked else "\nREADY.")
+    print_columns([(found.gate.label, found.state.label, found.text()) for found in findings])
+    print()
+    print(_headline(_("NOT READY"), with_command(blocked)) if blocked else _("READY."))
     if not blocked:
         warn_of_gates(findings)
 
@@ -116,29 +142,29 @@ def print_checks(checks: Sequence[Check], *, simulated: bool) -> None:
     rows = [
         (
             minute_text(check.at),
-            name,
+            charted_name(name),
             f"{point.value:.4g}",
             f"{point.centre:.4g} ± {point.action_sd * point.sd:.2g}",
-            "frozen" if point.frozen else "provisional",
+            _("frozen") if point.frozen else _("provisional"),
             f"{point.sds:+z.1f}",
-            ("ALARM: " if point.signal.is_alarm else "") + word(point.signal),
-            word("simulated") * simulated,
+            _("ALARM: {signal}", signal=point.signal.label) if point.signal.is_alarm else point.signal.label,
+            _("SIMULATED") * simulated,
         )
         for check in checks
         for name, point in check.points.items()
     ]
-    header = "Time", "Content", "Value", "Action lines", "", "SDs", "State", ""
-    print_columns([header, *rows] if rows else [("No checks yet.",)])
+    header = _("Time"), _("Content"), _("Value"), _("Action lines"), "", _("SDs"), _("State"), ""
+    print_table(header, rows, _("No checks yet."))
 
 
 def print_qualification(qualification: Qualification) -> None:
     entry = qualification.entry
-    print(f"Qualification {entry.id}: {entry.model}, {entry.serial}  {word('simulated') * entry.simulated}".rstrip())
-    print(f"\n{word(qualification.outcome).upper()}. {qualification.explanation()}")
+    title = _("Qualification {number}: {model}, {serial}", number=entry.id, model=entry.model, serial=entry.serial)
+    print(f"{title}  {_('SIMULATED') * entry.simulated}".rstrip())
+    print(f"\n{_headline(qualification.outcome_text.upper(), qualification.explanation())}")
     if qualification.figures:
         print()
-        header = [word(key) for key in ("test", "where", "found", "tolerance", "verdict")]
-        print_columns([header, *qualification.lines()])
+        print_columns([(_("Test"), _("At"), _("Found"), _("Tolerance"), _("Verdict")), *qualification.lines()])
 
 
 def print_qualifications(qualifications: Sequence[Qualification]) -> None:
@@ -147,17 +173,20 @@ def print_qualifications(qualifications: Sequence[Qualification]) -> None:
             str(stored.entry.id),
             minute_text(stored.at),
             f"{stored.entry.model}, {stored.entry.serial}",
-            word(stored.outcome) + " outside" * bool(stored.note),
-            word("simulated") * stored.entry.simulated,
+            _("Passed outside") if stored.note else stored.outcome_text,
+            _("SIMULATED") * stored.entry.simulated,
         )
         for stored in qualifications
     ]
-    print_columns([("Record", "Time", "Instrument", "Outcome", ""), *rows] if rows else [("No qualifications yet.",)])
+    print_table((_("Record"), _("Time"), _("Instrument"), _("Outcome"), ""), rows, _("No qualifications yet."))
 
 
-def _marks(result: Result) -> str:
-    marks = {"simulated": result.simulated, "draft": result.draft, "unchecked": overall(result.gates) == State.PENDING}
-    return " ".join(word(mark) for mark, holds in marks.items() if holds)
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], nothing: str) -> None:
+    print_columns([header, *rows] if rows else [(nothing,)])
+
+
+def _headline(headline: str, explanation: str) -> str:
+    return _("{headline}. {explanation}", headline=headline, explanation=explanation)
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:

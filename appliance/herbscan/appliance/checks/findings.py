@@ -58,7 +58,11 @@ class Finding:
 
     def text(self, language: Language | None = None) -> str:
         with in_language(language):
-            return _(TEXTS[self.code], **self.values)
+            found = _(TEXTS[self.code], **self.values)
+            if self.state != State.OVERRIDDEN:
+                return found
+            by, reason = self.values["override_by"] or _("QA"), self.values["override_reason"]
+            return sentences(found, _("Overridden by {name}: “{reason}”.", name=by, reason=reason))
 
     def action(self, language: Language | None = None) -> str:
         """Of a gate that is blocked or pending."""
@@ -84,4 +88,6 @@ def overall(findings: tuple[Finding, ...]) -> State:
     states = {finding.state for finding in findings if finding.gate in (Gate.QUALIFICATION, Gate.CHECK_SAMPLE)}
     if first_in(State.BLOCKED, findings):
         return State.BLOCKED
+    if State.OVERRIDDEN in states:
+        return State.OVERRIDDEN
     return State.PENDING if State.PENDING in states else State.PASSED if states == {State.PASSED} else State.NOT_APPLIED

@@ -7,6 +7,7 @@ from herbscan.appliance import clock
 from herbscan.appliance.checks.chart import Chart
 from herbscan.appliance.checks.findings import Finding, Gate, State
 from herbscan.appliance.checks.limits import Limits
+from herbscan.appliance.checks.overrides import with_override
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.logbook import Entry, Kind, Logbook
 from herbscan.appliance.typed import checked_note
@@ -34,7 +35,8 @@ class Gates:
     def findings(self, limits: Limits) -> tuple[Finding, ...]:
         if not self.apply(limits):
             return tuple(Finding(gate, State.NOT_APPLIED, "no_gate") for gate in Gate if gate != Gate.REFERENCE)
-        return self.warm_up(limits), self._qualification(limits), self._check_sample(limits)
+        checks = self._qualification(limits), self._check_sample(limits)
+        return self.warm_up(limits), *(with_override(self.book, finding) for finding in checks)
 
     def chart(self) -> Chart:
         return Chart(self.book, self._method_file.sha256)

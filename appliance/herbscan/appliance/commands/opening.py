@@ -27,13 +27,13 @@ USER_VARIABLE, PASSWORD_VARIABLE = "HERBSCAN_USER", "HERBSCAN_PASSWORD"
 
 @contextmanager
 def opened_bench(
-    context: typer.Context, lab: str | None, instrument: str | None, method: str | None
+    context: typer.Context, lab: str | None, instrument: str | None, method: str | None, *, collects: bool = False
 ) -> Iterator[Bench]:
     method, instrument = given(context, "method", method), given(context, "instrument", instrument)
     with opened_lab(context, lab, create=True) as records:
         settings = records.settings()
         method_file = load_method(method) if method else records.method_file(settings.method)
-        with closing(Bench(records, instrument or settings.instrument, method_file)) as bench:
+        with closing(Bench(records, instrument or settings.instrument, method_file, collects=collects)) as bench:
             try:
                 yield bench
             except GateError as error:
@@ -45,7 +45,9 @@ def existing_lab(context: typer.Context, lab: str | None) -> AbstractContextMana
 
 
 @contextmanager
-def opened_lab(context: typer.Context, lab: str | None, *, create: bool = False) -> Iterator[Lab]:
+def opened_lab(
+    context: typer.Context, lab: str | None, *, create: bool = False, right: Right | None = Right.READ
+) -> Iterator[Lab]:
     """Logged in as the command's `--user` and speaking their language, if the lab has accounts."""
     location = given(context, "lab", lab)
     if not create:
@@ -57,8 +59,8 @@ def opened_lab(context: typer.Context, lab: str | None, *, create: bool = False)
                 raise LoginNeededError
             user = records.access.log_in(name, password(context))
             set_language(user.language)
-            if context.command.name != "password":
-                records.access.require(Right.READ)
+            if right:
+                records.access.require(right)
         elif name:  # they believe that the work will bear their name
             raise HerbscanError(
                 _("The lab in {place} has no accounts. Check --lab, or leave out --user.", place=records.database.place)

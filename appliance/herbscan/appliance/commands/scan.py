@@ -1,36 +1,68 @@
 """`herbscan scan`."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
-from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption, YesOption
+from herbscan.appliance.commands.options import (
+    InstrumentOption,
+    JsonOption,
+    LabOption,
+    MethodOption,
+    UserOption,
+    YesOption,
+)
+from herbscan.appliance.commands.sample_options import (
+    DeclaredOption,
+    LotOption,
+    MoistureOption,
+    RescanOption,
+    SampleArgument,
+    SupplierOption,
+)
 from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 
 
 def scan(
     context: typer.Context,
-    sample_id: Annotated[str, typer.Argument(metavar="SAMPLE_ID", show_default=False)],
+    sample_id: SampleArgument,
     instrument: InstrumentOption = None,
     method: MethodOption = None,
-    declared_origin: Annotated[str, typer.Option(metavar="X", help="The origin that the supplier states.")] = "",
+    declared_origin: DeclaredOption = "",
+    lot: LotOption = "",
+    supplier: SupplierOption = "",
+    moisture: MoistureOption = "",
+    rescan: RescanOption = "",
     lab: LabOption = None,
+    user: UserOption = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Scan a sample, record it in the lab and print the answer."""
+    """Scan a sample, record it in the lab and print the answer. The worklist fills in what is not given."""
     from herbscan.appliance.commands.opening import at_terminal, opened_bench
     from herbscan.appliance.summary import summarise
     from herbscan.appliance.terminal import print_json, print_result, warn_of_gates
+    from herbscan.appliance.typed import checked_moisture
 
-    with opened_bench(context, lab, instrument, method) as bench:
+    with opened_bench(context, lab, instrument, method) as bench, naming_the_rescan_option():
         try:
-            result = bench.measure(sample_id, declared_origin, at_terminal(bench, yes=yes))
+            result = bench.measure(
+                sample_id,
+                declared_origin,
+                at_terminal(bench, yes=yes),
+                lot=lot,
+                supplier=supplier,
+                moisture_percent=checked_moisture(moisture),
+                rescan_reason=rescan,
+            )
         except HerbscanError as error:
             if bench.last_result_id is None:
                 raise
-            raise HerbscanError(f"{error} Result {bench.last_result_id} stays on record as incomplete.") from error
+            kept = _("Result {number} stays on record as incomplete.", number=bench.last_result_id)
+            raise HerbscanError(sentences(str(error), kept)) from error
     warn_of_gates(result.gates)
     for caution in summarise(result).cautions:
         warn(caution)
@@ -38,3 +70,13 @@ def scan(
         print_json(result.row())
     else:
         print_result(result)
+
+
+@contextmanager
+def naming_the_rescan_option() -> Iterator[None]:
+    from herbscan.appliance.lab.rescans import KnownIdError
+
+    try:
+        yield
+    except KnownIdError as error:
+        raise HerbscanError(sentences(str(error), _("The option is --rescan REASON."))) from error

@@ -1,6 +1,7 @@
 """Reports as they were issued. A number names a subject, a version its state, and each language has its own PDF."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -80,6 +81,20 @@ def editions(lab: Lab, number: int) -> list[Issued]:
     """Every version and language of a report, newest first."""
     with lab.database.transaction() as connection:
         return issued_where(connection, reports.c.number == number) if 0 < number <= LARGEST_NUMBER else []
+
+
+def named_report(lab: Lab, name: str, language: Edition | None) -> Issued:
+    """`R3-1`, or `R3` for the latest version. With no `language`, the one that was issued first."""
+    match = re.fullmatch(r"R?(\d{1,10})(?:-(\d{1,10}))?", name.strip(), re.IGNORECASE)
+    found = editions(lab, int(match[1])) if match else []
+    version = int(match[2] or found[0].version) if match and found else 0
+    if not (found := [own for own in found if own.version == version and language in (None, own.language)]):
+        raise LabError(
+            _("No report {name} has been issued in that language. `herbscan reports` lists them.", name=name)
+            if language
+            else _("No report {name} has been issued. `herbscan reports` lists them.", name=name)
+        )
+    return found[-1]
 
 
 def stored_pdf(lab: Lab, report: Issued) -> bytes:

@@ -26,6 +26,7 @@ class Kind(StrEnum):
     ALARM_RESOLVED = "alarm_resolved"
     NEW_BASELINE = "new_baseline"
     QUALIFICATION = "qualification"
+    OVERRIDE = "override"
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,9 @@ def _right_for(kind: Kind, details: dict[str, object]) -> Right | None:
     """None for what the program notes by itself, so that the lamp warms up before anybody has logged in."""
     if kind == Kind.CONNECTED or (kind == Kind.LAMP_ON and details.get("by") != "person"):
         return None
-    opens_gate = kind in (Kind.ALARM_RESOLVED, Kind.NEW_BASELINE) or (kind == Kind.QUALIFICATION and "note" in details)
+    opens_gate = kind in (Kind.ALARM_RESOLVED, Kind.NEW_BASELINE, Kind.OVERRIDE) or (
+        kind == Kind.QUALIFICATION and "note" in details
+    )
     return Right.OVERRIDE_GATES if opens_gate else Right.SCAN
 
 

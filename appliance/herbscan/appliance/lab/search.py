@@ -57,7 +57,7 @@ class Waiting(NamedTuple):
     clean: int
 
 
-def find(connection: Connection, search: Search, after: Result | None, limit: int) -> list[int]:
+def find(connection: Connection, search: Search, after: Result | None, limit: int | None) -> list[int]:
     """Newest first."""
     place = standings.c.place
     conditions: list[ColumnElement[bool]] = []
@@ -150,7 +150,7 @@ def _write(connection: Connection, changed: Sequence[Result]) -> None:
 
 
 def _key(text: str) -> str:
-    return normalize("NFKC", text).strip().casefold()
+    return normalize("NFKC", text.encode(errors="replace").decode().replace("\0", "?")).strip().casefold()
 
 
 def _place(day: date, result_id: int) -> int:

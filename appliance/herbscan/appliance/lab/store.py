@@ -1,6 +1,6 @@
 """Adding records to a lab and reading them back. Each call that adds is on disk when it returns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import datetime
 from importlib.metadata import version
@@ -13,7 +13,7 @@ from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.lab.access import Access, Right
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.logbook import Entry, Kind, Logbook, read_entries
-from herbscan.appliance.lab.reading import Reader, answers, method_bytes
+from herbscan.appliance.lab.reading import Reader, answers, batches, method_bytes
 from herbscan.appliance.lab.records import LimitChange, Result, Settings, StoredReference
 from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.review_tables import details, logos
@@ -48,6 +48,7 @@ class Lab:
         self.database = self._database = Database(location)
         self.access = Access(self.database)
         self.folder, self.path = self._database.folder, self._database.path
+        self.own_files = self.path, self.database.head_copy.path  # no output may take their place
         self._transaction = self._database.transaction
         self.reader = Reader()
         self._software_version = version("herbscan")
@@ -212,6 +213,13 @@ class Lab:
         """Newest first. `after` is the last result of the page before."""
         with self._transaction() as connection:
             return self.reader.by_id(connection, find(connection, wanted, after, limit))
+
+    def matching(self, wanted: Search, newest: int | None = None) -> Iterator[Result]:
+        """Oldest first. They are read a batch at a time, so that a million need little memory and keep no lock."""
+        with self._transaction() as connection:
+            result_ids = sorted(find(connection, wanted, None, newest))
+        for some in batches(result_ids):
+            yield from self.results_by_id(some)
 
     def queue(self, limit: int = PAGE) -> Waiting:
         drafts = not self.access.has_accounts

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
+from herbscan.appliance import clock
 from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.lab.records import Result
+from herbscan.appliance.outcome import Agreement
 from herbscan.appliance.qt.contents_list import ContentsList
 from herbscan.appliance.qt.print_bar import PrintBar
 from herbscan.appliance.qt.tables import Banner
 from herbscan.appliance.qt.theme import BAD, GOOD, MUTED, Card, NameLabel, label, plain_tip
-from herbscan.appliance.summary import Agreement, Summary, gate_lines, method_title, summarise
-from herbscan.appliance.words import word
+from herbscan.appliance.remarks import marks
+from herbscan.appliance.summary import Summary, basis_text, domain_text, gate_lines, method_title, summarise
+from herbscan.appliance.typed import FIELDS
+from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
 
 AGREEMENT_SIGNS = {Agreement.CONSISTENT: ("✓ ", GOOD), Agreement.INCONSISTENT: ("✕ ", BAD)}
@@ -32,7 +36,10 @@ class AnswerPanel(Card):
         self.headline, self.explanation = self._banner.headline, self._banner.explanation
 
         self._origins = QWidget()
-        self._origin_caption, self._declared_caption = label("ORIGIN FOUND", "caption"), label("DECLARED", "caption")
+        self._origin_caption, self._declared_caption = (
+            label(_("ORIGIN FOUND"), "caption"),
+            label(_("DECLARED"), "caption"),
+        )
         self.origin, self.declared = NameLabel("strong"), NameLabel("strong")
         self.probability, self.agreement = label(role="note"), label(role="note")
         origins = QGridLayout(self._origins)
@@ -46,10 +53,10 @@ class AnswerPanel(Card):
                 origins.addWidget(part, row, column)
 
         self._contents_caption, self.contents = label(role="caption"), ContentsList()
-        self.notes = label(role="note", wraps=True)
+        self.details, self.notes = label(role="note", wraps=True), label(role="note", wraps=True)
 
         self.column.addLayout(top)
-        for widget in self._banner, self.cautions, self._origins, self._contents_caption:
+        for widget in self.details, self._banner, self.cautions, self._origins, self._contents_caption:
             self.column.addWidget(widget)
         self.column.addWidget(self.contents, 1)
         self.column.addWidget(self.notes)
@@ -58,7 +65,7 @@ class AnswerPanel(Card):
         self.show_nothing()
 
     def show_nothing(self) -> None:
-        self.show_waiting("Answer", "No answer yet", "Scan a sample, or click one of today's results.")
+        self.show_waiting(_("Answer"), _("No answer yet"), _("Scan a sample, or click one of today's results."))
 
     def show_waiting(self, title: str, headline: str, explanation: str) -> None:
         self.result = None
@@ -67,36 +74,40 @@ class AnswerPanel(Card):
         self.contents.show_lines(())
         for emptied in self.caption, self.notes:
             emptied.clear()
-        for hidden in self.cautions, self._origins, self._contents_caption:
+        for hidden in self.details, self.cautions, self._origins, self._contents_caption:
             hidden.hide()
         if self._bar:
             self._bar.offer("", None)
 
     def show_result(self, result: Result) -> None:
         self.result = result
-        facts = [f"Result {result.id}", f"{result.started_at:%H:%M}"]
-        facts += [f"attempt {result.attempt}"] * (result.attempt > 1)
-        facts += [word("simulated")] * result.simulated + [word("draft")] * result.draft
+        is_today = result.started_at.date() == clock.now().date()
+        facts = [_("Result {number}", number=result.id), f"{result.started_at:{'%H:%M' if is_today else '%Y-%m-%d'}}"]
+        facts += [_("attempt {number}", number=result.attempt)] * (result.attempt > 1)
         state = overall(result.gates)
-        gates = (
-            "" if state == State.NOT_APPLIED and result.simulated else f"{word('gates')}: {state.replace('_', ' ')}."
+        gates = _("Instrument checks: {state}.", state=state.label) * (
+            state != State.NOT_APPLIED or not result.simulated
         )
         self.show_summary(result.sample_id, facts, summarise(result), result.method, gates)
-        self.caption.setToolTip(plain_tip(f"{method_title(result.method)}, on {result.instrument_model}"))
-        self.notes.setToolTip("".join(plain_tip(" ".join(line)) for line in gate_lines(result.gates)))
+        typed = result.sample.texts()
+        given = (f"{_(FIELDS[name])} {typed[name]}" for name in ("lot", "supplier", "moisture_percent") if typed[name])
+        self.details.setText("  ·  ".join([*marks(result), *given]))
+        self.details.setVisible(bool(self.details.text()))
+        self.caption.setToolTip(plain_tip(f"{method_title(result.method)}  ·  {result.instrument_model}"))
+        self.notes.setToolTip("".join(plain_tip("  ·  ".join(line)) for line in gate_lines(result.gates)))
 
     def show_summary(self, title: str, facts: Sequence[str], summary: Summary, method: Method, note: str) -> None:
         self.title.setText(title)
         self.caption.setText("  ·  ".join(facts))
         self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation)
-        self.cautions.setText(" ".join(summary.cautions))
+        self.cautions.setText(sentences(*summary.cautions))
         self.cautions.setVisible(bool(summary.cautions))
         self._show_origins(summary)
-        self._contents_caption.setText(f"CONTENTS, with 95 % intervals ({word(method.product.basis)})")
+        self._contents_caption.setText(_("CONTENTS, with 95 % intervals ({basis})", basis=basis_text(method)))
         self._contents_caption.setVisible(bool(summary.contents))
         self.contents.show_lines(summary.contents)
-        score = [f"{word('domain_score')} {summary.domain_score} ({word('domain_rule')})."] * bool(summary.domain_score)
-        self.notes.setText(" ".join([*summary.notes, *score, note]))
+        score = summary.domain_score and _("Domain score {score}.", score=domain_text(summary))
+        self.notes.setText(sentences(*summary.notes, score, note))
 
     def _show_origins(self, summary: Summary) -> None:
         self._origins.setVisible(bool(summary.origin or summary.declared))
@@ -104,8 +115,8 @@ class AnswerPanel(Card):
             parts[1].setText(text)
             for part in parts:
                 part.setVisible(bool(text))
-        self.probability.setText(f"{word('probability')} {summary.probability}")
+        self.probability.setText(_("probability {probability}", probability=summary.probability))
         if summary.agreement:
             sign, colour = AGREEMENT_SIGNS.get(summary.agreement, ("", MUTED))
-            self.agreement.setText(sign + word(summary.agreement))
+            self.agreement.setText(sign + summary.agreement.label)
             self.agreement.setStyleSheet(f"color: {colour}; font-weight: bold")

@@ -3,23 +3,28 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QStackedWidget
+
 from herbscan.appliance.flow import Job
 from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
+from herbscan.appliance.qt.amend_dialog import AmendDialog
 from herbscan.appliance.qt.answer_panel import AnswerPanel
 from herbscan.appliance.qt.leader import Leader
 from herbscan.appliance.qt.page import Page
-from herbscan.appliance.qt.print_bar import PrintBar
+from herbscan.appliance.qt.print_bar import ReportBar
 from herbscan.appliance.qt.sample_panel import SamplePanel
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.simulator_panel import SimulatorPanel
 from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
+from herbscan.appliance.qt.theme import button
 from herbscan.appliance.qt.today_panel import TodayPanel
-from herbscan.models.product import Language
+from herbscan.models.language import _
+from herbscan.models.method import Method
 from herbscan.models.spectra import Spectra
 
 if TYPE_CHECKING:
-    from herbscan.models.pdf import Document
+    from herbscan.appliance.qt.collect_panel import CollectPanel
 
 
 class BenchPage(Page):
@@ -27,15 +32,19 @@ class BenchPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.sample, self.simulator, self.bar = SamplePanel(session), SimulatorPanel(session), PrintBar(session)
-        self.spectrum, self.today, self.answer = SpectrumPanel(), TodayPanel(), AnswerPanel(self.bar)
-        self.leader = self.sample.leader
+        self.sample, self.simulator, self.bar = SamplePanel(session), SimulatorPanel(session), ReportBar(session)
+        self.spectrum, self.today, self.answer = SpectrumPanel(), TodayPanel(session), AnswerPanel(self.bar)
+        self.leader, self.amend, self._outcome = self.sample.leader, button(_("Amend…")), QStackedWidget()
+        self.collection: CollectPanel | None = None
+        self.bar.row.insertWidget(0, self.amend)
+        self._outcome.addWidget(self.answer)
         self.add_side(self.sample, self.simulator)
-        self.add_column(1, (self.spectrum, 3), (self.today, 2))
-        self.body.addWidget(self.answer, 1)
+        self.add_column(1, (self.sample.details, 0), (self.spectrum, 4), (self.today, 3))
+        self.body.addWidget(self._outcome, 1)
+        self.sample.order_tabs()
         self.setFocusProxy(self.sample.sample_id)
 
-        session.changed.connect(lambda: self.today.table.setEnabled(not session.phase.is_measuring))
+        session.changed.connect(self._show_phase)
         session.connected.connect(self._show_method)
         session.sample_began.connect(self._show_new_sample)
         session.guide.progressed.connect(self._show_live)
@@ -44,20 +53,43 @@ class BenchPage(Page):
         session.sample_ended.connect(self.spectrum.drop_live)
         session.recorded.connect(self._show_recorded)
         session.opened.connect(self._show_stored)
-        session.today_read.connect(self.today.show_results)
         self.today.chosen.connect(session.open_result)
+        self.today.picked.connect(self.sample.take)
+        self.today.collect.clicked.connect(self._ask_for_set)
+        self.amend.clicked.connect(self._amend)
+        self._show_phase()
+
+    def read_again(self) -> None:
+        """QA may have amended or held what is on the screen."""
+        if self.answer.result and not self._session.phase.is_measuring:
+            self._session.open_result(self.answer.result.id)
+
+    def _show_phase(self) -> None:
+        session = self._session
+        self.amend.setEnabled(self.answer.result is not None and not session.phase.is_measuring)
+        if session.collecting and self.collection is None:
+            from herbscan.appliance.qt.collect_panel import CollectPanel  # it brings the table writers
+
+            self.collection = CollectPanel(session)
+            self._outcome.addWidget(self.collection)
+        self._outcome.setCurrentIndex(1 if session.collecting else 0)
+
+    def _method(self) -> Method | None:
+        session = self._session
+        return session.bench.method_file.method if session.bench and not session.collecting else None
 
     def _show_method(self) -> None:
-        if self._session.bench and self.answer.result is None:
-            self.spectrum.show_scans(self._session.bench.method_file.method)
+        if self._session.collecting:
+            self.answer.show_nothing()
+        if self.answer.result is None:
+            self.spectrum.show_scans(self._method())
         if self.isVisible():
             self.setFocus()
 
     def _show_new_sample(self, sample_id: str) -> None:
-        assert self._session.bench
         self.today.table.clearSelection()
-        self.answer.show_waiting(sample_id, "Measuring", "The answer comes after the last pack.")
-        self.spectrum.show_scans(self._session.bench.method_file.method)
+        self.answer.show_waiting(sample_id, _("Measuring"), _("The answer comes after the last pack."))
+        self.spectrum.show_scans(self._method())
 
     def _show_live(self, share: float, so_far: Spectra | None) -> None:
         if self._session.job == Job.SAMPLE:
@@ -69,21 +101,24 @@ class BenchPage(Page):
             self.spectrum.set_aside([step.odd_pack] if step.odd_pack else [])
 
     def _show_recorded(self, result: Result) -> None:
-        self.today.add(result)
         if self._session.job != Job.SAMPLE:
-            self._show_result(result)
+            self.answer.show_result(result)
+            self.bar.offer_result(result)
+            self._show_phase()
 
     def _show_stored(self, result: Result, scans: Sequence[Spectra]) -> None:
-        if self._session.job != Job.SAMPLE:
-            self._show_result(result)
+        if self._session.job != Job.SAMPLE and not self._session.collecting:
+            self._show_recorded(result)
             self.spectrum.show_scans(result.method, scans)
             self.spectrum.set_aside(result.replaced)
 
-    def _show_result(self, result: Result) -> None:
-        def document(language: Language) -> "Document":
-            from herbscan.appliance.report import report  # typst is not needed to scan
+    def _amend(self) -> None:
+        if self.answer.result:
+            dialog = AmendDialog(self, self._session, self.answer.result)
+            dialog.accepted.connect(self.read_again)
+            dialog.accepted.connect(self._session.read_today)
 
-            return report(self._session.lab, [result.id], language)
+    def _ask_for_set(self) -> None:
+        from herbscan.appliance.qt.collect_panel import CollectDialog
 
-        self.answer.show_result(result)
-        self.bar.offer(f"result-{result.id}", document)
+        CollectDialog(self, self._session)

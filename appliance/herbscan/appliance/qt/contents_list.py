@@ -6,9 +6,11 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, 
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
+from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.marks import mark
 from herbscan.appliance.qt.theme import ACCENT, DESK, GOOD, INK, MUTED, RULE, TONES, font, plain_tip, tint
-from herbscan.appliance.summary import ContentLine, Outcome
+from herbscan.appliance.summary import ContentLine
+from herbscan.models.language import _
 
 ROW_HEIGHT, LIMITED_ROW_HEIGHT, GAP = 27, 42, 8
 VALUE_WIDTH, WIDEST_UNIT, UNIT_END, INTERVAL_END = 0.13, 0.22, 0.56, 0.74  # shares of the width
@@ -32,7 +34,7 @@ class ContentsList(QListWidget):
         metrics = QFontMetricsF(font(12))
         self.unit_width = GAP + max((metrics.horizontalAdvance(line.unit) for line in lines), default=0)
         for line in lines:
-            limit = f", limit {line.limit}: {line.verdict}" if line.verdict else ""
+            limit = f", {_limit_text(line)}: {line.verdict_text}" if line.verdict else ""
             item = QListWidgetItem(f"{line.name} {line.label}: {line.value} {line.unit} ({line.interval}){limit}")
             item.setToolTip(plain_tip(item.text()))
             item.setSizeHint(QSize(1, LIMITED_ROW_HEIGHT if line.verdict else ROW_HEIGHT))
@@ -65,11 +67,15 @@ class _LinePainter(QStyledItemDelegate):
         gauge = cell(INTERVAL_END, 1).adjusted(GAP, 0, -24, 0)
         if line.verdict:
             below = gauge.adjusted(-GAP, row.height() / 2 + 2, GAP, 0)
-            _write_whole(painter, below, f"limit {line.limit}", font(12), INK, CENTRE)
+            _write_whole(painter, below, _limit_text(line), font(12), INK, CENTRE)
             painter.drawPixmap(QPointF(row.right() - 18, row.center().y() - 9), mark(Outcome(line.verdict), 18))
             gauge.setHeight(ROW_HEIGHT)
         _draw_gauge(painter, gauge, line)
         painter.restore()
+
+
+def _limit_text(line: ContentLine) -> str:
+    return _("limit {limit}", limit=line.limit)
 
 
 def _draw_gauge(painter: QPainter, area: QRectF, line: ContentLine) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPlainTextEdit
 
+from herbscan.appliance.outcome import Outcome, outcome_of
 from herbscan.appliance.qt.answer_panel import AnswerPanel
 from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.session import Session, fault_text
@@ -15,8 +16,7 @@ from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button
 from herbscan.appliance.qt.worker import Worker
-from herbscan.appliance.summary import Outcome, outcome_of, summarise_answer
-from herbscan.appliance.words import word
+from herbscan.appliance.summary import summarise_answer
 from herbscan.models.language import N_, _
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ class FilesPage(Page):
                 own.sample_id,
                 own.path.name,
                 str(own.answer.scans),
-                word(outcome),
+                outcome.label,
                 own.answer.origin or "",
                 _("SIM") * own.answer.simulated,
             )

@@ -34,4 +34,11 @@ PAGES = [
     Listing(Section.INSTRUMENT, N_("Qualification"), "qualification_page:QualificationPage", Right.SCAN),
     Listing(Section.INSTRUMENT, N_("Instrument"), "instrument_page:InstrumentPage", Right.SCAN),
     Listing(Section.FILES, N_("Files"), "files_page:FilesPage", Right.READ),
+    Listing(Section.QUALITY, N_("Review"), "review_page:ReviewPage", Right.REVIEW),
+    Listing(Section.QUALITY, N_("Search"), "search_page:SearchPage", Right.READ),
+    Listing(Section.QUALITY, N_("Reports"), "reports_page:ReportsPage", Right.READ),
+    Listing(Section.QUALITY, N_("Methods"), "methods_page:MethodsPage", Right.SCAN),
+    Listing(Section.LAB, N_("Audit trail"), "trail_page:TrailPage", Right.READ_TRAIL),
+    Listing(Section.LAB, N_("Backup"), "backup_page:BackupPage", Right.BACK_UP),
+    Listing(Section.LAB, N_("Users"), "users_page:UsersPage", Right.MANAGE_USERS),
 ]

@@ -1,87 +1,187 @@
-"""Where the operator names a sample and is led through its packs."""
+"""The sample in hand, and the one thing to do next."""
+
+from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from herbscan.appliance.flow import Job
+from herbscan.appliance.checks import overrides
+from herbscan.appliance.flow import Job, Phase
+from herbscan.appliance.lab.rescans import NO_ANSWER, REASONS
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.details_panel import DetailsPanel, chosen_text, open_choice, show_choice
+from herbscan.appliance.qt.job_dialog import NoteDialog
 from herbscan.appliance.qt.leader import Leader
 from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import Card, label
-from herbscan.appliance.summary import full_name
-from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
+from herbscan.appliance.qt.theme import Card, button, label
+from herbscan.appliance.registration import Known, look_up
+from herbscan.appliance.typed import Sample
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 
 
 class SamplePanel(Card):
+    """Details belong to the ID that they were entered with, and go when it does."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__("SAMPLE ID")
-        self._session = session
-        self._keeps_details = False
-        self.sample_id = QLineEdit(placeholderText="Type or scan")
+        super().__init__(_("SAMPLE ID"))
+        self._session, self.details = session, DetailsPanel()
+        self._details_belong_to: str | None = None
+        self._known: Known | None = None
+        self._may_override = session.lab.access.allows(Right.OVERRIDE_GATES)
+        self.sample_id, self.declared = QLineEdit(placeholderText=_("Type or scan")), self.details.declared
         self.sample_id.setObjectName("sample_id")
-        self.sample_id.setAccessibleName("Sample ID")
+        self.sample_id.setAccessibleName(_("Sample ID"))
         self.sample_id.setInputMethodHints(Qt.InputMethodHint.ImhPreferLatin | Qt.InputMethodHint.ImhNoPredictiveText)
-        self.declared = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.declared.setAccessibleName("Declared origin")
-        self.declared.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.declared.setCompleter(None)  # type: ignore[arg-type]  # what is declared is recorded as it was typed
-        if typed := self.declared.lineEdit():
-            typed.setPlaceholderText("Optional")
-            typed.setMaxLength(MAX_TEXT_CHARACTERS)
-        self.leader = Leader(session, Job.SAMPLE, "Scan")
-        self.column.addWidget(self.sample_id)
-        self.column.addSpacing(4)
-        for widget in label("DECLARED ORIGIN", "caption"), self.declared, self.leader:
+        self.earlier, self.reason = label(role="caution", wraps=True), open_choice(_("Reason for the rescan"))
+        for reason in REASONS:
+            self.reason.addItem(_(reason), reason)
+        self.reason.setCurrentIndex(-1)
+        self.reason.view().setMinimumWidth(300)
+        if typed := self.reason.lineEdit():
+            typed.setPlaceholderText(_("Reason for the rescan"))
+        self.leader, self.override = Leader(session, Job.SAMPLE, _("Scan")), button(_("Override as QA…"))
+        for widget in self.sample_id, self.earlier, self.reason, self.leader, self.override:
             self.column.addWidget(widget)
 
-        # A barcode reader ends with Enter. That only selects the ID, so that a second reading replaces it.
-        self.sample_id.returnPressed.connect(self.sample_id.selectAll)
-        self.sample_id.textChanged.connect(self._show_phase)
-        self.sample_id.textChanged.connect(self._drop_kept_details)
-        self.leader.scan.clicked.connect(lambda: self.isVisible() and self.sample_id.setFocus())
+        self.sample_id.returnPressed.connect(self._enter)
+        self.sample_id.textChanged.connect(self._follow_id)
+        for key, step in ("Down", 1), ("Up", -1):
+            shortcut = QShortcut(QKeySequence(key), self.sample_id, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut.activated.connect(partial(self._step_through_worklist, step))
+        self.reason.editTextChanged.connect(self._show_phase)
+        self.details.finished.connect(self._return_to_id)
+        self.leader.scan.clicked.connect(self._return_after_press)
         self.leader.started.connect(self._measure)
+        self.override.clicked.connect(self._override)
         session.changed.connect(self._show_phase)
-        session.connected.connect(self._offer_origins)
+        session.connected.connect(self._follow_bench)
         session.sample_ended.connect(self._make_ready)
         self._show_phase()
 
+    def order_tabs(self) -> None:
+        """Once this and `details` are on one page."""
+        for first, second in pairwise([self.sample_id, self.reason, *self.details.fields, self.leader.scan]):
+            QWidget.setTabOrder(first, second)
+
+    def take(self, sample_id: str) -> None:
+        if not self._session.phase.is_measuring:
+            self.sample_id.setText(sample_id)
+            self._return_to_id()
+
+    def _typed_id(self) -> str:
+        return self.sample_id.text().strip()
+
+    def _enter(self) -> None:
+        """A barcode reader ends with Enter. That only selects the ID, so that a second reading replaces it."""
+        self._details_belong_to = self._typed_id() or None
+        self.sample_id.selectAll()
+
+    def _return_to_id(self) -> None:
+        self.sample_id.setFocus()
+        self.sample_id.selectAll()
+
+    def _return_after_press(self) -> None:
+        if self.isVisible():
+            (self.reason if self._lacks_reason() else self.sample_id).setFocus()
+
+    def _step_through_worklist(self, step: int) -> None:
+        if waiting := [sample.sample_id for sample in self._session.worklist]:
+            at = waiting.index(self._typed_id()) + step if self._typed_id() in waiting else min(step, 0)
+            self.take(waiting[at % len(waiting)])
+
+    def _follow_id(self) -> None:
+        if self._details_belong_to not in (None, self._typed_id()):
+            self._details_belong_to = None
+            self.details.clear()
+        if self._known and self._known.sample_id != self._typed_id():
+            show_choice(self.reason, "")
+        self._ask_lab()
+
+    def _follow_bench(self) -> None:
+        assert self._session.bench
+        self.details.offer_origins(self._session.bench.method_file.method.product.origins)
+        self._ask_lab()
+
+    def _ask_lab(self) -> None:
+        session, self._known = self._session, None
+        if session.bench and self._typed_id() and not session.phase.is_measuring:
+            asked = partial(look_up, session.bench, self._typed_id(), session.collecting)
+            session.desk.run(asked, self._learn, session.report_fault)
+        self._show_phase()
+
+    def _learn(self, known: Known) -> None:
+        if known.sample_id != self._typed_id() or self._session.phase.is_measuring:
+            return
+        self._known = known
+        if known.details:
+            self.details.fill_blanks(known.details)
+            self._details_belong_to = known.sample_id
+        if known.attempts and not known.has_answer and not self.reason.currentText():
+            show_choice(self.reason, NO_ANSWER)
+        self._show_phase()
+
+    def _lacks_reason(self) -> bool:
+        return bool(self._known and self._known.attempts and not self.reason.currentText().strip())
+
     def _measure(self) -> None:
-        typed = self.declared.currentText()
-        self._session.measure(self.sample_id.text(), self.declared.itemData(self.declared.findText(typed)) or typed)
+        session = self._session
+        try:
+            if session.bench:  # here and now: the answer to the last keystroke may still be on its way
+                self._learn(look_up(session.bench, self._typed_id(), session.collecting))
+            sample = Sample.of(sample_id=self._typed_id(), **self.details.texts())
+        except HerbscanError as error:
+            session.report_fault(error)
+            return
+        if not self._lacks_reason():
+            self._details_belong_to = sample.sample_id
+            session.measure(sample, chosen_text(self.reason) if self._known and self._known.attempts else "")
+        self._return_after_press()
 
     def _show_phase(self) -> None:
-        is_busy = self._session.phase.is_measuring
-        self.sample_id.setReadOnly(is_busy)
-        self.declared.setEnabled(not is_busy)
+        session, known = self._session, self._known
+        self.sample_id.setReadOnly(session.phase.is_measuring)
+        for editable in self.details, self.reason:
+            editable.setEnabled(not session.phase.is_measuring)
+        self.earlier.setText(known.text() if known else "")
+        for part in self.earlier, self.reason:
+            part.setVisible(bool(known and known.attempts))
+        is_blocked = session.phase == Phase.READY and overrides.overridable(session.findings) is not None
+        self.override.setVisible(self._may_override and is_blocked)
         self.leader.ready_prompt = self._ready_prompt()
         self.leader.show_phase()
 
     def _ready_prompt(self) -> str:
         bench = self._session.bench
-        if not self.sample_id.text().strip():
-            return "Ready. Enter the sample ID."
+        if not self._typed_id():
+            if self._session.worklist:
+                return _("Ready. Enter the sample ID, or press ↓ for the next on the worklist.")
+            return _("Ready. Enter the sample ID.")
+        if self._lacks_reason():
+            return _("Rescan or mistake? Give a reason, or correct the ID.")
         if bench and bench.identity.needs_person and bench.station.needs_reference:
-            return "Press Scan. The white tile comes first."
-        return "Fill the cup, then press Scan." if bench and bench.station.has_cup else "Press Scan."
-
-    def _offer_origins(self) -> None:
-        assert self._session.bench
-        typed = self.declared.currentText()
-        self.declared.clear()
-        for origin in self._session.bench.method_file.method.product.origins:
-            self.declared.addItem(full_name(origin), origin.name)
-        self.declared.setCurrentIndex(-1)
-        self.declared.setEditText(typed)
+            return _("Press Scan. The white tile comes first.")
+        return _("Fill the cup, then press Scan.") if bench and bench.station.has_cup else _("Press Scan.")
 
     def _make_ready(self, is_done: bool) -> None:
         """A sample that needs another try keeps its details, until another ID is entered."""
-        self._keeps_details = True
+        self._details_belong_to = self._typed_id()
+        show_choice(self.reason, "")
         if is_done:
             self.sample_id.clear()
-        self.sample_id.setFocus()
-        self.sample_id.selectAll()
+        self._ask_lab()
+        self._return_to_id()
 
-    def _drop_kept_details(self) -> None:
-        if self._keeps_details:
-            self._keeps_details = False
-            self.declared.setCurrentIndex(-1)
-            self.declared.clearEditText()
+    def _override(self) -> None:
+        session = self._session
+        if not session.bench or not (finding := overrides.overridable(session.findings)):
+            return
+        effect = _(
+            "An override allows results for {hours} hours. Its reason prints on each of their reports.",
+            hours=overrides.LIFE_H,
+        )
+        keep = partial(overrides.override, session.lab.access, session.bench.station.book, finding)
+        dialog = NoteDialog(self, session, _("Override"), sentences(finding.text(), effect), keep, is_signed=True)
+        dialog.accepted.connect(partial(session.read_gates, is_logged=True))

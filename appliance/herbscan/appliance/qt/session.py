@@ -2,30 +2,35 @@
 
 import os
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import asdict, replace
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from herbscan.appliance import clock
 from herbscan.appliance.bench import Bench
 from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
 from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.flow import Event, Job, Phase, advance, allows
 from herbscan.appliance.guide import Person, Step
+from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.records import SIMULATOR_URL, Result, Settings
+from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.worklist import pending
 from herbscan.appliance.qt.window_guide import WindowGuide
 from herbscan.appliance.qt.worker import NUDGE_S, Worker
-from herbscan.appliance.typed import checked_sample_id, one_line
+from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.spectrometer import AbortedError, Identity
-from herbscan.models.answer import Status
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 from herbscan.models.method_file import DEMO, MethodFile, load_method
 from herbscan.models.spectra import Spectra
+
+MOST_TODAY = 300
 
 Made = TypeVar("Made")
 
@@ -40,7 +45,9 @@ def fault_text(error: BaseException) -> str:
         return str(error)
     if os.environ.get("HERBSCAN_TRACEBACK"):
         traceback.print_exception(error)
-    return f"herbscan met a fault of its own ({type(error).__name__}: {error}). Please report it."
+    return _(
+        "herbscan met a fault of its own ({kind}: {error}). Please report it.", kind=type(error).__name__, error=error
+    )
 
 
 class Session(QObject):
@@ -65,6 +72,8 @@ class Session(QObject):
         self.step: Step | None = None
         self.findings: tuple[Finding, ...] = ()
         self.problem = self.warning = ""
+        self.collecting = ""  # the name of the calibration set that scans go into, if any
+        self.worklist: Sequence[Sample] = ()
         self.desk = Worker(self, "desk")  # reading and printing, which must not wait for a scan
         self._worker = Worker(self, "instrument")
         self._open_bench: Bench | None = None  # the instrument thread's own handle
@@ -97,9 +106,10 @@ class Session(QObject):
         def connect() -> Bench:
             if uses_instrument:
                 self.url = _paced(chosen.instrument)
-            self._remember(replace(chosen, lab_name=one_line("lab's name", chosen.lab_name)))
+            self._remember(replace(chosen, lab_name=one_line(_("Lab name"), chosen.lab_name)))
             if method:
                 method_file = load_method(method)
+                approvals.require_approved(self.lab, method_file)
                 self.lab.keep_method(method_file)
                 self._remember(replace(self.settings, method=DEMO if method == DEMO else method_file.sha256))
                 self.method_file = method_file
@@ -125,7 +135,7 @@ class Session(QObject):
         self,
         job: Job,
         work: Callable[[Bench, Person], Made],
-        done: Callable[[Made], object] = lambda _: None,
+        done: Callable[[Made], object] = lambda _made: None,
         failed: Callable[[], object] = lambda: None,
     ) -> None:
         def end(outcome: Callable[[], object]) -> None:
@@ -151,20 +161,36 @@ class Session(QObject):
             self._send(Event.SCAN_PRESSED)
             self.guide.go_on()
 
-    def measure(self, sample_id: str, declared_origin: str) -> None:
+    def measure(self, sample: Sample, rescan_reason: str = "") -> None:
         if self.phase != Phase.READY:
             return
-        try:
-            sample_id = checked_sample_id(sample_id)
-        except HerbscanError as error:
-            self.report_fault(error)
-            return
+        set_name, details = self.collecting, asdict(sample)
 
-        def work(bench: Bench, person: Person) -> Result:
-            return bench.measure(sample_id, declared_origin, person)
+        def work(bench: Bench, person: Person) -> Result | None:
+            if not set_name:
+                return bench.measure(**details, person=person, rescan_reason=rescan_reason)
+            from herbscan.appliance.collecting import collect  # it brings the table writers
+
+            bench.last_result_id = None
+            collect(bench, set_name, sample, person, rescan_reason)
+            return None
 
         self.start(Job.SAMPLE, work, self._on_answer, self._on_interruption)
-        self.sample_began.emit(sample_id)
+        self.sample_began.emit(sample.sample_id)
+
+    def collect_into(self, set_name: str) -> None:
+        """With no name, the bench gives answers again."""
+        if self.allows(Event.SETUP_CHOSEN):
+            self.collecting = set_name
+            self.reconnect()
+
+    def use_method(self, sha256: str) -> None:
+        def connect() -> Bench:
+            self.method_file = approvals.use(self.lab, sha256)
+            self.settings = self.lab.settings()
+            return self._connect(self.url)
+
+        self._set_up(connect)
 
     def cancel(self) -> None:
         if self.allows(Event.CANCEL_PRESSED):
@@ -181,7 +207,7 @@ class Session(QObject):
     def log(self, write: Callable[[], object]) -> None:
         """Add to the logbook or change the limits."""
         self.problem = ""
-        self.desk.run(write, lambda _: self.read_gates(is_logged=True), self.report_fault)
+        self.desk.run(write, lambda _made: self.read_gates(is_logged=True), self.report_fault)
 
     def read_gates(self, *, is_logged: bool = False) -> None:
         bench = self.bench
@@ -201,8 +227,19 @@ class Session(QObject):
         self.desk.run(read, show, self.report_fault)
 
     def read_today(self) -> None:
-        midnight = datetime.now().replace(hour=0, minute=0, second=0, microsecond=0)
-        self.desk.run(partial(self.lab.results, midnight), self.today_read.emit, self.report_fault)
+        """The day's results, and what is left of the worklist."""
+        is_practice, set_name = bool(self.bench and self.bench.is_practice), self.collecting
+
+        def read() -> tuple[list[Result], list[Sample]]:
+            today = self.lab.search(Search(since=clock.now().date()), limit=MOST_TODAY)
+            return today, pending(self.lab, simulated=is_practice, set_name=set_name)
+
+        def show(found: tuple[list[Result], list[Sample]]) -> None:
+            self.worklist = found[1]
+            self.today_read.emit(found[0])
+            self.changed.emit()
+
+        self.desk.run(read, show, self.report_fault)
 
     def open_result(self, result_id: int) -> None:
         def read() -> tuple[Result, list[Spectra]]:
@@ -229,7 +266,7 @@ class Session(QObject):
     def _connect(self, url: str) -> Bench:
         self._disconnect()
         self.url = url
-        self._open_bench = Bench(self.lab, url, self._method())
+        self._open_bench = Bench(self.lab, url, self._method(), collects=bool(self.collecting))
         return self._open_bench
 
     def _disconnect(self) -> None:
@@ -261,6 +298,7 @@ class Session(QObject):
         self.bench = bench
         self._send(Event.CONNECTED)
         self.connected.emit()
+        self.read_today()
         self.read_gates(is_logged=True)
 
     def _on_connection_failed(self, error: Exception) -> None:
@@ -269,7 +307,7 @@ class Session(QObject):
         self.read_gates(is_logged=True)
 
     def _on_warning(self, warning: str) -> None:
-        self.warning = f"{self.warning} {warning}".strip()
+        self.warning = sentences(self.warning, warning)
         self.changed.emit()
 
     def _on_step(self, step: Step, waits: bool) -> None:
@@ -278,11 +316,14 @@ class Session(QObject):
             self.phase = advance(self.phase, Event.PERSON_NEEDED)
         self.changed.emit()
 
-    def _on_answer(self, result: Result) -> None:
-        self.sample_ended.emit(result.answer is not None and result.answer.status != Status.INVALID)
-        self.recorded.emit(result)
+    def _on_answer(self, result: Result | None) -> None:
+        self.sample_ended.emit(result is None or result.outcome.is_valid)
+        if result:
+            self.recorded.emit(result)
+        self.read_today()
 
     def _on_interruption(self) -> None:
         self.sample_ended.emit(False)
         if self.bench and self.bench.last_result_id is not None:
             self.desk.run(partial(self.lab.result, self.bench.last_result_id), self.recorded.emit, self.report_fault)
+            self.read_today()

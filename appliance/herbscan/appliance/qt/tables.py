@@ -1,14 +1,15 @@
 """A plain table of text, and the banner that heads an outcome."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTextEdit, QTreeWidget, QTreeWidgetItem
 
+from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.marks import mark
 from herbscan.appliance.qt.theme import DESK, MUTED, TONES, label, plain_tip, tint
-from herbscan.appliance.summary import Outcome
 
 
 class Table(QTreeWidget):
@@ -39,7 +40,8 @@ class Table(QTreeWidget):
         icons = {outcome: QIcon(mark(outcome, 16)) for outcome in set(marks)}
         for item, outcome in zip(items, marks, strict=False):
             item.setIcon(marked_column, icons[outcome])
-        self.clear()
+        with QSignalBlocker(self):
+            self.clear()
         self.addTopLevelItems(items)
 
     def choose(self, row: int) -> None:
@@ -49,6 +51,28 @@ class Table(QTreeWidget):
     def _choose(self) -> None:
         for item in self.selectedItems():
             self.row_chosen.emit(self.indexOfTopLevelItem(item))
+
+
+class Outline(QTextEdit):
+    """Lines of plain text under headings. They wrap, and can be copied."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(readOnly=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName(name)
+        self.setStyleSheet("QTextEdit { background: white; font-size: 13px; }")
+        self.document().setDocumentMargin(0)
+
+    def show_sections(self, sections: Mapping[str, Sequence[str]]) -> None:
+        self.setHtml(
+            "".join(
+                f'<p style="color: {MUTED}; font-size: 12px; font-weight: bold; margin: 9px 0 2px">{escape(title)}</p>'
+                + "".join(f'<p style="margin: 0 0 3px; white-space: pre-wrap">{escape(line)}</p>' for line in lines)
+                for title, lines in sections.items()
+                if lines
+            )
+        )
 
 
 class Banner(QFrame):

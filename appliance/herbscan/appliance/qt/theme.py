@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QApplication, QFrame, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from herbscan.appliance.summary import Outcome
+from herbscan.appliance.outcome import Outcome
 
 INK, MUTED, RULE, PAPER, DESK = "#1c2733", "#566573", "#d5dce2", "#ffffff", "#eef1f4"
 ACCENT, GOOD, CAUTION, BAD, BAND = "#1f5f8b", "#1b7a4b", "#a35f00", "#b3261e", "#dde7ee"
@@ -33,6 +33,13 @@ QMainWindow, QDialog {{ background: {DESK}; }}
 #header QPushButton:disabled {{ color: #71899d; border-color: #33506a; }}
 #header #tab {{ border: none; border-bottom: 3px solid transparent; border-radius: 0; padding: 16px 16px 13px; }}
 #header #tab:checked {{ background: #27496a; border-bottom-color: white; }}
+#header #user {{ padding-right: 26px; }}
+#header #user::menu-indicator {{ subcontrol-position: right center; right: 9px; }}
+#pages {{ background: white; border-bottom: 1px solid {RULE}; }}
+#pages #tab {{ border: none; border-bottom: 3px solid transparent; border-radius: 0; padding: 7px 14px 4px; }}
+#pages #tab {{ background: transparent; }}
+#pages #tab:hover, #pages #tab:focus {{ background: {DESK}; }}
+#pages #tab:checked {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
 #problems {{ background: #fbe9e7; color: #8c1d18; border: none; font-size: 13px; }}
 #card {{ background: {PAPER}; border: 1px solid {RULE}; border-radius: 8px; }}
 QLabel[role=brand] {{ font-size: 20px; font-weight: bold; }}
@@ -42,17 +49,20 @@ QLabel[role=strong] {{ font-size: 16px; font-weight: bold; }}
 QLabel[role=banner] {{ background: #fdf0cf; color: #664000; padding: 6px 16px; font-size: 13px; }}
 QLabel[role=fact] {{ font-size: 13px; }}
 QLabel[role=caution] {{ color: {CAUTION}; font-size: 13px; }}
+QLabel[role=refusal] {{ color: {BAD}; }}
 QLabel[role=gate] {{ background: #dcebf6; color: #123c5a; padding: 6px 16px; font-size: 13px; }}
 QLabel[role=problem] {{ background: #fbe9e7; color: #8c1d18; padding: 9px 16px; border-bottom: 1px solid #efc2bd; }}
 QLineEdit, QPlainTextEdit {{ border: 1px solid #b5c0ca; border-radius: 5px; padding: 5px 6px; background: white; }}
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}
 QLineEdit:read-only {{ background: {DESK}; border-color: {RULE}; }}
-QComboBox {{ min-height: 26px; }}
+QComboBox, QSpinBox {{ min-height: 26px; }}
 #sample_id {{ font-size: 19px; font-weight: bold; }}
 QPushButton {{ background: white; border: 1px solid #b5c0ca; border-radius: 5px; padding: 7px 14px; outline: none; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {ACCENT}; background: #f1f6fa; }}
 QPushButton:disabled {{ color: #97a3ae; border-color: {RULE}; }}
 #urgent:enabled {{ border-color: {BAD}; color: {BAD}; font-weight: bold; }}
+#primary:enabled {{ background: {ACCENT}; color: white; border-color: {ACCENT}; font-weight: bold; }}
+#primary:hover, #primary:focus {{ background: #174b6f; }}
 #scan {{ background: {ACCENT}; color: white; border: none; font-size: 18px; font-weight: bold; padding: 14px; }}
 #scan:hover, #scan:focus {{ background: #174b6f; }}
 #scan:disabled {{ background: #aebfcc; }}
@@ -139,6 +149,12 @@ def button(text: str) -> QPushButton:
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setAutoDefault(False)
     return made
+
+
+def primary(action: QPushButton) -> QPushButton:
+    """The one next action among several buttons."""
+    action.setObjectName("primary")
+    return action
 
 
 class Card(QFrame):

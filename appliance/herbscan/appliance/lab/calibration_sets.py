@@ -1,0 +1,100 @@
+"""Scans that were taken with no method, to train one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from sqlalchemy import func, select
+
+from herbscan.appliance.checks.findings import Finding
+from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.records import StoredReference
+from herbscan.appliance.lab.review_tables import collected, collected_scans
+from herbscan.appliance.lab.rows import add, add_spectrum, select_spectra, spectrum_of, stamp, time_of
+from herbscan.appliance.lab.schema import spectra
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.typed import FIELDS, Sample
+from herbscan.drivers.spectrometer import Identity
+from herbscan.models.spectra import Source, Spectra
+
+
+@dataclass(frozen=True)
+class Collected:
+    id: int
+    at: datetime
+    sample: Sample
+    instrument_serial: str
+    simulated: bool
+    scans: int
+
+
+def set_names(lab: Lab) -> list[str]:
+    """The one last added to comes first."""
+    query = select(collected.c.set_name).group_by(collected.c.set_name).order_by(func.max(collected.c.id).desc())
+    with lab.database.transaction() as connection:
+        return list(connection.scalars(query))
+
+
+def members(lab: Lab, set_name: str, *, simulated: bool, sample_id: str | None = None) -> list[Collected]:
+    """The last complete attempt at each sample, oldest first. Practice under the same name is a set of its own."""
+    is_simulated = collected.c.simulated | (spectra.c.source == Source.SIMULATOR.value)
+    query = (
+        select(collected, collected_scans.c.number)
+        .select_from(collected.join(collected_scans).join(spectra, spectra.c.id == collected_scans.c.spectrum_id))
+        .where(
+            collected.c.set_name == set_name, collected_scans.c.completes, is_simulated if simulated else ~is_simulated
+        )
+        .where(*([] if sample_id is None else [collected.c.sample_id == sample_id]))
+    )
+    with lab.database.transaction() as connection:
+        latest = {row.sample_id: row for row in sorted(connection.execute(query), key=lambda row: row.id)}
+    return [
+        Collected(
+            row.id,
+            time_of(row),
+            Sample(*(getattr(row, name) for name in FIELDS)),
+            row.instrument_serial,
+            simulated,
+            row.number,
+        )
+        for row in sorted(latest.values(), key=lambda row: row.id)
+    ]
+
+
+def scans_of(lab: Lab, samples: Sequence[Collected]) -> dict[int, list[Spectra]]:
+    query = select_spectra().add_columns(collected_scans.c.collected_id)
+    query = query.join(collected_scans, collected_scans.c.spectrum_id == spectra.c.id).order_by(
+        collected_scans.c.number
+    )
+    found = defaultdict(list)
+    for some in batches([sample.id for sample in samples]):
+        with lab.database.transaction() as connection:
+            for row in connection.execute(query.where(collected_scans.c.collected_id.in_(some))):
+                found[row.collected_id].append(spectrum_of(row))
+    return found
+
+
+def begin_sample(
+    lab: Lab, set_name: str, sample: Sample, rescan_reason: str, identity: Identity, gates: Sequence[Finding]
+) -> int:
+    lab.access.require(Right.SCAN)
+    row = asdict(sample) | {
+        "set_name": set_name,
+        "rescan_reason": rescan_reason,
+        "instrument_model": identity.model,
+        "instrument_serial": identity.serial,
+        "simulated": identity.source == Source.SIMULATOR,
+        "gates": [asdict(finding) for finding in gates],
+    }
+    with lab.database.transaction(writes=True) as connection:
+        return int(add(connection, collected, **row, **stamp()))
+
+
+def add_scan(
+    lab: Lab, collected_id: int, number: int, scan: Spectra, reference: StoredReference | None, *, completes: bool
+) -> None:
+    with lab.database.transaction(writes=True) as connection:
+        row = {"collected_id": collected_id, "number": number, "spectrum_id": add_spectrum(connection, "sample", scan)}
+        add(connection, collected_scans, **row, **(reference._asdict() if reference else {}), completes=completes)

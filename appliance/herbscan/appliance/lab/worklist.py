@@ -1,0 +1,82 @@
+"""The samples that wait to be scanned, with what is known of each."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.calibration_sets import members
+from herbscan.appliance.lab.review_tables import worklists
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.typed import Sample
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+MOST_SAMPLES = 5000
+
+
+class Added(NamedTuple):
+    count: int
+    scanned_before: list[str]
+
+
+def pending(lab: Lab, *, simulated: bool = False, set_name: str = "") -> list[Sample]:
+    """Those with no valid answer yet or, given a calibration set, not in it. Practice is counted apart."""
+    if set_name:
+        done = {own.sample.sample_id for own in members(lab, set_name, simulated=simulated)}
+        return [sample for sample in listed_samples(lab) if sample.sample_id not in done]
+    with lab.database.transaction() as connection:
+        return _pending(lab, connection, _listed(connection), simulated)
+
+
+def listed_sample(lab: Lab, sample_id: str) -> Sample | None:
+    return next((sample for sample in listed_samples(lab) if sample.sample_id == sample_id), None)
+
+
+def listed_samples(lab: Lab) -> list[Sample]:
+    with lab.database.transaction() as connection:
+        return _listed(connection)
+
+
+def add_samples(lab: Lab, samples: Sequence[Sample], source: str) -> Added:
+    """After those that still wait. An ID that is listed already gets the new details."""
+    lab.access.require(Right.SCAN)
+    with lab.database.transaction(writes=True) as connection:
+        merged = {sample.sample_id: sample for sample in (*_listed(connection), *samples)}
+        waiting = _pending(lab, connection, list(merged.values()), False)
+        require_size(len(waiting))
+        add(connection, worklists, source=source, entries=[asdict(sample) for sample in waiting], **stamp())
+    kept = {sample.sample_id for sample in waiting}
+    done = [sample.sample_id for sample in samples if sample.sample_id not in kept]
+    return Added(len(samples) - len(done), done)
+
+
+def clear(lab: Lab) -> None:
+    lab.access.require(Right.SCAN)
+    with lab.database.transaction(writes=True) as connection:
+        add(connection, worklists, source="", entries=[], **stamp())
+
+
+def require_size(count: int) -> None:
+    if count > MOST_SAMPLES:
+        raise HerbscanError(
+            _(
+                "The worklist would hold {count:,} samples; the limit is {limit:,}. Import fewer, or clear it first.",
+                count=count,
+                limit=MOST_SAMPLES,
+            )
+        )
+
+
+def _listed(connection: Connection) -> list[Sample]:
+    entries = connection.scalar(select(worklists.c.entries).order_by(worklists.c.id.desc()).limit(1))
+    return [Sample(**entry) for entry in entries or ()]
+
+
+def _pending(lab: Lab, connection: Connection, samples: list[Sample], simulated: bool) -> list[Sample]:
+    known = lab.reader.of_samples(connection, {sample.sample_id for sample in samples})
+    done = {result.sample_id for result in known if result.counts and result.simulated == simulated}
+    return [sample for sample in samples if sample.sample_id not in done]

@@ -1,0 +1,111 @@
+"""What has been done to a result, in words: its flags, amendments, holds and signature."""
+
+from herbscan.appliance.checks.findings import State, overall
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab.issued import Edition, Issued, Scope
+from herbscan.appliance.lab.records import Action, Flag, Result, Review
+from herbscan.appliance.lab.rescans import reason_text
+from herbscan.appliance.typed import FIELDS
+from herbscan.models.language import N_, _, listed, sentences
+
+FLAGS = {
+    Flag.HELD: N_("on hold"),
+    Flag.FAIL: N_("failed"),
+    Flag.MISMATCH: N_("origin differs"),
+    Flag.OVERRIDE: N_("check overridden"),
+    Flag.RESCAN: N_("rescanned"),
+    Flag.AMENDED: N_("amended"),
+    Flag.CONFIRM: N_("needs HPLC"),
+    Flag.NO_VERDICT: N_("no verdict"),
+    Flag.NO_ANSWER: N_("no valid answer"),
+    Flag.UNCHECKED: N_("checks pending"),
+    Flag.REPACKED: N_("pack replaced"),
+    Flag.FEW_SCANS: N_("too few scans"),
+}
+IN_THE_ANSWER = (Flag.FAIL, Flag.CONFIRM, Flag.NO_VERDICT, Flag.NO_ANSWER)
+REVIEWS = {
+    Action.AMEND: N_("{field} amended from “{old}” to “{new}”"),
+    Action.SIGN: N_("Reviewed and signed"),
+    Action.HOLD: N_("Put on hold"),
+    Action.RELEASE: N_("Released from hold"),
+    Action.COUNT: N_("Chosen as the attempt that counts"),
+}
+SCOPES = {Scope.SAMPLE: N_("Sample {name}"), Scope.LOT: N_("Lot {name}"), Scope.RESULTS: N_("Results {name}")}
+EDITIONS: dict[Edition, str] = {"en": "English", "zh": "中文", "both": "中文 + English"}  # each in its own language
+
+
+def flags_text(result: Result) -> str:
+    """Those that the answer does not tell by itself."""
+    return listed(_(FLAGS[flag]) for flag in result.flags if flag not in IN_THE_ANSWER)
+
+
+def marks(result: Result) -> list[str]:
+    state = overall(result.gates)
+    holds = {
+        _("SIMULATED"): result.simulated,
+        _("DRAFT"): result.draft,
+        _("SIGNED"): result.signed,
+        _("ON HOLD"): result.held,
+        _("DOES NOT COUNT"): is_set_aside(result),
+        _("CHECKS PENDING"): any(finding.state == State.PENDING for finding in result.gates),
+        _("CHECK OVERRIDDEN"): state == State.OVERRIDDEN,
+    }
+    return [mark for mark, is_true in holds.items() if is_true]
+
+
+def is_set_aside(result: Result) -> bool:
+    return result.counted_id not in (None, result.id)
+
+
+def deed(review: Review) -> str:
+    field = _(FIELDS[review.field]) if review.field else ""
+    what = _(REVIEWS[review.action], field=field, old=review.old, new=review.new)
+    return _("{what}: {reason}", what=what, reason=review.reason) if review.reason else what
+
+
+def review_text(review: Review) -> str:
+    return "  ·  ".join(filter(None, [minute_text(review.at), review.author_name, deed(review)]))
+
+
+def attempt_lines(result: Result) -> list[str]:
+    if result.attempts == 1:
+        return []
+    lines = []
+    for number, attempt in enumerate(result.history, 1):
+        template = (
+            N_("Attempt {number} (result {id}, {time}): {outcome}. This one counts.")
+            if attempt.counts
+            else N_("Attempt {number} (result {id}, {time}): {outcome}.")
+        )
+        line = _(
+            template, number=number, id=attempt.id, time=minute_text(attempt.started_at), outcome=attempt.outcome.label
+        )
+        reason = attempt.rescan_reason and _(
+            "Reason for the rescan: {reason}", reason=reason_text(attempt.rescan_reason)
+        )
+        lines.append(sentences(line, reason))
+    return lines
+
+
+def cautions(result: Result) -> list[str]:
+    """What nobody who reads the answer may miss."""
+    found = [finding.text() for finding in result.gates if finding.state == State.OVERRIDDEN]
+    if is_set_aside(result):
+        counted = next(attempt for attempt in result.history if attempt.counts)
+        found.append(
+            _(
+                "This attempt does not count; result {number} does ({outcome}). Only QA can change that.",
+                number=counted.id,
+                outcome=counted.outcome.label,
+            )
+        )
+    if result.hold:
+        found.append(_("On hold: {reason}", reason=result.hold.reason))
+    return found
+
+
+def report_cells(report: Issued) -> list[str]:
+    """Its name, time, subject, language and status."""
+    status = [_("SIGNED") if report.signed else _("UNSIGNED"), *[_("SIMULATED")] * report.simulated]
+    about = _(SCOPES[report.kind], name=report.subject)
+    return [report.name, minute_text(report.at), about, EDITIONS[report.language], " ".join(status)]

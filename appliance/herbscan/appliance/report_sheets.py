@@ -1,0 +1,123 @@
+"""What a report says of a result and of a lot, in the current language."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from herbscan.appliance.checks.findings import State
+from herbscan.appliance.curves import axis_titles, curve
+from herbscan.appliance.lab.records import Action, Result
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.outcome import Agreement, Outcome
+from herbscan.appliance.remarks import attempt_lines, flags_text, review_text
+from herbscan.appliance.report import time_text
+from herbscan.appliance.summary import basis_text, domain_text, gate_lines, method_title, scans_text, summarise
+from herbscan.appliance.typed import FIELDS
+from herbscan.models.language import _, sentences
+from herbscan.models.pdf import plot_data
+
+
+def stamps(results: Sequence[Result]) -> list[dict[str, str]]:
+    """The marks at the head of a sheet about these results. Their titles are repeated in its footer."""
+    unsigned = sum(not result.signed for result in results)
+    states = {finding.state for result in results for finding in result.gates}
+    some_unsigned = _("Results not reviewed or signed: {count} of {total}.", count=unsigned, total=len(results))
+    marks = [
+        (
+            any(result.simulated for result in results),
+            _("SIMULATED"),
+            _("Simulated spectra or method: this says nothing about a real sample."),
+            "caution",
+        ),
+        (any(result.draft for result in results), _("DRAFT"), _("Scanned with no login."), "muted"),
+        (unsigned, _("UNSIGNED"), some_unsigned if results[1:] else _("Not reviewed or signed."), "muted"),
+        (any(result.held for result in results), _("ON HOLD"), _("Not to be used until QA releases it."), "bad"),
+        (State.OVERRIDDEN in states, _("CHECK OVERRIDDEN"), _("An instrument check had failed or was overdue."), "bad"),
+        (State.PENDING in states, _("CHECKS PENDING"), _("The instrument is still being set up."), "caution"),
+    ]
+    return [{"title": title, "note": note, "tone": tone} for holds, title, note, tone in marks if holds]
+
+
+def result_sheet(lab: Lab, result: Result) -> dict[str, object]:
+    method, normal, scans = result.method, result.method.domain.normal, lab.scans(result.id)
+    summary, typed, signature = summarise(result), result.sample.texts(), result.signature
+    facts = {
+        _("Tested"): time_text(result.started_at),
+        **{_(FIELDS[name]): typed[name] for name in ("lot", "supplier", "moisture_percent")},
+        _("Method"): method_title(method),
+        _("Instrument"): ", ".join(filter(None, [result.instrument_model, result.instrument_serial])),
+        _("Scans"): scans_text(result),
+        _("Calibrated against"): method.product.reference_procedure,
+        _("Domain score"): domain_text(summary),
+    }
+    changes = [review for review in result.reviews if review.action != Action.SIGN or review.reason]
+    tested_by = result.operator and _(
+        "Tested by {name}, {time}", name=lab.access.full_name(result.operator), time=time_text(result.started_at)
+    )
+    signed_by = signature and _(
+        "Reviewed and signed electronically by {name}, {time}", name=signature.author_name, time=time_text(signature.at)
+    )
+    return asdict(summary) | {
+        "id": str(result.id),
+        "sample_id": result.sample_id,
+        "stamps": stamps([result]),
+        "facts": [(name, fact) for name, fact in facts.items() if fact],
+        "probability": _("probability {probability}", probability=summary.probability),
+        "agreement_text": summary.agreement and summary.agreement.label,
+        "contents": [asdict(line) | {"verdict_text": line.verdict_text} for line in summary.contents],
+        "cautions": sentences(*summary.cautions),
+        "notes": sentences(*summary.notes),
+        "history": [*attempt_lines(result), *map(review_text, changes)],
+        "has_details": any(text for name, text in typed.items() if name != "sample_id"),
+        "method_sha256": result.method_sha256,
+        "record_sha256": signature and signature.record_sha256,
+        "tested_by": tested_by,
+        "signed_by": signed_by,
+        "basis": basis_text(method),
+        "gates": gate_lines(result.gates),
+        "scan_names": [
+            _("Scan {number} (replaced)", number=number)
+            if number in result.replaced
+            else _("Scan {number}", number=number)
+            for number in range(1, len(scans) + 1)
+        ],
+        "software": f"herbscan {result.software_version}",
+        "plot": plot_data(
+            *axis_titles(method.grid, scans),
+            lines=[curve(method.grid, scan) for scan in scans],
+            band=(np.array(method.grid.axis), np.array(normal.low), np.array(normal.high)),
+        ),
+    }
+
+
+def lot_sheet(lot: str, results: Sequence[Result]) -> dict[str, object]:
+    """Each sample's own answer, and no verdict on the lot."""
+    outcomes = Counter(result.outcome for result in results)
+    return {
+        "lot": lot,
+        "stamps": stamps(results),
+        "suppliers": list(dict.fromkeys(result.supplier for result in results if result.supplier)),
+        "tested": " – ".join(dict.fromkeys(f"{pick(r.started_at for r in results):%Y-%m-%d}" for pick in (min, max))),
+        "tally": [(outcome, outcome.label, str(outcomes[outcome])) for outcome in Outcome if outcomes[outcome]],
+        "rows": [_lot_row(result) for result in results],
+        "note": _("Each sample is shown with the attempt that counts. The pages that follow give each in full."),
+    }
+
+
+def _lot_row(result: Result) -> dict[str, object]:
+    summary, origin = summarise(result), (result.answer and result.answer.origin) or ""
+    deciding = [line for line in summary.contents if line.verdict] or summary.contents[:1]
+    return {
+        "id": str(result.id),
+        "sample_id": result.sample_id,
+        "outcome": result.outcome,
+        "headline": summary.headline,
+        "values": [f"{line.name} {line.value} {line.unit} ({line.interval})" for line in deciding],
+        "origin": origin,
+        "declared": result.declared_origin,
+        "differs": result.agreement == Agreement.INCONSISTENT,
+        "review": result.signature.author_name if result.signature else _("UNSIGNED"),
+        "flags": flags_text(result),
+    }

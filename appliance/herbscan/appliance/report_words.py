@@ -1,0 +1,68 @@
+"""The fixed words that report.typ prints, by the keys that it uses."""
+
+from herbscan.models.language import N_
+
+WORDS = {
+    "title": N_("Test report"),
+    "lot_title": N_("Lot report"),
+    "qualification_title": N_("Qualification record"),
+    "no_lab_name": N_("Laboratory not named"),
+    "result": N_("Result"),
+    "result_number": N_("Result no."),
+    "record_number": N_("Record no."),
+    "sample": N_("Sample"),
+    "lot": N_("Lot"),
+    "supplier": N_("Supplier"),
+    "answer": N_("Answer"),
+    "tested": N_("Tested"),
+    "issued": N_("Issued"),
+    "instrument": N_("Instrument"),
+    "method_hash": N_("Method SHA-256"),
+    "record_hash": N_("Signed record SHA-256"),
+    "found_origin": N_("Origin found"),
+    "declared_origin": N_("Declared origin"),
+    "contents": N_("Contents"),
+    "content": N_("Content"),
+    "unit": N_("Unit"),
+    "interval": N_("95 % interval"),
+    "limit": N_("Limit"),
+    "verdict": N_("Verdict"),
+    "spectrum": N_("Spectrum"),
+    "normal_band": N_("Normal for the method"),
+    "gates": N_("Instrument checks"),
+    "history": N_("Attempts and changes"),
+    "review": N_("Review"),
+    "simulated": N_("SIMULATED"),
+    "practice_note": N_("Practice only: this qualifies no real instrument."),
+    "decision_rule": N_(
+        "Decision rule: pass if each 95 % interval lies wholly inside its limit, fail if one lies wholly outside, "
+        "otherwise confirm by HPLC. Unrounded values decide."
+    ),
+    "scope": N_(
+        "Results are predicted from spectra, not measured by HPLC or another reference procedure. They relate only "
+        "to the sample as received, and are no statement that a lot meets a pharmacopoeia or standard."
+    ),
+    "declared_note": N_(
+        "Lot, supplier, declared origin and moisture are as supplied, and take no part in the prediction."
+    ),
+    "tested_by": N_("Tested by, date"),
+    "reviewed_by": N_("Reviewed by, date"),
+    "end": N_("End of this result"),
+    "end_of_report": N_("End of the report"),
+    "end_of_record": N_("End of this record"),
+    "passed": N_("Passed"),
+    "failed": N_("Failed"),
+    "test": N_("Test"),
+    "where": N_("At"),
+    "found": N_("Found"),
+    "tolerance": N_("Tolerance"),
+    "range": N_("Range"),
+    "wavelength_standard": N_("Wavelength standard"),
+    "grey_standards": N_("Grey standards"),
+    "qualification_how": N_(
+        "A band's position is its centre of gravity above half its height. Linearity is the line of observed against "
+        "certified absorbance. Noise is the RMS, in each 100 nm, of one scan against another of the white tile (high "
+        "flux) or of the darkest grey (low flux). The tolerances are the lab's own settings; this record is no "
+        "statement of compliance with a pharmacopoeia or standard."
+    ),
+}

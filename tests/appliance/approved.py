@@ -1,0 +1,17 @@
+"""A method that is approved already, for tests that are about something else."""
+
+from herbscan.appliance.lab.approvals import Stage, may_use
+from herbscan.appliance.lab.review_tables import method_steps
+from herbscan.appliance.lab.rows import add, add_once, stamp
+from herbscan.appliance.lab.schema import methods
+from herbscan.models.method_file import load_method
+
+
+def approve_method(lab, path):
+    method_file = load_method(path)
+    if not may_use(lab, method_file):
+        with lab.database.transaction(writes=True, on_behalf_of="qa") as connection:
+            add_once(connection, methods, method_file.sha256, content=method_file.content)
+            who = {"author": "qa", "author_name": "Test QA", "reason": ""}
+            add(connection, method_steps, method_sha256=method_file.sha256, stage=Stage.APPROVED, **who, **stamp())
+    return method_file
