@@ -21,7 +21,9 @@ NOT_SHOWN = {
 }
 WORDS = re.compile(r"[A-Za-z]{2,}[,.:;]? +[A-Za-z]{2,}|^[A-Z][a-z]+[.:]? |[a-z]{3,}\.$")
 CAPTION = re.compile(r"^\W*[A-Z][A-Za-z]+\b")
-NOT_PROSE = re.compile(r"font-\w+:|background:|^color:|^(Ctrl|Alt|Shift)\+\S+$|^(Esc|Escape|Return|Enter)$")
+NOT_PROSE = re.compile(
+    r"font-\w+:|background:|^color:|\bSans\b|^Segoe|^WenQuanYi|^(Ctrl|Alt|Shift)\+\S+$|^(Esc|Escape|Return|Enter)$"
+)
 
 
 def name_of(callee):
@@ -56,8 +58,6 @@ def unmarked(tree, errors, *, is_window):
             is_warning = name in ("append", "extend") and "warnings" in ast.unparse(node.func)
             is_shown |= name in errors | TELLING | MARKS or is_warning or (in_error and name == "__init__")
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            return
-        elif isinstance(node, ast.Assign) and "FONT" in ast.unparse(node.targets[0]):
             return
         else:
             in_error |= isinstance(node, ast.ClassDef) and node.name in errors

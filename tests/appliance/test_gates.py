@@ -9,7 +9,9 @@ from herbscan.appliance.checks.findings import GateError
 from herbscan.appliance.checks.qualification import state_outside
 from herbscan.appliance.guide import Person
 from herbscan.appliance.summary import summarise
+from herbscan.drivers.asd.emulator import AsdEmulator
 from herbscan.drivers.simulator.instrument import Simulator
+from herbscan.drivers.simulator.standards import grey
 from herbscan.drivers.spectrometer import InstrumentError
 from herbscan.models.errors import HerbscanError
 from herbscan.models.reasons import Cause
@@ -190,3 +192,16 @@ def test_limits_keep_their_history_and_change_whole_or_not_at_all(lab):
 def test_an_unusable_limit_names_its_cure(lab, name, typed, cure):
     with pytest.raises(HerbscanError, match=cure):
         lab.change_limits({name: typed})
+
+
+def test_a_recorded_service_lets_a_new_and_darker_tile_in(connect, person):
+    with AsdEmulator() as emulator:
+        bench = connect(emulator.url)
+        bench.station.renew_reference(person)
+        bench.station.expire_reference()
+        emulator.scene.tile = grey(0.7)
+        with pytest.raises(InstrumentError, match=r"darker.*record a service"):
+            bench.station.renew_reference(person)
+        bench.gates.note_service("new tile")
+        bench.station.renew_reference(person)
+        assert bench.station.reference

@@ -102,7 +102,7 @@ def test_a_tile_is_remembered_across_runs_until_the_setup_is_named_anew(emulator
     with connected(emulator) as first:
         take_reference(first)
     emulator.scene.tile = grey(0.7)  # dark enough to change the exposure, which must not hide it
-    with connected(emulator) as second, pytest.raises(InstrumentError, match=r"30% darker.*setup="):
+    with connected(emulator) as second, pytest.raises(InstrumentError, match=r"30% darker.*record a service"):
         take_reference(second)
     with connected(emulator, "&setup=new tile") as third:
         assert take_reference(third).values.max() > 0

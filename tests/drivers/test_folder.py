@@ -7,6 +7,7 @@ import pytest
 
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
+from herbscan.models.command import warnings_to
 from herbscan.models.spectra import Source
 from tests.drivers.files.made_up_files import isi
 from tests.drivers.rigs import ignore
@@ -155,10 +156,9 @@ def test_waiting_can_be_aborted(watch):
         folder.begin_sample("A")
 
 
-def test_the_readers_options_go_in_the_url_and_warnings_to_the_caller(exports, watch, capsys):
+def test_the_readers_options_go_in_the_url_and_warnings_to_the_caller(exports, watch):
     (exports / "day.csv").write_text(HEADER.replace("sample_id", "Lot") + rows("A", 1, 2, 3, 4))
     folder, warnings = watch(id_column="Lot"), []
-    folder.send_warnings_to(warnings.append)
-    assert levels(folder, "A") == [1, 2, 3]
+    with warnings_to(warnings.append):
+        assert levels(folder, "A") == [1, 2, 3]
     assert "4 scans of A are waiting" in warnings[0]
-    assert not capsys.readouterr().err

@@ -5,6 +5,7 @@ from herbscan.drivers.files import read_table
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.simulator.table import write_table
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
+from herbscan.models.command import warnings_to
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Signal, Source
@@ -82,8 +83,8 @@ def test_the_readers_options_go_in_the_url_and_warnings_to_the_caller(tmp_path):
     with pytest.raises(HerbscanError, match=r"\?id_column=VALUE"):
         open_instrument(f"replay:{path}")
     replay, warnings = open_instrument(f"replay:{path}?id_column=Lot&signal=reflectance%"), []
-    replay.send_warnings_to(warnings.append)
-    assert replay.begin_sample("A") == 2
+    with warnings_to(warnings.append):
+        assert replay.begin_sample("A") == 2
     assert replay.scan(ignore).signal == Signal.REFLECTANCE_PERCENT
     assert ["copies" in warning for warning in warnings] == [True]
 

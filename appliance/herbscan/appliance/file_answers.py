@@ -1,10 +1,11 @@
 """A method's answers for the samples in files, worked out a chunk at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,35 @@ from herbscan.drivers.files.reader import JoinedFiles, fit_check
 from herbscan.drivers.files.table import Table, joint_source
 from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.fusion import FusedGrid
+from herbscan.models.language import N_, Language, _, current_language, english_of, in_language, listed
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
 from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import Source
+
+TALLIES = {
+    Status.OK: N_("{count:,} ok"),
+    Status.OUT_OF_DOMAIN: N_("{count:,} out of domain"),
+    Status.INVALID: N_("{count:,} invalid"),
+}
+
+
+class Chunk(NamedTuple):
+    """Some samples' scans, their answers in the files' order, and the first bad cell of any that has one."""
+
+    table: Table
+    answers: dict[str, Answer]
+    problems: dict[str, str]
+
+    def reason(self, sample_id: str, language: Language | None = None) -> str:
+        answer = self.answers[sample_id]
+        if sample_id not in self.problems or all(reason.cause != Cause.NOT_A_NUMBER for reason in answer.reasons):
+            return answer.reason(language)
+        problem = english_of(self.problems[sample_id]) if language == "en" else self.problems[sample_id]
+        with in_language(language):
+            sentence = _("{problem}. Correct it or scan again.", problem=problem)
+        return sentence[0].upper() + sentence[1:] if (language or current_language()) == "en" else sentence
 
 
 class FileAnswers:
@@ -34,9 +59,17 @@ class FileAnswers:
         self.warnings: list[str] = []
 
     def rows(self) -> Iterator[dict[str, Cell]]:
+        names = self._method.content_names
+        for chunk in self.chunks():
+            for sample_id, answer in chunk.answers.items():
+                row = answer.row(sample_id, names)
+                if sample_id in chunk.problems:
+                    row["reason"] = chunk.reason(sample_id, "en")
+                yield row
+
+    def chunks(self) -> Generator[Chunk, None, None]:
         if isinstance(self._method.grid, FusedGrid):
             raise self._method.grid.refusal()
-        names = self._method.content_names
         with ExitStack() as stack:
             inputs = open_inputs(self._paths, self._options, stack, fit_check(self._method.grid))
             self.refusals = inputs.refusals + cut_off_files(inputs)
@@ -44,20 +77,15 @@ class FileAnswers:
             for table in joined.chunks():
                 problems = {table.ids[row]: table.problems[row] for row in sorted(table.problems, reverse=True)}
                 answers = self._answers(table)
-                for sample_id in dict.fromkeys(table.ids):
-                    answer = answers[sample_id]
-                    self._statuses[answer.status] += 1
-                    row = answer.row(sample_id, names)
-                    if sample_id in problems and any(reason.cause == Cause.NOT_A_NUMBER for reason in answer.reasons):
-                        problem = problems[sample_id]
-                        row["reason"] = f"{problem[0].upper()}{problem[1:]}. Correct it or scan again."
-                    yield row
+                self._statuses.update(answer.status for answer in answers.values())
+                yield Chunk(table, {sample_id: answers[sample_id] for sample_id in dict.fromkeys(table.ids)}, problems)
             self.warnings = joined.warnings()
 
     def tally(self) -> str:
         total = self._statuses.total()
-        counts = (f"{count:,} {status.replace('_', ' ')}" for status, count in self._statuses.most_common())
-        return f"{total:,} sample{'s' if total > 1 else ''} ({', '.join(counts)})"
+        counts = listed(_(TALLIES[status], count=count) for status, count in self._statuses.most_common())
+        tally = N_("{total:,} samples ({counts})") if total > 1 else N_("{total:,} sample ({counts})")
+        return _(tally, total=total, counts=counts)
 
     def _answers(self, table: Table) -> dict[str, Answer]:
         """Each sample is judged under its own source, so that practice rows never vouch for real ones beside them."""

@@ -1,6 +1,5 @@
 """What the instruments that read files share: the reader's options in their URL, and their warnings."""
 
-from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
@@ -10,6 +9,7 @@ from herbscan.drivers.files.options import DecimalMark, LayoutName, SignalName, 
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
 _CHOICES = {"unit": UnitName, "signal": SignalName, "decimal": DecimalMark, "layout": LayoutName}
@@ -29,11 +29,7 @@ class FileSource:
             if name in READ_OPTIONS
         }
         self._read_options = ReadOptions(**stated)
-        self._listener: Callable[[str], None] = warn
         self._warned: set[str] = set()
-
-    def send_warnings_to(self, listener: Callable[[str], None]) -> None:
-        self._listener = listener
 
     def _read(self, path: Path) -> Table:
         try:
@@ -45,12 +41,15 @@ class FileSource:
         for message in messages:
             if message not in self._warned:
                 self._warned.add(message)
-                self._listener(_in_url_terms(message))
+                warn(_in_url_terms(message))
 
 
 def _in_url_terms(message: str) -> str:
     """The reader's messages name the flags of `herbscan read`."""
     for name in READ_OPTIONS:
         if (flag := f"--{name.replace('_', '-')}") in message:
-            return f"{message} Here, write {flag} at the end of the instrument's URL, as ?{name}=VALUE."
+            return sentences(
+                message,
+                _("Here, write {flag} at the end of the instrument's URL, as ?{name}=VALUE.", flag=flag, name=name),
+            )
     return message

@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 import serial
 
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
+from herbscan.models.errors import system_fault
+from herbscan.models.language import _, listed
 
 SLICE_S = 0.03  # how soon an abort is noticed
 DRAIN_BYTES = 65_536
-RECONNECT = "Check its cable and power, then try again."
 _WINDOWS_BUSY = "PermissionError(13"  # pyserial passes Windows' errors on as text alone
 
 
@@ -63,9 +64,9 @@ class Link:
         while len(received := received + self.read_up_to(size - len(received))) < size:
             if time.monotonic() >= deadline:
                 raise LineError(
-                    f"a reply stopped after {len(received):,} of {size:,} bytes"
+                    _("a reply stopped after {count:,} of {size:,} bytes", count=len(received), size=size)
                     if received
-                    else f"no reply came within {timeout_s:.3g} s"
+                    else _("no reply came within {timeout_s:.3g} s", timeout_s=timeout_s)
                 )
             waiting()
         return received
@@ -75,7 +76,7 @@ class Link:
         deadline, line = time.monotonic() + self.timeout_s, b""
         while not (line := line + self.read_up_to(1)).endswith(b"\n"):
             if time.monotonic() >= deadline:
-                raise LineError(f"no whole line came within {self.timeout_s:.3g} s")
+                raise LineError(_("no whole line came within {timeout_s:.3g} s", timeout_s=self.timeout_s))
         return line.rstrip(b"\r\n")
 
     def read_up_to(self, size: int) -> bytes:
@@ -91,7 +92,15 @@ class Link:
             if self.read_up_to(DRAIN_BYTES):
                 heard = time.monotonic()
             if heard - started > self.timeout_s + quiet_s:
-                raise LineError("it sends without being asked and does not stop")
+                raise LineError(_("it sends without being asked and does not stop"))
+
+    def gave_up(self, tries: int, fault: str) -> str:
+        return _(
+            "The instrument at {name} failed {tries} tries: {fault}. Check its cable and power, then try again.",
+            name=self.name,
+            tries=tries,
+            fault=fault,
+        )
 
     def pause(self, seconds: float) -> None:
         if self.aborted.wait(seconds):
@@ -105,27 +114,42 @@ class Link:
             yield self._serial
         except OSError as error:
             raise LinkLostError(
-                f"The connection to {self.name} was lost. Check the instrument's cable and power, and that no other "
-                "program is using it, then try again."
+                _(
+                    "The connection to {name} was lost. Check the instrument's cable and power, and that no "
+                    "other program is using it, then try again.",
+                    name=self.name,
+                )
             ) from error
 
     def _why_not_open(self, error: Exception) -> str:
         number = getattr(error, "errno", None)
         if self.name != self._port:
             cause = error.__context__ or error
-            return (
-                f"Cannot connect to {self.name}: {getattr(cause, 'strerror', None) or cause}. Check the address, "
-                "that the instrument is on and on this network, and that no other program is connected to it."
+            return _(
+                "Cannot connect to {name}: {fault}. Check the address, that the instrument is on and on "
+                "this network, and that no other program is connected to it.",
+                name=self.name,
+                fault=system_fault(cause) if isinstance(cause, OSError) else cause,
             )
         if number in (errno.EBUSY, errno.EAGAIN) or _WINDOWS_BUSY in str(error):
-            return f"The port {self.name} is in use by another program. Close that program, then try again."
+            return _(
+                "The port {name} is in use by another program. Close that program, then try again.", name=self.name
+            )
         if number in (errno.EACCES, errno.EPERM):
-            return (
-                f"You are not permitted to use the port {self.name}. Have your account added to the port's group "
-                "(dialout on most Linux systems), then log in again."
+            return _(
+                "You are not permitted to use the port {name}. Have your account added to the port's "
+                "group (dialout on most Linux systems), then log in again.",
+                name=self.name,
             )
         from herbscan.drivers.ports import serial_ports
 
-        others = ", ".join(port.device for port in serial_ports())
-        choose = f"or choose one of: {others}" if others else "and check that its driver is installed"
-        return f"There is no serial port {self.name}. Plug the adapter in, {choose}."
+        if others := listed(port.device for port in serial_ports()):
+            return _(
+                "There is no serial port {name}. Plug the adapter in, or choose one of: {others}.",
+                name=self.name,
+                others=others,
+            )
+        return _(
+            "There is no serial port {name}. Plug the adapter in, and check that its driver is installed.",
+            name=self.name,
+        )

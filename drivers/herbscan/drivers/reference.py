@@ -8,6 +8,8 @@ from platformdirs import user_state_path
 from pydantic import TypeAdapter, ValidationError
 
 from herbscan.drivers.spectrometer import InstrumentError
+from herbscan.models.errors import system_fault
+from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Floats, Mask
 from herbscan.models.whole_file import whole_file
 
@@ -17,7 +19,6 @@ DIRTY_ABOVE = 0.05
 NO_LIGHT_BELOW = 0.003  # reflectance; a cup's bare window gives twenty times as much
 LEVEL_BANDS = 8
 MEMORY = timedelta(days=30)  # long for a tile to get dirty in, short for a lamp to age in
-AGAIN = "then take the white reference again."
 
 
 def level_of(light: Floats) -> float:
@@ -29,8 +30,12 @@ def level_of(light: Floats) -> float:
 def require_unsaturated(axis_nm: Floats, saturated: Mask) -> None:
     if (full := axis_nm[saturated]).size:
         raise InstrumentError(
-            f"The detector is saturated between {full[0]:.0f} and {full[-1]:.0f} nm. "
-            f"Shut out stray light or lower the gain, {AGAIN}"
+            _(
+                "The detector is saturated between {low:.0f} and {high:.0f} nm. Shut out stray light or "
+                "lower the gain, then take the white reference again.",
+                low=full[0],
+                high=full[-1],
+            )
         )
 
 
@@ -38,13 +43,21 @@ def require_enough_light(strength: float) -> None:
     """`strength` is the tile's signal as a share of what a sound instrument of the kind gives."""
     if not strength >= DEAD_BELOW:
         raise InstrumentError(
-            f"The white tile gives {max(0.0, strength):.0%} of its usual light, so the lamp is off or dead. "
-            f"Switch it on or replace it, {AGAIN}"
+            _(
+                "The white tile gives {share:.0%} of its usual light, so the lamp is off or dead. "
+                "Switch it on or replace it, then take the white reference again.",
+                share=max(0.0, strength),
+            )
         )
     if strength < DIM_BELOW:
         raise InstrumentError(
-            f"The white tile gives only {strength:.0%} of its usual light; {DIM_BELOW:.0%} is needed. "
-            f"See that the tile covers the window and that the lamp and the fibre are sound, {AGAIN}"
+            _(
+                "The white tile gives only {share:.0%} of its usual light; {needed:.0%} is needed. See "
+                "that the tile covers the window and that the lamp and the fibre are sound, then take "
+                "the white reference again.",
+                share=strength,
+                needed=DIM_BELOW,
+            )
         )
 
 
@@ -56,21 +69,35 @@ def require_sound_white(
     level = level_of(second)
     if (change := abs(level / level_of(first) - 1)) > UNSTEADY_ABOVE:
         raise InstrumentError(
-            f"The lamp's light changed by {min(change, 1):.1%} between two readings; the limit is "
-            f"{UNSTEADY_ABOVE:.1%}. Let the lamp warm up and keep the tile still, {AGAIN}"
+            _(
+                "The lamp's light changed by {change:.1%} between two readings; the limit is "
+                "{limit:.1%}. Let the lamp warm up and keep the tile still, then take the white "
+                "reference again.",
+                change=min(change, 1),
+                limit=UNSTEADY_ABOVE,
+            )
         )
     if usual_level and (loss := 1 - level / usual_level) > DIRTY_ABOVE:
         raise InstrumentError(
-            f"The white tile is {loss:.0%} darker than in earlier references; the limit is {DIRTY_ABOVE:.0%}. "
-            f"Clean the tile and the window, {AGAIN} {if_changed}".rstrip()
+            sentences(
+                _(
+                    "The white tile is {loss:.0%} darker than in earlier references; the limit is "
+                    "{limit:.0%}. Clean the tile and the window, then take the white reference again.",
+                    loss=loss,
+                    limit=DIRTY_ABOVE,
+                ),
+                if_changed,
+            )
         )
 
 
 def require_lit(reflectance: Floats) -> None:
     if not np.nanmedian(reflectance) >= NO_LIGHT_BELOW:
         raise InstrumentError(
-            "No light came back from the sample, so the lamp has gone out or the cup is not in place. "
-            f"Check both, {AGAIN}"
+            _(
+                "No light came back from the sample, so the lamp has gone out or the cup is not in "
+                "place. Check both, then take the white reference again."
+            )
         )
 
 
@@ -85,8 +112,11 @@ class TileHistory:
             self._levels = self._format.validate_json(self._path.read_bytes()) if self._path.exists() else {}
         except (OSError, ValidationError) as error:
             raise InstrumentError(
-                f"The record of earlier white references, {self._path}, cannot be read. "
-                f"Delete it and clean the tile, {AGAIN}"
+                _(
+                    "The record of earlier white references, {path}, cannot be read. Delete it and clean "
+                    "the tile, then take the white reference again.",
+                    path=self._path,
+                )
             ) from error
 
     def usual_level(self) -> float | None:
@@ -101,8 +131,12 @@ class TileHistory:
             self._path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InstrumentError(
-                f"Cannot keep a record of white references in {self._path.parent}: {error.strerror}. "
-                f"Make that folder writable, {AGAIN}"
+                _(
+                    "Cannot keep a record of white references in {folder}: {fault}. Make that folder "
+                    "writable, then take the white reference again.",
+                    folder=self._path.parent,
+                    fault=system_fault(error),
+                )
             ) from error
         with whole_file(self._path) as stream:
             stream.write(self._format.dump_json(self._levels))

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 from herbscan.drivers.spectrometer import Spectrometer
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 
 ENTRY_POINT_GROUP = "herbscan.instruments"
 BUILT_IN = {
@@ -19,7 +20,7 @@ BUILT_IN = {
 
 
 def open_instrument(url: str) -> Spectrometer:
-    scheme, _, address = url.strip().partition(":")
+    scheme, __, address = url.strip().partition(":")
     scheme = scheme.lower()
     opener = resolve_name(BUILT_IN[scheme]) if scheme in BUILT_IN else _installed_driver(scheme, url)
     instrument: Spectrometer = opener(address)
@@ -30,11 +31,21 @@ def _installed_driver(scheme: str, url: str) -> Callable[[str], Spectrometer]:
     installed = entry_points(group=ENTRY_POINT_GROUP)
     if scheme not in installed.names:
         schemes = ", ".join(f"{name}:" for name in dict.fromkeys([*BUILT_IN, *sorted(installed.names)]))
-        raise HerbscanError(f"There is no driver for the instrument {url!r}. Start its URL with one of: {schemes}")
+        raise HerbscanError(
+            _(
+                "There is no driver for the instrument {url!r}. Start its URL with one of: {schemes}",
+                url=url,
+                schemes=schemes,
+            )
+        )
     try:
         opener: Callable[[str], Spectrometer] = installed[scheme].load()
     except (ImportError, AttributeError) as error:
         raise HerbscanError(
-            f"The driver for {scheme}: cannot be loaded ({error}). Install its package again."
+            _(
+                "The driver for {scheme}: cannot be loaded ({error}). Install its package again.",
+                scheme=scheme,
+                error=error,
+            )
         ) from error
     return opener

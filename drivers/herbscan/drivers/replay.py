@@ -2,13 +2,14 @@
 
 import threading
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 
 from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
+from herbscan.drivers.files.cells import listed
 from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import Spectra
 
 IDS_SHOWN = 5
@@ -17,13 +18,15 @@ IDS_SHOWN = 5
 class Replay(FileSource):
     def __init__(self, address: str) -> None:
         file, query = split_address(address)
-        super().__init__(UrlOptions("The replay driver", query, READ_OPTIONS))
+        super().__init__(UrlOptions(_("The replay driver"), query, READ_OPTIONS))
         if not file:
-            raise HerbscanError("replay: names no file. Give one, as in replay:scans.csv.")
+            raise HerbscanError(_("replay: names no file. Give one, as in replay:scans.csv."))
         self._path = Path(file).expanduser()
         table = self._read(self._path)
         if table.spectra is None:
-            raise HerbscanError(f"{self._path} has no spectra to replay. Give a table with a column per wavelength.")
+            raise HerbscanError(
+                _("{path} has no spectra to replay. Give a table with a column per wavelength.", path=self._path)
+            )
         self._spectra, self._sources, self._warnings = table.spectra, table.sources, table.warnings
         self._rows: dict[str, list[int]] = {}
         for row, sample_id in enumerate(table.ids):
@@ -44,7 +47,7 @@ class Replay(FileSource):
         )
 
     def dark(self) -> Spectra:
-        raise InstrumentError("A replayed table takes no dark or white reference. Scan the sample without one.")
+        raise InstrumentError(_("A replayed table takes no dark or white reference. Scan the sample without one."))
 
     def white_reference(self) -> Spectra:
         return self.dark()
@@ -53,17 +56,22 @@ class Replay(FileSource):
         self._warn_once(*self._warnings)
         self._waiting = list(self._rows.get(sample_id, ()))
         if not self._waiting:
-            shown = list(dict.fromkeys([*get_close_matches(sample_id, self._rows), *self._rows]))[:IDS_SHOWN]
-            more = f" and {len(self._rows) - len(shown):,} more" if len(self._rows) > len(shown) else ""
             raise InstrumentError(
-                f"{self._path} has no sample {sample_id!r}. Give one of its IDs: {', '.join(shown)}{more}."
+                _(
+                    "{path} has no sample {sample_id!r}. Give one of its IDs: {ids}.",
+                    path=self._path,
+                    sample_id=sample_id,
+                    ids=listed(self._rows, IDS_SHOWN),
+                )
             )
         return len(self._waiting)
 
     def scan(self, progress: Progress) -> Spectra:
         self._aborted.clear()
         if not self._waiting:
-            raise InstrumentError(f"{self._path} has no further scan of this sample. Start the sample again.")
+            raise InstrumentError(
+                _("{path} has no further scan of this sample. Start the sample again.", path=self._path)
+            )
         row = self._waiting[0]
         scan = replace(self._spectra.take([row]), source=self._sources[row])
         progress(1.0, scan)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Source, Spectra
 
 PACKS = 3
@@ -19,7 +20,7 @@ class InstrumentError(HerbscanError):
 
 class AbortedError(InstrumentError):
     def __init__(self) -> None:
-        super().__init__("The scan was cancelled.")
+        super().__init__(_("The scan was cancelled."))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +66,11 @@ class Spectrometer(Protocol):
 
 
 @runtime_checkable
-class Warner(Protocol):
-    """An instrument that has things to say which stop nothing. Until it is told otherwise, it prints them."""
+class TileKeeper(Protocol):
+    """An instrument that compares each white reference with earlier ones, which a new lamp or tile makes void."""
 
-    def send_warnings_to(self, listener: Callable[[str], None]) -> None:
-        """`listener` is called on the thread that makes the instrument's other calls."""
+    def use_service(self, service: str) -> None:
+        """`service` names the last service on record. Only references taken under one name are compared."""
 
 
 @runtime_checkable

@@ -6,6 +6,7 @@ from typing import TypeVar
 from urllib.parse import parse_qsl
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _, listed
 
 Number = TypeVar("Number", int, float)
 
@@ -18,9 +19,9 @@ class UrlOptions:
         self.given: dict[str, str] = {}
         known = list(names)
         for typed, value in parse_qsl(query, keep_blank_values=True):
-            name = self._match("option", typed, known)
+            name = self._match(_("option"), typed, known)
             if name in self.given:
-                raise HerbscanError(f"{owner}'s option {name} is given twice. Give it once.")
+                raise HerbscanError(_("{owner}'s option {name} is given twice. Give it once.", owner=owner, name=name))
             self.given[name] = value
 
     def choice(self, name: str, valid: Iterable[str], default: str) -> str:
@@ -33,15 +34,27 @@ class UrlOptions:
         with suppress(ValueError):
             if lowest <= (number := type(default)(self.given[name])) <= highest:
                 return number
-        wanted = "a whole number" if isinstance(default, int) else "a number"
+        refusal = (
+            N_("{owner}'s {name} is {given!r}. Give a whole number from {lowest} to {highest}.")
+            if isinstance(default, int)
+            else N_("{owner}'s {name} is {given!r}. Give a number from {lowest} to {highest}.")
+        )
         raise HerbscanError(
-            f"{self._owner}'s {name} is {self.given[name]!r}. Give {wanted} from {lowest} to {highest}."
+            _(refusal, owner=self._owner, name=name, given=self.given[name], lowest=lowest, highest=highest)
         )
 
     def _match(self, kind: str, typed: str, valid: Iterable[str]) -> str:
         names = {_folded(name): name for name in valid}
         if (name := names.get(_folded(typed))) is None:
-            raise HerbscanError(f"{self._owner} has no {kind} {typed!r}. Use one of: {', '.join(names.values())}.")
+            raise HerbscanError(
+                _(
+                    "{owner} has no {kind} {typed!r}. Use one of: {values}.",
+                    owner=self._owner,
+                    kind=kind,
+                    typed=typed,
+                    values=listed(names.values()),
+                )
+            )
         return name
 
 

@@ -8,13 +8,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from herbscan.drivers.link import RECONNECT, LineError, Link, LinkLostError
+from herbscan.drivers.link import LineError, Link, LinkLostError
 from herbscan.drivers.reference import TileHistory, level_of, require_lit, require_sound_white
 from herbscan.drivers.spectrometer import PACKS, Identity, InstrumentError, Progress
+from herbscan.models.language import N_, _
 from herbscan.models.spectra import Floats, Signal, Spectra
 
 TRIES = 3
-IF_CHANGED = "If the lamp, tile or probe is a new one, give the URL a new setup name, as in ?setup=tile-2."
+IF_CHANGED = N_("If the lamp, tile or probe is a new one, record a service.")
 
 Outcome = TypeVar("Outcome")
 
@@ -35,6 +36,7 @@ class WiredSpectrometer(ABC):
 
     def __init__(self, link: Link, setup: str = "") -> None:
         self.link, self._setup = link, setup
+        self._service = ""
         self.retries = 0
         self._identity: Identity | None = None
         self._first: Reading | None = None
@@ -69,6 +71,9 @@ class WiredSpectrometer(ABC):
     def corrected(self, reflectance: Floats) -> Floats:
         return reflectance
 
+    def use_service(self, service: str) -> None:
+        self._service = service
+
     def dark(self) -> Spectra:
         self.link.aborted.clear()
         self._first = self._white = None
@@ -86,11 +91,16 @@ class WiredSpectrometer(ABC):
         self.link.aborted.clear()
         first, self._first, self._white = self._first, None, None
         if first is None:
-            raise InstrumentError("There is no fresh dark reading. Take the dark, then the white reference.")
+            raise InstrumentError(_("There is no fresh dark reading. Take the dark, then the white reference."))
         white, identity = self._persist(self.read_white), self.identify()
-        history = TileHistory(identity.model, identity.serial, self._setup, ascii(identity.axis.round(1).tolist()))
+        axis = ascii(identity.axis.round(1).tolist())
+        history = TileHistory(identity.model, identity.serial, self._setup, self._service, axis)
         require_sound_white(
-            first.light, white.light, strength=white.strength, usual_level=history.usual_level(), if_changed=IF_CHANGED
+            first.light,
+            white.light,
+            strength=white.strength,
+            usual_level=history.usual_level(),
+            if_changed=_(IF_CHANGED),
         )
         history.add(level_of(white.light), date.today())
         self._white, self.has_noise = white, not np.array_equal(first.counts, white.counts)
@@ -102,7 +112,9 @@ class WiredSpectrometer(ABC):
     def scan(self, progress: Progress) -> Spectra:
         self.link.aborted.clear()
         if (white := self._white) is None:
-            raise InstrumentError("There is no white reference yet. Take the dark and the white reference, then scan.")
+            raise InstrumentError(
+                _("There is no white reference yet. Take the dark and the white reference, then scan.")
+            )
         shown = 0.0
 
         def advance(share: float) -> None:
@@ -131,7 +143,7 @@ class WiredSpectrometer(ABC):
         try:
             if not is_greeted:
                 self.link.open()
-            for _ in range(TRIES):
+            for __ in range(TRIES):
                 try:
                     if not is_greeted:
                         self.greet()
@@ -148,7 +160,7 @@ class WiredSpectrometer(ABC):
                     self._is_out_of_step = False
                     return outcome
             is_greeted = False
-            raise InstrumentError(f"The instrument at {self.link.name} failed {TRIES} tries: {fault}. {RECONNECT}")
+            raise InstrumentError(self.link.gave_up(TRIES, fault))
         except LinkLostError:
             is_greeted = False
             raise
@@ -161,8 +173,13 @@ class WiredSpectrometer(ABC):
         self._identity = known = self._identity or found
         if found.serial != known.serial:
             raise InstrumentError(
-                f"Unit {found.serial} now answers at {self.link.name}, in place of {known.serial}. "
-                "Choose the instrument again, so that results name the right one."
+                _(
+                    "Unit {serial} now answers at {name}, in place of {earlier}. Choose the instrument "
+                    "again, so that results name the right one.",
+                    serial=found.serial,
+                    name=self.link.name,
+                    earlier=known.serial,
+                )
             )
 
     def _spectra(self, values: Floats, signal: Signal) -> Spectra:

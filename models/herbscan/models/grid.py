@@ -9,6 +9,7 @@ from pydantic import Field
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.frozen import Frozen
+from herbscan.models.language import _, listed
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Indices, Signal, Spectra, describe_range
 
 NM_PER_CM = 1e7
@@ -58,17 +59,24 @@ class Grid(Frozen):
 
     def _pick_features(self, spectra: Spectra) -> Floats:
         if not self.features:
-            raise GridError("The method needs spectra, but there are no wavelength columns. Give a table of spectra.")
+            raise GridError(
+                _("The method needs spectra, but there are no wavelength columns. Give a table of spectra.")
+            )
         if missing := [name for name in self.features if name not in spectra.features]:
-            raise GridError(f"The method needs the columns {', '.join(missing)}, which are missing. Add them.")
+            raise GridError(
+                _("The method needs the columns {missing}, which are missing. Add them.", missing=listed(missing))
+            )
         return spectra.values[:, [spectra.features.index(name) for name in self.features]]
 
     def _in_own_signal(self, spectra: Spectra) -> Spectra:
         spectra = spectra.as_absorbance()
         if Signal.UNSTATED not in (spectra.signal, self.signal) and spectra.signal != self.signal:
             raise GridError(
-                f"The spectra are {spectra.signal}, but the method was trained on {self.signal}. "
-                f"Export them as {self.signal}."
+                _(
+                    "The spectra are {signal}, but the method was trained on {trained}. Export them as {trained}.",
+                    signal=_(spectra.signal),
+                    trained=_(self.signal),
+                )
             )
         return spectra
 
@@ -78,8 +86,12 @@ class Grid(Frozen):
             return spectra
         if AxisUnit.RAMAN_SHIFT in units or spectra.axis.min() <= 0:
             raise GridError(
-                f"The spectra's axis is in {spectra.unit} and the method's in {self.unit}; one cannot be turned into "
-                "the other. Use a method made for this kind of instrument."
+                _(
+                    "The spectra's axis is in {unit} and the method's in {trained}; one cannot be turned "
+                    "into the other. Use a method made for this kind of instrument.",
+                    unit=spectra.unit,
+                    trained=self.unit,
+                )
             )
         return replace(spectra, axis=NM_PER_CM / spectra.axis, unit=self.unit)
 
@@ -94,11 +106,15 @@ class Grid(Frozen):
         if missing.any():
             unit = spectra.unit if self.unit == AxisUnit.UNSTATED else self.unit
             runs = np.flatnonzero(np.diff(np.r_[False, missing, False])).reshape(-1, 2)
-            lacking = " and ".join(describe_range(target[start], target[stop - 1], unit) for start, stop in runs[:4])
+            lacking = _(" and ").join(describe_range(target[start], target[stop - 1], unit) for start, stop in runs[:4])
             raise GridError(
-                f"The spectra cover {describe_range(axis[0], axis[-1], unit)}, but the method needs "
-                f"{describe_range(target[0], target[-1], unit)}: {lacking} is missing. "
-                "Scan the whole range, or use a method trained on this instrument's range."
+                _(
+                    "The spectra cover {covered}, but the method needs {needed}: {lacking} is missing. Scan "
+                    "the whole range, or use a method trained on this instrument's range.",
+                    covered=describe_range(axis[0], axis[-1], unit),
+                    needed=describe_range(target[0], target[-1], unit),
+                    lacking=lacking,
+                )
             )
 
 

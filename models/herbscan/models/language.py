@@ -3,7 +3,7 @@
 import gettext
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -67,6 +67,22 @@ def sentences(*translated: str) -> str:
 
 def listed(names: Iterable[object]) -> str:
     return ("、" if current_language() == "zh" else ", ").join(map(str, names))
+
+
+class _WithEnglish(str):
+    english: str
+
+
+def with_english(say: Callable[[], str]) -> str:
+    """For a text that both a reader and a table for programs will hold. `english_of` gives the table's."""
+    text = _WithEnglish(say())
+    with in_language("en"):
+        text.english = say()
+    return text
+
+
+def english_of(text: str) -> str:
+    return text.english if isinstance(text, _WithEnglish) else text
 
 
 def catalogue_paths(language: Language) -> list[Path]:

@@ -5,8 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from herbscan.models.frozen import Frozen
-from herbscan.models.language import N_, _, current_language
-from herbscan.models.language import Language as Language
+from herbscan.models.language import N_, Language, _, current_language
 
 
 class Named(Frozen):

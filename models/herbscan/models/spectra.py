@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -24,15 +25,15 @@ class AxisUnit(StrEnum):
 
 
 class Signal(StrEnum):
-    ABSORBANCE = "absorbance"
-    REFLECTANCE = "reflectance"
-    REFLECTANCE_PERCENT = "reflectance %"
-    TRANSMITTANCE = "transmittance"
-    TRANSMITTANCE_PERCENT = "transmittance %"
-    COUNTS = "counts"
-    KUBELKA_MUNK = "Kubelka-Munk"
-    OTHER = "other units"  # stated, but with no way to absorbance: radiance, volts, Raman intensity
-    UNSTATED = "unstated"
+    ABSORBANCE = N_("absorbance")
+    REFLECTANCE = N_("reflectance")
+    REFLECTANCE_PERCENT = N_("reflectance %")
+    TRANSMITTANCE = N_("transmittance")
+    TRANSMITTANCE_PERCENT = N_("transmittance %")
+    COUNTS = N_("counts")
+    KUBELKA_MUNK = N_("Kubelka-Munk")
+    OTHER = N_("other units")  # stated, but with no way to absorbance: radiance, volts, Raman intensity
+    UNSTATED = N_("unstated")
 
 
 class Source(StrEnum):
@@ -66,15 +67,21 @@ class Spectra:
             raise ValueError(f"values of shape {self.values.shape} do not fit an axis of {len(self.axis)} points")
         if len(self.axis) > MAX_POINTS:
             raise HerbscanError(
-                f"The spectra have {len(self.axis):,} points; the limit is {MAX_POINTS:,}. "
-                "Export them at a coarser step."
+                _(
+                    "The spectra have {count:,} points; the limit is {limit:,}. Export them at a coarser step.",
+                    count=len(self.axis),
+                    limit=MAX_POINTS,
+                )
             )
         steps = np.diff(self.axis)
         if not (np.all(steps > 0) or np.all(steps < 0)):
             turn = int(np.argmin(steps * np.sign(steps[0]) > 0))
             raise HerbscanError(
-                f"The axis repeats or turns back at {self.axis[turn + 1]:g}. "
-                "Give each wavelength once, in rising or falling order."
+                _(
+                    "The axis repeats or turns back at {position:g}. Give each wavelength once, in rising "
+                    "or falling order.",
+                    position=self.axis[turn + 1],
+                )
             )
 
     def __len__(self) -> int:

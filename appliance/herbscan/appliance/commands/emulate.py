@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import typer
 
 from herbscan.drivers.emulation.faults import ASD_FAULTS, MISHAPS, NANO_FAULTS, Fault
+from herbscan.models.language import _
 
 
 def emulate(
@@ -37,10 +38,14 @@ def emulate(
 
     faults = fault or []
     if foreign := set(faults) - (ASD_FAULTS if kind == "asd" else NANO_FAULTS):
-        raise typer.BadParameter(f"{kind} cannot have {', '.join(sorted(foreign))}.", param_hint="--fault")
+        raise typer.BadParameter(
+            _("{kind} cannot have {faults}.", kind=kind, faults=", ".join(sorted(foreign))), param_hint="--fault"
+        )
     chosen = {name: value for name, value in {"sample": sample, "origin": origin, "seed": seed}.items() if value}
     if replay and chosen:
-        raise typer.BadParameter(f"it leaves nothing for --{next(iter(chosen))} to choose.", param_hint="--replay")
+        raise typer.BadParameter(
+            _("it leaves nothing for --{option} to choose.", option=next(iter(chosen))), param_hint="--replay"
+        )
     axis_nm = records.AXIS_NM if kind == "asd" else emulated_file.AXIS_NM
     scene = Scene(replayed_samples(replay, axis_nm) if replay else simulated_samples(Options.parse(urlencode(chosen))))
     for own in faults:
@@ -54,5 +59,5 @@ def emulate(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         print(emulator.url, flush=True)
-        print("Give that URL as --instrument. Its scans are simulated. Ctrl+C stops it.", file=sys.stderr)
+        print(_("Give that URL as --instrument. Its scans are simulated. Ctrl+C stops it."), file=sys.stderr)
         emulator.serve()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
+from herbscan.models.language import _
 
 
 @with_read_flags
@@ -46,5 +47,5 @@ def predict(
     for warning in answers.warnings:
         warn(warning)
     if output:
-        typer.echo(f"Wrote {output}: {answers.tally()}.", err=True)
+        typer.echo(_("Wrote {path}: {what}.", path=output, what=answers.tally()), err=True)
     require_all_read(answers.refusals, len(files) + len(list_files(fuse or ())))

@@ -11,6 +11,7 @@ import typer
 from herbscan.appliance.commands.options import JsonOption
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.command import warn
+from herbscan.models.language import N_, _
 
 
 @with_read_flags
@@ -40,16 +41,23 @@ def read(
         problems: list[str] = []
         if output:
             scans, warnings, problems = write_spectra(inputs.files, output)
-            typer.echo(f"Wrote {output}: {scans:,} scan{'s' * (scans > 1)}.", err=True)
+            typer.echo(
+                _(
+                    "Wrote {path}: {what}.",
+                    path=output,
+                    what=_(N_("{count:,} scans") if scans > 1 else N_("{count:,} scan"), count=scans),
+                ),
+                err=True,
+            )
         if as_json:
             _print_json(record for file in inputs.files for record in listing.records(file, problems))
         elif not output:
             typer.echo("\n".join(listing.describe(inputs.files)))
-            problems = [problem for file in inputs.files for _, _, problem in listing.scans(file) if problem]
+            problems = [problem for file in inputs.files for __, __, problem in listing.scans(file) if problem]
     for warning in warnings:
         warn(warning)
     if problems:
-        warn(f"Some spectra have gaps: {listed(dict.fromkeys(problems), 5)}.")
+        warn(_("Some spectra have gaps: {problems}.", problems=listed(dict.fromkeys(problems), 5)))
     require_all_read(inputs.refusals + cut_off_files(inputs), len(files))
 
 

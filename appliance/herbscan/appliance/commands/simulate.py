@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 
 
 def simulate(
@@ -21,8 +22,13 @@ def simulate(
     from herbscan.drivers.simulator.table import write_table
 
     if output.suffix.lower() in {".gz", ".zip", ".xlsx", ".xls"}:
-        raise HerbscanError(f"The table is plain CSV, which {output.name} would hide. Give a name that ends in .csv.")
+        raise HerbscanError(
+            _("The table is plain CSV, which {name} would hide. Give a name that ends in .csv.", name=output.name)
+        )
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task("Simulating", total=samples)
+        task = bar.add_task(_("Simulating"), total=samples)
         write_table(output, samples, seed, lambda done: bar.advance(task, done))
-    print(f"Wrote {samples:,} simulated sample{'s' * (samples > 1)}, three scans each, to {output}")
+    if samples > 1:
+        print(_("Wrote {count:,} simulated samples, three scans each, to {path}", count=samples, path=output))
+    else:
+        print(_("Wrote 1 simulated sample, three scans each, to {path}", path=output))

@@ -16,6 +16,7 @@ from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentErro
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.drivers.wired import Reading, WiredSpectrometer
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Source
 
 OPTIONS = ("averages", "joins", "drift_sign", "setup", "timeout_s")
@@ -29,8 +30,8 @@ NEEDED_SETTINGS = ("SerialNumber", "VEndingWavelength", "S1EndingWavelength", "V
 
 class Asd(WiredSpectrometer):
     def __init__(self, address: str) -> None:
-        place, _, query = address.partition("?")
-        options = UrlOptions("The ASD driver", query, OPTIONS)
+        place, __, query = address.partition("?")
+        options = UrlOptions(_("The ASD driver"), query, OPTIONS)
         self._averages = options.number("averages", 25, 1, 32_767)
         self._levels_joins = options.choice("joins", ("level", "keep"), "level") == "level"
         # The maker's documents give both signs; only minus cancels a rising dark level.
@@ -42,22 +43,26 @@ class Asd(WiredSpectrometer):
 
     def greet(self) -> None:
         super().recover()  # the greeting's wording is unknown, and it may be whole, cut or gone
-        _, _, firmware, _, kind = PARAM.unpack(self._ask("V", PARAM.size))
+        __, __, firmware, __, kind = PARAM.unpack(self._ask("V", PARAM.size))
         if kind != records.FULL_RANGE_TYPE:
             raise InstrumentError(
-                f"The ASD at {self.link.name} is of type {kind}, with fewer than three detectors. "
-                "Connect a full-range unit, 350–2500 nm."
+                _(
+                    "The ASD at {name} is of type {kind}, with fewer than three detectors. Connect a "
+                    "full-range unit, 350–2500 nm.",
+                    name=self.link.name,
+                    kind=kind,
+                )
             )
         settings = records.parse_settings(self._ask("RESTORE,1", records.TABLE.size, self._slow_s))
         self._require_in_step()
         if missing := [name for name in NEEDED_SETTINGS if not np.isfinite(settings.get(name, np.nan))]:
-            raise LineError(f"its calibration lacks {', '.join(missing)}")
+            raise LineError(_("its calibration lacks {missing}", missing=", ".join(missing)))
         self._firmware, self._serial = records.text_of(firmware), f"{settings['SerialNumber']:.0f}"
         self._joins_nm = (settings["VEndingWavelength"], settings["S1EndingWavelength"])
         self._dark_correction = settings["VDarkCurrentCorrection"]
         self._detector = np.searchsorted(self._joins_nm, AXIS_NM)
         if np.bincount(self._detector, minlength=3).min() < FIT_POINTS:
-            raise LineError("its calibration gives impossible detector ranges")
+            raise LineError(_("its calibration gives impossible detector ranges"))
 
     def identify(self) -> Identity:
         is_real = self._serial != records.EMULATOR_SERIAL
@@ -97,8 +102,11 @@ class Asd(WiredSpectrometer):
         require_enough_light(lit / OPTIMISED_COUNTS)
         if leaked > LIT_DARK_ABOVE * lit:
             raise InstrumentError(
-                f"The dark reading holds {leaked / lit:.0%} of the tile's light, so the shutter is stuck or missing. "
-                "Have it serviced: herbscan cannot take a dark without one."
+                _(
+                    "The dark reading holds {leaked:.0%} of the tile's light, so the shutter is stuck or "
+                    "missing. Have it serviced: herbscan cannot take a dark without one.",
+                    leaked=leaked / lit,
+                )
             )
         return self._dark.counts, self._reading(tile)
 
@@ -132,18 +140,20 @@ class Asd(WiredSpectrometer):
         if not self._is_fresh(frame, shut):
             frame = self._scan(self._averages, advance)
         if frame.exposure != self._exposure:
-            raise LineError("its exposure is no longer that of the white reference")
+            raise LineError(_("its exposure is no longer that of the white reference"))
         if not self._is_fresh(frame, shut):
-            raise LineError("it repeated an earlier scan")
+            raise LineError(_("it repeated an earlier scan"))
         self._last_counts = frame.counts
         if frame.has_cooler_alarm:
             raise InstrumentError(
-                "A SWIR detector is not at its working temperature. Let the instrument run for some minutes with its "
-                "vents clear, then take the white reference again."
+                _(
+                    "A SWIR detector is not at its working temperature. Let the instrument run for some "
+                    "minutes with its vents clear, then take the white reference again."
+                )
             )
         require_unsaturated(AXIS_NM, np.array(frame.saturated)[self._detector])
         if not shut and abs(frame.counts[self._detector == 0].max() - frame.vnir_maximum) > 2:
-            raise LineError("a spectrum disagreed with its own header")
+            raise LineError(_("a spectrum disagreed with its own header"))
         return frame
 
     def _is_fresh(self, frame: Frame, shut: bool) -> bool:
@@ -172,12 +182,12 @@ class Asd(WiredSpectrometer):
 
     def _set_shutter(self, *, shut: bool) -> None:
         if records.CONTROL.unpack(self._ask(f"IC,2,3,{shut:d}", records.CONTROL.size))[2:] != (2, 3, shut):
-            raise LineError("it answered another command")
+            raise LineError(_("it answered another command"))
 
     def _require_in_step(self) -> None:
         """Replies have no end mark. Only if the next one starts in the right place was the last of the right size."""
         if PARAM.unpack(self._ask("V", PARAM.size))[4] != records.FULL_RANGE_TYPE:
-            raise LineError("it answered another command")
+            raise LineError(_("it answered another command"))
 
     def _ask(
         self, command: str, size: int, timeout_s: float | None = None, waiting: Callable[[], None] = lambda: None
@@ -202,4 +212,10 @@ def _socket_url(place: str) -> str:
         if parts.hostname and not parts.path and parts.username is None:
             host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
             return f"socket://{host}:{USUAL_PORT if parts.port is None else parts.port}"
-    raise HerbscanError(f"asd:{place} is no address. Give the instrument's own, as in asd://HOST:{USUAL_PORT}.")
+    raise HerbscanError(
+        _(
+            "asd:{place} is no address. Give the instrument's own, as in asd://HOST:{port}.",
+            place=place,
+            port=USUAL_PORT,
+        )
+    )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from herbscan.drivers.spectrometer import InstrumentError
+from herbscan.models.language import _
 from herbscan.models.spectra import Floats, Indices
 
 FIT_POINTS = 6
@@ -22,7 +23,10 @@ def join_steps(reflectance: Floats, detector: Indices) -> Floats:
         steps = np.array([below[0] / above[0], 1, above[1] / below[1]])
     if not np.all(abs(steps - 1) <= LARGEST_STEP):
         raise InstrumentError(
-            f"The three detectors disagree by more than {LARGEST_STEP:.0%} where they join. Fill the cup evenly and "
-            "check the fibre, then take the white reference again."
+            _(
+                "The three detectors disagree by more than {limit:.0%} where they join. Fill the cup "
+                "evenly and check the fibre, then take the white reference again.",
+                limit=LARGEST_STEP,
+            )
         )
     return steps

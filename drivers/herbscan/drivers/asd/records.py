@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from herbscan.drivers.link import LineError
+from herbscan.models.language import N_, _
 from herbscan.models.spectra import Floats
 
 AXIS_NM = np.arange(350.0, 2501.0)
@@ -26,14 +27,14 @@ TRIGGER = b"Trigger"  # sent unasked when the hand trigger is pressed
 
 SUCCESS = 100
 FAILURES = {
-    200: "the scan failed",
-    300: "its calibration is not loaded",
-    400: "its settings did not load",
-    500: "its flash memory failed",
-    600: "a detector did not reset",
-    700: "it could not put the scan on its axis",
-    800: "it could not choose an exposure",
-    900: "it refused a setting",
+    200: N_("the scan failed"),
+    300: N_("its calibration is not loaded"),
+    400: N_("its settings did not load"),
+    500: N_("its flash memory failed"),
+    600: N_("a detector did not reset"),
+    700: N_("it could not put the scan on its axis"),
+    800: N_("it could not choose an exposure"),
+    900: N_("it refused a setting"),
 }
 
 # Places among the header's words. The SWIR ones are pairs, for SWIR1 and SWIR2.
@@ -77,9 +78,11 @@ class Frame:
 def require_success(reply: bytes) -> None:
     status, detail = HEAD.unpack_from(reply)
     if status in FAILURES:
-        raise LineError(f"{FAILURES[status]} (status {status}, detail {detail})")
+        raise LineError(
+            _("{fault} (status {status}, detail {detail})", fault=_(FAILURES[status]), status=status, detail=detail)
+        )
     if (status, detail) != (SUCCESS, 0):
-        raise LineError("a reply was garbled")
+        raise LineError(_("a reply was garbled"))
 
 
 def text_of(field: bytes) -> str:
@@ -87,7 +90,7 @@ def text_of(field: bytes) -> str:
 
 
 def parse_settings(reply: bytes) -> dict[str, float]:
-    _, _, names, *values, in_use, _ = TABLE.unpack(reply)
+    __, __, names, *values, in_use, __ = TABLE.unpack(reply)
     slots = range(min(in_use, TABLE_SLOTS))
     return {text_of(names[slot * NAME_BYTES : (slot + 1) * NAME_BYTES]): values[slot] for slot in slots}
 
@@ -95,7 +98,7 @@ def parse_settings(reply: bytes) -> dict[str, float]:
 def parse_exposure(reply: bytes) -> Exposure:
     exposure = Exposure(*OPTIMUM.unpack(reply)[2:])
     if not (-1 <= exposure.integration_index <= 15 and all(0 <= value <= 4096 for value in exposure[1:])):
-        raise LineError("it chose an impossible exposure")
+        raise LineError(_("it chose an impossible exposure"))
     return exposure
 
 
@@ -105,7 +108,7 @@ def parse_frame(reply: bytes) -> Frame:
     with np.errstate(invalid="ignore"):
         counts = np.frombuffer(reply, ">f4", offset=4 * HEADER_WORDS).astype(np.float64)
     if words[TYPE] != FULL_RANGE_TYPE or not np.all(abs(counts) <= FULL_SCALE_COUNTS + 1):
-        raise LineError("a spectrum was garbled")
+        raise LineError(_("a spectrum was garbled"))
     return Frame(
         exposure=Exposure(*words[[INTEGRATION, *GAINS, *OFFSETS]].tolist()),
         averages=int(words[AVERAGES]),

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Protocol
 
 from herbscan.drivers.emulation.faults import Fault
-from herbscan.models.errors import HerbscanError
+from herbscan.models.errors import HerbscanError, system_fault
+from herbscan.models.language import _
 
 LOOPBACK = "127.0.0.1"
 CHUNK_BYTES = 4096
@@ -39,7 +40,11 @@ class LoopbackPort:
             self._listener = socket.create_server((LOOPBACK, number))
         except OSError as error:
             raise HerbscanError(
-                f"Cannot listen on port {number}: {os.strerror(error.errno or 0)}. Choose another, or leave it out."
+                _(
+                    "Cannot listen on port {number}: {fault}. Choose another, or leave it out.",
+                    number=number,
+                    fault=system_fault(OSError(os.strerror(error.errno or 0))),
+                )
             ) from error
         self.address = f"{LOOPBACK}:{self._listener.getsockname()[1]}"
         self._client: socket.socket | None = None

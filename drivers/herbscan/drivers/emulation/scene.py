@@ -13,6 +13,7 @@ from herbscan.drivers.simulator.options import Options
 from herbscan.drivers.simulator.targets import Target
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
 
 LAMP_SHARES = {Fault.DEAD_LAMP: 0.0, Fault.DIM_LAMP: 0.005}
@@ -97,12 +98,20 @@ def replayed_samples(path: Path, axis_nm: Floats) -> Samples:
         or spectra.axis[-1] <= axis_nm[0]
     ):
         raise HerbscanError(
-            f"{path} has no absorbance or reflectance between {axis_nm[0]:.0f} and {axis_nm[-1]:.0f} nm. "
-            "Give a table of such spectra, with wavelengths in nm."
+            _(
+                "{path} has no absorbance or reflectance between {low:.0f} and {high:.0f} nm. Give a "
+                "table of such spectra, with wavelengths in nm.",
+                path=path,
+                low=axis_nm[0],
+                high=axis_nm[-1],
+            )
         )
     if not (usable := np.all(abs(spectra.values) < 10, axis=1)).all():
         raise HerbscanError(
-            f"{table.places[int(usable.argmin())]} holds a value that is no absorbance. Correct or remove that scan."
+            _(
+                "{place} holds a value that is no absorbance. Correct or remove that scan.",
+                place=table.places[int(usable.argmin())],
+            )
         )
     packs: dict[str, list[Target]] = {}
     for row, sample_id in enumerate(table.ids):

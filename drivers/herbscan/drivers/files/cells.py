@@ -10,6 +10,8 @@ from functools import lru_cache
 from typing import Literal, Self
 
 from herbscan.drivers.files.options import DecimalMark
+from herbscan.models import language
+from herbscan.models.language import _
 
 FEWEST_ALIKE_CELLS = 30
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
@@ -84,15 +86,19 @@ def ends_cut_short(cells: list[str]) -> bool:
     return len(others) >= FEWEST_ALIKE_CELLS and len(set(others)) == 1 and last < others[0]
 
 
-def why_no_number(text: str) -> str:
-    """The end of a sentence that starts with the cell's place."""
+def why_no_number(where: str, text: str) -> str:
+    """A clause about the cell at `where`."""
     if not text.strip():
-        return "is empty"
+        return _("{where} is empty", where=where)
     if _EITHER_WAY.fullmatch(tidy(text)):
-        return f"holds {quoted(text)}, whose mark may set off decimals or thousands (say which with --decimal)"
+        return _(
+            "{where} holds {text}, whose mark may set off decimals or thousands (say which with --decimal)",
+            where=where,
+            text=quoted(text),
+        )
     if tidy(text).endswith("%"):
-        return f"holds {quoted(text)}, a percentage where a plain number is needed"
-    return f"holds {quoted(text)}, which is not a number"
+        return _("{where} holds {text}, a percentage where a plain number is needed", where=where, text=quoted(text))
+    return _("{where} holds {text}, which is not a number", where=where, text=quoted(text))
 
 
 def quoted(text: str) -> str:
@@ -102,7 +108,8 @@ def quoted(text: str) -> str:
 
 def listed(names: Iterable[str], most: int = 8) -> str:
     names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    shown = language.listed(names[:most])
+    return _("{names} and {count:,} more", names=shown, count=len(names) - most) if len(names) > most else shown
 
 
 def escape_formula(text: str) -> str:

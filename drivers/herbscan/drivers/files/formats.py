@@ -15,6 +15,8 @@ from herbscan.drivers.files.sheet_reader import read_sheet
 from herbscan.drivers.files.statements import as_stated
 from herbscan.drivers.files.vendors import asd, foss, jcamp, opus, spa, spc
 from herbscan.drivers.files.vendors.content import Content, Scan, scan_files
+from herbscan.models.errors import system_fault
+from herbscan.models.language import _, listed
 
 GZIP = b"\x1f\x8b"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -23,7 +25,7 @@ SMALL_BYTES = 200_000
 
 
 def _refuse_nircal(content: Content) -> Iterable[Scan]:
-    raise FileError(content.path, "it is a Büchi NIRCal project. Export its spectra as JCAMP-DX.")
+    raise FileError(content.path, _("it is a Büchi NIRCal project. Export its spectra as JCAMP-DX."))
 
 
 # The surest marks come first. What none of these knows is a text table.
@@ -50,7 +52,7 @@ def open_file(
     """
     try:
         if path.is_dir():
-            raise FileError(path, "it is a folder with no file that can be read. Check the name.")
+            raise FileError(path, _("it is a folder with no file that can be read. Check the name."))
         stream = _unpacked(path, stack)
         head = stream.read(HEAD_BYTES)
         stream.seek(0)
@@ -64,7 +66,7 @@ def open_file(
             parts = [read_sheet(sheet_of_text(path, stream, options.encoding), options, stack)]
     except OSError as error:
         raise FileError(
-            path, f"{error.strerror or error}. Check the name, and that it is a file you may read."
+            path, _("{fault}. Check the name, and that it is a file you may read.", fault=system_fault(error))
         ) from error
     return [as_stated(_with_ids(part), options) for part in parts]
 
@@ -80,11 +82,22 @@ def _best_sheet(path: Path, stream: IO[bytes], options: ReadOptions, stack: Exit
         except FileError as fault:  # a cover sheet or a page of notes
             faults.append((size_bytes, fault))
     if not tables:
-        raise max(faults, key=lambda fault: fault[0])[1] if faults else FileError(path, "it is empty. Export it again.")
+        raise (
+            max(faults, key=lambda fault: fault[0])[1]
+            if faults
+            else FileError(path, _("it is empty. Export it again."))
+        )
     name = max(tables, key=lambda name: merit(tables[name]))
     file = tables[name]
     if rivals := [other for other in tables if other != name and merit(tables[other]) == merit(file)]:
-        file.warnings.append(f"Of {path.name}, the sheet {name} was read and not {', '.join(rivals)}.")
+        file.warnings.append(
+            _(
+                "Of {file}, the sheet {sheet} was read and not {others}.",
+                file=path.name,
+                sheet=name,
+                others=listed(rivals),
+            )
+        )
     return file
 
 
@@ -99,7 +112,7 @@ def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
         try:
             return _copy(path, gzip.GzipFile(fileobj=stream, mode="rb").read, stack)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise FileError(path, "it is cut off or damaged. Copy it again.") from error
+            raise FileError(path, _("it is cut off or damaged. Copy it again.")) from error
     stream.seek(0)
     return stream
 
@@ -117,10 +130,14 @@ def _with_ids(file: ScanFile) -> ScanFile:
     name = short_name(file.path)
     blank = [place for sample_id, place in zip(file.ids, file.places, strict=True) if not sample_id]
     if blank and len(file.ids) > 1:
-        rows = (
-            f"{len(blank):,} rows, from {blank[0]}, have no ID and count"
+        file.warnings.append(
+            _(
+                "{count:,} rows, from {place}, have no ID and count as the sample {name}.",
+                count=len(blank),
+                place=blank[0],
+                name=name,
+            )
             if blank[1:]
-            else f"No ID in {blank[0]}; it counts"
+            else _("No ID in {place}; it counts as the sample {name}.", place=blank[0], name=name)
         )
-        file.warnings.append(f"{rows} as the sample {name}.")
     return replace(file, ids=[sample_id or name for sample_id in file.ids])

@@ -7,6 +7,7 @@ from pathlib import Path
 from herbscan.drivers.files.cells import fold, is_number, listed
 from herbscan.drivers.files.headers import named_id_column, names_an_axis
 from herbscan.drivers.files.scan_file import FileError
+from herbscan.models.language import _
 
 MOST_REPLICATES = 10
 # What many samples share, and so never names one.
@@ -17,19 +18,28 @@ class UnsureIdError(FileError):
     """No header names the IDs, and the likeliest column, `candidate`, repeats itself as an origin's would."""
 
     def __init__(self, path: Path, candidate: str, names: Sequence[str]) -> None:
-        super().__init__(path, f"no column is called sample_id. Name the IDs with --id-column; it has: {_all(names)}.")
+        super().__init__(
+            path, _("no column is called sample_id. Name the IDs with --id-column; it has: {names}.", names=_all(names))
+        )
         self.candidate = candidate
 
 
 def _all(names: Sequence[str]) -> str:
-    return listed(filter(None, names), 20) or "none but the wavelengths"
+    return listed(filter(None, names), 20) or _("none but the wavelengths")
 
 
 def stated_id_column(path: Path, names: list[str], wanted: str | None) -> int | None:
     if wanted is None:
         return named_id_column(names)
     if fold(wanted) not in (folded := [fold(name) for name in names]):
-        raise FileError(path, f"it has no column {wanted}. Give --id-column one of its columns: {_all(names)}.")
+        raise FileError(
+            path,
+            _(
+                "it has no column {wanted}. Give --id-column one of its columns: {names}.",
+                wanted=wanted,
+                names=_all(names),
+            ),
+        )
     return names.index(wanted) if wanted in names else folded.index(fold(wanted))
 
 

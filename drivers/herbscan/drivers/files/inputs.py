@@ -10,6 +10,7 @@ from herbscan.drivers.files.formats import open_file
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import ScanFile
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
 
 _CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX", re.IGNORECASE)
 
@@ -59,20 +60,24 @@ def open_inputs(
         for part in parts:
             try:
                 require(part)
-                _ = part.sources  # a mark that is neither true nor false refuses the file
+                _sources = part.sources  # a mark that is neither true nor false refuses the file
                 inputs.files.append(part)
             except HerbscanError as error:
                 faults.append(str(error))
         inputs.refusals += faults[:1]
     if not inputs.files:
-        raise HerbscanError("\n".join(inputs.refusals) or "No file was given. Name a file or a folder of spectra.")
+        raise HerbscanError("\n".join(inputs.refusals) or _("No file was given. Name a file or a folder of spectra."))
     return inputs
 
 
 def cut_off_files(inputs: Inputs) -> list[str]:
     """A message for each table that ends inside a row. Its whole rows can be used."""
     return [
-        f"{file.path} is cut off: {file.misshapen[len(file.ids) - 1]}. Copy or export it again."
+        _(
+            "{path} is cut off: {problem}. Copy or export it again.",
+            path=file.path,
+            problem=file.misshapen[len(file.ids) - 1],
+        )
         for file in inputs.files
         if file.is_cut_off
     ]
@@ -81,5 +86,9 @@ def cut_off_files(inputs: Inputs) -> list[str]:
 def require_all_read(refusals: list[str], files: int) -> None:
     """Ends a command, once the sound files' work is done, with the reasons and a failing status."""
     if refusals:
-        rest = "; the others were read" if len(refusals) < files else ""
-        raise HerbscanError("\n".join([f"{len(refusals):,} of {files:,} files could not be used{rest}.", *refusals]))
+        tally = (
+            N_("{count:,} of {files:,} files could not be used; the others were read.")
+            if len(refusals) < files
+            else N_("{count:,} of {files:,} files could not be used.")
+        )
+        raise HerbscanError("\n".join([_(tally, count=len(refusals), files=files), *refusals]))

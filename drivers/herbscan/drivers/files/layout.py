@@ -24,6 +24,7 @@ from herbscan.drivers.files.id_column import counts_rows
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
+from herbscan.models.language import _
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal
 
 FEWEST_UNNAMED_POINTS = 10
@@ -82,7 +83,9 @@ def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
     axis = find_axis([cells[margin] if filled(cells) > 1 and len(cells) > margin else "" for cells in rows])
     if axis is None:
         if options.layout == "columns":
-            raise FileError(sheet.path, "its first column holds no wavelengths. Leave out --layout, or put them first.")
+            raise FileError(
+                sheet.path, _("its first column holds no wavelengths. Leave out --layout, or put them first.")
+            )
         return None
     start, points = min(axis.columns), axis.points
     above = [cells for cells in rows[:start] if filled(cells) > 1 or not cells[0].strip()]
@@ -115,7 +118,7 @@ def _first_point(sheet: Sheet, rows: Rows, options: ReadOptions) -> int | None:
     if min(across.points) >= LOWEST_WAVELENGTH or min(points) < LOWEST_WAVELENGTH or counts_samples:
         return None
     raise FileError(
-        sheet.path, "both its header and its first column could be the axis. Give --layout rows or --layout columns."
+        sheet.path, _("both its header and its first column could be the axis. Give --layout rows or --layout columns.")
     )
 
 
@@ -165,11 +168,11 @@ def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> tu
         body.insert(0, above.pop())
     if len({cells[0] for cells in body[:5]} & {cell for cells in body[:5] for cell in cells[2:3]}) == 5:
         raise FileError(
-            sheet.path, "each spectrum has its own wavelength column. Keep the first and delete the others."
+            sheet.path, _("each spectrum has its own wavelength column. Keep the first and delete the others.")
         )
     width = median_high(map(filled, body))
     if sheet.separator == "," and width == 3 and all(re.fullmatch(r"-?\d,\d+", ",".join(row[1:])) for row in body):
-        raise FileError(sheet.path, "commas set off both its columns and its decimals. Export it with semicolons.")
+        raise FileError(sheet.path, _("commas set off both its columns and its decimals. Export it with semicolons."))
     labels = _label_rows(above, width, sheet.separator)
     unit = stated_unit(cells[0] for cells in labels if names_an_axis(cells[0]))
     signal, column, heading = _result_column(labels, width)
@@ -180,7 +183,7 @@ def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> tu
         unit, signal = stated_unit([settings["xunits"]]), stated_signal(settings["yunits"])
     warnings = sheet.warnings
     if column:
-        warnings += (f"Of {sheet.path.name}, only the column {heading} was read.",)
+        warnings += (_("Of {name}, only the column {heading} was read.", name=sheet.path.name, heading=heading),)
         labels, body = [], [[row[0], *row[column : column + 1]] for row in body]
     named = [cells for cells in labels if stated_signal(cells[1]) == Signal.UNSTATED and fold(cells[1]) not in _NO_ID]
     if width == 2:
@@ -201,10 +204,13 @@ def _rows_from(sheet: Sheet, first: list[str], margin: int, arrange: Arrange) ->
         if filled(cells) and (body or cells == first):
             body.append(cells[margin:])
         if len(body) > MAX_POINTS + MOST_OTHER_ROWS:
-            raise FileError(sheet.path, f"its spectra pass the limit of {MAX_POINTS:,} points. Export a coarser step.")
+            raise FileError(
+                sheet.path,
+                _("its spectra pass the limit of {limit:,} points. Export a coarser step.", limit=MAX_POINTS),
+            )
     is_short = filled(body[-1]) < filled(body[-2]) and any(map(is_number, body[-1][:1]))
     if (is_short or ends_cut_short([cells[-1] for cells in body if cells])) and sheet.lacks_last_line_end():
-        raise FileError(sheet.path, f"it is cut off in line {record.line:,}. Copy or export it again.")
+        raise FileError(sheet.path, _("it is cut off in line {line:,}. Copy or export it again.", line=record.line))
     return body
 
 

@@ -6,7 +6,16 @@ from itertools import groupby
 from herbscan.drivers.files.cells import listed
 from herbscan.drivers.files.reader import CHUNK_VALUES
 from herbscan.drivers.files.scan_file import ScanFile
-from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Floats, Source, describe_range
+from herbscan.models.language import N_, _
+from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Floats, Signal, Source, describe_range
+
+_AXES = {AxisUnit.RAMAN_SHIFT: N_("{span} Raman shift"), AxisUnit.UNSTATED: N_("{span} (unit not stated)")}
+_SCANS = {  # by whether they are simulated, and whether there are several
+    (False, False): N_("{count:,} scan"),
+    (False, True): N_("{count:,} scans"),
+    (True, False): N_("{count:,} simulated scan"),
+    (True, True): N_("{count:,} simulated scans"),
+}
 
 
 def scans(file: ScanFile) -> Iterator[tuple[int, Floats, str | None]]:
@@ -39,22 +48,27 @@ def records(file: ScanFile, problems: list[str]) -> Iterator[dict[str, object]]:
 
 
 def describe(files: Sequence[ScanFile]) -> Iterator[str]:
-    for _, parts in groupby(files, lambda file: file.path):
+    for __, parts in groupby(files, lambda file: file.path):
         for number, file in enumerate(parts):
             assert file.blank is not None
             blank, count, samples = file.blank, len(file.ids), dict.fromkeys(file.ids)
-            unit = {AxisUnit.RAMAN_SHIFT: " Raman shift", AxisUnit.UNSTATED: " (unit not stated)"}.get(blank.unit, "")
-            signal = blank.signal.replace("unstated", "signal not stated")
-            mark = "simulated " if Source.SIMULATOR in file.sources else ""
+            span = describe_range(blank.axis[0], blank.axis[-1], blank.unit)
+            axis = _(_AXES[blank.unit], span=span) if blank.unit in _AXES else span
+            signal = _("signal not stated") if blank.signal == Signal.UNSTATED else _(blank.signal)
+            counted = _(_SCANS[Source.SIMULATOR in file.sources, count > 1], count=count)
             if not number:
                 yield _printable(file)
-            yield (
-                f"  {count:,} {mark}scan{'s' * (count > 1)} of {len(blank.axis):,} points, "
-                f"{describe_range(blank.axis[0], blank.axis[-1], blank.unit)}{unit}, {signal}"
+            yield "  " + _(
+                "{scans} of {points:,} points, {axis}, {signal}",
+                scans=counted,
+                points=len(blank.axis),
+                axis=axis,
+                signal=signal,
             )
-            yield f"  {len(samples):,} sample{'s' * (len(samples) > 1)}: {listed(samples, 5)}"
+            named = N_("{count:,} samples: {names}") if len(samples) > 1 else N_("{count:,} sample: {names}")
+            yield "  " + _(named, count=len(samples), names=listed(samples, 5))
             if file.columns:
-                yield f"  Other columns: {listed(file.columns, 12)}"
+                yield "  " + _("Other columns: {columns}", columns=listed(file.columns, 12))
 
 
 def _printable(file: ScanFile) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 
 UnitName = Literal["nm", "cm-1", "raman"]
 SignalName = Literal["absorbance", "reflectance", "reflectance%", "transmittance", "transmittance%", "counts"]
@@ -45,7 +46,7 @@ class ReadOptions:
             "".encode(self.encoding or "utf-8")
         except LookupError as error:
             raise HerbscanError(
-                f"There is no encoding called {self.encoding}. Try utf-8, gb18030 or cp1252."
+                _("There is no encoding called {encoding}. Try utf-8, gb18030 or cp1252.", encoding=self.encoding)
             ) from error
 
 

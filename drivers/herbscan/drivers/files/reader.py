@@ -17,11 +17,12 @@ from herbscan.drivers.files.scan_file import FileError, ScanFile
 from herbscan.drivers.files.table import Table, joint_source
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid, GridError
+from herbscan.models.language import N_, _
 from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Indices, Signal, Spectra
 
 CHUNK_VALUES = 2_000_000
-NO_WAVELENGTHS = "it has no wavelength columns, unlike the other files. Leave it out."
+NO_WAVELENGTHS = N_("it has no wavelength columns, unlike the other files. Leave it out.")
 
 
 def read_table(path: Path | str, options: ReadOptions = AS_FOUND) -> Table:
@@ -43,17 +44,26 @@ def _read(named: list[Path], options: ReadOptions, *, refuses_cut_off: bool) -> 
         if any(file.blank is not None for file in inputs.files):
             for file in [file for file in inputs.files if file.blank is None and file.path in named]:
                 inputs.files.remove(file)
-                inputs.refusals.append(f"Cannot read {file.path}: {NO_WAVELENGTHS}")
+                inputs.refusals.append(str(FileError(file.path, _(NO_WAVELENGTHS))))
         if inputs.refusals:
             sound = len({file.path for file in inputs.files})
-            others = [f"The other files ({sound:,}) are sound. Mend these, or leave them out."] if sound else []
+            others = (
+                [_("The other files ({count:,}) are sound. Mend these, or leave them out.", count=sound)]
+                if sound
+                else []
+            )
             raise HerbscanError("\n".join(inputs.refusals + others))
         files, notes = inputs.files, []
         # A folder of spectra often holds its reference sheet too.
         sheets = [file for file in files if file.blank is None]
         if sheets and any(file.blank is not None for file in files):
             files = [file for file in files if file not in sheets]
-            notes = [f"Not read as spectra, having no wavelengths: {listed(file.path.name for file in sheets)}."]
+            notes = [
+                _(
+                    "Not read as spectra, having no wavelengths: {files}.",
+                    files=listed(file.path.name for file in sheets),
+                )
+            ]
         table = join_files(files)
         return replace(table, warnings=notes + table.warnings)
 
@@ -69,8 +79,11 @@ def require_spectra(file: ScanFile) -> None:
     if file.blank is None:
         raise FileError(
             file.path,
-            f"no wavelengths head its columns ({listed(file.columns, 5) or 'it has only one'}). "
-            "Give a table of spectra or, if they run down the columns, add --layout columns.",
+            _(
+                "no wavelengths head its columns ({columns}). Give a table of spectra or, if they run "
+                "down the columns, add --layout columns.",
+                columns=listed(file.columns, 5) or _("it has only one"),
+            ),
         )
 
 
@@ -82,8 +95,15 @@ def fit_check(grid: Grid) -> Callable[[ScanFile], None]:
         if grid.features:
             present = set(map(fold, file.columns))
             if missing := [name for name in grid.features if fold(name) not in present]:
-                has = listed(file.columns, 20) or "no named ones"
-                raise FileError(file.path, f"it lacks the method's columns {listed(missing)}; it has {has}. Add them.")
+                has = listed(file.columns, 20) or _("no named ones")
+                raise FileError(
+                    file.path,
+                    _(
+                        "it lacks the method's columns {missing}; it has {columns}. Add them.",
+                        missing=listed(missing),
+                        columns=has,
+                    ),
+                )
             return
         require_spectra(file)
         if file.blank is not None and file.kind not in fitting:
@@ -104,7 +124,7 @@ def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
     blanks = []
     for file in kinds:
         if file.blank is None:
-            raise FileError(file.path, NO_WAVELENGTHS)
+            raise FileError(file.path, _(NO_WAVELENGTHS))
         blanks.append(file.blank)
     # What one file states is kept, so that a conflict between two others cannot hide behind one that states nothing.
     grids = [Grid.of(blank) for blank in sorted(blanks, key=lambda blank: len(blank.axis))]
@@ -113,7 +133,7 @@ def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
     signals = [blank.signal for blank in blanks]
     if Signal.UNSTATED in signals and (signal not in signals or signal in FOREIGN_SIGNALS):
         path = kinds[signals.index(Signal.UNSTATED)].path
-        raise FileError(path, "it does not state its signal, and others are not absorbance. Give --signal.")
+        raise FileError(path, _("it does not state its signal, and others are not absorbance. Give --signal."))
     for grid in grids:
         grid = grid.model_copy(update={"signal": signal, "unit": unit if grid.unit == AxisUnit.UNSTATED else grid.unit})
         with suppress(GridError):
@@ -121,10 +141,17 @@ def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
                 grid.project(blank)
             return grid
     described = (
-        f"{file.path.name} has {Grid.of(blank).describe(0, len(blank.axis) - 1)} ({blank.signal} signal)"
+        _(
+            "{name} has {span} ({signal} signal)",
+            name=file.path.name,
+            span=Grid.of(blank).describe(0, len(blank.axis) - 1),
+            signal=_(blank.signal),
+        )
         for file, blank in zip(kinds, blanks, strict=True)
     )
-    raise HerbscanError(f"The files cannot be joined: {listed(described, 4)}. Export them with one range and signal.")
+    raise HerbscanError(
+        _("The files cannot be joined: {files}. Export them with one range and signal.", files=listed(described, 4))
+    )
 
 
 class JoinedFiles:
@@ -167,11 +194,14 @@ class JoinedFiles:
         """Complete once every row has been read."""
         warnings = [warning for file in self._files for warning in file.warnings]
         if self._copies:
-            warnings.append(f"Exact copies of an earlier row count once: {listed(self._copies, 5)}.")
+            warnings.append(_("Exact copies of an earlier row count once: {copies}.", copies=listed(self._copies, 5)))
         if self._namesakes:
             warnings.append(
-                f"The same ID stands in several files for scans that do not agree: {listed(self._namesakes)}. "
-                "Each file's scans are a sample of their own, with the file's name after the ID."
+                _(
+                    "The same ID stands in several files for scans that do not agree: {ids}. Each file's "
+                    "scans are a sample of their own, with the file's name after the ID.",
+                    ids=listed(self._namesakes),
+                )
             )
         return warnings
 
@@ -181,7 +211,7 @@ class JoinedFiles:
         # Resampling costs about the same for one scan as for a thousand, so like files go through it together.
         table = _concatenate(
             self._on_grid(_concatenate(self._part(n, (parts[n] - self._starts[n]).tolist()) for n in run))
-            for _, run in groupby(used, lambda number: self._files[number].kind)
+            for __, run in groupby(used, lambda number: self._files[number].kind)
         )
         if copies := find_copies(table):
             self._copies += [f"{table.places[row]} ({table.ids[row]})" for row in copies]

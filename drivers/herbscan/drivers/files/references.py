@@ -21,6 +21,7 @@ from herbscan.drivers.files.scan_file import FileError, Place, ScanFile
 from herbscan.drivers.files.table import Table, is_gap
 from herbscan.drivers.files.units import factor, is_unit, split_unit
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Floats
 
 Value = TypeVar("Value", float, str)
@@ -78,15 +79,24 @@ def join_references(
         if not columns:
             if name in optional:
                 continue
-            present = (f"{one.places[0].path.name} has {listed(one.columns, 30) or 'none'}" for one, _ in sources)
+            present = (
+                _("{name} has {columns}", name=one.places[0].path.name, columns=listed(one.columns, 30) or _("none"))
+                for one, __ in sources
+            )
             raise HerbscanError(
-                f"There is no column {name}. Besides IDs and wavelengths, {'; '.join(present)}. "
-                "Name one of these, or give the sheet that has it with --reference."
+                _(
+                    "There is no column {name}. Besides IDs and wavelengths, {present}. Name one of these, "
+                    "or give the sheet that has it with --reference.",
+                    name=name,
+                    present="; ".join(present),
+                )
             )
         column = columns[0]
         found.columns[name] = column.header
         if columns[1:]:
-            found.summary.append(f"{name} is taken from the reference sheet, not from the column beside the spectra.")
+            found.summary.append(
+                _("{name} is taken from the reference sheet, not from the column beside the spectra.", name=name)
+            )
         if name in numbers:
             found.numbers[name], found.units[name] = _numbers(column, numbers[name], ids, found.summary)
         if name in labels:
@@ -116,7 +126,13 @@ def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[st
         for header, cells in sheet.columns.items():
             if 2 * sum(cell.strip() in ids and not is_number(cell) for cell in cells) > min(len(cells), len(ids)):
                 sheet = read(header)
-                return replace(sheet, warnings=[*sheet.warnings, f"The IDs in {path.name} are those under {header}."])
+                return replace(
+                    sheet,
+                    warnings=[
+                        *sheet.warnings,
+                        _("The IDs in {name} are those under {header}.", name=path.name, header=header),
+                    ],
+                )
     return sheet
 
 
@@ -137,20 +153,40 @@ def _match(sheet: Table, samples: Mapping[str, int], summary: list[str]) -> list
     lonely = [sample_id for sample_id in lonely if samples[sample_id] not in matched]
     spare = [sample_id for sample_id in spare if sample_id not in near]
     unpadded = {sample_id.lstrip("0") for sample_id in lonely} & {sample_id.lstrip("0") for sample_id in spare}
-    zeros = " Some IDs differ only in leading zeros, which a spreadsheet may have dropped." if unpadded else ""
+    zeros = _("Some IDs differ only in leading zeros, which a spreadsheet may have dropped.") if unpadded else ""
     if not matched:
         raise HerbscanError(
-            f"No ID in {name} ({listed(spare, 3)}) is the ID of a spectrum ({listed(lonely, 3)}).{zeros} "
-            "Write the IDs alike, or name their column with --id-column."
+            sentences(
+                _(
+                    "No ID in {name} ({spare}) is the ID of a spectrum ({lonely}).",
+                    name=name,
+                    spare=listed(spare, 3),
+                    lonely=listed(lonely, 3),
+                ),
+                zeros,
+                _("Write the IDs alike, or name their column with --id-column."),
+            )
         )
-    summary.append(f"{len(matched):,} of {len(samples):,} samples have a row in {name}.{zeros}")
+    summary.append(
+        sentences(
+            _(
+                "{count:,} of {total:,} samples have a row in {name}.",
+                count=len(matched),
+                total=len(samples),
+                name=name,
+            ),
+            zeros,
+        )
+    )
     remarks = {
-        "Matched apart from case and spaces": [f"{own} = {other}" for own, other in near.items()],
-        f"Not in {name}": lonely,
-        f"In {name} but without a spectrum": spare,
-        f"More than once in {name}": [sample_id for sample_id, count in Counter(sheet.ids).items() if count > 1],
+        _("Matched apart from case and spaces"): [f"{own} = {other}" for own, other in near.items()],
+        _("Not in {name}", name=name): lonely,
+        _("In {name} but without a spectrum", name=name): spare,
+        _("More than once in {name}", name=name): [
+            sample_id for sample_id, count in Counter(sheet.ids).items() if count > 1
+        ],
     }
-    summary.extend(f"{remark}: {listed(ids)}." for remark, ids in remarks.items() if ids)
+    summary.extend(_("{remark}: {ids}.", remark=remark, ids=listed(ids)) for remark, ids in remarks.items() if ids)
     return owners
 
 
@@ -173,13 +209,20 @@ def _column(
         return None
     if headers[1:]:
         raise HerbscanError(
-            f"In {table.places[0].path.name}, {spellings[0]} could be any of the columns {listed(headers)}. "
-            "Rename or delete all but one."
+            _(
+                "In {file}, {name} could be any of the columns {headers}. Rename or delete all but one.",
+                file=table.places[0].path.name,
+                name=spellings[0],
+                headers=listed(headers),
+            )
         )
     if broken := [row for row in sorted(table.misshapen) if owners[row] is not None]:
         raise HerbscanError(
-            f"The columns cannot be told apart: {table.problems[broken[0]]}. "
-            "Correct it; a decimal comma in a comma-separated file needs quotes."
+            _(
+                "The columns cannot be told apart: {problem}. Correct it; a decimal comma in a "
+                "comma-separated file needs quotes.",
+                problem=table.problems[broken[0]],
+            )
         )
     cells = zip(
         owners, _with_units(table, headers[0]) if is_content else table.columns[headers[0]], table.places, strict=True
@@ -204,12 +247,18 @@ def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[st
     own_unit = split_unit(column.header)[1]
     if not is_unit(own_unit) and not re.search("[/%°]|^[mμunk]?[glm]$", own_unit, re.IGNORECASE):
         own_unit = ""  # a remark, as in `GA (HPLC)`
-    in_cells = (match[2] for _, cell, _ in column.cells if (match := _WITH_UNIT.fullmatch(tidy(cell))))
+    in_cells = (match[2] for __, cell, __ in column.cells if (match := _WITH_UNIT.fullmatch(tidy(cell))))
     unit = wanted_unit or own_unit or next(filter(is_unit, in_cells), "")
     if (scale := factor(own_unit or unit, unit)) is None:
-        raise HerbscanError(f"The column {column.header} cannot be turned into {unit}. Give it in {unit} or %.")
+        raise HerbscanError(
+            _(
+                "The column {header} cannot be turned into {unit}. Give it in {unit} or %.",
+                header=column.header,
+                unit=unit,
+            )
+        )
     if scale != 1:
-        summary.append(f"{column.header} was converted to {unit}.")
+        summary.append(_("{header} was converted to {unit}.", header=column.header, unit=unit))
 
     def number(cell: str, place: Place) -> float | None:
         if is_gap(cell):
@@ -220,12 +269,13 @@ def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[st
             value, own_scale = place.notation.number(match[1]), factor(match[2], unit)
             if value is not None and own_scale is not None:
                 return value * own_scale
-        raise HerbscanError(f"{column.header} in {place} {why_no_number(cell)}. Write a number, or leave it empty.")
+        problem = why_no_number(_("{header} in {place}", header=column.header, place=place), cell)
+        raise HerbscanError(_("{problem}. Write a number, or leave it empty.", problem=problem))
 
     values = _one_each(column, number, ids, lambda a, b: math.isclose(a, b, rel_tol=1e-9))
-    if gaps := Counter(cell.strip() for _, cell, _ in column.cells if cell.strip() and is_gap(cell)):
+    if gaps := Counter(cell.strip() for __, cell, __ in column.cells if cell.strip() and is_gap(cell)):
         marks = listed(f"{mark} ({count:,}×)" for mark, count in gaps.items())
-        summary.append(f"In {column.header}, taken as gaps and not as zero: {marks}.")
+        summary.append(_("In {header}, taken as gaps and not as zero: {marks}.", header=column.header, marks=marks))
     return np.array(values, dtype=np.float64), unit
 
 
@@ -236,13 +286,20 @@ def _labels(column: _Column, known: Mapping[str, str], ids: list[str], summary: 
 
     names = {key(name): name for name in known.values()} | {key(spelling): name for spelling, name in known.items()}
     spellings = defaultdict(list)
-    for cell, _ in Counter(cell for _, cell, _ in column.cells).most_common():
+    for cell, __ in Counter(cell for __, cell, __ in column.cells).most_common():
         if key(cell) in names or not _NO_LABEL.fullmatch(tidy(cell)):
             spellings[names.setdefault(key(cell), cell.strip())].append(cell)
     for name, merged in spellings.items():
         if merged[1:]:
-            summary.append(f"In {column.header}, {listed(map(repr, merged))} were merged as {name}.")
-    return _one_each(column, lambda cell, _: names.get(key(cell)), ids, str.__eq__)
+            summary.append(
+                _(
+                    "In {header}, {spellings} were merged as {name}.",
+                    header=column.header,
+                    spellings=listed(map(repr, merged)),
+                    name=name,
+                )
+            )
+    return _one_each(column, lambda cell, __: names.get(key(cell)), ids, str.__eq__)
 
 
 def _one_each(
@@ -254,11 +311,21 @@ def _one_each(
         if (value := read(cell, place)) is not None:
             earlier, earlier_cell, earlier_place = first.setdefault(sample, (value, cell, place))
             if not same(value, earlier):
-                both = f"{quoted(earlier_cell)} in {earlier_place} and {quoted(cell)} in {place}"
-                conflicts.setdefault(sample, f"{ids[sample]} has {both}")
+                both = _(
+                    "{earlier_cell} in {earlier_place} and {cell} in {place}",
+                    earlier_cell=quoted(earlier_cell),
+                    earlier_place=earlier_place,
+                    cell=quoted(cell),
+                    place=place,
+                )
+                conflicts.setdefault(sample, _("{sample} has {values}", sample=ids[sample], values=both))
     if conflicts:
         raise HerbscanError(
-            f"Rows of one sample disagree about {column.header}: {listed(conflicts.values(), 3)}. "
-            "Keep one value for each sample, or give different samples different IDs."
+            _(
+                "Rows of one sample disagree about {header}: {values}. Keep one value for each sample, "
+                "or give different samples different IDs.",
+                header=column.header,
+                values=listed(conflicts.values(), 3),
+            )
         )
     return [first[sample][0] if sample in first else None for sample in range(len(ids))]

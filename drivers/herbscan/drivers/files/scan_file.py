@@ -6,11 +6,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from herbscan.drivers.files.cells import Notation, fold, quoted
+from herbscan.drivers.files.cells import Notation, fold, quoted, why_no_number
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _, with_english
 from herbscan.models.spectra import Floats, Source, Spectra
 
 MAX_FILE_BYTES = 1_000_000_000
+_PLACES = {
+    "line": N_("line {number} of {file}"),
+    "row": N_("row {number} of {file}"),
+    "column": N_("column {number} of {file}"),
+    "spectrum": N_("spectrum {number} of {file}"),
+}
 _SOURCES = (
     dict.fromkeys(("true", "1", "1.0", "yes", "y", "是", "wahr", "vrai", "verdadero"), Source.SIMULATOR)
     | dict.fromkeys(("false", "0", "0.0", "no", "n", "否", "falsch", "faux", "falso"), Source.INSTRUMENT)
@@ -20,12 +27,18 @@ _SOURCES = (
 
 class FileError(HerbscanError):
     def __init__(self, path: Path, fault: str) -> None:
-        super().__init__(f"Cannot read {path}: {fault}")
+        super().__init__(_("Cannot read {path}: {fault}", path=path, fault=fault))
 
 
 def require_size(path: Path, size_bytes: int) -> None:
     if size_bytes > MAX_FILE_BYTES:
-        raise FileError(path, f"it holds more than the limit of {MAX_FILE_BYTES / 1e9:g} GB. Split it into parts.")
+        raise FileError(
+            path,
+            _(
+                "it holds more than the limit of {limit:g} GB. Split it into parts.",
+                limit=MAX_FILE_BYTES / 1e9,
+            ),
+        )
 
 
 def short_name(path: Path) -> str:
@@ -43,7 +56,16 @@ class Place(NamedTuple):
     notation: Notation
 
     def __str__(self) -> str:
-        return f"{self.word} {self.number} of {self.path.name}"
+        return _(_PLACES[self.word], number=self.number, file=self.path.name)
+
+    def cell_problem(self, header: str, cell: str, more_cells: int = 0) -> str:
+        def say() -> str:
+            problem = why_no_number(_("{place}, at {header},", place=self, header=header), cell)
+            if more_cells:
+                return _("{problem}, and {count:,} more of its cells are no numbers", problem=problem, count=more_cells)
+            return problem
+
+        return with_english(say)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,5 +102,8 @@ class ScanFile:
         for cell, meaning in meanings.items():
             if meaning is None:
                 place = self.places[cells.index(cell)]
-                raise FileError(self.path, f"{place} has {quoted(cell)} under `simulated`. Write true or false.")
+                raise FileError(
+                    self.path,
+                    _("{place} has {cell} under `simulated`. Write true or false.", place=place, cell=quoted(cell)),
+                )
         return [meanings[cell] or Source.UNSTATED for cell in cells]

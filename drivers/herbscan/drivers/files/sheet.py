@@ -16,6 +16,7 @@ from typing import IO, NamedTuple
 
 from herbscan.drivers.files.cells import filled, is_number
 from herbscan.drivers.files.scan_file import FileError
+from herbscan.models.language import _
 
 BLOCK_BYTES = 1 << 20
 MAX_LINE_BYTES = 4 << 20
@@ -54,7 +55,9 @@ class Sheet:
         lines = iter(partial(self.stream.readline, MAX_LINE_BYTES), b"")
         for text in lines:
             if len(text) >= MAX_LINE_BYTES:
-                raise FileError(self.path, f"line {line} is longer than any spectrum. Check that it is a table.")
+                raise FileError(
+                    self.path, _("line {line} is longer than any spectrum. Check that it is a table.", line=line)
+                )
             lines_taken = 1
             if _QUOTE in text and text.count(_QUOTE) % 2:
                 parts = self._whole_row(text, lines, line)
@@ -89,7 +92,9 @@ class Sheet:
         try:
             next(csv.reader(feed(), delimiter=self.separator, skipinitialspace=True))
         except csv.Error as error:
-            raise FileError(self.path, f'a quotation mark (") on line {line} is never closed. Remove it.') from error
+            raise FileError(
+                self.path, _('a quotation mark (") on line {line} is never closed. Remove it.', line=line)
+            ) from error
         return parts
 
 
@@ -141,7 +146,11 @@ def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     if "\0" in head:
         raise _foreign(path)
     lines = [line[:500] for line in head.split("\n", HEAD_LINES)[:HEAD_LINES] if line.strip()]
-    warning = f"{path.name} is not Unicode and was read as {found}. If names look wrong, give --encoding."
+    warning = _(
+        "{name} is not Unicode and was read as {encoding}. If names look wrong, give --encoding.",
+        name=path.name,
+        encoding=found,
+    )
     return Sheet(path, stream, _separator(lines), warnings=() if encoding or is_unicode else (warning,))
 
 
@@ -180,15 +189,19 @@ def _recoded(path: Path, stream: IO[bytes], encoding: str) -> IO[bytes]:
             while block := text.read(BLOCK_BYTES):
                 recoded.write(block.encode())
     except UnicodeError as error:
-        raise FileError(path, f"it is not all {encoding} text. Give --encoding, or save it as UTF-8.") from error
+        raise FileError(
+            path, _("it is not all {encoding} text. Give --encoding, or save it as UTF-8.", encoding=encoding)
+        ) from error
     return recoded
 
 
 def _foreign(path: Path) -> FileError:
     return FileError(
         path,
-        "it is neither a text table, a workbook nor an instrument's file that herbscan knows. "
-        "Export it as CSV or JCAMP-DX or, if it is text, give --encoding.",
+        _(
+            "it is neither a text table, a workbook nor an instrument's file that herbscan knows. "
+            "Export it as CSV or JCAMP-DX or, if it is text, give --encoding."
+        ),
     )
 
 

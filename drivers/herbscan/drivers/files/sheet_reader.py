@@ -27,6 +27,7 @@ from herbscan.drivers.files.sheet import Record, Sheet, unwrapped
 from herbscan.drivers.files.spectrum_text import Span, SpectrumText
 from herbscan.drivers.files.units import is_unit, split_unit
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences, with_english
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Signal, Spectra
 
 NOTATION_CELLS = 1000
@@ -47,7 +48,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions, stack: ExitStack) -> ScanFile
     head = list(sheet.head())
     rows = [sheet.cells(record.text) or [""] for record in head]
     if (top := header_row(rows, options.id_column)) is None:
-        raise FileError(sheet.path, "it is empty. Export it again.")
+        raise FileError(sheet.path, _("it is empty. Export it again."))
     below = [cells for cells in rows[top + 1 :] if filled(cells)]
     above = [cells for cells in rows[:top] if filled(cells)]
     body = _Body(sheet, header_cells(rows[top], above, below), above, below, options)
@@ -103,12 +104,18 @@ class _Body:
         first, last = min(axis.columns), max(axis.columns)
         between = sorted(set(range(first, last)) - set(axis.columns))
         if aside := [self._headers[column] for column in axis.strays + between if self._headers[column]]:
-            self._warnings.append(f"In {self._sheet.path.name}, not taken as wavelengths: {listed(aside)}.")
+            self._warnings.append(
+                _("In {name}, not taken as wavelengths: {headers}.", name=self._sheet.path.name, headers=listed(aside))
+            )
         for edge, outward in (first, -1), (last, 1):
             if (column := edge + outward) not in axis.strays and self._continues(sample, edge, outward):
                 self._warnings.append(
-                    f"In {self._sheet.path.name}, the values under {quoted(self._headers[column])} continue the "
-                    "spectrum, but that is no wavelength, so they were left out. Correct the header."
+                    _(
+                        "In {name}, the values under {header} continue the spectrum, but that is no wavelength, "
+                        "so they were left out. Correct the header.",
+                        name=self._sheet.path.name,
+                        header=quoted(self._headers[column]),
+                    )
                 )
         corner = list(filter(names_an_axis, self._headers[:first]))
         caption = caption_over(self._above, first)
@@ -119,8 +126,8 @@ class _Body:
         try:
             return Spectra(np.array(axis.points), np.empty((0, len(axis.points))), unit, signal)
         except HerbscanError as error:
-            hint = "" if len(axis.points) > MAX_POINTS else " The first row must be a header with the wavelengths."
-            raise FileError(self._sheet.path, f"{error}{hint}") from error
+            hint = "" if len(axis.points) > MAX_POINTS else _("The first row must be a header with the wavelengths.")
+            raise FileError(self._sheet.path, sentences(str(error), hint)) from error
 
     def _continues(self, sample: Rows, edge: int, outward: int) -> bool:
         """Whether the column beside the spectrum's edge looks like one more of its points."""
@@ -152,7 +159,14 @@ class _Body:
                 self._notes.add(len(self._rows))
             if filled(cells[width:]) or len(cells) < self._fewest_cells:
                 self._is_short = len(cells) < width
-                self._misshapen[len(self._rows)] = f"{place} has {len(cells):,} cells where the header has {width:,}"
+                self._misshapen[len(self._rows)] = with_english(
+                    lambda: _(
+                        "{place} has {count:,} cells where the header has {width:,}",
+                        place=place,
+                        count=len(cells),
+                        width=width,
+                    )
+                )
             others = [cells[column] if column < len(cells) else "" for column in self._others]
             span = Span(record.offset, len(record.text), is_bare=False)
         self._rows.append(others)
@@ -213,15 +227,20 @@ class _Body:
             skipped.add(row)
         if skipped:
             notes = (f"{self._places[row]} ({quoted(''.join(self._rows[row][:1]))})" for row in sorted(skipped))
-            self._warnings.append(f"Left out as notes or totals: {listed(notes, 3)}.")
+            self._warnings.append(_("Left out as notes or totals: {notes}.", notes=listed(notes, 3)))
         kept = [row for row in range(len(ids)) if row not in skipped]
         if not kept:
-            raise FileError(path, "it has no rows under its header. Export it again, with a header and the samples.")
+            raise FileError(path, _("it has no rows under its header. Export it again, with a header and the samples."))
         if self._ends_in_a_number(last := kept[-1]):
-            self._misshapen[last], self._is_short = f"{self._places[last]} ends inside its last number", True
+            self._misshapen[last], self._is_short = (
+                with_english(lambda: _("{place} ends inside its last number", place=self._places[last])),
+                True,
+            )
         if id_position is None and len(kept) > 1:
             ids = [f"{short_name(path)}-{number}" for number in range(1, len(ids) + 1)]
-            self._warnings.append(f"{path.name} has no ID column, so each row is a sample. --id-column changes that.")
+            self._warnings.append(
+                _("{name} has no ID column, so each row is a sample. --id-column changes that.", name=path.name)
+            )
         return ScanFile(
             path=path,
             ids=[ids[row] for row in kept],
@@ -268,6 +287,10 @@ class _Body:
         position = likely_id_column(path, names, rows, has_spectra=self._axis is not None)
         if position is not None and (name := names[position]) and not names_an_axis(name):
             self._warnings.append(
-                f"{path.name} has no column sample_id, so {name} is the ID. --id-column changes that."
+                _(
+                    "{file} has no column sample_id, so {column} is the ID. --id-column changes that.",
+                    file=path.name,
+                    column=name,
+                )
             )
         return position

@@ -17,6 +17,7 @@ from herbscan.drivers.files.scan_file import ScanFile
 from herbscan.drivers.files.statements import SIGNAL_COLUMN, UNIT_COLUMN
 from herbscan.drivers.files.table import Table
 from herbscan.drivers.files.writer import JCAMP_SUFFIXES, Cell, csv_cells, csv_file, require_table_path, write_workbook
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra, describe_range
 from herbscan.models.whole_file import require_writable, whole_file
 
@@ -33,7 +34,7 @@ def require_spectra_path(path: Path, *, inputs: tuple[Path, ...]) -> None:
 def write_spectra(files: Sequence[ScanFile], path: Path) -> tuple[int, list[str], list[str]]:
     """Gives the number of scans, the warnings, and what is wrong with any scan. A table needs one axis for all."""
     if path.suffix.lower() in JCAMP_SUFFIXES:
-        tables = [join_files(list(run)) for _, run in groupby(files, lambda file: file.kind)]
+        tables = [join_files(list(run)) for __, run in groupby(files, lambda file: file.kind)]
         _write_jcamp(tables, path)
     else:
         tables = [table := join_files(files)]
@@ -41,8 +42,12 @@ def write_spectra(files: Sequence[ScanFile], path: Path) -> tuple[int, list[str]
         if table.spectra is not None and len({file.kind for file in files}) > 1:
             axis, unit = table.spectra.axis, table.spectra.unit
             table.warnings.append(
-                f"The files differ in axis or signal, so all were put on {len(axis):,} points over "
-                f"{describe_range(axis[0], axis[-1], unit)}. A .jdx file would keep each as it is."
+                _(
+                    "The files differ in axis or signal, so all were put on {count:,} points over {axis}. A "
+                    ".jdx file would keep each as it is.",
+                    count=len(axis),
+                    axis=describe_range(axis[0], axis[-1], unit),
+                )
             )
     warnings = [warning for table in tables for warning in table.warnings]
     return sum(len(table.ids) for table in tables), warnings, [one for t in tables for one in t.problems.values()]

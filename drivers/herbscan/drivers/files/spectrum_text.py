@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from herbscan.drivers.files.cells import Notation, why_no_number
+from herbscan.drivers.files.cells import Notation
 from herbscan.drivers.files.fixed_decimals import parse_fixed
 from herbscan.drivers.files.scan_file import FileError, Place
 from herbscan.drivers.files.sheet import Sheet
+from herbscan.models.language import _, with_english
 from herbscan.models.spectra import Floats
 
 try:
@@ -61,10 +62,10 @@ class SpectrumText:
         return values, problems
 
     def _read(self, row: int) -> bytes:
-        offset, length, _ = self.spans[row]
+        offset, length, __ = self.spans[row]
         self.sheet.stream.seek(offset)
         if len(text := self.sheet.stream.read(length)) != length:
-            raise FileError(self.sheet.path, "it changed while it was being read. Try again once it is complete.")
+            raise FileError(self.sheet.path, _("it changed while it was being read. Try again once it is complete."))
         return text
 
     def cells(self, row: int) -> list[str]:
@@ -92,10 +93,8 @@ class SpectrumText:
         if not len(bad):
             return values, None
         if not any(map(str.strip, cells)):
-            return values, f"{self.places[row]} has no spectrum"
-        more = f", and {len(bad) - 1:,} more of its cells are no numbers" if len(bad) > 1 else ""
-        header = self.headers[self.columns[bad[0]]]
-        return values, f"{self.places[row]}, at {header}, {why_no_number(cells[bad[0]])}{more}"
+            return values, with_english(lambda: _("{place} has no spectrum", place=self.places[row]))
+        return values, self.places[row].cell_problem(self.headers[self.columns[bad[0]]], cells[bad[0]], len(bad) - 1)
 
 
 def _parse_block(texts: list[bytes], points: int, parser: Any) -> Floats | None:

@@ -8,6 +8,7 @@ from herbscan.drivers.files.cells import fold, listed
 from herbscan.drivers.files.headers import stated_signal, stated_unit
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError, ScanFile
+from herbscan.models.language import _
 from herbscan.models.spectra import FULL_LIGHT, AxisUnit, Signal, Spectra
 
 UNIT_COLUMN, SIGNAL_COLUMN = "axis_unit", "signal"
@@ -41,7 +42,15 @@ def as_stated(file: ScanFile, options: ReadOptions) -> ScanFile:
 
 def _require_agreement(file: ScanFile, flag: str, own: str, given: str) -> None:
     if own != "unstated" and own not in given:
-        raise FileError(file.path, f"it says {own}, but {flag} says {given}. Leave out {flag}, or correct the file.")
+        raise FileError(
+            file.path,
+            _(
+                "it says {own}, but {flag} says {given}. Leave out {flag}, or correct the file.",
+                own=own,
+                flag=flag,
+                given=given,
+            ),
+        )
 
 
 def _own_words(file: ScanFile, blank: Spectra) -> tuple[AxisUnit, Signal]:
@@ -51,7 +60,10 @@ def _own_words(file: ScanFile, blank: Spectra) -> tuple[AxisUnit, Signal]:
     units, signals = units - {AxisUnit.UNSTATED}, signals - {Signal.UNSTATED}
     for kinds in units, signals:
         if len(kinds) > 1:
-            raise FileError(file.path, f"it mixes spectra in {listed(sorted(kinds))}. Keep each kind in its own file.")
+            raise FileError(
+                file.path,
+                _("it mixes spectra in {kinds}. Keep each kind in its own file.", kinds=listed(sorted(kinds))),
+            )
     return min(units, default=blank.unit), min(signals, default=blank.signal)
 
 
@@ -65,7 +77,7 @@ def _on_its_scale(file: ScanFile, signal: Signal) -> Signal:
 
 def _levels(file: ScanFile) -> tuple[float, float]:
     """The median and upper quartile of the values. A spectrum's noisy ends may hold anything."""
-    values, _ = file.load(range(0, len(file.ids), 1 + len(file.ids) // SAMPLED_SCANS))
+    values, __ = file.load(range(0, len(file.ids), 1 + len(file.ids) // SAMPLED_SCANS))
     values = np.sort(values[np.isfinite(values)])
     return (values[len(values) // 2], values[3 * len(values) // 4]) if len(values) else (0, 0)
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from herbscan.drivers.files.cells import fold, is_number, listed, tidy, why_no_number
+from herbscan.drivers.files.cells import fold, is_number, listed, tidy
 from herbscan.drivers.files.scan_file import Place
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import FOREIGN_SIGNALS, Source, Spectra
 
 _GAP = re.compile(
@@ -71,8 +72,12 @@ class Table:
         headers = {fold(header): header for header in self.columns}
         if missing := [name for name in names if fold(name) not in headers]:
             raise HerbscanError(
-                f"{self.places[0].path.name} lacks the columns {listed(missing)}; "
-                f"it has {listed(self.columns, 20) or 'no named ones'}. Add or rename them."
+                _(
+                    "{name} lacks the columns {missing}; it has {columns}. Add or rename them.",
+                    name=self.places[0].path.name,
+                    missing=listed(missing),
+                    columns=listed(self.columns, 20) or _("no named ones"),
+                )
             )
         values = np.full((len(self.ids), len(names)), np.nan)
         for column, name in enumerate(names):
@@ -81,5 +86,5 @@ class Table:
                 if row not in self.misshapen and (value := place.notation.number(cell)) is not None:
                     values[row, column] = value
                 else:
-                    self.problems.setdefault(row, f"{place}, at {name}, {why_no_number(cell)}")
+                    self.problems.setdefault(row, place.cell_problem(name, cell))
         return Spectra(np.arange(len(names), dtype=np.float64), values, source=self.source, features=names)

@@ -14,6 +14,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from herbscan.drivers.files.percent_cells import Cells, percent_cells
 from herbscan.drivers.files.scan_file import FileError, require_size
 from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
+from herbscan.models.language import _
 
 Corner = tuple[int, int]
 
@@ -29,7 +30,14 @@ def sheets_of_workbook(path: Path, stream: IO[bytes], wanted: str | None) -> Ite
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if wanted is not None and wanted not in workbook.sheet_names:
-            raise FileError(path, f"it has no sheet called {wanted}. Give --sheet one of: {', '.join(names)}.")
+            raise FileError(
+                path,
+                _(
+                    "it has no sheet called {wanted}. Give --sheet one of: {names}.",
+                    wanted=wanted,
+                    names=", ".join(names),
+                ),
+            )
         for name in names if wanted is None else [wanted]:
             cells = workbook.get_sheet_by_name(name, load_merged_cells=not is_open_document)
             if cells.start is not None:
@@ -40,19 +48,19 @@ def sheets_of_workbook(path: Path, stream: IO[bytes], wanted: str | None) -> Ite
         raise
     except Exception as error:  # the libraries have no common error for a damaged workbook
         raise FileError(
-            path, "it is cut off, locked with a password or not a workbook. Save it again as .xlsx or CSV."
+            path, _("it is cut off, locked with a password or not a workbook. Save it again as .xlsx or CSV.")
         ) from error
 
 
 def _require_readable(path: Path, archive: zipfile.ZipFile) -> None:
     require_size(path, sum(entry.file_size for entry in archive.infolist()))
     if "xl/workbook.bin" in archive.namelist():
-        raise FileError(path, "in an .xlsb workbook, 0.25% cannot be told from 0.0025. Save it as .xlsx.")
+        raise FileError(path, _("in an .xlsb workbook, 0.25% cannot be told from 0.0025. Save it as .xlsx."))
 
 
 def _rows(cells: CalamineSheet, first_column: int, percents: Cells) -> Iterator[list[str]]:
     """calamine gives the empty rows above the cells, but not the empty columns before them."""
-    rows_with_percents = {row for row, _ in percents}
+    rows_with_percents = {row for row, __ in percents}
     for row, line in enumerate(cells.iter_rows()):
         texts = list(map(_text, line))
         if row in rows_with_percents:
@@ -72,7 +80,7 @@ def _filled_down(rows: Iterator[list[str]], merged: list[tuple[Corner, Corner]],
     for row, texts in enumerate(rows):
         held = {column: (text, bottom) for column, (text, bottom) in held.items() if row <= bottom}
         held |= {column: (texts[column], bottom) for column, bottom in bottoms[row].items() if column < len(texts)}
-        for column, (text, _) in held.items():
+        for column, (text, __) in held.items():
             texts[column] = text
         yield texts
 

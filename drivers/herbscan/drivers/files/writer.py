@@ -11,6 +11,7 @@ from typing import TextIO
 
 from herbscan.drivers.files.cells import escape_formula
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.whole_file import require_writable, whole_file
 
 Cell = str | int | float | bool | None
@@ -23,7 +24,9 @@ def require_table_path(path: Path, *, inputs: tuple[Path, ...] = ()) -> None:
     """Refuse, before any work, a path that cannot be written or whose name promises another format."""
     require_writable(path, inputs=inputs)
     if path.suffix.lower() in {".xls", ".xlsm", ".ods", ".json", ".pdf", ".gz", ".hsm", *JCAMP_SUFFIXES}:
-        raise HerbscanError(f"Cannot write {path}: tables are written as CSV or Excel. End the name in .csv or .xlsx.")
+        raise HerbscanError(
+            _("Cannot write {path}: tables are written as CSV or Excel. End the name in .csv or .xlsx.", path=path)
+        )
 
 
 def write_rows(rows: Iterable[Mapping[str, Cell]], path: Path | None = None) -> None:
@@ -79,7 +82,11 @@ def write_workbook(lines: Iterable[list[Cell]], path: Path) -> None:
         for row, line in enumerate(lines):
             if row >= EXCEL_ROWS or len(line) > EXCEL_COLUMNS:
                 raise HerbscanError(
-                    f"Excel holds {EXCEL_ROWS:,} rows of {EXCEL_COLUMNS:,} columns, and this table has more. Write CSV."
+                    _(
+                        "Excel holds {rows:,} rows of {columns:,} columns, and this table has more. Write CSV.",
+                        rows=EXCEL_ROWS,
+                        columns=EXCEL_COLUMNS,
+                    )
                 )
             for column, cell in enumerate(line):
                 if row == 0:

@@ -22,6 +22,7 @@ from herbscan.drivers.folder.watcher import Watcher
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
 from herbscan.models.spectra import AxisUnit, Source, Spectra
 
 OPTIONS = ("scans", "names", "wait_s", "settle_s", "max_age_h", *READ_OPTIONS)
@@ -39,9 +40,9 @@ class Folder(FileSource):
         place, query = split_address(address)
         if not place.strip():
             raise HerbscanError(
-                "folder: names no folder. Give the one that scans are exported to, as in folder:exports."
+                _("folder: names no folder. Give the one that scans are exported to, as in folder:exports.")
             )
-        options = UrlOptions("The folder driver", query, OPTIONS)
+        options = UrlOptions(_("The folder driver"), query, OPTIONS)
         super().__init__(options)
         self._folder = Path(place).expanduser().absolute()
         self._scans = options.number("scans", PACKS, 1, 100)
@@ -76,7 +77,7 @@ class Folder(FileSource):
         )
 
     def dark(self) -> Spectra:
-        raise InstrumentError("A watched folder takes no dark or white reference. Take it in the maker's software.")
+        raise InstrumentError(_("A watched folder takes no dark or white reference. Take it in the maker's software."))
 
     def white_reference(self) -> Spectra:
         return self.dark()
@@ -91,8 +92,14 @@ class Folder(FileSource):
         waiting = self._wait_for_scans(lambda share, so_far: None)
         if len(waiting) > self._scans:
             self._warn_once(
-                f"{len(waiting)} scans of {sample_id} are waiting. The oldest {self._scans} are taken, "
-                f"from {waiting[0].place} on; the others stay for its next result."
+                _(
+                    "{count} scans of {sample_id} are waiting. The oldest {scans} are taken, from {place} "
+                    "on; the others stay for its next result.",
+                    count=len(waiting),
+                    sample_id=sample_id,
+                    scans=self._scans,
+                    place=waiting[0].place,
+                )
             )
         self._first, self._left = waiting[0], self._scans
         return self._scans
@@ -100,12 +107,17 @@ class Folder(FileSource):
     def scan(self, progress: Progress) -> Spectra:
         self._aborted.clear()
         if self._first is None or not self._left:
-            raise InstrumentError("No sample is waiting for a further scan. Start the sample again.")
+            raise InstrumentError(_("No sample is waiting for a further scan. Start the sample again."))
         found = self._first if self._left == self._scans else self._wait_for_scans(progress)[0]
         if _kind(found.scan) != _kind(self._first.scan):
             raise InstrumentError(
-                f"The scans of {self._sample_id} in {self._first.place} and {found.place} differ in range, signal or "
-                "in being simulated. Move the wrong file out of the folder, then scan the sample again."
+                _(
+                    "The scans of {sample_id} in {place} and {other} differ in range, signal or in being "
+                    "simulated. Move the wrong file out of the folder, then scan the sample again.",
+                    sample_id=self._sample_id,
+                    place=self._first.place,
+                    other=found.place,
+                )
             )
         progress(1.0, found.scan)
         self._pause(0)
@@ -135,7 +147,16 @@ class Folder(FileSource):
             if is_last_look:
                 raise InstrumentError(self._why_none(tables))
             if time.monotonic() > deadline - self._wait_s + 1:
-                self._warn_once(f"Waiting for a scan named {self._sample_id} in {self._folder}.{self._others(tables)}")
+                self._warn_once(
+                    sentences(
+                        _(
+                            "Waiting for a scan named {sample_id} in {folder}.",
+                            sample_id=self._sample_id,
+                            folder=self._folder,
+                        ),
+                        self._others(tables),
+                    )
+                )
             progress(0.0, None)
             self._pause(min(POLL_S, self._settle_s / 2))
 
@@ -157,19 +178,31 @@ class Folder(FileSource):
     def _why_none(self, tables: list[Table]) -> str:
         watcher = self._watcher
         notes = [
-            f"No new scan named {self._sample_id} came to {self._folder} within {self._wait_s:g} s.",
-            self._others(tables).strip(),
-            f"Still being written: {listed(watcher.unsettled, 3)}." if watcher.unsettled else "",
+            _(
+                "No new scan named {sample_id} came to {folder} within {wait_s:g} s.",
+                sample_id=self._sample_id,
+                folder=self._folder,
+                wait_s=self._wait_s,
+            ),
+            self._others(tables),
+            _("Still being written: {files}.", files=listed(watcher.unsettled, 3)) if watcher.unsettled else "",
             *list(watcher.unreadable.values())[-3:],
-            f"Files older than max_age_h={self._max_age_h:g} are passed over: {watcher.too_old:,}."
+            _(
+                "Files older than max_age_h={max_age_h:g} are passed over: {count:,}.",
+                max_age_h=self._max_age_h,
+                count=watcher.too_old,
+            )
             * (watcher.too_old > 0),
-            f"Export {self._scans} under exactly that name, then scan the sample again; those already there are kept.",
+            _(
+                "Export {scans} under exactly that name, then scan the sample again; those already there are kept.",
+                scans=self._scans,
+            ),
         ]
-        return " ".join(filter(None, notes))
+        return sentences(*notes)
 
     def _others(self, tables: list[Table]) -> str:
         newest = dict.fromkeys(name for table in tables[::-1] for name in table.ids[::-1] if not self._is_own(name))
-        return f" The newest other names there: {listed(newest, 3)}." if newest else ""
+        return _("The newest other names there: {names}.", names=listed(newest, 3)) if newest else ""
 
     def _pause(self, seconds: float) -> None:
         if self._aborted.wait(seconds):

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from herbscan.drivers.files import Table
 from herbscan.drivers.spectrometer import InstrumentError
-from herbscan.models.errors import HerbscanError
+from herbscan.models.errors import HerbscanError, system_fault
+from herbscan.models.language import _
 
 DOUBT_SETTLES = 8  # how many times longer a file that may be cut short has to stand still
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".prn", ".asc", ".dpt")
@@ -68,8 +69,12 @@ class Watcher:
                 names = [entry.name for entry in entries if entry.is_file() and not _is_passing(entry.name)]
         except OSError as error:
             raise InstrumentError(
-                f"Cannot look into the folder {self._folder}: {error.strerror}. "
-                "Check its name, that you may read it and, on a network share, that the share is connected."
+                _(
+                    "Cannot look into the folder {folder}: {fault}. Check its name, that you may read it "
+                    "and, on a network share, that the share is connected.",
+                    folder=self._folder,
+                    fault=system_fault(error),
+                )
             ) from error
         for name in names:
             try:
@@ -98,7 +103,10 @@ def _load(export: Export, read: Callable[[Path], Table]) -> None:
         export.fault, export.is_doubtful = str(error), True
         return
     if table.spectra is None:
-        export.fault, export.is_doubtful = f"{path} has no spectra. Export them with their wavelengths.", True
+        export.fault, export.is_doubtful = (
+            _("{path} has no spectra. Export them with their wavelengths.", path=path),
+            True,
+        )
     elif (status.st_mtime_ns, status.st_size) == export.stamp:
         export.table = table
 

@@ -17,6 +17,7 @@ from herbscan.drivers.spectrometer import Identity, InstrumentError
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.drivers.wired import Reading, WiredSpectrometer
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Source
 
 OPTIONS = ("configuration", "repeats", "setup", "timeout_s")
@@ -31,8 +32,8 @@ HARMLESS_ERRORS = 0x004 | 0x010 | 0x080 | 0x100 | 0x200 | frames.UART_FAILED  # 
 
 class Nano(WiredSpectrometer):
     def __init__(self, address: str) -> None:
-        port, _, query = address.partition("?")
-        options = UrlOptions("The Nano driver", query, OPTIONS)
+        port, __, query = address.partition("?")
+        options = UrlOptions(_("The Nano driver"), query, OPTIONS)
         # The limits also keep 0x44 from ending a request, which would make the firmware miss the trailer.
         self._configuration = options.number("configuration", -1, 0, 19)
         self._repeats = options.number("repeats", 0, 1, 1000)
@@ -91,7 +92,7 @@ class Nano(WiredSpectrometer):
         # Said for every scan, since a unit that lost power for a moment has forgotten it.
         scan = self._scan(bytes([1, self._gain]), advance)
         if scan.gain != self._gain:
-            raise LineError("its gain is no longer that of the white reference")
+            raise LineError(_("its gain is no longer that of the white reference"))
         return self._reading(scan)
 
     def _configure(self) -> None:
@@ -101,7 +102,11 @@ class Nano(WiredSpectrometer):
         if self._configuration >= 0:
             if self._configuration >= (stored := ask(Command.CONFIGURATIONS, least_bytes=1)[0]):
                 raise InstrumentError(
-                    f"The Nano has no configuration {self._configuration}. Give one from 0 to {stored - 1}."
+                    _(
+                        "The Nano has no configuration {configuration}. Give one from 0 to {last}.",
+                        configuration=self._configuration,
+                        last=stored - 1,
+                    )
                 )
             if ask(Command.ACTIVE_CONFIGURATION, least_bytes=1)[0] != self._configuration:  # choosing wears the EEPROM
                 ask(Command.CHOOSE_CONFIGURATION, bytes([self._configuration]))
@@ -124,7 +129,7 @@ class Nano(WiredSpectrometer):
         scan, last = parse_scan(self._exchange.download(frames.LAST_SCAN)), self._last
         self._last = scan
         if last and (scan.number == last.number or (self.has_noise and np.array_equal(scan.counts, last.counts))):
-            raise LineError("it repeated an earlier scan")
+            raise LineError(_("it repeated an earlier scan"))
         require_unsaturated(scan.axis_nm, scan.counts >= FULL_SCALE_COUNTS)
         return scan
 
@@ -139,7 +144,7 @@ class Nano(WiredSpectrometer):
             expected_s = self._expected_s() if expected_s is None else expected_s
             elapsed_s = time.monotonic() - started
             if elapsed_s > expected_s + SCAN_MARGIN_TIMEOUTS * self.link.timeout_s:
-                raise LineError(f"a scan did not end within {elapsed_s:.0f} s")
+                raise LineError(_("a scan did not end within {elapsed_s:.0f} s", elapsed_s=elapsed_s))
             advance(elapsed_s / max(expected_s, POLL_S))
             self.link.pause(POLL_S if expected_s - elapsed_s > 2 * POLL_S else LAST_POLLS_S)
 
@@ -150,7 +155,13 @@ class Nano(WiredSpectrometer):
         if errors & frames.SCAN_FAILED and scan_code & frames.LAMP_FAILED:
             require_enough_light(0)
         if errors & ~HARMLESS_ERRORS:
-            raise LineError(f"it reports the errors {errors:#05x}, with scan code {scan_code:#04x}")
+            raise LineError(
+                _(
+                    "it reports the errors {errors:#05x}, with scan code {scan_code:#04x}",
+                    errors=errors,
+                    scan_code=scan_code,
+                )
+            )
 
     def _stored_scan(self, kind: bytes) -> Scan | None:
         file = self._exchange.download(kind, is_optional=True)
@@ -161,7 +172,7 @@ class Nano(WiredSpectrometer):
     def _reading(self, scan: Scan) -> Reading:
         if not np.array_equal(scan.axis_nm, self._axis_nm):
             raise InstrumentError(
-                "The Nano's configuration has changed since the reference began. Take the white reference again."
+                _("The Nano's configuration has changed since the reference began. Take the white reference again.")
             )
         light = (scan.counts - scan.dark) / scan.gain
         return Reading(scan.counts, light, light.max() / USUAL_WHITE_LIGHT)
@@ -170,5 +181,7 @@ class Nano(WiredSpectrometer):
 def _port_name(typed: str) -> str:
     port = typed.strip().removeprefix("//")
     if not port or "://" in port.removeprefix("socket://"):
-        raise HerbscanError(f"nano:{typed} names no serial port. Give one, as in nano:COM3 or nano:/dev/ttyUSB0.")
+        raise HerbscanError(
+            _("nano:{typed} names no serial port. Give one, as in nano:COM3 or nano:/dev/ttyUSB0.", typed=typed)
+        )
     return port

@@ -8,6 +8,7 @@ import numpy as np
 
 from herbscan.drivers.link import LineError
 from herbscan.drivers.spectrometer import InstrumentError
+from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 
 FILE_BYTES = 3822
@@ -52,7 +53,7 @@ def wavelengths_nm(coefficients: tuple[float, ...], section: Section) -> Floats:
             spread = np.sqrt(c1**2 - 4 * c2 * (c0 - nm)) * np.array([1, -1])
             roots = (spread - c1) / (2 * c2) if c2 else np.array([(nm - c0) / c1])
             if not (columns := roots[(roots >= 0) & (roots <= LAST_COLUMN)]).size:
-                raise LineError(f"its wavelength calibration does not reach {nm} nm")
+                raise LineError(_("its wavelength calibration does not reach {nm} nm", nm=nm))
             ends.append(columns[0])
     steps = np.arange(section.points) * (ends[1] - ends[0]) / max(section.points - 1, 1)
     columns = np.floor(ends[0] + steps) - (0.5 if section.width % 2 == 0 else 0)
@@ -63,34 +64,38 @@ def wavelengths_nm(coefficients: tuple[float, ...], section: Section) -> Floats:
 def parse_scan(file: bytes) -> Scan:
     length = int.from_bytes(file[4:8], "little")
     if not file.startswith(MAGIC) or length not in OFFSETS or len(file) < OFFSETS[length][2] + 4 * READING_SLOTS:
-        raise LineError("its scan file is of an unknown form")
+        raise LineError(_("its scan file is of an unknown form"))
     header_at, configuration_at, readings_at = OFFSETS[length]
-    version, *_, number, _, _, _, c0, c1, c2, _, in_use, first_dark, period, gain = HEADER.unpack_from(file, header_at)
+    version, *__, number, __, __, __, c0, c1, c2, __, in_use, first_dark, period, gain = HEADER.unpack_from(
+        file, header_at
+    )
     if version != 1 or not first_dark < min(period, in_use) or in_use > READING_SLOTS:
-        raise LineError("its scan file has an impossible header")
+        raise LineError(_("its scan file has an impossible header"))
     if gain not in GAINS:
-        raise LineError("it marked its scan as failed")
+        raise LineError(_("it marked its scan as failed"))
     sections = _sections(file, configuration_at, is_plain=length == PLAIN_LENGTH)
     if any(section.kind != COLUMN for section in sections):
         raise InstrumentError(
-            "The Nano is set to a Hadamard scan, which herbscan does not decode. "
-            "Choose a Column configuration: on a new unit, add ?configuration=0 to the URL."
+            _(
+                "The Nano is set to a Hadamard scan, which herbscan does not decode. Choose a Column "
+                "configuration: on a new unit, add ?configuration=0 to the URL."
+            )
         )
     readings = np.frombuffer(file, "<i4", in_use, readings_at).astype(np.float64)
     is_dark = np.arange(in_use) % period == first_dark
     points = sum(section.points for section in sections)
     if not 2 <= points <= np.count_nonzero(~is_dark):
-        raise LineError("its scan file has fewer readings than points")
+        raise LineError(_("its scan file has fewer readings than points"))
     axis_nm = np.concatenate([wavelengths_nm((c0, c1, c2), section) for section in sections])
     if not np.isfinite(axis_nm).all():
-        raise LineError("its wavelength calibration is damaged")
+        raise LineError(_("its wavelength calibration is damaged"))
     axis_nm, kept = np.unique(axis_nm, return_index=True)  # neighbouring sections share an end
     return Scan(number, gain, axis_nm, readings[~is_dark][kept], float(np.trunc(readings[is_dark].mean())))
 
 
 def _sections(file: bytes, configuration_at: int, *, is_plain: bool) -> list[Section]:
     if is_plain:
-        start_nm, end_nm, width, points, _ = PLAIN_RANGE.unpack_from(file, configuration_at + AFTER_NAME)
+        start_nm, end_nm, width, points, __ = PLAIN_RANGE.unpack_from(file, configuration_at + AFTER_NAME)
         return [Section(file[configuration_at], width, start_nm, end_nm, points)]
     in_use = min(file[configuration_at + AFTER_NAME + 2], SECTION_SLOTS)
     return [Section(*SECTION.unpack_from(file, SECTIONS_OFFSET + slot * SECTION.size)[:5]) for slot in range(in_use)]

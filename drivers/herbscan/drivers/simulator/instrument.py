@@ -16,6 +16,7 @@ from herbscan.drivers.simulator.standards import FIXED_TARGETS
 from herbscan.drivers.simulator.study import ORIGINS, SHARES
 from herbscan.drivers.simulator.targets import Target
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra
 
 FRAME_S = 1 / 30
@@ -91,7 +92,7 @@ class Simulator:
     def white_reference(self) -> Spectra:
         self._pause()
         if self._dark is None:
-            raise InstrumentError("There is no dark reading yet. Take the dark, then the white reference.")
+            raise InstrumentError(_("There is no dark reading yet. Take the dark, then the white reference."))
         self._white = None  # a refused reference must not leave an older one in use
         self.optics.condition.lamp_aged_k = 0.0
         first, white = self._read(self.tile), self._read(self.tile)
@@ -110,14 +111,19 @@ class Simulator:
     def scan(self, progress: Progress) -> Spectra:
         self._aborted.clear()
         if self._dark is None or self._white is None:
-            raise InstrumentError("There is no white reference yet. Take the dark and the white reference, then scan.")
+            raise InstrumentError(
+                _("There is no white reference yet. Take the dark and the white reference, then scan.")
+            )
         options, visit = self._options, self._visits[self._sample_id]
         # Mishaps strike a sample's second pack once, so that doing what the message says is a cure.
         mishap = options.fault if (visit, self._packs_done) == (1, 1) else Fault.NONE
         if mishap == Fault.DISCONNECT:
             self._visits[self._sample_id] += 1
             raise InstrumentError(
-                "The instrument stopped answering during scan 2. Check its cable and power, then scan the sample again."
+                _(
+                    "The instrument stopped answering during scan 2. Check its cable and power, then scan "
+                    "the sample again."
+                )
             )
         self.optics.rng = rng = _generator(options.seed, "pack", visit, self._packs_done, self._sample_id)
         covered = ODD_PACK_COVERS if mishap == Fault.ODD_PACK else 1.0

@@ -6,6 +6,7 @@ from typing import Self
 
 from herbscan.drivers.simulator.study import ORIGINS
 from herbscan.drivers.url_options import UrlOptions
+from herbscan.models.language import _
 
 MAX_SEED = 2**32 - 1
 MAX_SCAN_S = 600
@@ -49,7 +50,7 @@ class Options:
 
     @classmethod
     def parse(cls, query: str) -> Self:
-        given = UrlOptions("The simulator", query.lstrip("/?"), [field.name for field in fields(cls)])
+        given = UrlOptions(_("The simulator"), query.lstrip("/?"), [field.name for field in fields(cls)])
         return cls(
             origin=given.choice("origin", ORIGINS, "") or None,
             seed=given.number("seed", 0, 0, MAX_SEED),

@@ -12,6 +12,7 @@ from herbscan.drivers.simulator.study import BATCHES, CONTENTS, ORIGINS
 from herbscan.drivers.simulator.targets import pack, white_tile
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra
 from herbscan.models.whole_file import whole_file
 
@@ -73,7 +74,9 @@ def write_table(
 
 def _blocks(samples: int, seed: int) -> Iterator[SimulatedTable]:
     if not 1 <= samples <= MAX_SAMPLES:
-        raise HerbscanError(f"Cannot simulate {samples:,} samples. Ask for 1 to {MAX_SAMPLES:,}.")
+        raise HerbscanError(
+            _("Cannot simulate {samples:,} samples. Ask for 1 to {most:,}.", samples=samples, most=MAX_SAMPLES)
+        )
     rng = np.random.default_rng(seed)
     optics = Optics(rng)
     all_origins = rng.permutation(np.repeat(list(ORIGINS), _batches_per_origin(samples))).tolist()
@@ -82,8 +85,8 @@ def _blocks(samples: int, seed: int) -> Iterator[SimulatedTable]:
         powders, count = gastrodia(origins, rng), len(origins)
         hplc = powders.contents_mg_g * rng.normal(1, HPLC_RELATIVE_SD, (count, len(CONTENTS)))
         yield SimulatedTable(
-            ids=[f"SIM{seed}-{start + number + 1:05d}" for number in range(count) for _ in range(PACKS)],
-            origins=[origin for origin in origins for _ in range(PACKS)],
+            ids=[f"SIM{seed}-{start + number + 1:05d}" for number in range(count) for __ in range(PACKS)],
+            origins=[origin for origin in origins for __ in range(PACKS)],
             contents=hplc.round(CONTENT_DECIMALS).repeat(PACKS, axis=0),
             spectra=_triplicates(powders, optics),
         )
@@ -94,7 +97,7 @@ def _triplicates(powders: Powders, optics: Optics) -> Spectra:
     count = len(powders.fractions)
     dark = optics.read_dark(count)
     white = optics.read(lambda axis_nm: np.tile(white_tile(axis_nm), (count, 1)))
-    packs = [absorbance(optics.read(pack(powders, optics.rng)), white, dark) for _ in range(PACKS)]
+    packs = [absorbance(optics.read(pack(powders, optics.rng)), white, dark) for __ in range(PACKS)]
     values = np.stack(packs, axis=1).reshape(count * PACKS, -1).round(ABSORBANCE_DECIMALS)
     return Spectra(optics.axis_nm, values, AxisUnit.NM, Signal.ABSORBANCE, Source.SIMULATOR)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from herbscan.drivers.files.vendors.content import Content, Scan, as_written
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Signal
 
 HEADER_BYTES = 484
@@ -28,7 +29,7 @@ def is_asd(head: bytes) -> bool:
 def read(content: Content) -> Iterator[Scan]:
     data_type, first_nm, step_nm, value_format, points = content.unpack("<B4xffB4xH", 186)
     if (kind := _VALUE_KINDS.get(value_format)) is None:
-        raise content.damaged(f"{value_format} is no known format of values")
+        raise content.damaged(_("{value_format} is no known format of values", value_format=value_format))
     axis = as_written(first_nm) + as_written(step_nm) * np.arange(content.require_points(points), dtype=np.float64)
     values = content.array(kind, HEADER_BYTES, points)
     signal = _FIRST_VERSION_SIGNALS.get(data_type, Signal.UNSTATED)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from herbscan.drivers.files.cells import Notation
 from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, require_size, short_name
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, with_english
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal, Source, Spectra
 
 NM_PER_MICROMETRE = 1000
@@ -38,18 +39,28 @@ class Content:
     warnings: list[str] = field(default_factory=list)
 
     def damaged(self, detail: str) -> FileError:
-        return FileError(self.path, f"it is cut off or damaged: {detail}. Copy or export it again.")
+        return FileError(self.path, _("it is cut off or damaged: {detail}. Copy or export it again.", detail=detail))
 
     def require(self, offset: int, length: int) -> None:
         if offset < 0 or length < 0 or offset + length > len(self.data):
-            raise self.damaged(f"its header calls for {offset + length:,} bytes, and it has {len(self.data):,}")
+            raise self.damaged(
+                _(
+                    "its header calls for {needed:,} bytes, and it has {count:,}",
+                    needed=offset + length,
+                    count=len(self.data),
+                )
+            )
 
     def require_points(self, points: float) -> int:
         if not 0 < points <= MAX_POINTS:
             raise FileError(
                 self.path,
-                f"it declares spectra of {points:,.0f} points; the limit is {MAX_POINTS:,}. "
-                "Export it again, at a coarser step if need be.",
+                _(
+                    "it declares spectra of {points:,.0f} points; the limit is {limit:,}. Export it again, "
+                    "at a coarser step if need be.",
+                    points=points,
+                    limit=MAX_POINTS,
+                ),
             )
         return int(points)
 
@@ -86,23 +97,27 @@ def scan_files(content: Content, scans: Iterable[Scan]) -> list[ScanFile]:
             size_bytes += scan.values.nbytes
             require_size(content.path, size_bytes)
     if not found:
-        raise FileError(content.path, "it holds no spectrum of a sample. Export it again with the samples' spectra.")
+        raise FileError(content.path, _("it holds no spectrum of a sample. Export it again with the samples' spectra."))
     if len(found) > 1:  # nameless scans may be of different samples, so they must not be averaged
         name = short_name(content.path)
         found = [replace(one, name=f"{name}-{n}") if one.name is None else one for n, one in enumerate(found, 1)]
     files: list[ScanFile] = []
     first = 1
-    for _, run in groupby(found, lambda scan: (scan.axis.tobytes(), scan.unit, scan.signal)):
+    for __, run in groupby(found, lambda scan: (scan.axis.tobytes(), scan.unit, scan.signal)):
         files.append(_scan_file(content, list(run), first))
         first += len(files[-1].ids)
     return files
+
+
+def _gap(place: Place, position: float) -> str:
+    return with_english(lambda: _("{place} has no number at {position:g}", place=place, position=position))
 
 
 def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
     axis, notation = scans[0].axis, Notation()
     places = [Place(content.path, first + row, "spectrum", notation) for row in range(len(scans))]
     if not np.isfinite(axis).all():
-        raise content.damaged("its axis holds no numbers")
+        raise content.damaged(_("its axis holds no numbers"))
     try:
         blank = Spectra(axis, np.empty((0, len(axis))), scans[0].unit, scans[0].signal, Source.INSTRUMENT)
     except HerbscanError as error:
@@ -114,7 +129,7 @@ def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
         sound = np.isfinite(values)
         values[~sound] = np.nan
         return values, {
-            position: f"{places[rows[position]]} has no number at {axis[sound[position].argmin()]:g}"
+            position: _gap(places[rows[position]], axis[sound[position].argmin()])
             for position in np.flatnonzero(~sound.all(axis=1)).tolist()
         }
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.vendors.content import Content, Scan, as_written
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal
 
 ISI_HEADER_BYTES = 896
@@ -40,9 +41,16 @@ def read_isi(content: Content) -> Iterator[Scan]:
     records, record_bytes = live + deleted, ISI_RECORD_HEADER_BYTES + _padded_bytes(points) + 4 * CONSTITUENTS
     end = ISI_HEADER_BYTES + records * record_bytes
     if len(content.data) == end and records:
-        content.warnings.append(f"{content.path.name} lacks its closing index; its spectra are complete.")
+        content.warnings.append(_("{name} lacks its closing index; its spectra are complete.", name=content.path.name))
     elif len(content.data) != (size := end + records * ISI_INDEX_ENTRY_BYTES):
-        raise content.damaged(f"its {records:,} spectra take {size:,} bytes, and it has {len(content.data):,}")
+        raise content.damaged(
+            _(
+                "its {records:,} spectra take {size:,} bytes, and it has {count:,}",
+                records=records,
+                size=size,
+                count=len(content.data),
+            )
+        )
     axis = _isi_axis(content, points)
     names = [content.text(384 + 16 * slot, 16) or f"constituent {slot + 1}" for slot in range(constituents)]
     names = [name if names.count(name) == 1 else f"{name} #{slot}" for slot, name in enumerate(names, 1)]
@@ -63,9 +71,9 @@ def _isi_axis(content: Content, points: int) -> Floats:
     segments, *counts = content.unpack(f"<{1 + SEGMENTS}H", 160)
     spacing, *numbers = content.unpack(f"<H{2 * SEGMENTS}f", 202)
     if spacing != EVEN_STEPS:
-        raise FileError(content.path, "it is from a filter instrument or has uneven steps. Export it as text.")
+        raise FileError(content.path, _("it is from a filter instrument or has uneven steps. Export it as text."))
     if sum(counts[:segments]) != content.require_points(points):
-        raise content.damaged(f"its wavelength segments do not add up to its {points:,} points")
+        raise content.damaged(_("its wavelength segments do not add up to its {points:,} points", points=points))
     firsts_nm, steps_nm = map(as_written, numbers[:SEGMENTS]), map(as_written, numbers[SEGMENTS:])
     used = zip(counts[:segments], firsts_nm, steps_nm, strict=False)  # later slots hold stale copies
     return np.concatenate([first + step * np.arange(count) for count, first, step in used])
@@ -75,11 +83,11 @@ def read_da(content: Content) -> Iterator[Scan]:
     limits = points, first_nm, end_nm = content.unpack("<3H", 14)
     record_bytes = DA_HEADER_BYTES + _padded_bytes(points)
     if len(content.data) % record_bytes:
-        raise content.damaged(f"it ends inside spectrum {len(content.data) // record_bytes + 1:,}")
+        raise content.damaged(_("it ends inside spectrum {number:,}", number=len(content.data) // record_bytes + 1))
     axis = np.linspace(first_nm, end_nm, content.require_points(points), endpoint=False)
     for number, start in enumerate(range(0, len(content.data), record_bytes), 1):
         if content.unpack("<3H", start + 14) != limits:
-            raise content.damaged(f"spectrum {number:,} has other wavelengths than the first")
+            raise content.damaged(_("spectrum {number:,} has other wavelengths than the first", number=number))
         day, month, year, hour, minute, second = content.unpack("<6H", start + 64)
         columns = {"scanned_at": f"{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"} if year else {}
         values = content.array("<f4", start + DA_HEADER_BYTES, points)

@@ -13,6 +13,7 @@ from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.sheet import encoding_of
 from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
 from herbscan.drivers.files.vendors.jcamp_numbers import ordinates, plain_numbers
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal
 
 COLUMNS_LABEL = "$HERBSCANCOLUMNS"
@@ -37,13 +38,13 @@ def is_jcamp(head: bytes) -> bool:
 def read(content: Content) -> Iterator[Scan]:
     blocks = _blocks(content)
     if any("NTUPLES" in block for block in blocks):
-        raise FileError(content.path, "it is JCAMP-DX in NTUPLES form. Export it as XYDATA, one block a spectrum.")
+        raise FileError(content.path, _("it is JCAMP-DX in NTUPLES form. Export it as XYDATA, one block a spectrum."))
     for block in _samples(list(filter(_has_table, blocks))):
         title = block.get("TITLE", "")
         try:
             axis, values = _points(content, block)
         except ValueError as error:
-            raise content.damaged(f"in the block {quoted(title)}, {error}") from error
+            raise content.damaged(_("in the block {title}, {fault}", title=quoted(title), fault=error)) from error
         units = block.get("XUNITS", "").lower()
         unit = stated_unit([units, "raman" if "raman" in block.get("DATATYPE", "").lower() else ""])
         if units.startswith("microm"):
@@ -83,8 +84,10 @@ def _blocks(content: Content) -> list[Block]:
         is_link = "BLOCKS" in last or last.get("DATATYPE", "").upper() == "LINK"
         can_be_counted = "NPOINTS" in last and _has_table(last) and parts[-1].endswith("\n")
         if not (is_link or can_be_counted):
-            raise content.damaged(f"the block {quoted(last['TITLE'])} has no end")
-        content.warnings.append(f"{content.path.name} lacks its closing ##END, so spectra may be missing from its end.")
+            raise content.damaged(_("the block {title} has no end", title=quoted(last["TITLE"])))
+        content.warnings.append(
+            _("{name} lacks its closing ##END, so spectra may be missing from its end.", name=content.path.name)
+        )
     return blocks
 
 
@@ -95,10 +98,10 @@ def _has_table(block: Block) -> bool:
 def _points(content: Content, block: Block) -> tuple[Floats, Floats]:
     def number(label: str, default: str = "") -> float:
         if not (text := block.get(label) or default):
-            raise ValueError(f"##{label} is missing")
+            raise ValueError(_("##{label} is missing", label=label))
         return float(text.split()[0].replace(",", "."))
 
-    form, _, table = (block.get("XYDATA") or block.get("XYPOINTS", "")).partition("\n")
+    form, __, table = (block.get("XYDATA") or block.get("XYPOINTS", "")).partition("\n")
     limits = "".join(block.get(label, "") for label in ("FIRSTX", "LASTX", "FIRSTY", "XFACTOR", "YFACTOR"))
     if "." not in table and (re.search(r"\d,\d", limits) or re.match(r"\s*-?\d+,\d+,\s+-?\d+,\d", table)):
         table = re.sub(r"(?<=\d),(?=\d)", ".", table)
@@ -110,7 +113,9 @@ def _points(content: Content, block: Block) -> tuple[Floats, Floats]:
         axis, values = pairs[::2] * number("XFACTOR", "1"), pairs[1::2]
         points = content.require_points(number("NPOINTS", str(len(axis))))
     if not len(axis) == len(values) == points:
-        raise ValueError(f"there are {len(values):,} values where ##NPOINTS says {points:,}")
+        raise ValueError(
+            _("there are {count:,} values where ##NPOINTS says {points:,}", count=len(values), points=points)
+        )
     return axis, values * number("YFACTOR", "1")
 
 

@@ -6,6 +6,8 @@ Whatever is wrong with them is a ValueError.
 import math
 import re
 
+from herbscan.models.language import _
+
 _PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\?")
 _NOT_PLAIN = re.compile(r"[^\d\s.,;+\-eE?]")
 # Among compressed numbers E and e are digits, so only a sign marks an exponent.
@@ -26,7 +28,7 @@ def plain_numbers(text: str) -> list[float]:
         return list(map(float, text.split()))
     except ValueError:  # commas between them, signs alone between them, or ? for a gap
         if stray := _NOT_PLAIN.search(text):
-            raise ValueError(f"{stray[0]!r} stands among its numbers") from None
+            raise ValueError(_("{stray!r} stands among its numbers", stray=stray[0])) from None
         return [math.nan if token == "?" else float(token) for token in _PLAIN.findall(text)]
 
 
@@ -52,7 +54,7 @@ def _expanded(lines: list[list[str]], points: int) -> list[float]:
                     difference = float(_DIFFERENCE[mark] + rest)
                 count = int(_DUPLICATE[mark] + rest) - 1 if mark in _DUPLICATE else 1
                 if not values or len(values) + count > points:
-                    raise ValueError(f"its values do not fit its {points:,} points")
+                    raise ValueError(_("its values do not fit its {points:,} points", points=points))
                 last = values[-1]
                 values += [last + (difference or 0) * step for step in range(1, count + 1)]
                 repeats_last = False
@@ -62,6 +64,6 @@ def _expanded(lines: list[list[str]], points: int) -> list[float]:
                 values.append(value)
             # Some programs close the table with a check value of zero.
             elif not math.isclose(value, values[-1], abs_tol=1e-6) and (value or len(values) < points):
-                raise ValueError(f"the check value after point {len(values):,} is wrong")
+                raise ValueError(_("the check value after point {number:,} is wrong", number=len(values)))
             difference, repeats_last = None, False
     return values

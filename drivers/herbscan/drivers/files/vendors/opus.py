@@ -7,6 +7,7 @@ import numpy as np
 
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Signal
 
 PARAMETER_HEAD_BYTES, REPORT_HEAD_BYTES = 8, 12
@@ -36,20 +37,20 @@ def read(content: Content) -> Iterator[Scan]:
         file = read_opus(str(content.path))
         scans = list(_scans(content, file)) if file else None
     except Exception as error:  # the library lets out whatever a damaged block happens to raise
-        raise content.damaged("its blocks cannot be made out") from error
+        raise content.damaged(_("its blocks cannot be made out")) from error
     if scans is None:
-        raise FileError(content.path, "an OPUS file cannot be read packed or from a pipe. Give the file itself.")
+        raise FileError(content.path, _("an OPUS file cannot be read packed or from a pipe. Give the file itself."))
     return iter(scans)
 
 
 def _require_whole_blocks(content: Content) -> None:
     """The library passes over a block that is cut off, and would then offer another in its place."""
-    directory, _, count = content.unpack("<3I", 12)
+    directory, __, count = content.unpack("<3I", 12)
     entries = content.array("<u4", directory, 3 * count).reshape(-1, 3).tolist()
-    for _, words, offset in entries:
+    for __, words, offset in entries:
         content.require(offset, 4 * words)
-    if sum(4 * words for _, words, _ in entries) > 2 * len(content.data):
-        raise content.damaged("its blocks overlap")
+    if sum(4 * words for __, words, __ in entries) > 2 * len(content.data):
+        raise content.damaged(_("its blocks overlap"))
     for kind, words, offset in entries:
         _require_forward_parameters(content, kind, offset, offset + 4 * words)
 
@@ -75,7 +76,7 @@ def _parameters(content: Content, offset: int, end: int) -> dict[bytes, int]:
     while offset + PARAMETER_HEAD_BYTES <= end and not content.data.startswith(b"END", offset):
         key, half_words = content.unpack("<3s3xh", offset)
         if half_words < 0:
-            raise content.damaged("a parameter has a negative length")
+            raise content.damaged(_("a parameter has a negative length"))
         offset += PARAMETER_HEAD_BYTES
         found[key.upper()] = int.from_bytes(content.data[offset : offset + 4], "little", signed=True)
         offset += 2 * half_words

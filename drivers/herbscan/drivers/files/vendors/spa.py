@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
+from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Signal
 
 HEADER_KEY, VALUES_KEY = 2, 3
@@ -33,14 +34,16 @@ def read(content: Content) -> Iterator[Scan]:
         if key in (HEADER_KEY, VALUES_KEY):
             blocks[key].append((offset, length))
     if len(blocks[HEADER_KEY]) != len(blocks[VALUES_KEY]):
-        raise content.damaged("its headers and its spectra do not pair up")
+        raise content.damaged(_("its headers and its spectra do not pair up"))
     title = content.text(30, 256) if len(blocks[HEADER_KEY]) == 1 else None
-    for (header, _), (offset, length) in zip(blocks[HEADER_KEY], blocks[VALUES_KEY], strict=True):
+    for (header, __), (offset, length) in zip(blocks[HEADER_KEY], blocks[VALUES_KEY], strict=True):
         points, x_code, y_code, first, last = content.unpack("<3I2f", header + 4)
         if x_code not in _UNITS:
-            raise FileError(content.path, "it holds an interferogram or a trace. Save the spectrum in OMNIC.")
+            raise FileError(content.path, _("it holds an interferogram or a trace. Save the spectrum in OMNIC."))
         if length != 4 * points:
-            raise content.damaged(f"its {points:,} points do not fit their {length:,} bytes")
+            raise content.damaged(
+                _("its {points:,} points do not fit their {length:,} bytes", points=points, length=length)
+            )
         axis = content.even_axis(first, last, points) * (NM_PER_MICROMETRE if x_code == MICROMETRES else 1)
         signal = _SIGNALS.get(y_code, Signal.UNSTATED)
         yield Scan(title, axis, content.array("<f4", offset, points), _UNITS[x_code], signal)

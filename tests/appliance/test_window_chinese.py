@@ -1,0 +1,98 @@
+"""A Chinese reader walks through the real window and meets no English."""
+
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QHeaderView, QTabBar, QWidget
+
+from herbscan.appliance.qt.check_page import CheckPage
+from herbscan.appliance.qt.dialogs import Dialog
+from herbscan.appliance.qt.files_page import FilesPage
+from herbscan.appliance.qt.instrument_page import InstrumentPage
+from herbscan.appliance.qt.limits_dialog import LimitsDialog
+from herbscan.appliance.qt.pages import PAGES
+from herbscan.appliance.qt.qualification_page import QualificationPage
+from herbscan.appliance.qt.translator import translate_qt
+from herbscan.models.language import set_language
+
+PROPERTIES = "text", "plainText", "title", "windowTitle", "placeholderText", "toolTip", "accessibleName", "suffix"
+NAMES = re.compile(r"<[^>]*>|`[^`]*`|\S*/\S*|herbscan simulator|ASD FieldSpec|NIRscan Nano|English|SIMULATED-\S+")
+ENGLISH = re.compile(r"[A-Za-z]{3,}[,.:;]? [a-z]{2,}|^\W*(?!HPLC|LIMS|JSON)[A-Z][A-Za-z]{3,}( [A-Za-z]+)*\W*$")
+
+
+def texts(root):
+    for widget in root, *root.findChildren(QWidget):
+        yield from (text for name in PROPERTIES if isinstance(text := widget.property(name), str))
+        if isinstance(widget, QTabBar):
+            yield from map(widget.tabText, range(widget.count()))
+        if isinstance(widget, QAbstractItemView | QComboBox) and (model := widget.model()):
+            for section in range(widget.count() if isinstance(widget, QHeaderView) else 0):
+                yield str(model.headerData(section, widget.orientation()) or "")
+            cells = model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, "", -1, Qt.MatchFlag.MatchContains)
+            for cell in cells:
+                while cell.isValid():
+                    yield str(cell.data() or "")
+                    cell = cell.siblingAtColumn(cell.column() + 1)
+
+
+def english_in(root):
+    return sorted({text for text in texts(root) if ENGLISH.search(NAMES.sub("", text))})
+
+
+@pytest.fixture
+def chinese(qapp, monkeypatch):
+    monkeypatch.setenv("HERBSCAN_LANGUAGE", "zh")
+    set_language("zh")
+    translate_qt()
+    yield
+    set_language("en")
+    translate_qt()
+
+
+def test_the_search_finds_english_where_there_is_some(open_window):
+    _, operator = open_window("sim:", None)
+    found = english_in(operator.turn_to(CheckPage))
+    assert {"BASELINE", "Time", "New baseline…", "Scan the sealed check sample once a day."} <= set(found)
+
+
+def test_no_page_has_english(chinese, open_window, qtbot):
+    window, operator = open_window("sim:", None)
+    operator.scan("S1")
+    for listing in PAGES:
+        operator.turn_to(listing.kind())
+        read = []
+        window.session.desk.run(list, read.append, read.append)  # the page's own reading is ahead in the queue
+        operator.until(read.__len__)
+    assert not (found := english_in(window)), "\n".join(found)
+
+
+def test_checks_and_their_dialogs_have_no_english(chinese, open_window, lab):
+    lab.change_limits({"practice_gates": "on", "warm_up_min": "0"})
+    window, operator = open_window("sim:", None)
+    qualification = operator.turn_to(QualificationPage)
+    operator.run_page()
+    operator.until(qualification.figures.topLevelItemCount)
+    check = operator.turn_to(CheckPage)
+    operator.run_page()
+    operator.until(check.table.topLevelItemCount)
+    instrument = operator.turn_to(InstrumentPage)
+    for opener in qualification.outside, check.new_baseline, instrument.service, instrument.limits:
+        opener.click()
+    limits = window.findChild(LimitsDialog)
+    limits.fields["warm_up_min"].setText("很快")
+    limits.accept()
+    assert limits.problem.text().startswith("“光源点亮后的预热时间")
+    assert limits.buttons.button(QDialogButtonBox.StandardButton.Cancel).text().startswith("取消")
+    assert len(window.findChildren(Dialog)) == 4
+    assert [text for page in (qualification, check, instrument) for text in english_in(page)] == []
+
+
+def test_a_refused_file_is_explained_in_chinese(chinese, open_window, tmp_path):
+    (path := tmp_path / "光谱.csv").write_text("sample_id,400,402\n")
+    _, operator = open_window("sim:", None)
+    page = operator.turn_to(FilesPage)
+    page.open([path])
+    operator.until(page.problems.toPlainText)
+    assert "光谱.csv" in page.problems.toPlainText()
+    assert english_in(page.problems) == []
