@@ -101,7 +101,8 @@ def crowned(margins: Floats, winners: Indices) -> Floats:
     """
     worst = (margins + np.diag(np.full(margins.shape[-1], np.inf))).min(axis=2)
     is_winner = winners[:, None] == np.arange(worst.shape[1])
-    return np.where(is_winner, worst.max(axis=1, keepdims=True) + CROWN_LEAD, worst)
+    scores: Floats = np.where(is_winner, worst.max(axis=1, keepdims=True) + CROWN_LEAD, worst)
+    return scores
 
 
 def with_absent(scores: Floats, columns: Indices) -> Floats:

@@ -18,6 +18,7 @@ from herbscan.training.commands.options import (
     ContentColumns,
     Exclude,
     Files,
+    Fuse,
     GroupColumn,
     OriginColumn,
     Preset,
@@ -54,10 +55,7 @@ def _neighbour_rule(spec: str) -> "NeighbourRule | None":
 def fit(
     files: Files,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="METHOD.hsm", help="The method file to write.")],
-    fuse: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Another instrument's table of the same samples, joined by ID. May repeat."),
-    ] = None,
+    fuse: Fuse = None,
     reference: Reference = None,
     origin: OriginColumn = None,
     content: ContentColumns = None,
@@ -90,13 +88,7 @@ def fit(
     require_outputs((output, report), (*files, *(fuse or ()), reference, config, exclude))
     neighbours = _neighbour_rule(domain) if domain else None
     settings = load_config(files, preset, config, origin, content, group)
-    study = load_study(files, reference, options, settings, exclude)
-    if fuse:
-        from herbscan.training.fusion import fuse_study
-
-        n_told, study = len(study.notes), fuse_study(study, files[0], fuse, options, settings)
-        for note in study.notes[n_told:]:
-            warn(note)
+    study = load_study(files, reference, options, settings, exclude, fuse)
     way, origin_way = find_recipe(recipe), find_recipe(origin_recipe or recipe)
     if study.data.n_contents and FAMILIES[way.family].for_contents:
         warn(

@@ -25,7 +25,8 @@ class Nearest:
     @property
     def _offsets(self) -> Floats:
         n_rows, n_columns = self.anchors.points.shape
-        return n_columns * (LEAST_SQUARE + TIE_BREAK * np.arange(n_rows, dtype=float))
+        offsets: Floats = n_columns * (LEAST_SQUARE + TIE_BREAK * np.arange(n_rows))
+        return offsets
 
     def find(self, x: Floats) -> tuple[Floats, Indices]:
         """The distances to each row's k nearest anchors, and which those are."""

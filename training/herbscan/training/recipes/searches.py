@@ -72,7 +72,8 @@ SEARCHES: dict[str, Callable[[Loss, Space, Job], Setting]] = {"grid": grid, "ga"
 def _spread_out(n_parameters: int, random: np.random.Generator) -> Floats:
     """A Latin hypercube, so that a small population starts in every part of each range."""
     strata = random.permuted(np.tile(np.arange(POPULATION), (n_parameters, 1)), axis=1).T
-    return (strata + random.random(strata.shape)) / POPULATION
+    points: Floats = (strata + random.random(strata.shape)) / POPULATION
+    return points
 
 
 class _Trials:

@@ -139,10 +139,10 @@ class _Target:
         return head if self.is_origin else self.rescaled(head)
 
     def rows(self, look: Look, most_rows: int) -> tuple[Chain, Rows]:
-        spectra, sample_of_row = (each[self.numbers[:most_rows]] for each in self.data.training_rows())
-        x = apply_chain(look.chain, spectra)
-        scaling = unit_scaling(x, look.power)
-        return (*look.chain, scaling), Rows(as_stored(scaling.apply(x)), self.data.groups[sample_of_row], self.seed)
+        (spectra, sample_of_row), used = self.data.training_rows(), self.numbers[:most_rows]
+        x = apply_chain(look.chain, spectra[used])
+        scaling, groups = unit_scaling(x, look.power), self.data.groups[sample_of_row[used]]
+        return (*look.chain, scaling), Rows(as_stored(scaling.apply(x)), groups, self.seed)
 
     def trial(self, look: Look) -> _Trial:
         most_rows = most_search_rows(self.data)
