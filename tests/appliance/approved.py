@@ -10,7 +10,7 @@ from herbscan.models.method_file import load_method
 def approve_method(lab, path):
     method_file = load_method(path)
     if not may_use(lab, method_file):
-        with lab.database.transaction(writes=True, on_behalf_of="qa") as connection:
+        with lab.database.transaction(writes=True, unattended=True) as connection:
             add_once(connection, methods, method_file.sha256, content=method_file.content)
             who = {"author": "qa", "author_name": "Test QA", "reason": ""}
             add(connection, method_steps, method_sha256=method_file.sha256, stage=Stage.APPROVED, **who, **stamp())

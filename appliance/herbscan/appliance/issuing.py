@@ -98,10 +98,11 @@ def of_lot(lab: Lab, lot: str) -> Subject:
     with lab.database.transaction() as connection:
         found = lab.reader.of_lot(connection, lot) if lot else []
     if not found:
-        raise NothingToReportError(_("No result belongs to the lot {lot}. Check its spelling, capitals too.", lot=lot))
-    result_ids = dict.fromkeys(map(_standing_for, [result for result in found if not result.simulated] or found))
+        raise NothingToReportError(_("No result belongs to the lot {lot}. Check its spelling.", lot=lot))
+    found = [result for result in found if not result.simulated] or found
+    result_ids = dict.fromkeys(map(_standing_for, found))
     _require_size(len(result_ids))
-    return Subject(Scope.LOT, lot, lab.results_by_id(result_ids))
+    return Subject(Scope.LOT, found[0].lot, lab.results_by_id(result_ids))
 
 
 def current(lab: Lab, subject: Subject, language: Edition) -> Issued | None:

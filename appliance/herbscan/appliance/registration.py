@@ -21,7 +21,7 @@ class Known(NamedTuple):
     has_answer: bool = True
 
     def text(self) -> str:
-        return _("Scanned before, last on {time}.", time=self.last_time) if self.attempts else ""
+        return _("Last scanned {time}", time=self.last_time) if self.attempts else ""
 
 
 def look_up(bench: Bench, sample_id: str, set_name: str = "") -> Known:

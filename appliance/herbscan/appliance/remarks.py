@@ -46,7 +46,6 @@ def marks(result: Result) -> list[str]:
         _("DRAFT"): result.draft,
         _("SIGNED"): result.signed,
         _("ON HOLD"): result.held,
-        _("DOES NOT COUNT"): is_set_aside(result),
         _("CHECKS PENDING"): any(finding.state == State.PENDING for finding in result.gates),
         _("CHECK OVERRIDDEN"): state == State.OVERRIDDEN,
     }
@@ -55,6 +54,12 @@ def marks(result: Result) -> list[str]:
 
 def is_set_aside(result: Result) -> bool:
     return result.counted_id not in (None, result.id)
+
+
+def answer_text(result: Result) -> str:
+    if is_set_aside(result) and result.outcome.is_valid:
+        return _("{outcome} (not counted)", outcome=result.outcome.label)
+    return result.outcome.label
 
 
 def deed(review: Review) -> str:

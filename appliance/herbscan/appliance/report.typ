@@ -98,7 +98,7 @@
     ..r.facts.map(((name, fact)) => (name, breakable(fact))),
   )
 
-  headline(r.outcome, r.headline, r.explanation)
+  headline(if r.is_set_aside { "invalid" } else { r.outcome }, r.headline, r.explanation)
   if r.cautions != "" { block(above: 6pt, text(8.5pt, caution, breakable(r.cautions))) }
 
   if r.origin != "" or r.declared != "" {

@@ -66,6 +66,7 @@ class Summary:
     contents: tuple[ContentLine, ...] = ()
     notes: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # about the scans, and shown more plainly than notes
+    is_set_aside: bool = False  # another attempt counts, so this one must not look like the sample's answer
 
 
 def method_title(method: Method) -> str:
@@ -103,7 +104,14 @@ def summarise(result: Result) -> Summary:
         for odd, new in result.replaced.items()
     )
     cautions = *summary.cautions, *repacks, *remarks.cautions(result)
-    return replace(summary, declared=declared, agreement=result.agreement, cautions=cautions)
+    return replace(
+        summary,
+        headline=remarks.answer_text(result),
+        is_set_aside=remarks.is_set_aside(result),
+        declared=declared,
+        agreement=result.agreement,
+        cautions=cautions,
+    )
 
 
 def scans_text(result: Result) -> str:

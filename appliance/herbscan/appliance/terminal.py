@@ -13,7 +13,7 @@ from herbscan.appliance.checks.qualification import Qualification
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.remarks import attempt_lines, flags_text, marks, review_text
+from herbscan.appliance.remarks import answer_text, attempt_lines, flags_text, marks, review_text
 from herbscan.appliance.summary import domain_text, gate_lines, method_title, scans_text, summarise
 from herbscan.appliance.typed import FIELDS
 from herbscan.drivers.spectrometer import Identity
@@ -105,7 +105,7 @@ def print_results(results: Iterable[Result], nothing: str) -> None:
             result.sample_id,
             result.lot,
             result.supplier,
-            result.outcome.label,
+            answer_text(result),
             (result.answer and result.answer.origin) or "",
             flags_text(result),
             " ".join(marks(result)),

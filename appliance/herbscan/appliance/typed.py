@@ -67,6 +67,11 @@ def one_line(what: str, typed: str) -> str:
     return text
 
 
+def search_key(text: str) -> str:
+    """Without case, width, or what no database can hold."""
+    return unicodedata.normalize("NFKC", text.encode(errors="replace").decode().replace("\0", "?")).strip().casefold()
+
+
 def checked_sample_id(typed: str) -> str:
     if not typed.strip():
         raise HerbscanError(_("The sample ID is empty. Type it, or read its barcode."))

@@ -15,11 +15,11 @@ from sqlalchemy import Connection, Row, select
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.records import Action, Attempt, Result, Review
-from herbscan.appliance.lab.review_tables import details, reviews
+from herbscan.appliance.lab.review_tables import details, reviews, standings
 from herbscan.appliance.lab.rows import LARGEST_ID, time_of
 from herbscan.appliance.lab.schema import endings, methods, results, scans
 from herbscan.appliance.outcome import Outcome
-from herbscan.appliance.typed import Sample
+from herbscan.appliance.typed import Sample, search_key
 from herbscan.models.answer import Answer
 from herbscan.models.language import _
 from herbscan.models.method import Method
@@ -31,7 +31,7 @@ Key = TypeVar("Key")
 
 
 class Reader:
-    """Every call works inside the caller's transaction, and on the records alone."""
+    """Every call works inside the caller's transaction."""
 
     def __init__(self) -> None:
         self.methods: dict[str, Method] = {}
@@ -54,10 +54,12 @@ class Reader:
         return sorted(self._linked(connection, sample_ids, {}).values(), key=lambda result: result.id)
 
     def of_lot(self, connection: Connection, lot: str) -> list[Result]:
+        """Case and width aside, so that a lot's report cannot miss a sample whose lot was typed in small letters."""
         ever = select(details.c.result_id).where(details.c.lot == lot)
         amended = select(reviews.c.result_id).where(reviews.c.lot == lot)
-        found = self.by_id(connection, sorted(connection.scalars(ever.union(amended))))
-        return [result for result in found if result.lot == lot]
+        alike = select(standings.c.result_id).where(standings.c.lot == search_key(lot))
+        found = self.by_id(connection, sorted(connection.scalars(ever.union(amended, alike))))
+        return [result for result in found if search_key(result.lot) == search_key(lot)]
 
     def method(self, connection: Connection, sha256: str) -> Method:
         if sha256 not in self.methods:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -14,6 +13,7 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.review_tables import standings
 from herbscan.appliance.lab.schema import results
 from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.typed import search_key
 
 PAGE = 100
 PLACES_A_DAY = 10**10
@@ -63,7 +63,7 @@ def find(connection: Connection, search: Search, after: Result | None, limit: in
     conditions: list[ColumnElement[bool]] = []
     is_led = is_sorted = False  # one index leads; SQLite has no statistics to choose it by
     for name in "sample", "lot", "supplier":
-        if not (key := _key(getattr(search, name))):
+        if not (key := search_key(getattr(search, name))):
             continue
         column = standings.c[name]
         if _count(connection, column == key, 1):
@@ -131,9 +131,9 @@ def standing(result: Result) -> dict[str, Any]:
     return {
         "place": _place_of(result),
         "result_id": result.id,
-        "sample": _key(result.sample_id),
-        "lot": _key(result.lot),
-        "supplier": _key(result.supplier),
+        "sample": search_key(result.sample_id),
+        "lot": search_key(result.lot),
+        "supplier": search_key(result.supplier),
         "outcome": result.outcome.value,
         "simulated": result.simulated,
         "counts": result.counts,
@@ -147,10 +147,6 @@ def _write(connection: Connection, changed: Sequence[Result]) -> None:
     for some in batches(changed):
         connection.execute(standings.delete().where(standings.c.result_id.in_([result.id for result in some])))
         connection.execute(standings.insert(), [standing(result) for result in some])
-
-
-def _key(text: str) -> str:
-    return normalize("NFKC", text.encode(errors="replace").decode().replace("\0", "?")).strip().casefold()
 
 
 def _place(day: date, result_id: int) -> int:

@@ -14,7 +14,6 @@ from herbscan.appliance.qt.tables import Banner
 from herbscan.appliance.qt.theme import BAD, GOOD, MUTED, Card, NameLabel, label, plain_tip
 from herbscan.appliance.remarks import marks
 from herbscan.appliance.summary import Summary, basis_text, domain_text, gate_lines, method_title, summarise
-from herbscan.appliance.typed import FIELDS
 from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
 
@@ -90,8 +89,12 @@ class AnswerPanel(Card):
         )
         self.show_summary(result.sample_id, facts, summarise(result), result.method, gates)
         typed = result.sample.texts()
-        given = (f"{_(FIELDS[name])} {typed[name]}" for name in ("lot", "supplier", "moisture_percent") if typed[name])
-        self.details.setText("  ·  ".join([*marks(result), *given]))
+        given = [
+            result.lot,
+            result.supplier,
+            typed["moisture_percent"] and _("moisture {percent} %", percent=typed["moisture_percent"]),
+        ]
+        self.details.setText("  ·  ".join([*marks(result), *filter(None, given)]))
         self.details.setVisible(bool(self.details.text()))
         self.caption.setToolTip(plain_tip(f"{method_title(result.method)}  ·  {result.instrument_model}"))
         self.notes.setToolTip("".join(plain_tip("  ·  ".join(line)) for line in gate_lines(result.gates)))
@@ -99,7 +102,7 @@ class AnswerPanel(Card):
     def show_summary(self, title: str, facts: Sequence[str], summary: Summary, method: Method, note: str) -> None:
         self.title.setText(title)
         self.caption.setText("  ·  ".join(facts))
-        self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation)
+        self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation, is_muted=summary.is_set_aside)
         self.cautions.setText(sentences(*summary.cautions))
         self.cautions.setVisible(bool(summary.cautions))
         self._show_origins(summary)

@@ -11,7 +11,7 @@ from herbscan.appliance.qt.result_view import ResultView
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import Card, label
-from herbscan.appliance.remarks import flags_text
+from herbscan.appliance.remarks import answer_text, flags_text
 from herbscan.models.language import _, listed
 
 LIST_WIDTH = 376
@@ -55,4 +55,4 @@ def _cells(result: Result) -> list[str]:
     sample = "  ·  ".join(filter(None, [result.sample_id, result.lot]))
     when = "  ".join(filter(None, [minute_text(result.started_at), _("SIM") * result.simulated]))
     state = listed(filter(None, [_("signed") * result.signed, flags_text(result)]))
-    return [f"{sample}\n{when}", f"{result.outcome.label}\n{state or ' '}"]
+    return [f"{sample}\n{when}", f"{answer_text(result)}\n{state or ' '}"]

@@ -48,18 +48,16 @@ class ResultView(QWidget):
             SpectrumPanel(names_scans=False),
             Outline(_("Record")),
         )
-        self.answer, record, actions = AnswerPanel(self.bar), Card(""), Card("")
+        self.answer, record = AnswerPanel(self.bar), Card("")
         self.sign, self.amend = primary(button(_("Sign…"))), button(_("Amend…"))
         self.hold, self.count, self.hint = (
             button(_("Hold…")),
             button(_("Make it count…")),
-            label(role="note", wraps=True),
+            label(role="gate", wraps=True),
         )
         self._may_review = access.allows(Right.REVIEW)
         row = QHBoxLayout()
-        row.addWidget(self.hint, 1)
         for action, is_open in (
-            (self.count, self._may_review),
             (self.amend, True),
             (self.hold, access.allows(Right.HOLD)),
             (self.sign, self._may_review),
@@ -67,21 +65,19 @@ class ResultView(QWidget):
             row.addWidget(action)
             if not is_open:
                 action.hide()
-        actions.column.addLayout(row)
-        actions.column.setContentsMargins(14, 7, 14, 7)
-        record.column.addWidget(self.record)
-        for card in record, actions:
-            card.caption.hide()
+        record.caption.hide()
+        record.column.addWidget(self.record, 1)
+        record.column.addWidget(self.hint)
+        record.column.addWidget(self.count)
+        record.column.addLayout(row)
 
-        evidence, parts, whole = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        evidence.addWidget(self.spectrum, 2)
-        evidence.addWidget(record, 3)
-        parts.addWidget(self.answer, 5)
-        parts.addLayout(evidence, 4)
+        evidence, whole = QVBoxLayout(), QHBoxLayout(self)
+        evidence.addWidget(self.spectrum, 1)
+        evidence.addWidget(record, 2)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.setSpacing(GAP)
-        whole.addLayout(parts, 1)
-        whole.addWidget(actions)
+        whole.addWidget(self.answer, 5)
+        whole.addLayout(evidence, 4)
 
         self.sign.clicked.connect(self._sign)
         self.amend.clicked.connect(self._amend)
@@ -94,7 +90,7 @@ class ResultView(QWidget):
         self.answer.show_waiting(_("Answer"), _("No result chosen"), _("Choose one from the list."))
         self.spectrum.show_scans(None)
         self.record.show_sections({})
-        self.hint.clear()
+        self.hint.hide()
         self.count.hide()
         for action in self.sign, self.amend, self.hold:
             action.setEnabled(False)
@@ -119,6 +115,7 @@ class ResultView(QWidget):
         self.record.show_sections(_sections(opened))
         refusal = reviewing.why_not_sign(result, self._session.lab.access.user)
         self.hint.setText(review_text(result.signature) if result.signature else refusal * self._may_review)
+        self.hint.setVisible(bool(self.hint.text()))
         self.sign.setEnabled(not refusal)
         self.amend.setEnabled(True)
         self.hold.setEnabled(True)

@@ -42,7 +42,8 @@ class SpectrumPanel(Card):
         self.scans_shown = 0
         self._plot = plot = plain_plot()
         self._edges = pyqtgraph.PlotCurveItem(), pyqtgraph.PlotCurveItem()
-        plot.addItem(pyqtgraph.FillBetweenItem(*self._edges, brush=BAND))
+        self._normal = pyqtgraph.FillBetweenItem(*self._edges, brush=BAND)
+        plot.addItem(self._normal)
         self._curves: list[pyqtgraph.PlotCurveItem] = []
 
         legend = QHBoxLayout()
@@ -62,10 +63,9 @@ class SpectrumPanel(Card):
     def show_scans(self, method: Method | None, scans: Sequence[Spectra] = ()) -> None:
         """With no method there is no band, and scans are drawn on their own axis."""
         self._band.setVisible(method is not None)
+        self._normal.setVisible(method is not None)
         if method is None:
             self._method = None
-            for edge in self._edges:
-                edge.setData([], [])
             self._plot.enableAutoRange()
         elif method is not self._method:
             self._method, axis, normal = method, np.array(method.grid.axis), method.domain.normal

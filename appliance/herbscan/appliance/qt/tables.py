@@ -89,12 +89,14 @@ class Banner(QFrame):
         grid.addWidget(self.explanation, 1, 1)
         grid.setColumnStretch(1, 1)
 
-    def show_outcome(self, outcome: Outcome | None, headline: str, explanation: str) -> None:
-        colour, ground = (TONES[outcome], tint(TONES[outcome], 0.1).name()) if outcome else (MUTED, DESK)
+    def show_outcome(self, outcome: Outcome | None, headline: str, explanation: str, *, is_muted: bool = False) -> None:
+        colour, ground = (
+            (TONES[outcome], tint(TONES[outcome], 0.1).name()) if outcome and not is_muted else (MUTED, DESK)
+        )
         self.setStyleSheet(f"#verdict {{ background: {ground}; border-radius: 6px; }}")
-        self.headline.setStyleSheet(f"color: {colour}; font-size: 27px; font-weight: bold")
+        self.headline.setStyleSheet(f"color: {colour}; font-size: {20 if is_muted else 27}px; font-weight: bold")
         self.headline.setText(headline.upper() if outcome else headline)
         self.explanation.setText(explanation)
-        self._mark.setVisible(outcome is not None)
+        self._mark.setVisible(outcome is not None and not is_muted)
         if outcome:
             self._mark.setPixmap(mark(outcome, 52))

@@ -15,7 +15,7 @@ from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.session import MOST_TODAY, Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import ACCENT, INK, MUTED, Card, button
-from herbscan.appliance.remarks import is_set_aside
+from herbscan.appliance.remarks import answer_text
 from herbscan.appliance.typed import Sample
 from herbscan.models.language import _
 
@@ -131,7 +131,5 @@ def _cells(result: Result) -> list[str]:
     origin = (result.answer and result.answer.origin) or ""
     if result.agreement == Agreement.INCONSISTENT:
         origin += f" ≠ {result.declared_origin}"
-    answer = (
-        _("{outcome} (not counted)", outcome=result.outcome.label) if is_set_aside(result) else result.outcome.label
-    )
+    answer = answer_text(result)
     return [str(result.id), f"{result.started_at:%H:%M}", result.sample_id, answer, origin, _("SIM") * result.simulated]
