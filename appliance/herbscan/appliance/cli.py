@@ -6,8 +6,11 @@ from herbscan.appliance.commands.backup import backup, restore
 from herbscan.appliance.commands.check import check
 from herbscan.appliance.commands.collect import collect, sets
 from herbscan.appliance.commands.emulate import emulate
+from herbscan.appliance.commands.hplc import hplc
+from herbscan.appliance.commands.impact import impact
 from herbscan.appliance.commands.instrument import instrument
 from herbscan.appliance.commands.limits import limits
+from herbscan.appliance.commands.lims import lims
 from herbscan.appliance.commands.methods import methods
 from herbscan.appliance.commands.predict import predict
 from herbscan.appliance.commands.qualify import qualify
@@ -18,6 +21,7 @@ from herbscan.appliance.commands.results import queue, results, show
 from herbscan.appliance.commands.review import amend, count, hold, override, release, sign
 from herbscan.appliance.commands.scan import scan
 from herbscan.appliance.commands.simulate import simulate
+from herbscan.appliance.commands.suppliers import suppliers
 from herbscan.appliance.commands.trail import trail
 from herbscan.appliance.commands.users import users
 from herbscan.appliance.commands.verify import verify
@@ -54,6 +58,10 @@ app.command()(trail)
 app.command()(backup)
 app.command()(restore)
 app.add_typer(users, name="users")
+app.add_typer(hplc, name="hplc")
+app.command()(impact)
+app.command()(suppliers)
+app.add_typer(lims, name="lims")
 app.command()(predict)
 app.command()(read)
 app.command()(simulate)

@@ -1,0 +1,166 @@
+"""`herbscan hplc`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from herbscan.appliance.commands.loop_options import (
+    PracticeOption,
+    SinceOption,
+    TableOption,
+    first_day,
+    group,
+    print_table,
+)
+from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.drivers.files.options import DecimalMark, ReadOptions
+from herbscan.models.command import warn
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
+
+hplc = group("Send samples to HPLC, import their values, and watch for drift.")
+
+
+@hplc.command("list")
+def list_samples(
+    context: typer.Context,
+    output: TableOption = None,
+    since: SinceOption = None,
+    practice: PracticeOption = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the samples to send. With -o, write a sheet for the HPLC lab to fill in."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.hplc.sending import to_send, write_request
+    from herbscan.appliance.terminal import print_json
+
+    with opened_lab(context, lab) as records:
+        samples = to_send(records, day := first_day(since), simulated=practice).samples
+    if output:
+        write_request(samples, output)
+    if as_json:
+        print_json([sample.row() for sample in samples])
+        return
+    header, empty = (_("Sample ID"), _("Lot"), _("Time"), _("Why")), _("No sample since {day} waits for HPLC.", day=day)
+    print_table(header, [sample.cells() for sample in samples], empty, simulated=practice)
+
+
+@hplc.command("import")
+def import_values(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(metavar="SHEET", help="A CSV file or workbook with a row for each sample.")],
+    unit: Annotated[str | None, typer.Option(metavar="mg/g|%", help="Where the sheet does not give it.")] = None,
+    basis: Annotated[Literal["dried", "as-is"] | None, typer.Option(help="Where the sheet does not give it.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Store the values. Without it, they are only shown.")] = False,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why values on record are corrected.")] = "",
+    id_column: Annotated[str | None, typer.Option(metavar="COL", help="The column of sample IDs.")] = None,
+    decimal: Annotated[DecimalMark | None, typer.Option(help="The decimal mark, where 1,234 reads both ways.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Such as gb18030 or cp1252.")] = None,
+    practice: PracticeOption = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Preview a sheet of HPLC values and, with --yes, store them."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.hplc.preview import preview, store
+    from herbscan.appliance.terminal import print_json
+
+    options = ReadOptions(encoding=encoding, decimal=decimal, id_column=id_column)
+    with opened_lab(context, lab) as records:
+        own_basis = basis.replace("-", " ") if basis else None
+        seen = preview(records, path, simulated=practice, unit=unit, basis=own_basis, options=options)
+        for warning in seen.warnings:
+            warn(warning)
+        if not as_json:
+            print(*seen.columns, "", sep="\n")
+            header = _("Sample ID"), _("State"), _("HPLC verdict"), _("Values"), ""
+            print_table(header, [line.cells() for line in seen.lines], "", simulated=practice)
+            print("", seen.tally(), sep="\n", flush=True)
+        if seen.obstacles:
+            raise HerbscanError(sentences(*seen.obstacles, _("See --unit, --basis and --id-column.")))
+        stored = store(records, seen, reason) if yes else 0
+    if as_json:
+        print_json({"stored": stored, "simulated": practice, "rows": [line.row() for line in seen.lines]})
+    elif yes:
+        print(_("Samples with new HPLC values: {count}.", count=stored))
+    else:
+        print(_("Nothing is stored yet. Run it again with --yes."))
+
+
+@hplc.command()
+def lot(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="LOT")],
+    practice: PracticeOption = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what NIR and HPLC decide for a lot."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.hplc.assays import compared_header, lot_outcome, of_lot
+    from herbscan.appliance.terminal import print_json
+    from herbscan.appliance.typed import one_line
+
+    with opened_lab(context, lab) as records:
+        samples = of_lot(records, name := one_line(_("Lot"), name), simulated=practice)
+    if not samples:
+        raise HerbscanError(_("The lot {lot} has no results. Check its name, and --practice.", lot=name))
+    outcome = lot_outcome(samples)
+    if as_json:
+        print_json({"lot": name, "decision": outcome, "simulated": practice, "samples": [own.row() for own in samples]})
+    else:
+        print_table(compared_header(), [own.cells() for own in samples], "", simulated=practice)
+        print("", _("Lot {lot}: {outcome}", lot=name, outcome=outcome.label), sep="\n")
+
+
+@hplc.command()
+def chart(
+    context: typer.Context,
+    resolve: Annotated[str | None, typer.Option(metavar="CAUSE", help="Record the cause of the open alarm.")] = None,
+    number: Annotated[int | None, typer.Option("--chart", min=1, metavar="N", help="Only this chart.")] = None,
+    practice: PracticeOption = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Chart NIR against HPLC for each method and instrument."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.hplc import drift
+    from herbscan.appliance.terminal import print_json
+
+    with opened_lab(context, lab) as records:
+        every = dict(enumerate(drift.subjects(records, simulated=practice), 1))
+        charts = {own: drift.chart(records, subject) for own, subject in every.items() if number in (None, own)}
+        if resolve is not None:
+            alarmed = [own for own, found in charts.items() if found.needs_cause]
+            if len(alarmed) != 1:
+                raise HerbscanError(_("Charts with an open alarm: {count}. Name one with --chart.", count=len(alarmed)))
+            drift.record_cause(records, charts[alarmed[0]], resolve)
+            charts[alarmed[0]] = drift.chart(records, every[alarmed[0]])
+    if as_json:
+        print_json(
+            [
+                found.subject._asdict()
+                | {"chart": own, "state": found.state}
+                | {
+                    "contents": [
+                        asdict(track) | {"bias": track.bias and track.bias._asdict()} for track in found.tracks
+                    ]
+                }
+                for own, found in charts.items()
+            ]
+        )
+        return
+    for own, found in charts.items():
+        rows = [(track.name, *point.cells()) for track in found.tracks if track.raises_alarms for point in track.points]
+        print(f"{own}. {found.title}")
+        print_table((_("Content"), *drift.point_header()), rows, "", simulated=practice)
+        print("", found.headline.upper(), found.explanation(), "", sep="\n")
+    if not charts:
+        print(_("No HPLC values yet"))

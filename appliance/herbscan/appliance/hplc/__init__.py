@@ -1,0 +1,1 @@
+"""The loop through HPLC: samples out, values back, and the method watched against them."""

@@ -1,0 +1,332 @@
+"""What importing a sheet would do, row by row, before anything is stored."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from herbscan.appliance.hplc.assays import (
+    Amount,
+    Assay,
+    amounts_text,
+    assays_of,
+    basis_text,
+    limits_of,
+    verdict_of,
+    with_sums,
+)
+from herbscan.appliance.hplc.sheet import Heading, Sheet, bases_of_rows, read_sheet
+from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.loop_tables import assays
+from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.lab.review_tables import standings
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import methods, results
+from herbscan.appliance.lab.search import _key
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.typed import one_line
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions
+from herbscan.drivers.files.units import factor, is_unit
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, listed, sentences
+from herbscan.models.spectra import Source
+from herbscan.models.verdict import Verdict
+
+RECENT_IDS = 5000
+SUSPECT_RATIO = 4  # % for mg/g gives ten
+
+
+class Fate(StrEnum):
+    NEW = "new"
+    CORRECTED = "corrected"
+    SAME = "same"
+    BLANK = "blank"
+    UNMATCHED = "unmatched"
+    REFUSED = "refused"
+
+    @property
+    def label(self) -> str:
+        return {
+            Fate.NEW: _("New values"),
+            Fate.CORRECTED: _("Correction"),
+            Fate.SAME: _("Already on record"),
+            Fate.BLANK: _("No values"),
+            Fate.UNMATCHED: _("No such sample"),
+            Fate.REFUSED: _("Not usable"),
+        }[self]
+
+
+class Line(NamedTuple):
+    """`contents` are all that the sample will have, with earlier imports' and sums."""
+
+    sample_id: str
+    fate: Fate
+    note: str = ""
+    result: Result | None = None
+    contents: dict[str, Amount] | None = None
+    earlier: Assay | None = None
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return verdict_of(self.contents, limits_of(self.result)) if self.contents and self.result else None
+
+    def cells(self) -> tuple[str, ...]:
+        verdict = Outcome(self.verdict).label if self.verdict else "–"
+        return self.sample_id, self.fate.label, verdict, amounts_text(self.contents or {}), self.note
+
+    def row(self) -> dict[str, object]:
+        return {
+            "sample_id": self.sample_id,
+            "fate": self.fate.value,
+            "result_id": self.result.id if self.result else None,
+            "verdict": self.verdict,
+            "contents": {name: amount._asdict() for name, amount in (self.contents or {}).items()},
+        }
+
+
+@dataclass
+class Preview:
+    """Nothing can be stored while there are `obstacles`."""
+
+    source: str
+    source_sha256: str
+    lines: list[Line] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+
+    @property
+    def changes(self) -> list[Line]:
+        return [line for line in self.lines if line.fate in (Fate.NEW, Fate.CORRECTED)]
+
+    @property
+    def corrects(self) -> bool:
+        return any(line.fate == Fate.CORRECTED for line in self.lines)
+
+    def tally(self) -> str:
+        counts = {fate: sum(line.fate == fate for line in self.lines) for fate in Fate}
+        return "   ".join(_("{name}: {count}", name=fate.label, count=count) for fate, count in counts.items() if count)
+
+
+def preview(
+    lab: Lab,
+    path: Path,
+    *,
+    simulated: bool,
+    unit: str | None = None,
+    basis: str | None = None,
+    options: ReadOptions = AS_FOUND,
+) -> Preview:
+    """`unit` and `basis` say what the sheet does not. Neither is ever guessed."""
+    if unit and not is_unit(unit):
+        raise HerbscanError(_("{unit} is no unit of content. Give one such as mg/g or %.", unit=unit))
+    with lab.database.transaction() as connection:
+        known = [lab.reader.method(connection, own) for own in connection.scalars(select(methods.c.sha256)).all()]
+        recent = set(connection.scalars(select(results.c.sample_id).order_by(results.c.id.desc()).limit(RECENT_IDS)))
+    sheet = read_sheet(path, options, [content for method in known for content in method.product.contents], recent)
+    if sheet.table.source == Source.SIMULATOR and not simulated:
+        raise HerbscanError(_("{name} is marked as simulated. Import it as practice.", name=path.name))
+    with lab.database.transaction() as connection:
+        matched = _match(lab, connection, sheet.table.ids, simulated=simulated)
+        earlier = assays_of(connection, [own for own in matched.values() if isinstance(own, Result)])
+    found = Preview(path.name, hashlib.sha256(path.read_bytes()).hexdigest(), warnings=list(sheet.table.warnings))
+    by_method = defaultdict(dict[int, Result])
+    for own in matched.values():
+        if isinstance(own, Result):
+            by_method[own.method_sha256][own.id] = own
+    lines = {}
+    for group in by_method.values():
+        places = {result_id: place for place, result_id in enumerate(group)}
+        owners = [places.get(own.id) if isinstance(own, Result) else None for own in map(matched.get, sheet.table.ids)]
+        samples = list(group.values())
+        for result, given in zip(samples, _read(found, sheet, samples, owners, unit, basis), strict=True):
+            lines[result.id] = _line(result, given, earlier.get(result.id))
+    for typed, own in matched.items():
+        if not isinstance(own, Result):
+            found.lines.append(Line(typed, Fate.UNMATCHED, own))
+        elif line := lines.pop(own.id, None):
+            loosely = _("Written {typed} in the sheet.", typed=typed) if typed != own.sample_id else ""
+            found.lines.append(line._replace(note=sentences(line.note, loosely)))
+    if not by_method:
+        found.obstacles.append(_("No ID in the sheet is that of a scanned sample. Check the IDs and their column."))
+    for texts in found.columns, found.warnings, found.obstacles:
+        texts[:] = dict.fromkeys(texts)
+    return found
+
+
+def store(lab: Lab, seen: Preview, reason: str = "") -> int:
+    """All or none. Returns for how many samples."""
+    user, reason = lab.access.require(Right.IMPORT_HPLC), one_line(_("Reason"), reason)
+    if seen.obstacles:
+        raise HerbscanError(sentences(*seen.obstacles))
+    if seen.corrects and not reason:
+        raise HerbscanError(_("The sheet changes values that are on record. Give a reason; the old values stay."))
+    changes = {line.result.id: line for line in seen.changes if line.result}
+    with lab.database.transaction(writes=True) as connection:
+        current = lab.reader.required(connection, changes)
+        earlier = assays_of(connection, current)
+        for result in current:
+            line = changes[result.id]
+            if earlier.get(result.id) != line.earlier or not line.result or result.sample != line.result.sample:
+                raise HerbscanError(_("{sample} has changed meanwhile. Open the sheet again.", sample=line.sample_id))
+            add(
+                connection,
+                assays,
+                result_id=result.id,
+                sample_id=result.sample_id,
+                simulated=result.simulated,
+                method_sha256=result.method_sha256,
+                instrument_model=result.instrument_model,
+                instrument_serial=result.instrument_serial,
+                contents={name: amount._asdict() for name, amount in (line.contents or {}).items()},
+                basis=result.method.product.basis,
+                verdict=line.verdict,
+                source=seen.source.encode(errors="replace").decode(),
+                source_sha256=seen.source_sha256,
+                author=user.name if user else None,
+                reason=reason,
+                **stamp(),
+            )
+    return len(changes)
+
+
+def _match(lab: Lab, connection: Connection, typed_ids: Sequence[str], *, simulated: bool) -> dict[str, Result | str]:
+    """Each ID's attempt that counts, or else a hint. IDs match as typed or, with one candidate, apart from case."""
+    padded = {
+        typed: [typed.zfill(width) for width in range(len(typed) + 1, 9)] for typed in typed_ids if typed.isdigit()
+    }
+    keys = {_key(typed) for typed in typed_ids if typed.isprintable()}.union(*padded.values())
+    alike: dict[str, list[Result]] = defaultdict(list)
+    for some in batches(list(keys)):
+        query = select(standings.c.result_id).where(standings.c.sample.in_(some))
+        for result in lab.reader.by_id(connection, list(connection.scalars(query))):
+            if result.id == (result.counted_id or result.history[-1].id):
+                alike[_key(result.sample_id)].append(result)
+
+    def find(typed: str) -> Result | str:
+        own = [result for result in alike[_key(typed)] if result.simulated == simulated]
+        if len(found := [result for result in own if result.sample_id == typed] or own) == 1:
+            return found[0]
+        if found:
+            return _("It could be any of {ids}.", ids=listed(result.sample_id for result in found))
+        if alike[_key(typed)]:
+            return _("It is a real sample.") if simulated else _("It is a simulated sample.")
+        zeros = next((key for key in padded.get(typed, ()) if alike[key]), None)
+        return _("The lab has {sample}; a spreadsheet may have dropped the zeros.", sample=zeros) if zeros else ""
+
+    return {typed: find(typed) for typed in dict.fromkeys(typed_ids)}
+
+
+def _read(
+    found: Preview,
+    sheet: Sheet,
+    samples: list[Result],
+    owners: list[int | None],
+    unit: str | None,
+    basis: str | None,
+) -> Iterator[dict[str, Amount] | str]:
+    """For samples of one method: each one's amounts, or why it has none."""
+    product, ids = samples[0].method.product, [result.sample_id for result in samples]
+    columns = [column for content in product.contents if (column := sheet.column(content, owners, ids, unit))]
+    own_bases = {owner: own for owner, own in zip(owners, bases_of_rows(sheet.table), strict=True) if own}
+    if not columns:
+        found.obstacles.append(
+            _(
+                "The sheet has no column for {contents}. It has: {headers}. Rename its columns.",
+                contents=listed(content.name for content in product.contents),
+                headers=listed(list(sheet.table.columns)[:20]),
+            )
+        )
+    for heading, amounts in columns:
+        filled = {place for place, amount in enumerate(amounts) if amount}
+        if filled:
+            _describe(found, heading, basis, product.basis, by_row=own_bases.keys() >= filled)
+            _compare(found, heading, samples, amounts)
+    for place, result in enumerate(samples):
+        given: dict[str, Amount] = {}
+        for heading, amounts in columns:
+            if amount := amounts[place]:
+                own = own_bases.get(place) or heading.basis or basis
+                converted = _converted(amount, heading, result, own)
+                if isinstance(converted, str):
+                    yield converted
+                    break
+                given[heading.content.name] = converted
+        else:
+            yield given
+
+
+def _describe(found: Preview, heading: Heading, basis: str | None, wanted_basis: str, *, by_row: bool) -> None:
+    content, header, own = heading.content, heading.header, heading.basis or basis
+    if heading.unit is None:
+        found.obstacles.append(_("The sheet does not give the unit of its values. State it."))
+    if heading.basis and basis and heading.basis != basis:
+        found.obstacles.append(_("The column {header} names another basis than the one stated.", header=header))
+    if not (own or by_row or wanted_basis == "unstated"):
+        found.obstacles.append(_("The sheet does not say whether its values are dried basis or as is. State it."))
+    found.columns.append(
+        _(
+            "{header} ({unit}, {basis}) → {content} ({wanted_unit}, {wanted_basis})",
+            header=header.partition("(")[0].strip(),
+            unit="?" if heading.unit is None else heading.unit or "–",
+            basis=_("basis by row") if by_row else basis_text(own or ""),
+            content=content.name,
+            wanted_unit=content.unit or "–",
+            wanted_basis=basis_text(wanted_basis),
+        )
+    )
+
+
+def _compare(found: Preview, heading: Heading, samples: list[Result], amounts: list[Amount | None]) -> None:
+    name = heading.content.name
+    ratios = [
+        amount.value / estimate.value
+        for result, amount in zip(samples, amounts, strict=True)
+        if amount and amount.value and result.answer and (estimate := result.answer.contents.get(name))
+        if estimate.value > 0
+    ]
+    if ratios and heading.unit is not None and not 1 / SUSPECT_RATIO < (ratio := median(ratios)) < SUSPECT_RATIO:
+        found.warnings.append(
+            _(
+                "The HPLC values of {name} are {ratio:.2g} times the predictions. Check the unit.",
+                name=name,
+                ratio=ratio,
+            )
+        )
+
+
+def _converted(amount: Amount, heading: Heading, result: Result, basis: str | None) -> Amount | str:
+    content, wanted = heading.content, result.method.product.basis
+    whole = factor("g/g", content.unit)
+    if (content.floor is not None and amount.low < content.floor) or (whole and not 0 <= amount.low <= whole):
+        return _("{name} cannot be {value} {unit}.", name=content.name, value=amount.text(), unit=content.unit)
+    if basis in (None, wanted) or wanted == "unstated":
+        return amount.times(1)
+    if result.sample.moisture_percent is None:
+        return _("Another basis needs the sample's moisture. Amend the result to add it.")
+    dry_share = 1 - result.sample.moisture_percent / 100
+    return amount.times(1 / dry_share if wanted == "dried" else dry_share)
+
+
+def _line(result: Result, given: dict[str, Amount] | str, earlier: Assay | None) -> Line:
+    if isinstance(given, str):
+        return Line(result.sample_id, Fate.REFUSED, given, result)
+    if not given:
+        return Line(result.sample_id, Fate.BLANK, "", result)
+    old = earlier.contents if earlier else {}
+    contents = with_sums(result.method.product, old | given)
+    changed = [
+        f"{name} {amount.text()}" for name, amount in old.items() if contents.get(name, amount)[:2] != amount[:2]
+    ]
+    is_same = not changed and contents.keys() <= old.keys()
+    fate = Fate.CORRECTED if changed else Fate.SAME if is_same else Fate.NEW
+    note = _("On record: {values}.", values="; ".join(changed)) if changed else ""
+    return Line(result.sample_id, fate, note, result, contents, earlier)

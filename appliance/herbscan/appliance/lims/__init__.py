@@ -1,0 +1,1 @@
+"""What the LIMS is told: signed results, and every later change to them."""

@@ -1,0 +1,133 @@
+"""The running chart of NIR against HPLC."""
+
+from functools import partial
+
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QHBoxLayout
+
+from herbscan.appliance.checks.chart import Signal
+from herbscan.appliance.hplc import drift
+from herbscan.appliance.hplc.drift import DriftChart, Point
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.qt.dialogs import ask_note
+from herbscan.appliance.qt.follow_up.view import View, table_of
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.spectrum_panel import plain_plot
+from herbscan.appliance.qt.tables import Banner
+from herbscan.appliance.qt.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.models.language import N_, _
+
+SHOWN_CHARTS, FEWEST_PLACES = 8, 14
+EDGE_IN_ACTION_LINES = 2  # a gross miss is drawn at the edge, so that it does not flatten the rest
+MARKS = {"drifted": Outcome.FAIL, "biased": Outcome.CONFIRM, "in_control": Outcome.PASS, "too_few": Outcome.MEASURED}
+LEGEND = {
+    N_("● Drawn at random"): ACCENT,
+    N_("○ Sent for a reason"): ACCENT,
+    N_("– – Warning line"): CAUTION,
+    N_("—— Action line"): BAD,
+}
+
+
+class DriftView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._charts: list[DriftChart] = []
+        self.banner, self.subject, self.content, self._plot = Banner(), QComboBox(), QComboBox(), plain_plot()
+        self.resolve = button(_("Record the cause…"))
+        self.resolve.setObjectName("urgent")
+        self.table = table_of(drift.point_header(), _("Drift"), (6,))
+        card, top, legend = Card(""), QHBoxLayout(), QHBoxLayout()
+        card.caption.hide()
+        for box, name in (self.subject, _("Method")), (self.content, _("Content on the chart")):
+            box.setAccessibleName(name)
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setMinimumWidth(80)
+            top.addWidget(box)
+        top.addStretch()
+        top.addWidget(self.resolve)
+        legend.setSpacing(14)
+        legend.addStretch()
+        for text, colour in LEGEND.items():
+            legend.addWidget(key := label(_(text), "note"))
+            key.setStyleSheet(f"color: {colour}")
+        self._plot.setMinimumHeight(90)
+        self._plot.setLabel("left", _("NIR − HPLC, SDs"), color=MUTED)
+        card.column.addWidget(self.banner)
+        card.column.addLayout(top)
+        card.column.addWidget(self._plot, 3)
+        card.column.addLayout(legend)
+        card.column.addWidget(self.table, 2)
+        self.column.addWidget(card, 1)
+        self.subject.activated.connect(self._show_chart)
+        self.content.activated.connect(self._draw)
+        self.resolve.clicked.connect(self._ask_cause)
+        self._show([])
+
+    @property
+    def chart(self) -> DriftChart | None:
+        return self._charts[self.subject.currentIndex()] if self._charts else None
+
+    def read(self) -> None:
+        lab, simulated = self._lab, self.scope.simulated
+        self.run(
+            lambda: [drift.chart(lab, own) for own in drift.subjects(lab, simulated=simulated)[:SHOWN_CHARTS]],
+            self._show,
+        )
+
+    def _show(self, charts: list[DriftChart]) -> None:
+        self._charts = sorted(charts, key=lambda chart: not chart.needs_cause)
+        self.subject.clear()
+        self.subject.addItems([f"{'! ' * chart.needs_cause}{chart.title}" for chart in self._charts])
+        self.subject.setVisible(bool(charts))
+        self._show_chart()
+
+    def _show_chart(self) -> None:
+        chart = self.chart
+        if chart:
+            self.banner.show_outcome(MARKS[chart.state], chart.headline, chart.explanation())
+        else:
+            self.banner.show_outcome(
+                None, _("No HPLC values yet"), _("Each imported value adds a point to this chart.")
+            )
+        self.resolve.setVisible(bool(chart and chart.needs_cause))
+        self.content.clear()
+        for track in chart.tracks if chart else ():
+            self.content.addItem(f"{track.name} ({track.unit})" if track.unit else track.name)
+        self.content.setVisible(self.content.count() > 0)
+        self._draw()
+
+    def _draw(self) -> None:
+        chart, plot = self.chart, self._plot
+        points = chart.tracks[self.content.currentIndex()].points if chart and chart.tracks else []
+        limits = chart.limits if chart else self._session.limits
+        edge = EDGE_IN_ACTION_LINES * limits.action_sd
+        levels = [max(-edge, min(point.sds, edge)) for point in points]
+        plot.clear()
+        plot.addLine(y=0, pen=MUTED)
+        for side in -1, 1:
+            plot.addLine(y=side * limits.warning_sd, pen=pyqtgraph.mkPen(CAUTION, style=Qt.PenStyle.DashLine))
+            plot.addLine(y=side * limits.action_sd, pen=BAD)
+        spots = [_spot(point) | {"pos": place} for point, place in zip(points, enumerate(levels, 1), strict=True)]
+        plot.addItem(pyqtgraph.ScatterPlotItem(spots))
+        reach = max([limits.action_sd, *map(abs, levels)]) + 0.6
+        plot.setRange(xRange=(0.5, max(len(points), FEWEST_PLACES) + 0.5), yRange=(-reach, reach), padding=0.01)
+        days = [(number, f"{point.at:%m-%d}") for number, point in enumerate(points, 1)]
+        plot.getAxis("bottom").setTicks([days[:: 1 + len(days) // 10]])
+        plot.getAxis("left").setTicks(
+            [[(sd, f"{sd:+g}" if sd else "0") for sd in (-limits.action_sd, 0, limits.action_sd)]]
+        )
+        self.table.show_rows([point.cells() for point in reversed(points)])
+
+    def _ask_cause(self) -> None:
+        if chart := self.chart:
+            question = _("What was found, and what was done? The points stay on the chart, and its rules start afresh.")
+            keep = partial(drift.record_cause, self._lab, chart)
+            ask_note(self.window(), _("Record the cause"), question, lambda note: self.change(partial(keep, note)))
+
+
+def _spot(point: Point) -> dict[str, object]:
+    symbol, colour, size = "o", ACCENT, 9
+    if point.signal != Signal.NONE:
+        symbol, colour, size = ("x", BAD, 15) if point.signal.is_alarm else ("t1", CAUTION, 13)
+    return {"symbol": symbol, "size": size, "pen": colour, "brush": colour if point.is_drawn else PAPER}

@@ -1,0 +1,145 @@
+"""Failed checks, the results that each touches, and QA's decisions."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHBoxLayout, QLineEdit
+
+from herbscan.appliance import impact
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.impact import Disposition, Tally, Touched
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.qt.dialogs import Dialog, password_field
+from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View, table_of
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.tables import Banner
+from herbscan.appliance.qt.theme import Card, button, label
+from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
+from herbscan.models.language import N_, _, sentences
+
+ASKED = {
+    Disposition.ACCEPT: (N_("Accept…"), N_("Why can these results stand? They come off hold.")),
+    Disposition.RETEST: (
+        N_("Retest…"),
+        N_("Why are they retested? They are withdrawn for good. After each rescan, make the new attempt count."),
+    ),
+    Disposition.WITHDRAW: (N_("Withdraw…"), N_("Why are these results withdrawn? This cannot be undone.")),
+}
+
+
+class ImpactView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._tallies: list[Tally] = []
+        self._touched: list[Touched] = []
+        self.banner, self.failure = Banner(), QComboBox()
+        self.failure.setAccessibleName(_("Failed checks"))
+        self.failure.setMinimumWidth(80)
+        self.table = table_of(impact.touched_header(), _("Results"), (1, 2, 7))
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.hold, self.save_list, self._note = button(_("Hold all")), button(_("Save the list…")), label(role="note")
+        self.hold.setObjectName("urgent")
+        self.choices = {disposition: button(_(title)) for disposition, (title, _question) in ASKED.items()}
+        card, top, bottom = Card(""), QHBoxLayout(), QHBoxLayout()
+        card.caption.hide()
+        top.addWidget(self.failure, 1)
+        top.addWidget(self.save_list)
+        top.addWidget(self.hold)
+        bottom.addWidget(self._note, 1)
+        for disposition, action in self.choices.items():
+            bottom.addWidget(action)
+            action.clicked.connect(partial(self._ask, disposition))
+        card.column.addWidget(self.banner)
+        card.column.addLayout(top)
+        card.column.addWidget(self.table, 1)
+        card.column.addLayout(bottom)
+        self.column.addWidget(card, 1)
+        self.failure.activated.connect(self.read)
+        self.table.itemSelectionChanged.connect(self._allow)
+        self.hold.clicked.connect(self._hold)
+        self.save_list.clicked.connect(self._save)
+        self._show(([], 0, []))
+
+    def read(self) -> None:
+        lab, simulated, wanted = self._lab, self.scope.simulated, self.failure.currentData()
+
+        def read() -> tuple[list[Tally], int, list[Touched]]:
+            tallies = sorted(impact.tallies(lab, simulated=simulated), key=lambda own: not own.undecided)
+            place = next((place for place, own in enumerate(tallies) if own.failure.id == wanted), 0)
+            return tallies, place, impact.touched(lab, tallies[place].failure, SHOWN_ROWS) if tallies else []
+
+        self.run(read, self._show)
+
+    @property
+    def _failure(self) -> impact.Failure:
+        return self._tallies[self.failure.currentIndex()].failure
+
+    def _show(self, found: tuple[list[Tally], int, list[Touched]]) -> None:
+        self._tallies, place, self._touched = found
+        self.failure.clear()
+        for failure, _touched, undecided in self._tallies:
+            parts = minute_text(failure.entry.at), failure.what, failure.entry.serial
+            self.failure.addItem(" · ".join([*parts, _("Undecided: {count}", count=undecided)]), failure.id)
+        self.failure.setCurrentIndex(place)
+        touched = self._touched
+        self.table.show_rows([own.cells() for own in touched], [own.result.outcome for own in touched], 3)
+        for control in self.failure, self.save_list, self.hold, self._note, *self.choices.values():
+            control.setVisible(bool(self._tallies))
+        self.save_list.setEnabled(bool(touched))
+        self.hold.setEnabled(
+            len(touched) == SHOWN_ROWS or any(not own.disposition and not own.result.held for own in touched)
+        )
+        self._allow()
+        if self._tallies:
+            self._show_tally(self._tallies[place])
+        else:
+            explanation = _("After a failed check or qualification, the results that it touches are listed here.")
+            self.banner.show_outcome(None, _("No check has failed"), explanation)
+
+    def _show_tally(self, tally: Tally) -> None:
+        touched = self._touched
+        if len(touched) < tally.touched:
+            counts = _(
+                "Results: {count}; save the list to see more than {shown}.", count=tally.touched, shown=len(touched)
+            )
+        else:
+            counts = _(
+                "Results: {results}; lots: {lots}; reports: {reports}; in the LIMS: {sent}.",
+                results=tally.touched,
+                lots=len({own.result.lot for own in touched} - {""}),
+                reports=len({name for own in touched for name in own.report_names}),
+                sent=sum(bool(own.lims_files) for own in touched),
+            )
+        headline = _("Undecided: {count}", count=tally.undecided) if tally.undecided else _("All decided")
+        mark = Outcome.FAIL if tally.undecided else Outcome.MEASURED
+        self.banner.show_outcome(mark, headline, sentences(tally.failure.span_text(), counts))
+
+    def _chosen(self) -> list[int]:
+        return [self._touched[index.row()].result.id for index in self.table.selectionModel().selectedRows()]
+
+    def _allow(self) -> None:
+        count = len(self.table.selectionModel().selectedRows())
+        self._note.setText(_("Chosen: {count}", count=count) if count else _("Choose results; Ctrl+A takes all."))
+        for action in self.choices.values():
+            action.setEnabled(count > 0)
+
+    def _hold(self) -> None:
+        self.change(partial(impact.hold_all, self._lab, self._failure))
+
+    def _save(self) -> None:
+        lab, failure = self._lab, self._failure
+        self.save_table(f"impact-{failure.id}", lambda path: impact.write_list(impact.touched(lab, failure), path))
+
+    def _ask(self, disposition: Disposition) -> None:
+        (title, question), chosen = ASKED[disposition], self._chosen()
+        dialog, reason = Dialog(self.window(), _(title).rstrip("…")), QLineEdit(maxLength=MAX_TEXT_CHARACTERS)
+        fields = [reason]
+        reason.setPlaceholderText(_("Reason"))
+        if disposition == Disposition.ACCEPT and self._lab.access.has_accounts:
+            fields.append(password_field(_("Password")))
+            fields[1].setPlaceholderText(_("Password"))
+        decide = partial(impact.decide, self._lab, self._failure, chosen, disposition)
+        dialog.save.setEnabled(False)
+        for field in fields:
+            field.textChanged.connect(lambda: dialog.save.setEnabled(all(own.text().strip() for own in fields)))
+        dialog.accepted.connect(lambda: self.change(partial(decide, *(own.text() for own in fields))))
+        dialog.ask("\n".join([_("Chosen: {count}", count=len(chosen)), _(question)]), *fields)

@@ -1,0 +1,123 @@
+"""The LIMS folder, and the files that were queued and delivered."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout
+
+from herbscan.appliance.lims import delivery
+from herbscan.appliance.lims.delivery import File, Target
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.qt.follow_up.view import View, table_of
+from herbscan.appliance.qt.session import Session, fault_text
+from herbscan.appliance.qt.tables import Banner
+from herbscan.appliance.qt.theme import Card, NameLabel, button
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+SHOWN_FILES = 100
+
+
+class LimsView(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._target: Target | None = None
+        self._files: list[File] = []
+        self.banner, self.where, self.file_format = Banner(), NameLabel("fact"), QComboBox()
+        self.file_format.setAccessibleName(_("File format"))
+        for name in "csv", "json":
+            self.file_format.addItem(name.upper(), name)
+        self.choose, self.send, self.again = button(_("Choose folder…")), button(_("Send now")), button(_("Send again"))
+        self.table = table_of(delivery.file_header(), _("LIMS files"), (6,))
+        card, top, bottom = Card(""), QHBoxLayout(), QHBoxLayout()
+        card.caption.hide()
+        top.addWidget(self.where, 1)
+        top.addWidget(self.file_format)
+        top.addWidget(self.choose)
+        bottom.addStretch()
+        bottom.addWidget(self.again)
+        bottom.addWidget(self.send)
+        card.column.addWidget(self.banner)
+        card.column.addLayout(top)
+        card.column.addWidget(self.table, 1)
+        card.column.addLayout(bottom)
+        self.column.addWidget(card, 1)
+        self.choose.clicked.connect(self._ask_folder)
+        self.file_format.activated.connect(self._keep_format)
+        self.send.clicked.connect(self._send)
+        self.again.clicked.connect(self._resend)
+        self.table.row_chosen.connect(self._allow_again)
+        self._courier.changed.connect(self._on_round)
+
+    def read(self) -> None:
+        self._after(None)
+
+    def use_folder(self, folder: Path) -> None:
+        file_format, simulated = self.file_format.currentData(), self.scope.simulated
+        self._after(partial(delivery.set_target, self._lab, folder, file_format, simulated=simulated))
+
+    def _after(self, job: Callable[[], object] | None) -> None:
+        """A job that fails may have queued files all the same, so the list is read either way."""
+        lab, simulated = self._lab, self.scope.simulated
+
+        def work() -> Callable[[], None]:
+            fault = told = ""
+            try:
+                if job and isinstance(made := job(), delivery.Sent):
+                    told = made.text()
+            except HerbscanError as error:
+                fault = fault_text(error)
+            files = delivery.files(lab, simulated=simulated, limit=SHOWN_FILES)
+            queued, may_send = len(delivery.undelivered(lab, simulated=simulated)), simulated or lab.access.has_accounts
+            return partial(self._show, delivery.target(lab, simulated=simulated), files, queued, may_send, fault, told)
+
+        self.run(work, lambda show: show(), self._courier.worker if job else None)
+
+    def _show(
+        self, target: Target | None, files: list[File], queued: int, may_send: bool, fault: str, told: str
+    ) -> None:
+        self._target, self._files = target, files
+        marks = [Outcome.PASS if file.delivered_at else Outcome.INCOMPLETE for file in files]
+        self.table.show_rows([file.cells() for file in files], marks, 2)
+        self.where.setText(delivery.target_text(target))
+        if target:
+            self.file_format.setCurrentIndex(self.file_format.findData(target.file_format))
+        self.send.setEnabled(bool(target) and may_send)
+        self.again.setEnabled(False)
+        if self.scope.simulated:
+            rule = _("Practice files go to a folder of their own, and only when you send them.")
+        else:
+            rule = _("Signed results go each minute while herbscan is open, and so do later changes to them.")
+        if queued:
+            self.banner.show_outcome(
+                Outcome.CONFIRM, _("Files queued: {count}", count=queued), fault or self._courier.fault or rule
+            )
+        elif fault:
+            self.banner.show_outcome(Outcome.FAIL, _("Not done"), fault)
+        elif not may_send or not target:
+            self.banner.show_outcome(None, _("Not set up"), rule if may_send else delivery.no_accounts_text())
+        else:
+            self.banner.show_outcome(Outcome.PASS, _("Nothing queued"), told or rule)
+
+    def _on_round(self) -> None:
+        if self.isVisible() and not self.is_busy:
+            self.read()
+
+    def _allow_again(self, row: int) -> None:
+        self.again.setEnabled(self._files[row].delivered_at is not None)
+
+    def _ask_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, _("The folder that the LIMS reads")):
+            self.use_folder(Path(folder))
+
+    def _keep_format(self) -> None:
+        if self._target:
+            self.use_folder(self._target.folder)
+
+    def _send(self) -> None:
+        self._after(partial(delivery.send, self._lab, simulated=self.scope.simulated))
+
+    def _resend(self) -> None:
+        file = self._files[self.table.currentIndex().row()]
+        self._after(partial(delivery.resend, self._lab, file.number, simulated=file.simulated))

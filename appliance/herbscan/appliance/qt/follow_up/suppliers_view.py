@@ -1,0 +1,46 @@
+"""Declared against found origin, for each supplier and month."""
+
+from functools import partial
+
+from herbscan.appliance.outcome import Agreement, Outcome
+from herbscan.appliance.qt.follow_up.view import View, card_of, table_of
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.theme import label
+from herbscan.appliance.suppliers import CAUTION, Origins, month_header, origins_by_supplier, supplier_header
+from herbscan.models.language import _
+
+MARKS = {Agreement.CONSISTENT: Outcome.PASS, Agreement.INCONSISTENT: Outcome.CONFIRM}
+
+
+class SuppliersView(View):
+    has_period = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._found = Origins([], {})
+        self.table = table_of(supplier_header(), _("Suppliers"), range(6))
+        self.months, self._note = table_of(month_header(), _("MONTH BY MONTH"), (5,)), label(role="note", wraps=True)
+        upper, lower = card_of(_("DECLARED AGAINST FOUND ORIGIN")), card_of(_("MONTH BY MONTH"))
+        for card, table in (upper, self.table), (lower, self.months):
+            card.column.addWidget(table, 1)
+            self.column.addWidget(card, 1)
+        upper.column.addWidget(self._note)
+        self.table.row_chosen.connect(self._show_supplier)
+
+    def read(self) -> None:
+        self.run(partial(origins_by_supplier, self._lab, self.scope.since, simulated=self.scope.simulated), self._show)
+
+    def _show(self, found: Origins) -> None:
+        self.table.clear()
+        self.months.clear()
+        self._found = found
+        self.table.show_rows([own.cells() for own in found.suppliers])
+        self._note.setText(
+            _(CAUTION) if found.suppliers else _("Samples with a supplier and a declared origin count here.")
+        )
+        self.table.choose(0)
+
+    def _show_supplier(self, row: int) -> None:
+        rows = self._found.by_month(self._found.suppliers[row])
+        marks = [MARKS.get(agreement, Outcome.UNKNOWN) for agreement, _cells in rows]
+        self.months.show_rows([cells for _agreement, cells in rows], marks, 3)
