@@ -11,7 +11,7 @@
   let (n, names) = (s.headings.len(), s.at("name_columns", default: 1))
   set text(if n > 11 { 7.5pt } else { 8pt })
   show table.cell.where(y: 0): set text(7pt)
-  table(columns: (..(1fr,) * names, ..(auto,) * (n - names)), inset: (x: if n > 11 { 3pt } else { 5pt }, y: 3.6pt),
+  table(columns: (..(1fr,) * names, ..(auto,) * (n - names)), inset: (x: if n > 11 { 3pt } else if n > 6 { 5pt } else { 9pt }, y: 3.6pt),
     align: (x, y) => (if x < names { left } else { right }) + (if y == 0 { bottom } else { horizon }),
     table.header(..s.headings.map(words => context box(
       width: calc.min(measure(words).width, if n > 11 { 13mm } else if n > 7 { 15mm } else if n > 4 { 18mm } else { 40mm }), words))),
@@ -130,12 +130,12 @@
 #facts(..data.facts.map(((label, value)) => (label, breakable(value))))
 #if data.sha256 != "" { block(above: 6.5pt, grid(columns: (27mm, 1fr), column-gutter: 6pt, text(muted)[SHA-256], data.sha256)) }
 
-#for s in data.sections {
+#for s in data.sections { block(width: 100%, above: 13pt, below: 13pt, breakable: s.kind not in ("pairs", "table", "strips") or s.rows.len() > 12, {
   heading(breakable(s.title))
   if s.note != "" { block(sticky: true, below: 7pt, text(8pt, muted, s.note)) }
   if s.text != "" { par(s.text) }
   layouts.at(s.kind)(s)
-}
+})}
 
 #if data.notes != () { heading(w.notes); text(8pt, list(..data.notes.map(breakable))) }
 #block(breakable: false, width: 100%, text(8pt, muted)[#w.closing #align(center)[— #w.end —]])

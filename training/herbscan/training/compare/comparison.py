@@ -169,11 +169,10 @@ def _results(target: Target, errors: dict[Entry, float], p_values: Floats | None
     entries, results = list(errors), []
     best = entries.index(min(errors, key=errors.__getitem__))
     for own, entry in enumerate(entries):
-        p_value = None if p_values is None or own == best else float(p_values[own, best])
-        standing: Standing = "best" if own == best else "undecided"
-        if p_value is not None:
-            standing = "worse" if p_value <= ALPHA else "level"
-        differing = () if p_values is None else compress(entries, p_values[own] <= ALPHA)
+        better = [at for at, other in enumerate(entries) if at == best or errors[other] < errors[entry]]
+        against = {} if p_values is None or own == best else {entries[at].name: p_values[own, at] for at in better}
+        beaten_by = [name for name, p_value in against.items() if p_value <= ALPHA]
+        standing: Standing = "best" if own == best else "worse" if beaten_by else "level" if against else "undecided"
         answers, inner = evidence.answers[entry], evidence.inner_answers.get(entry)
         results.append(
             Result(
@@ -181,8 +180,8 @@ def _results(target: Target, errors: dict[Entry, float], p_values: Floats | None
                 figures=target.figures(answers.outputs, held_out(evidence.rounds)),
                 figures_cv=target.figures(inner.outputs, held_out(evidence.inner_rounds)) if inner else None,
                 standing=standing,
-                p_value=p_value,
-                beaten_by=[other.name for other in differing if errors[other] < errors[entry]],
+                p_value=min(against.values(), default=None),
+                beaten_by=beaten_by,
                 importance=answers.importance.get(target.name, {}),
             )
         )

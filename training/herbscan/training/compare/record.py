@@ -17,7 +17,7 @@ class Result(Frozen):
     figures: dict[str, float | None]
     figures_cv: dict[str, float | None] | None = None  # of the training part, beside a test set
     standing: Standing
-    p_value: float | None  # against the best, adjusted for the whole table
+    p_value: float | None  # the least against any better recipe, adjusted for the whole table
     beaten_by: tuple[str, ...]  # by more than noise
     importance: dict[str, float] = Field(default_factory=dict)  # each part's rise in error, largest first
 

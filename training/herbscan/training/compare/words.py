@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from herbscan.models.language import N_, _, listed, sentences
+from herbscan.models.language import N_, _, sentences
 from herbscan.training.compare.noise import ALPHA, FEWEST_UNITS
 from herbscan.training.compare.record import Comparison, Result, TargetResults
 from herbscan.training.pages import Cell, marked, share_text
@@ -66,7 +66,7 @@ def figures_table(record: Comparison, target: TargetResults) -> Table:
         else:
             cells = _content_cells(inner, "CV") if inner else {}
             cells |= _content_cells(figures, "P" if record.test_ids else "CV")
-        verdict = {"p": p_text(result.p_value), _("Against the best"): _toned(_(STANDINGS[result.standing]), result)}
+        verdict = {"p": p_text(result.p_value), _("Standing"): _toned(_(STANDINGS[result.standing]), result)}
         rows.append({_("Recipe"): marked(result.recipe, result.standing == "best", "best"), **cells, **verdict})
     return list(rows[0]), [list(row.values()) for row in rows]
 
@@ -123,15 +123,15 @@ def conclusion(target: TargetResults) -> str:
     elif len(level) == len(others):
         verdict = _("Its lead over every other recipe is within noise.")
     elif not level:
-        verdict = _("It beats every other recipe by more than noise.")
+        verdict = _("Every other recipe is worse by more than noise.")
     elif len(level) > 3:
         verdict = _(
-            "It beats {worse} of the {count} others by more than noise.",
+            "Worse by more than noise: {worse} of the {count} others.",
             worse=len(others) - len(level),
             count=len(others),
         )
     else:
-        verdict = _("It beats all by more than noise except {recipes}.", recipes=listed(level))
+        verdict = _("Within noise of it: {recipes}. The rest are worse.", recipes="; ".join(level))
     return sentences(lead, verdict, doubt(target))
 
 
@@ -141,6 +141,8 @@ def doubt(target: TargetResults) -> str:
     error = 1 - (best["accuracy"] or 0) if target.kind == "origin" else best["rmse"] or 0
     if error >= target.guess_error - 1e-12:
         return _("No recipe is better than guessing.")
+    if (r2 := best.get("r2")) is not None and r2 <= 0:
+        return _("Even its R² is not above zero: no recipe tells these samples apart.")
     if target.origin_mean_error is not None and error > ORIGIN_MEAN_MARGIN * target.origin_mean_error:
         return _(
             "The mean of a sample's origin does about as well ({rmse}): the models may only recognise the origin.",

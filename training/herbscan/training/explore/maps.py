@@ -1,5 +1,6 @@
 """Samples on a plane, by PCA, t-SNE and UMAP."""
 
+import warnings
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -54,4 +55,5 @@ def umap(scores: Floats, seed: int) -> Floats:
     from umap import UMAP
 
     method = UMAP(n_neighbors=min(UMAP_NEIGHBOURS, len(scores) - 1), init="pca", random_state=seed, n_jobs=1)
-    return np.asarray(method.fit_transform(scores), dtype=float)
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about its own coming defaults
+        return np.asarray(method.fit_transform(scores), dtype=float)
