@@ -1,6 +1,7 @@
 """Arrays and data frames as files, so that the Python API reads and checks them exactly as the commands do."""
 
 import csv
+import io
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic_core import to_json
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
@@ -113,6 +115,9 @@ def _write_scans(scans: Scans, path: Path) -> None:
                 )
             )
     with path.open("w", encoding="utf-8", newline="") as stream:
-        table = csv.writer(stream)
-        table.writerow([*columns, *axis.tolist()])
-        table.writerows([*cells, *row.tolist()] for row, *cells in zip(values, *columns.values(), strict=True))
+        csv.writer(stream).writerow([*columns, *axis.tolist()])
+        for row, *cells in zip(values, *columns.values(), strict=True):
+            line = io.StringIO()
+            csv.writer(line).writerow([*cells, ""])
+            numbers = to_json(row.tolist())[1:-1].decode()  # every digit, several times faster than `repr`
+            stream.write(f"{line.getvalue().removesuffix(csv.excel.lineterminator)}{numbers}\r\n")

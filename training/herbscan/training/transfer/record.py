@@ -101,13 +101,14 @@ def _findings(record: TransferRecord, old: Method, new: Method, held_out: Compar
 
 def inherited_validation(trained: Validation, new: Method, shared: SharedSamples, record: TransferRecord) -> Validation:
     """The training figures stay, with the transfer's error added. What only reference values can show is blank."""
-    untested = dict.fromkeys(("rmsep_answered", "coverage", "median_width", "limit"))
+    untested = dict.fromkeys(("rmsep_answered", "coverage", "median_width", "limit", "pls_rmse_cv"))
     no_points = ContentPoints(ids=(), reference=(), predicted=(), flagged=())
     contents = {}
     for name, content in trained.contents.items():
         moved = record.contents[name]
         expected = content.statistics and _with_error(content.statistics, moved.transfer_error)
-        changed = {"points": no_points, "usable": moved.usable, "statistics": expected}
+        changed: dict[str, object] = {"points": no_points, "usable": moved.usable, "statistics": expected}
+        changed |= {"rmse_cv": expected.rmsep, "r2_cv": expected.r2} if expected else {}
         contents[name] = content.model_copy(update=untested | changed)
     origin = trained.origin
     if origin and new.origin:
