@@ -22,7 +22,11 @@ NOT_SHOWN = {
 WORDS = re.compile(r"[A-Za-z]{2,}[,.:;]? +[A-Za-z]{2,}|^[A-Z][a-z]+[.:]? |[a-z]{3,}\.$")
 CAPTION = re.compile(r"^\W*[A-Z][A-Za-z]+\b")
 NOT_PROSE = re.compile(
-    r"font-\w+:|background:|^color:|\bSans\b|^Segoe|^WenQuanYi|^(Ctrl|Alt|Shift)\+\S+$|^(Esc|Escape|Return|Enter)$"
+    r"font-\w+:|background:|^color:|^<\w+ style="  # styles
+    r"|\bSans\b|^Segoe|^WenQuanYi"  # fonts
+    r"|^(Ctrl|Alt|Shift)\+\S+$|^(Esc|Escape|Return|Enter|Up|Down)$"  # keys
+    r"|^([A-Z][a-z]+){2,}$|^as is$|^SIMULATED-$"  # classes, a basis's code and a file's prefix
+    r"|^((HPLC|LIMS|NFKC|PDF|CSV|JSON|Excel)( \(\*\.\w+\))?(;;)?)+$"  # the same in Chinese
 )
 
 

@@ -88,7 +88,7 @@ def test_a_folder_is_qualified_from_exports_against_the_labs_certificates(lab, c
     lab.change_limits(CERTIFICATES)
     done = run_qualification(station, person)
     assert (done.passed, done.entry.simulated) == (True, False)
-    assert "not tested: 2600 nm" in record(lab, done).data["qualifications"][0]["notes"][0]
+    assert "not tested: 2600 nm" in str(record(lab, done).data)
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

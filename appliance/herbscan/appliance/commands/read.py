@@ -53,7 +53,7 @@ def read(
             _print_json(record for file in inputs.files for record in listing.records(file, problems))
         elif not output:
             typer.echo("\n".join(listing.describe(inputs.files)))
-            problems = [problem for file in inputs.files for __, __, problem in listing.scans(file) if problem]
+            problems = [problem for file in inputs.files for _row, _values, problem in listing.scans(file) if problem]
     for warning in warnings:
         warn(warning)
     if problems:

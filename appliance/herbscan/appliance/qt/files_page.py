@@ -38,7 +38,7 @@ class FilesPage(Page):
         self.problems.setAccessibleName(_("Files that were left out, and warnings"))
         self.problems.setFixedHeight(84)
         self.table = Table(
-            {_("Sample"): 0, _("File"): 170, _("Scans"): 50, _("Answer"): 150, _("Origin"): 80, "": 44},
+            {_("Sample"): 0, _("File"): 170, _("Scans"): 72, _("Answer"): 150, _("Origin"): 80, "": 44},
             _("Samples in the files"),
         )
         self.spectrum, self.answer = SpectrumPanel(), AnswerPanel(None)

@@ -3,7 +3,8 @@
 from dataclasses import fields
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from herbscan.appliance.checks.limits import FIELDS, GateLimits, Limits, Standards, Tolerances, title_of
@@ -26,7 +27,7 @@ class LimitsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, tab: type = GateLimits) -> None:
         super().__init__(parent, _("Limits"))
         self._session, self._before = session, session.limits.texts()
-        self.resize(760, 620)
+        self.resize(QSize(760, 690).boundedTo(parent.window().size() - QSize(0, 40)))
         self.fields: dict[str, QLineEdit | QCheckBox] = {}
         self.tabs = QTabWidget()
         for group, title in TABS.items():
@@ -36,7 +37,12 @@ class LimitsDialog(Dialog):
             form.setHorizontalSpacing(20)
             for limit in fields(group):
                 form.addRow(title_of(limit.name), self._field(limit.name))
-            self.tabs.addTab(page, _(title))
+            scrolled = QScrollArea(widgetResizable=True)  # for a small screen
+            scrolled.setFrameShape(QScrollArea.Shape.NoFrame)
+            scrolled.setWidget(page)
+            page.setAutoFillBackground(False)
+            scrolled.viewport().setAutoFillBackground(False)
+            self.tabs.addTab(scrolled, _(title))
         self.history = Table(
             {_("Time"): 135, _("Limit"): 170, _("Old"): 90, _("New"): 90, _("Reason"): 0}, _("History of the limits")
         )

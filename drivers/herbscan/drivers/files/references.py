@@ -247,7 +247,7 @@ def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[st
     own_unit = split_unit(column.header)[1]
     if not is_unit(own_unit) and not re.search("[/%°]|^[mμunk]?[glm]$", own_unit, re.IGNORECASE):
         own_unit = ""  # a remark, as in `GA (HPLC)`
-    in_cells = (match[2] for __, cell, __ in column.cells if (match := _WITH_UNIT.fullmatch(tidy(cell))))
+    in_cells = (match[2] for _sample, cell, _place in column.cells if (match := _WITH_UNIT.fullmatch(tidy(cell))))
     unit = wanted_unit or own_unit or next(filter(is_unit, in_cells), "")
     if (scale := factor(own_unit or unit, unit)) is None:
         raise HerbscanError(
@@ -273,7 +273,7 @@ def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[st
         raise HerbscanError(_("{problem}. Write a number, or leave it empty.", problem=problem))
 
     values = _one_each(column, number, ids, lambda a, b: math.isclose(a, b, rel_tol=1e-9))
-    if gaps := Counter(cell.strip() for __, cell, __ in column.cells if cell.strip() and is_gap(cell)):
+    if gaps := Counter(cell.strip() for _sample, cell, _place in column.cells if cell.strip() and is_gap(cell)):
         marks = listed(f"{mark} ({count:,}×)" for mark, count in gaps.items())
         summary.append(_("In {header}, taken as gaps and not as zero: {marks}.", header=column.header, marks=marks))
     return np.array(values, dtype=np.float64), unit
@@ -286,7 +286,7 @@ def _labels(column: _Column, known: Mapping[str, str], ids: list[str], summary: 
 
     names = {key(name): name for name in known.values()} | {key(spelling): name for spelling, name in known.items()}
     spellings = defaultdict(list)
-    for cell, __ in Counter(cell for __, cell, __ in column.cells).most_common():
+    for cell, __ in Counter(cell for _sample, cell, _place in column.cells).most_common():
         if key(cell) in names or not _NO_LABEL.fullmatch(tidy(cell)):
             spellings[names.setdefault(key(cell), cell.strip())].append(cell)
     for name, merged in spellings.items():

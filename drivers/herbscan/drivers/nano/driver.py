@@ -66,7 +66,10 @@ class Nano(WiredSpectrometer):
             needs_person=is_real,
             gates_apply=is_real,
             firmware=self._firmware,
-            settings=(("gain", str(self._gain or "automatic")), ("repeats", str(self._repeats or "as configured"))),
+            settings=(
+                ("gain", str(self._gain or _("automatic"))),
+                ("repeats", str(self._repeats or _("as configured"))),
+            ),
         )
 
     def recover(self) -> None:
