@@ -40,8 +40,9 @@ def read_exclusions(path: Path, options: ReadOptions, ids: Collection[str]) -> d
             )
         )
     found: dict[str, list[str]] = {}
-    for sample_id, reason in zip(sheet.ids, reasons, strict=True):
-        if not reason.strip():
+    for sample_id, typed in zip(sheet.ids, reasons, strict=True):
+        # A control character would stop every report of the method from being printed.
+        if not (reason := " ".join("".join(char if char.isprintable() else " " for char in typed).split())):
             raise HerbscanError(
                 _(
                     "{file} gives no reason for excluding {sample}. Write one: it goes on record.",
@@ -49,7 +50,7 @@ def read_exclusions(path: Path, options: ReadOptions, ids: Collection[str]) -> d
                     sample=sample_id,
                 )
             )
-        found.setdefault(sample_id, []).append(" ".join(reason.split()))
+        found.setdefault(sample_id, []).append(reason)
     return {sample_id: "; ".join(dict.fromkeys(given)) for sample_id, given in found.items()}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from herbscan.drivers.files import ReadOptions, Table, read_tables
-from herbscan.drivers.files.references import References, _match, _read_sheet, join_references
+from herbscan.drivers.files.references import References, join_references
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
@@ -76,7 +76,7 @@ def read_references(
     numbers = {content.name: content.unit for content in wanted}
     aliases = {content.name: _spellings(content) for content in wanted}
     return join_references(
-        table, reference, options, numbers=numbers, labels=labels, optional=optional, aliases=aliases
+        table, reference, options, numbers=numbers, labels=labels, optional=optional, aliases=aliases, left_out=left_out
     )
 
 
@@ -101,7 +101,7 @@ def read_study(
     excluded = read_exclusions(exclude, options, set(table.ids)) if exclude else {}
     table, notes = without_samples(table, excluded), list(table.warnings)
     if reading.guess_columns and not (config.origin_column or config.contents):
-        columns = _columns(table, reference, options, References())
+        columns = _columns(table, read_references(table, reference, options, config))
         columns.pop(reading.split_column or "", None)
         config = guess_columns(config, columns, are_features=table.spectra is None)
         notes += describe_guess(config)
@@ -135,7 +135,7 @@ def read_study(
     settings = {name: getattr(config, name) for name in Product.model_fields}
     group_column = references.columns.get(config.group_column or "")
     used = set(references.columns.values()) - {group_column}
-    columns = _columns(table, reference, options, references)
+    columns = _columns(table, references)
     return Study(
         data=data,
         product=Product(**settings | {"origins": origins, "contents": checked_contents(config, references)}),
@@ -148,6 +148,8 @@ def read_study(
         origin_column=config.origin_column,
         excluded=excluded,
         faulty=faulty,
+        not_in_sheet=references.not_in_sheet,
+        only_in_sheet=references.only_in_sheet,
         labels={
             references.columns[name] if name == config.group_column else name: cells
             for name, cells in references.labels.items()
@@ -155,24 +157,10 @@ def read_study(
     )
 
 
-def _columns(
-    table: Table, reference: Path | None, options: ReadOptions, references: References
-) -> dict[str, list[str]]:
+def _columns(table: Table, references: References) -> dict[str, list[str]]:
     """Every column beside the spectra and in the reference sheet, with a cell for each sample."""
     firsts = first_rows(number_in_order(table.ids)).tolist()
-    columns = {name: [cells[row] for row in firsts] for name, cells in table.columns.items()}
-    return columns | (
-        _sheet_columns(reference, options, references, list(dict.fromkeys(table.ids))) if reference else {}
-    )
-
-
-def _sheet_columns(path: Path, options: ReadOptions, references: References, ids: list[str]) -> dict[str, list[str]]:
-    """Every column of the reference sheet, with a cell for each sample."""
-    samples = {sample_id: number for number, sample_id in enumerate(ids)}
-    sheet = _read_sheet(path, options, [[header] for header in references.columns.values()], samples)
-    row_of = {sample: row for row, sample in enumerate(_match(sheet, samples, []))}
-    rows = [row_of.get(sample) for sample in range(len(ids))]
-    return {name: ["" if row is None else cells[row] for row in rows] for name, cells in sheet.columns.items()}
+    return {name: [cells[row] for row in firsts] for name, cells in table.columns.items()} | references.sheet_columns
 
 
 def _spellings(named: Named) -> list[str]:

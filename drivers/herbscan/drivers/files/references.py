@@ -40,6 +40,9 @@ class References:
     labels: dict[str, list[str | None]] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
     summary: list[str] = field(default_factory=list)
+    sheet_columns: dict[str, list[str]] = field(default_factory=dict)  # all of the reference sheet's, as typed
+    not_in_sheet: list[str] = field(default_factory=list)
+    only_in_sheet: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,12 @@ def join_references(
     labels: Mapping[str, Mapping[str, str]],
     optional: Collection[str] = (),
     aliases: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    left_out: Collection[str] = (),
 ) -> References:
     """`numbers` gives each content's wanted unit, and `labels` each text column's known spellings.
 
     A column in the reference sheet is used in preference to one of the same name beside the spectra.
+    The sheet's rows for samples that were `left_out` of the table are passed over.
     """
     found = References()
     names = {name: (name, *aliases.get(name, ())) for name in (*numbers, *labels)}
@@ -71,7 +76,9 @@ def join_references(
     if reference_path is not None:
         sheet = _read_sheet(reference_path, options, names.values(), samples)
         found.summary.extend(sheet.warnings)
-        sources.insert(0, (sheet, _match(sheet, samples, found.summary)))
+        owners = _match(sheet, samples, found.summary, left_out)
+        sources.insert(0, (sheet, owners))
+        _describe_sheet(found, sheet, owners, samples, left_out)
     ids = list(samples)
     for name, spellings in names.items():
         candidates = (_column(source, owners, spellings, is_content=name in numbers) for source, owners in sources)
@@ -102,6 +109,18 @@ def join_references(
         if name in labels:
             found.labels[name] = _labels(column, labels[name], ids, found.summary)
     return found
+
+
+def _describe_sheet(
+    found: References, sheet: Table, owners: Sequence[int | None], samples: Mapping[str, int], left_out: Collection[str]
+) -> None:
+    row_of = {sample: row for row, sample in enumerate(owners)}
+    rows = [row_of.get(sample) for sample in samples.values()]
+    for header, cells in sheet.columns.items():
+        found.sheet_columns[header] = ["" if row is None else cells[row] for row in rows]
+    found.not_in_sheet.extend(sample_id for sample_id, sample in samples.items() if sample not in row_of)
+    unowned = dict.fromkeys(sample_id for sample_id, owner in zip(sheet.ids, owners, strict=True) if owner is None)
+    found.only_in_sheet.extend(sample_id for sample_id in unowned if sample_id not in left_out)
 
 
 def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[str]], ids: Collection[str]) -> Table:
@@ -136,7 +155,9 @@ def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[st
     return sheet
 
 
-def _match(sheet: Table, samples: Mapping[str, int], summary: list[str]) -> list[int | None]:
+def _match(
+    sheet: Table, samples: Mapping[str, int], summary: list[str], left_out: Collection[str] = ()
+) -> list[int | None]:
     """IDs match as typed or, where that leaves one candidate on each side, apart from case and spaces."""
 
     def loosely(sample_id: str) -> str:
@@ -144,7 +165,7 @@ def _match(sheet: Table, samples: Mapping[str, int], summary: list[str]) -> list
 
     given = dict.fromkeys(sheet.ids)
     lonely = [sample_id for sample_id in samples if sample_id not in given]
-    spare = [sample_id for sample_id in given if sample_id not in samples]
+    spare = [sample_id for sample_id in given if sample_id not in samples and sample_id not in left_out]
     uses = Counter(map(loosely, [*samples, *spare]))
     by_key = {loosely(sample_id): sample_id for sample_id in lonely}
     near = {own: by_key[loosely(own)] for own in spare if loosely(own) in by_key and uses[loosely(own)] == 2}

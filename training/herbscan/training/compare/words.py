@@ -168,7 +168,7 @@ def remarks(record: Comparison) -> list[str]:
     if record.split in ("spxy", "kennard-stone"):
         found.append(
             _(
-                "This split trains on the most unusual samples and tests on those between them, so new samples will "
+                "This split trains on the most unusual samples and tests on those between them, so new samples may "
                 "do worse than these figures."
             )
         )
