@@ -20,9 +20,10 @@ NOT_SHOWN = {
     "setStyle",
 }
 WORDS = re.compile(r"[A-Za-z]{2,}[,.:;]? +[A-Za-z]{2,}|^[A-Z][a-z]+[.:]? |[a-z]{3,}\.$")
+MARKUP = re.compile(r"<[^>]*>|&\w+;")
 CAPTION = re.compile(r"^\W*[A-Z][A-Za-z]+\b")
 NOT_PROSE = re.compile(
-    r"font-\w+:|background:|^color:|^<\w+ style="  # styles
+    r"font-\w+:|background:|^color:"  # styles
     r"|\bSans\b|^Segoe|^WenQuanYi"  # fonts
     r"|^(Ctrl|Alt|Shift)\+\S+$|^(Esc|Escape|Return|Enter|Up|Down)$"  # keys
     r"|^([A-Z][a-z]+){2,}$|^as is$|^SIMULATED-$"  # classes, a basis's code and a file's prefix
@@ -48,7 +49,7 @@ def unmarked(tree, errors, *, is_window):
 
     def visit(node, is_shown, in_error):
         if isinstance(node, ast.Constant | ast.JoinedStr):
-            text = _text(node)
+            text = MARKUP.sub("", _text(node))
             is_prose = WORDS.search(text) or (is_window and CAPTION.search(text))
             if is_shown and is_prose and not NOT_PROSE.search(text):
                 found.append((node.lineno, text))
