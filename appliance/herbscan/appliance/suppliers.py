@@ -14,9 +14,9 @@ from herbscan.appliance.lab.periods import day_of, scanned_since
 from herbscan.appliance.lab.reading import answers
 from herbscan.appliance.lab.review_tables import details, reviews, standings
 from herbscan.appliance.lab.schema import endings, results
-from herbscan.appliance.lab.search import _key
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Agreement, compare_origins, known_origin
+from herbscan.appliance.typed import search_key
 from herbscan.models.answer import Answer, Cell
 from herbscan.models.language import N_, _, listed
 from herbscan.models.method import Method
@@ -105,7 +105,7 @@ def origins_by_supplier(lab: Lab, since: date, *, simulated: bool, supplier: str
     found: dict[str, Supplier] = {}
     for day, name, lot, comparison in _samples(lab, since, simulated, supplier):
         own, key = (
-            found.get(_key(name)) or found.setdefault(_key(name), Supplier(name)),
+            found.get(search_key(name)) or found.setdefault(search_key(name), Supplier(name)),
             (day.isoformat()[:7], comparison),
         )
         own.samples[key] += 1
@@ -126,7 +126,7 @@ def _samples(lab: Lab, since: date, simulated: bool, supplier: str) -> Iterator[
         .select_from(standings.join(results, results.c.id == result_id).join(endings))
         .outerjoin(details, details.c.result_id == result_id)
         .where(standings.c.counts, standings.c.simulated == simulated, ~is_set_aside)
-        .where(standings.c.supplier == _key(supplier) if supplier else standings.c.supplier != "")
+        .where(standings.c.supplier == search_key(supplier) if supplier else standings.c.supplier != "")
         .order_by(standings.c.place)
         .limit(READ_AT_ONCE)
     )

@@ -29,10 +29,9 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.review_tables import standings
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import methods, results
-from herbscan.appliance.lab.search import _key
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Outcome
-from herbscan.appliance.typed import one_line
+from herbscan.appliance.typed import one_line, search_key
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.drivers.files.units import factor, is_unit
 from herbscan.models.errors import HerbscanError
@@ -203,21 +202,21 @@ def _match(lab: Lab, connection: Connection, typed_ids: Sequence[str], *, simula
     padded = {
         typed: [typed.zfill(width) for width in range(len(typed) + 1, 9)] for typed in typed_ids if typed.isdigit()
     }
-    keys = {_key(typed) for typed in typed_ids if typed.isprintable()}.union(*padded.values())
+    keys = {search_key(typed) for typed in typed_ids if typed.isprintable()}.union(*padded.values())
     alike: dict[str, list[Result]] = defaultdict(list)
     for some in batches(list(keys)):
         query = select(standings.c.result_id).where(standings.c.sample.in_(some))
         for result in lab.reader.by_id(connection, list(connection.scalars(query))):
             if result.id == (result.counted_id or result.history[-1].id):
-                alike[_key(result.sample_id)].append(result)
+                alike[search_key(result.sample_id)].append(result)
 
     def find(typed: str) -> Result | str:
-        own = [result for result in alike[_key(typed)] if result.simulated == simulated]
+        own = [result for result in alike[search_key(typed)] if result.simulated == simulated]
         if len(found := [result for result in own if result.sample_id == typed] or own) == 1:
             return found[0]
         if found:
             return _("It could be any of {ids}.", ids=listed(result.sample_id for result in found))
-        if alike[_key(typed)]:
+        if alike[search_key(typed)]:
             return _("It is a real sample.") if simulated else _("It is a simulated sample.")
         zeros = next((key for key in padded.get(typed, ()) if alike[key]), None)
         return _("The lab has {sample}; a spreadsheet may have dropped the zeros.", sample=zeros) if zeros else ""

@@ -15,9 +15,9 @@ from herbscan.appliance.lab.review_tables import reviews, standings
 from herbscan.appliance.lab.reviewing import record_sha256
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import audit, endings, results
-from herbscan.appliance.lab.search import _key
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import Event, Record, Status, content_of, notice_of, time_text
+from herbscan.appliance.typed import search_key
 from herbscan.models.command import warn
 from herbscan.models.language import _
 
@@ -67,7 +67,7 @@ def _changed(connection: Connection, read_to: int, simulated: bool, *, takes_dra
     touched = standings.alias()
     samples = set(connection.scalars(select(touched.c.sample).where(touched.c.result_id.in_(news))))
     renamed = select(reviews.c.old).where(reviews.c.result_id.in_(news), reviews.c.field == "sample_id")
-    samples.update(map(_key, connection.scalars(renamed)))
+    samples.update(map(search_key, connection.scalars(renamed)))
     return {
         own for some in batches(list(samples)) for own in connection.scalars(query.where(standings.c.sample.in_(some)))
     }

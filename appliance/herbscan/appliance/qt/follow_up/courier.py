@@ -16,7 +16,7 @@ class Courier(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._lab, self.worker, self.reader = session.lab, Worker(self, "courier"), Worker(self, "follow-up")
-        self.fault, self._is_out = "", False
+        self.fault, self._rounds_out = "", 0
         self._rounds = QTimer(self, interval=ROUND_MS)
         self._rounds.timeout.connect(self.make_round)
         self._rounds.start()
@@ -33,8 +33,8 @@ class Courier(QObject):
 
             return send_unattended(self._lab)
 
-        if not self._is_out:
-            self._is_out = True
+        if self._rounds_out < 2:  # one may have begun before the change that it is to tell of
+            self._rounds_out += 1
             self.worker.run(send, self._end, self._end)
 
     def eventFilter(self, _window: QObject, event: QEvent) -> bool:
@@ -45,7 +45,7 @@ class Courier(QObject):
         return False
 
     def _end(self, outcome: bool | Exception) -> None:
-        before, self._is_out = self.fault, False
+        before, self._rounds_out = self.fault, self._rounds_out - 1
         self.fault = fault_text(outcome) if isinstance(outcome, Exception) else ""
         if outcome is True or self.fault != before:
             self.changed.emit()

@@ -58,7 +58,7 @@ class HplcView(View):
         self.waiting.show_rows([own.cells() for own in samples], [own.result.outcome for own in samples], 3)
         self.back.show_rows([own.cells() for own in back], [own.outcome for own in back], 4)
         self.save_list.setEnabled(bool(samples))
-        count = _("Waiting: {count}.", count=f"{len(samples)}{'+' * waiting.has_more}")
+        count = _("Waiting: {count}.", count=str(len(samples)) + "+" * waiting.has_more)
         rule = _("Every confirm, fail and no verdict goes, and {share} % of the rest at random.", share=DRAWN_PERCENT)
         self._note.setText(sentences(count, rule))
         self.lot.setText(_("HPLC decides, and the prediction stays on record. Choose a sample to see its lot."))

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+from PySide6.QtWidgets import QLineEdit
+
+from herbscan.appliance.lims import delivery
+from herbscan.appliance.qt.dialogs import Dialog
+from herbscan.appliance.qt.follow_up.courier import Courier
+from herbscan.appliance.qt.follow_up.page import FollowUpPage
+from tests.appliance.loop_lab import day_fixture  # noqa: F401
+from tests.appliance.staff import PASSWORD
+
+
+class Desk:
+    def __init__(self, window, operator):
+        self.window, self.until, self.page = window, operator.until, operator.turn_to(FollowUpPage)
+
+    def view(self, name):
+        self.page.turn_to(view := getattr(self.page, name))
+        return self.settled(view)
+
+    def settled(self, view):
+        self.until(lambda: not view.is_busy)
+        return view
+
+    def answer(self, *texts):
+        [dialog] = [own for own in self.window.findChildren(Dialog) if own.isVisible()]
+        assert not dialog.save.isEnabled()
+        for field, text in zip(dialog.findChildren(QLineEdit), texts, strict=True):
+            field.setText(text)
+        dialog.save.click()
+
+
+def column(table, number):
+    return [table.topLevelItem(row).text(number) for row in range(table.topLevelItemCount())]
+
+
+@pytest.fixture
+def desk(day, log_in, open_window, replay):
+    day.signed("<b>near</b>", 2.7, lot="L1", supplier="甲", declared_origin="S")
+    day.signed("weak", 1, lot="L2")
+    day.signed("practice", 1, simulated=True)
+    return Desk(*open_window(replay))
+
+
+def test_from_the_list_through_the_preview_to_the_lot_and_the_chart(desk, day):
+    view = desk.view("hplc")
+    assert column(view.waiting, 0) == ["<b>near</b>", "weak"]
+    dialog = view.open_sheet(day.sheet("sample_id,caffeine\n<b>near</b>,0.12\nnone,0.3\n"))
+    desk.until(lambda: dialog.seen)
+    assert not dialog.save.isEnabled()
+    assert "unit" in dialog.problem.text()
+    dialog.unit.setCurrentText("%")
+    desk.until(dialog.save.isEnabled)
+    assert column(dialog.table, 1) == ["No such sample", "New values"]
+    dialog.save.click()
+    desk.until(lambda: column(view.back, 4) == ["Fail"])
+    assert column(view.waiting, 0) == ["weak"]
+    view.back.choose(0)
+    assert "Lot L1: Fail" in desk.settled(view).lot.text()
+
+    drift = desk.view("drift")
+    assert drift.banner.headline.text() == "DRIFT ALARM"
+    drift.resolve.click()
+    desk.answer("wrong vial")
+    assert "cause recorded" in column(desk.settled(drift).table, 6)[0]
+    assert column(desk.view("suppliers").months, 3) == ["Differs"]
+    desk.page.practice.setChecked(True)
+    assert column(desk.view("hplc").waiting, 0) == ["practice"]
+    assert desk.page.simulated.isVisible()
+
+
+def test_a_failed_check_is_decided_and_the_lims_is_told(desk, day, tmp_path):
+    lims = desk.view("lims")
+    lims.file_format.setCurrentText("JSON")
+    lims.use_folder(tmp_path)
+    desk.settled(lims).send.click()
+    assert column(desk.settled(lims).table, 3) == ["2"]
+    day.fail_check()
+    view = desk.view("impact")
+    view.hold.click()
+    assert column(desk.settled(view).table, 6) == ["On hold", "On hold"]
+    for password, state in ("wrong", "On hold"), (PASSWORD, "Accepted"):
+        view.table.choose(0)
+        view.choices["accept"].click()
+        desk.answer("far from the limit", password)
+        assert column(desk.settled(view).table, 6)[-1] == state
+        assert view.problem.isVisible() == (password == "wrong")
+    view.table.choose(0)
+    view.choices["withdraw"].click()
+    desk.answer("no sample left")
+    assert desk.settled(view).banner.headline.text() == "ALL DECIDED"
+
+    def last_told():
+        records = [own for path in sorted(tmp_path.glob("*.json")) for own in json.loads(path.read_bytes())["records"]]
+        return {record["sample_id"]: record["status"] for record in records}
+
+    desk.until(lambda: last_told() == {"<b>near</b>": "final", "weak": "withdrawn"})
+
+
+def test_a_share_that_is_down_shows_its_queue(desk, day, tmp_path):
+    delivery.set_target(day.lab, tmp_path, "csv", simulated=False)
+    view = desk.view("lims")
+    (tmp_path / ".herbscan-lims").unlink()
+    Courier.of(desk.window.session).make_round()
+    desk.until(lambda: view.banner.headline.text() == "FILES QUEUED: 1")
+    assert "out of reach" in view.banner.explanation.text()

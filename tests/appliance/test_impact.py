@@ -1,0 +1,110 @@
+import pytest
+
+from herbscan.appliance import impact, issuing
+from herbscan.appliance.checks.chart import Signal
+from herbscan.appliance.hplc.assays import lot_outcome, of_lot
+from herbscan.appliance.impact import Disposition
+from herbscan.appliance.lab import reviewing
+from herbscan.appliance.lab.errors import AccessError
+from herbscan.appliance.lab.logbook import Kind
+from herbscan.appliance.lims import delivery
+from herbscan.models.errors import HerbscanError
+from tests.appliance.loop_lab import any_day_fixture, day_fixture  # noqa: F401
+from tests.appliance.staff import PASSWORD
+
+
+def touched(lab, simulated=False):
+    return [
+        [own.result.sample_id for own in impact.touched(lab, tally.failure)]
+        for tally in impact.tallies(lab, simulated=simulated)
+    ]
+
+
+def test_it_lists_that_instruments_results_since_the_last_good_check_with_reports_and_exports(any_day, clock, tmp_path):
+    day, lab = any_day, any_day.lab
+    day.scan("before")
+    day.check()
+    clock.wait(hours=-30)  # a clock that is set back hides nothing
+    number = day.signed("after", lot="L1")
+    day.scan("elsewhere", serial="B")
+    day.scan("practice", simulated=True)
+    report = issuing.issue(lab, issuing.of_lot(lab, "L1"), "en")
+    delivery.set_target(lab, tmp_path, "csv", simulated=False)
+    delivery.send(lab, simulated=False)
+    [found] = impact.touched(lab, impact.failure_numbered(lab, day.fail_check()))
+    assert (found.result.id, found.report_names, found.lims_files) == (number, [report.name], [1])
+    assert lot_outcome(of_lot(lab, "L1", simulated=False)) == "unknown"
+    assert touched(lab, simulated=True) == []
+
+
+def test_a_passing_repeat_wipes_out_nothing(day):
+    day.check()
+    day.scan("first")
+    day.fail_check()
+    day.check()
+    day.scan("overridden")
+    day.fail_check()
+    day.book().add(Kind.ALARM_RESOLVED, note="dirty window")
+    day.check()
+    day.scan("later")
+    assert touched(day.lab) == [["first", "overridden"]]
+    day.fail_check()
+    assert touched(day.lab) == [["later"], ["first", "overridden"]]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "signal"),
+    [
+        ([(1, Signal.NONE)] * 3, Signal.RUN),
+        ([(2.5, Signal.WARNING), (0.5, Signal.NONE)], Signal.TWO_OF_THREE),
+        ([(2.5, Signal.WARNING)], Signal.ACTION),
+    ],
+)
+def test_the_checks_that_make_up_an_alarm_are_not_good(day, earlier, signal):
+    day.scan("safe")
+    day.check(-0.5)
+    day.scan("touched")
+    for check in earlier:
+        day.check(*check)
+    day.check(2.6, signal)
+    assert touched(day.lab) == [["touched"]]
+
+
+def test_a_failed_qualification_reaches_back_to_the_last_passed_one(day):
+    for name, passed in ("old", True), ("new", False), ("meanwhile", True), ("later", True):
+        day.scan(name)
+        day.book().add(Kind.QUALIFICATION, passed=passed)
+    assert touched(day.lab) == [["new", "meanwhile"]]
+
+
+def test_holds_and_decisions(any_day):
+    day, lab = any_day, any_day.lab
+    numbers = [day.signed(name) for name in "ABCD"]
+    reviewing.hold(lab, [numbers[3]], "the supplier's papers are missing")
+    failure = impact.failure_numbered(lab, day.fail_check())
+    assert impact.hold_all(lab, failure) == 3
+    for chosen, disposition in ([0, 3], "accept"), ([1], "retest"), ([2], "withdraw"):
+        impact.decide(lab, failure, [numbers[own] for own in chosen], Disposition(disposition), "why", PASSWORD)
+    found = [(own.disposition, own.result.held) for own in impact.touched(lab, failure)]
+    assert found == [("accept", False), ("retest", True), ("withdraw", True), ("accept", True)]
+    assert impact.tallies(lab, simulated=False)[0][1:] == (4, 0)
+    with pytest.raises(HerbscanError, match="cannot be accepted"):
+        impact.decide(lab, failure, [numbers[2]], Disposition.ACCEPT, "after all", PASSWORD)
+
+
+def test_accepting_is_signed_by_another_and_frees_nothing_from_a_second_failure(day, log_in):
+    lab, own, other = day.lab, day.as_user("qa").scan("own"), day.as_user("op").scan("other")
+    failure = impact.failure_numbered(lab, day.fail_check())
+    day.book().add(Kind.QUALIFICATION, passed=False)
+    with pytest.raises(AccessError, match="not open to op"):
+        impact.hold_all(lab, failure)
+    impact.hold_all(day.as_user("qa").lab, failure)
+    for number, password, refusal in (
+        (own, PASSWORD, "did this work"),
+        (other, "no", "wrong"),
+        (9, PASSWORD, "not touch"),
+    ):
+        with pytest.raises(HerbscanError, match=refusal):
+            impact.decide(lab, failure, [number], Disposition.ACCEPT, "fine", password)
+    impact.decide(lab, failure, [other], Disposition.ACCEPT, "fine", PASSWORD)
+    assert lab.result(other).held
