@@ -53,6 +53,7 @@ def test_a_workbook(tmp_path):
         ("sample_id,lot\nA,1\nA,2\n", "line 3.*twice"),
         ("sample_id,lot\nA,1\n,2\n", "line 3.*empty"),
         ("sample_id,moisture\nA,damp\n", "line 2.*damp"),
+        ("TM-1\nTM-2\n", "above the IDs"),
         ("sample_id,lot,batch\nA,1,2\n", "both give"),
         ("sample_id,lot\n2.02701E+13,1\n", "rounded"),
         ("sample_id,supplier,lot\nA,Acme,1\nB,Acme, Ltd,1\nC,Acme,1\n", "line 3"),

@@ -36,7 +36,7 @@ window = BenchWindow(Lab(sys.argv[1]))
 window.show()
 window.session.today_read.connect(lambda _results: window.session.bench and application.exit())
 application.exec()
-print(time.perf_counter() - started)
+print(time.perf_counter() - started, time.process_time())
 window.close()
 """
 
@@ -121,8 +121,11 @@ def main(count):
         opened = {empty: [], full: []}
         for place in [empty, full] * 3:
             command, offscreen = [sys.executable, "-c", OPEN_WINDOW, place], {"QT_QPA_PLATFORM": "offscreen"}
-            opened[place].append(float(subprocess.check_output(command, env=os.environ | offscreen)))
-        print(f"window ready, best of three: empty {min(opened[empty]):.2f} s, full {min(opened[full]):.2f} s")
+            done = subprocess.run(command, env=os.environ | offscreen, capture_output=True, check=True)
+            opened[place].append([float(seconds) for seconds in done.stdout.split()])
+        for place, runs in opened.items():
+            wall_s, cpu_s = map(min, zip(*runs, strict=True))
+            print(f"window ready, {place.name} lab, best of three: {wall_s:.2f} s, {cpu_s:.2f} s of CPU")
 
 
 if __name__ == "__main__":

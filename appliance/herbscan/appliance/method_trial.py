@@ -93,8 +93,10 @@ def method_facts(method: Method) -> dict[str, list[str]]:
                 unit=content.unit,
                 half=own.half_width.usual,
             )
-        bounds = limit and _("limit {limit}", limit=limit_text(limit.low, limit.high))
-        contents.append("  ·  ".join(filter(None, [text, bounds, limit and _("example only") * limit.example])))
+        parts = [text]
+        if limit:
+            parts += [_("limit {limit}", limit=limit_text(limit.low, limit.high)), *[_("example only")] * limit.example]
+        contents.append("  ·  ".join(parts))
     origins = [listed(map(full_name, product.origins))] if product.origins else []
     if method.origin and not method.origin.usable:
         origins.append(_("The origin model is not usable, so no origin is given."))

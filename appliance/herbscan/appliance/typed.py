@@ -1,5 +1,6 @@
 """Text that people type into a record."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,6 +9,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, _
 
 MAX_TEXT_CHARACTERS = 200
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 FIELDS = {
     "sample_id": N_("Sample ID"),
     "lot": N_("Lot"),
@@ -31,6 +33,8 @@ class Sample:
     def of(cls, **typed: str) -> Self:
         """From the texts of `FIELDS`, each checked."""
         texts = {name: one_line(_(title), typed.get(name, "")) for name, title in FIELDS.items()}
+        for name in "lot", "supplier", "declared_origin":  # what looks the same is one lot or supplier
+            texts[name] = unicodedata.normalize("NFC", texts[name]).replace("\xa0", " ")
         texts["sample_id"] = checked_sample_id(texts["sample_id"])
         moisture_percent = checked_moisture(texts.pop("moisture_percent"))
         return cls(**texts, moisture_percent=moisture_percent)
@@ -95,7 +99,7 @@ def checked_moisture(typed: str) -> float | None:
     if not (text := unicodedata.normalize("NFKC", typed).replace("。", ".").strip()):
         return None
     number = text.removesuffix("%").strip().replace(",", ".")
-    if not number.replace(".", "", 1).isdecimal() or float(number) >= 100:
+    if not _NUMBER.fullmatch(number) or float(number) >= 100:
         raise HerbscanError(
             _("The moisture {text!r} is no percentage below 100. Give a number such as 11.5, or none.", text=typed)
         )

@@ -33,12 +33,14 @@ def import_worklist(lab: Lab, path: Path, options: ReadOptions = AS_FOUND) -> tu
     added = add_samples(lab, samples, path.name.encode(errors="replace").decode())
     if added.scanned_before:
         warnings.append(_("Left out, having a result already: {samples}.", samples=listed(added.scanned_before)))
-    return added.count, warnings
+    return added.samples, warnings
 
 
 def read_worklist(path: Path, options: ReadOptions = AS_FOUND) -> tuple[list[Sample], list[str]]:
     with ExitStack() as stack:
         file = open_file(path, replace(options, layout="rows"), stack, lambda own: len(_columns(own.columns)))[0]
+    if any("--id-column" in warning for warning in file.warnings):  # a guess could take the first ID for a header
+        raise FileError(path, _("no column is called sample_id. Put that, or 样品编号, above the IDs."))
     require_size(len(set(file.ids)))
     columns, warnings = _columns(file.columns), list(file.warnings)
     for name, headers in columns.items():

@@ -34,8 +34,8 @@ def results(
     from herbscan.appliance.outcome import Outcome
     from herbscan.appliance.terminal import print_json_list, print_results
 
-    days = (day.date() if day else None for day in (since, until))
-    wanted = Search(sample, lot, supplier, *days, outcome=Outcome(verdict) if verdict else None)
+    first_day, last_day = (day.date() if day else None for day in (since, until))
+    wanted = Search(sample, lot, supplier, first_day, last_day, outcome=Outcome(verdict) if verdict else None)
     nothing = _("No results yet.") if wanted == Search() else _("No result matches.")
     try:
         with opened_lab(context, lab) as records:

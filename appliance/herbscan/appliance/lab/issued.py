@@ -107,4 +107,5 @@ def stored_pdf(lab: Lab, report: Issued) -> bytes:
 
 def _issued(row: Row[Any]) -> Issued:
     stored = {field.name: getattr(row, field.name) for field in fields(Issued) if field.name != "at"}
-    return Issued(**stored | {"at": time_of(row), "kind": Scope(row.kind)})
+    stored["kind"] = Scope(row.kind)
+    return Issued(at=time_of(row), **stored)

@@ -79,7 +79,7 @@ class Reader:
         for _number, result in sorted((known | self._alone(connection, list(ever - known.keys()))).items()):
             if result.sample_id in sample_ids:
                 samples[result.sample_id, result.simulated].append(result)
-        linked = {}
+        linked: dict[int, Result] = {}
         for attempts in samples.values():
             counted = _counted(attempts)
             history = tuple(
@@ -148,7 +148,7 @@ def _review(row: Row[Any]) -> Review:
     return Review(row.id, time_of(row), Action(row.action), *(getattr(row, name) for name in Review._fields[3:]))
 
 
-def _result(row: Row[Any], method: Method, packs: Sequence[Row[Any]], done: Sequence[Review]) -> Result:
+def _result(row: Row[Any], method: Method, packs: Sequence[Row[Any, Any, Any]], done: Sequence[Review]) -> Result:
     answer, started_at = answers().validate_json(row.answer) if row.answer else None, time_of(row)
     sample = Sample(row.sample_id, row.lot or "", row.supplier or "", row.declared_origin, row.moisture_percent)
     if amended := {review.field: review.new or "" for review in done if review.field}:

@@ -19,7 +19,7 @@ MOST_SAMPLES = 5000
 
 
 class Added(NamedTuple):
-    count: int
+    samples: int
     scanned_before: list[str]
 
 

@@ -71,12 +71,16 @@ class MethodsPage(Page):
         )
 
     def submit_file(self, path: Path) -> None:
-        session, self._chosen = self._session, None
-        session.desk.run(
-            lambda: approvals.submit(session.lab, load_method(path)),
-            lambda _made: self.read_again(),
-            session.report_fault,
-        )
+        def submit() -> LabMethod:
+            approvals.submit(lab, method_file := load_method(path))
+            return approvals.find_method(lab, method_file.sha256)
+
+        def show(submitted: LabMethod) -> None:
+            self._chosen = submitted
+            self.read_again()
+
+        lab = self._session.lab
+        self._session.desk.run(submit, show, self._session.report_fault)
 
     def _is_in_use(self, own: LabMethod) -> bool:
         return self._session.method_file is not None and self._session.method_file.sha256 == own.sha256

@@ -26,6 +26,8 @@ from herbscan.models.language import _, sentences
 
 SIDE_WIDTH = 430
 
+Shown = tuple[bytes, str, Subject | None, Issued | None]  # the PDF, and a line about it
+
 
 class ReportsPage(Page):
     def __init__(self, session: Session) -> None:
@@ -121,19 +123,21 @@ class ReportsPage(Page):
             self.bar.language.setCurrentIndex(self.bar.language.findData(report.language))
             self.bar.offer(report.name, lambda _language: issuing.Stored(lab, report))
 
-    def _load(self, read: Callable[[], tuple[bytes, str, Subject | None, Issued | None]]) -> None:
+    def _load(self, read: Callable[[], Shown]) -> None:
+        def show(found: Shown) -> None:
+            if asked == self._asked:
+                self._show(*found)
+
         self._show_nothing()
         self._session.problem, asked = "", self._asked
         self._session.changed.emit()
-        self._session.desk.run(
-            read, lambda found: asked == self._asked and self._show(*found), self._session.report_fault
-        )
+        self._session.desk.run(read, show, self._session.report_fault)
 
     def _preview(self) -> None:
         lab, name, language = self._session.lab, self.name.text(), self.language.currentData()
         find = issuing.of_lot if self.kind.currentData() == Scope.LOT else issuing.of_sample
 
-        def read() -> tuple[bytes, str, Subject | None, Issued | None]:
+        def read() -> Shown:
             subject = find(lab, name)
             if report := issuing.current(lab, subject, language):
                 return self._stored(report, subject)
@@ -144,7 +148,7 @@ class ReportsPage(Page):
         self.table.clearSelection()
         self._load(read)
 
-    def _stored(self, report: Issued, subject: Subject | None) -> tuple[bytes, str, Subject | None, Issued | None]:
+    def _stored(self, report: Issued, subject: Subject | None) -> Shown:
         lab = self._session.lab
         state = _("{name}, as it was issued.", name=report.name)
         if (latest := editions(lab, report.number)[0]).version != report.version:

@@ -48,5 +48,10 @@ class Worker(QObject):
             self._thread.shutdown()
 
     def _deliver(self, call: Callable[[], object]) -> None:
-        if not self._is_stopped:
+        if self._is_stopped:
+            return
+        try:
             call()
+        except RuntimeError as error:
+            if "already deleted" not in str(error):  # the page that asked has gone, with its user or its language
+                raise
