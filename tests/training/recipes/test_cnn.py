@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.steps import Views
+from herbscan.training.fusion import join_tables
 from herbscan.training.learner import Job
 from herbscan.training.recipes import cnn, find_recipe
 from herbscan.training.recipes.cnn_network import Network
@@ -97,13 +98,23 @@ def test_each_network_reports_its_losses_and_watching_changes_nothing():
     assert curves[0].watched[-1] == pytest.approx(np.mean(errors**2), rel=0.02)
 
 
+@pytest.fixture
+def shapes(monkeypatch):
+    """Of each network's inputs. The networks train for one epoch only."""
+    seen, train = [], cnn.train
+    monkeypatch.setattr(cnn, "train", lambda x, y, loss, _, *rest: seen.append(x.shape) or train(x, y, loss, 1, *rest))
+    return seen
+
+
 @pytest.mark.parametrize(("variants", "n_rows", "n_points"), [("augment=no", 12, 46), ("chain=raw", 96, 60)])
-def test_a_variant_changes_only_what_it_names(monkeypatch, variants, n_rows, n_points):
-    shapes, train = [], cnn.train
-    monkeypatch.setattr(
-        cnn, "train", lambda x, y, loss, _, *rest: shapes.append(x.shape) or train(x, y, loss, 1, *rest)
-    )
+def test_a_variant_changes_only_what_it_names(shapes, variants, n_rows, n_points):
     data = mixtures(12).only_origins()
     models = find_recipe(f"cnn:{variants}").learner()(data, Job(watched=data))
     assert shapes == [(n_rows, n_points)]
     assert answers(models, data.means, 1e-4).shape == (12, 3)
+
+
+def test_fused_tables_are_each_given_the_published_chain(shapes):
+    data = join_tables([mixtures(12).only_origins(), mixtures(12, 5, features=True).only_origins()], "ab")
+    assert answers(find_recipe("cnn").learner()(data, Job()), data.means, 1e-4).shape == (12, 3)
+    assert shapes == [(96, 46 + 5)]

@@ -76,6 +76,18 @@ def test_coarse_features_that_tie_and_contradict_each_other_still_export(recipe)
     assert np.isfinite(answers(recipe, coarse)).all()
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_boosting_that_stops_early_still_exports(monkeypatch, seed):
+    """It stops when a tree is perfect, as on a step, or no better than chance, as on a coin's throws."""
+    monkeypatch.setattr(adaboost, "TREES", 20)
+    data, random = mixtures(24, 2, seed=seed, features=True).only_contents(), np.random.default_rng(seed)
+    scans = random.integers(2 + seed, size=(24, 2)).astype(float)
+    found = answers(
+        "adaboost", replace(data, scans=scans, contents=np.c_[scans[:, 0] > 0, random.random(24) > 0.5] * 1.0)
+    )
+    assert found[:, 0] == pytest.approx(1.0 * (scans[:, 0] > 0), abs=1e-6)
+
+
 @pytest.mark.parametrize("recipe", ["adaboost", "mlp", "knn:search=pso,augment=yes,select=forest", "plsda"])
 def test_a_seed_gives_the_same_graph(recipe):
     data = mixtures(12).only_origins()
