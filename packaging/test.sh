@@ -2,7 +2,7 @@
 # Runs the linter, the type checker, the import contracts and the tests. Options go to pytest.
 set -euo pipefail
 source "$(dirname "$0")/set_up.sh"
-install_system_packages poppler-utils
+install_system_packages poppler-utils postgresql  # the tests start a server of their own, on loopback
 install_python_packages dev
 
 cd "$ROOT"

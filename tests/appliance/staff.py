@@ -1,4 +1,7 @@
-"""Made-up accounts."""
+"""Made-up accounts, and a hand in the database."""
+
+import sqlite3
+from contextlib import closing
 
 from herbscan.appliance.lab.access import Role
 from herbscan.appliance.lab.users import Users
@@ -11,3 +14,16 @@ def add_staff(lab):
     for name, role in STAFF.items():
         Users(lab.database, lab.access).add(name, f"Test {name.upper()}", role, PASSWORD, temporary=False)
     lab.access.log_out()
+
+
+def sql(lab, statement):
+    with closing(sqlite3.connect(lab.path, isolation_level=None)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def tamper(lab, *statements):
+    """As someone with an SQLite editor would."""
+    for (trigger,) in sql(lab, "SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+        statements = (f"DROP TRIGGER {trigger}", *statements)
+    with closing(sqlite3.connect(lab.path)) as connection:
+        connection.executescript(f"BEGIN; {'; '.join(statements)}; COMMIT")

@@ -11,9 +11,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.location import locate
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.review_tables import derived
-from herbscan.appliance.lab.schema import REVISION, metadata
+from herbscan.appliance.lab.schema import REVISION, all_tables, metadata
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import load_method
@@ -21,15 +22,11 @@ from herbscan.models.predictor import Predictor
 from herbscan.models.spectra import Spectra
 
 
-def sql(lab, statement):
-    with closing(sqlite3.connect(lab.path, isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
-
-
 def test_the_migrations_build_the_schema_that_the_code_uses(lab):
     with closing(Database(lab.folder)) as database, database.transaction() as connection:
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == REVISION
+        assert all_tables()
         assert compare_metadata(context, [metadata, derived]) == []
 
 
@@ -55,12 +52,11 @@ def test_a_result_outlives_its_method_file_and_can_be_recomputed(lab, measure, t
 
 def test_no_table_lets_a_row_change_or_go(lab, measure):
     measure("S1", url="sim:")
-    lab.remember(Settings(lab_name="QC"))
-    for table in metadata.tables.values():
-        column = table.columns.keys()[-1]
-        for statement in f"DELETE FROM {table.name}", f"UPDATE {table.name} SET {column} = {column}":
-            with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-                sql(lab, statement)
+    triggers = {name for (name,) in sql(lab, "SELECT name FROM sqlite_master WHERE type = 'trigger'")}
+    assert triggers == {f"{table.name}_no_{change}" for table in all_tables() for change in ("update", "delete")}
+    for statement in "DELETE FROM results", "UPDATE audit SET author = 'x'":
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            sql(lab, statement)
 
 
 def test_each_scan_names_its_dark_and_white(lab, measure):
@@ -102,8 +98,18 @@ def test_what_is_no_lab_is_refused_and_left_alone(tmp_path):
     for location, cause in (
         (tmp_path, "not a database"),
         (damaged, "Cannot make a lab"),
-        ("postgresql:///lab", "folder"),
     ):
         with pytest.raises(HerbscanError, match=cause):
             Lab(location)
     assert damaged.read_text() == "not a database" * 20
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["postgresql:///lab", "postgresql://u:secret@", "postgresql://u:secret/lab", "postgres:/u:secret@h/lab",
+     "postgresql://u:a@secret@h/lab", "mysql://u:secret@h/lab", "postgresql://u:secret@h"],
+)  # fmt: skip
+def test_an_unusable_address_is_refused_without_being_repeated(address):
+    with pytest.raises(HerbscanError, match="address is not usable") as refusal:
+        locate(address)
+    assert "secret" not in str(refusal.value)

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from herbscan.models.language import _
+
 LabOption = Annotated[
     str | None, typer.Option("--lab", metavar="LAB", help="A folder or a postgresql:// URL. Default: your own lab.")
 ]
@@ -31,11 +33,13 @@ def given(context: typer.Context, name: str, own: str | None) -> str | None:
     """An option counts before the command's name too, so `herbscan --lab LAB scan` never writes to another lab."""
     value: str | None = own if own is not None else context.find_root().params.get(name)
     if value is not None and not value.strip():  # an unset shell variable must not select the default
-        raise typer.BadParameter("it is empty. Give a value or leave the option out.", param_hint=f"--{name}")
+        raise typer.BadParameter(_("It is empty. Give a value or leave the option out."), param_hint=f"--{name}")
     return value
 
 
 def only_one(**options: object) -> None:
     named = [f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None]
     if len(named) > 1:
-        raise typer.BadParameter(f"{' and '.join(named)} do not go together. Give one.")
+        raise typer.BadParameter(
+            _("{first} and {second} do not go together. Give one.", first=named[0], second=named[1])
+        )

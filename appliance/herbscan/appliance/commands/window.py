@@ -7,6 +7,7 @@ import typer
 
 from herbscan.appliance.commands.options import InstrumentOption, LabOption, MethodOption, UserOption, given
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
@@ -23,14 +24,24 @@ def window(
         return
     if sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES)):
         raise HerbscanError(
-            "There is no display to open the window on. Start herbscan from a desktop, or work in the terminal: "
-            "`herbscan scan SAMPLE_ID`, then `herbscan report RESULT_ID -o report.pdf`."
+            _(
+                "There is no display to open the window on. Start herbscan from a desktop, or work in the terminal: "
+                "`herbscan scan SAMPLE_ID`, then `herbscan report RESULT_ID -o report.pdf`."
+            )
         )
     try:
         from herbscan.appliance.qt.application import run_window
     except ImportError as error:
         raise HerbscanError(
-            f"The window's libraries do not load ({error}). On Debian, run `sudo apt install libglib2.0-0 libgl1 "
-            "libegl1 libfontconfig1 libdbus-1-3 libxkbcommon0`."
+            _(
+                "The window's libraries do not load ({error}). On Debian, run `sudo apt install libglib2.0-0 libgl1 "
+                "libegl1 libfontconfig1 libdbus-1-3 libxkbcommon0`.",
+                error=error,
+            )
         ) from error
-    run_window(given(context, "lab", lab), given(context, "instrument", instrument), given(context, "method", method))
+    run_window(
+        given(context, "lab", lab),
+        given(context, "instrument", instrument),
+        given(context, "method", method),
+        user or "",
+    )

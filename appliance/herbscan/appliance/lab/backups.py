@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from herbscan.appliance import clock
 from herbscan.appliance.lab.access import Access, Right
@@ -15,6 +15,7 @@ from herbscan.appliance.lab.archive import Manifest, read_manifest, read_through
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.events import Event, add_event, last_event
+from herbscan.appliance.lab.index_check import index_problems
 from herbscan.appliance.lab.policy import read_policy, require_backup_folder
 from herbscan.appliance.lab.rows import time_of
 from herbscan.appliance.lab.schema import audit, events
@@ -43,6 +44,7 @@ class Status(NamedTuple):
     folder: str
     last_good: Attempt | None
     attempts: list[Attempt]  # newest first
+    shares_disk: bool
 
     @property
     def failure(self) -> Attempt | None:
@@ -51,6 +53,15 @@ class Status(NamedTuple):
     @property
     def is_overdue(self) -> bool:
         return self.last_good is None or abs(clock.now() - self.last_good.at) > OVERDUE
+
+    def folder_text(self) -> str:
+        if self.folder:
+            return _("Daily backups go to {folder}.", folder=self.folder)
+        return _("No folder is chosen for daily backups.")
+
+    def cautions(self) -> list[str]:
+        same_disk = _("The backup folder is on the lab's own disk, and would be lost with it. Choose another disk.")
+        return [*([self.failure.fault] if self.failure else []), *([same_disk] if self.shares_disk else [])]
 
     def age_text(self) -> str:
         if not self.last_good:
@@ -74,10 +85,11 @@ class Backups:
         with self._database.transaction() as connection:
             rows = connection.execute(made.order_by(events.c.id.desc()).limit(HISTORY)).all()
             good = last_event(connection, Event.BACKUP)
-        last_good, *attempts = (
-            row and Attempt(time_of(row), row.details["path"], row.details.get("fault", "")) for row in (good, *rows)
-        )
-        return Status(read_policy(self._database).backup_folder, last_good or None, list(filter(None, attempts)))
+        folder, shares_disk = read_policy(self._database).backup_folder, False
+        if folder and not self._database.is_on_server:
+            with suppress(OSError):
+                shares_disk = Path(folder).stat().st_dev == self._database.folder.stat().st_dev
+        return Status(folder, _attempt(good) if good else None, list(map(_attempt, rows)), shares_disk)
 
     def back_up(self, path: Path, tick: Tick = lambda: None) -> Manifest:
         Access(self._database).require(Right.BACK_UP)
@@ -103,12 +115,19 @@ class Backups:
         return bool(status.folder) and not (status.failure and abs(clock.now() - status.failure.at) < RETRY)
 
     def verify(self, heads: dict[str, Head] | None = None, tick: Tick = lambda: None) -> Verification:
-        """Also against the daily backups, whose heads are out of reach of whoever edits the lab's own folder."""
-        witnessed = {}
+        """Everything: the records, every known copy of the head, and the search index."""
+        found = verify(self._database, self._witnesses() | (heads or {}), tick)
+        for problem in index_problems(self._database, tick) if found.is_intact else ():
+            found.add(problem)
+        return found
+
+    def _witnesses(self) -> dict[str, Head]:
+        """The daily backups' heads are out of reach of whoever edits the lab's own folder."""
+        witnessed = self._database.head_copy.witness()
         for path in self._series():
             with suppress(LabError):
                 witnessed[str(path)] = read_manifest(path).head
-        return verify(self._database, witnessed | (heads or {}), tick)
+        return witnessed
 
     def _to_folder(self, tick: Tick, *, unattended: bool) -> Path:
         if not (folder := read_policy(self._database).backup_folder):
@@ -129,7 +148,7 @@ class Backups:
 
     def _write(self, path: Path, tick: Tick) -> Manifest:
         require_backup_folder(path.parent)
-        found = self.verify(tick=tick)
+        found = verify(self._database, self._witnesses(), tick)
         if not found.is_intact and path.exists():
             raise LabError(
                 _("The lab fails `herbscan verify`, so {path} was not overwritten. Choose a new name.", path=path)
@@ -173,3 +192,7 @@ class Backups:
         for path in set(series[:-KEPT_DAILY]) - {newest, *monthly.values()}:
             with suppress(OSError):
                 path.unlink()
+
+
+def _attempt(row: Row[Any]) -> Attempt:
+    return Attempt(time_of(row), row.details["path"], row.details.get("fault", ""))

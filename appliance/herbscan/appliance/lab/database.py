@@ -29,6 +29,7 @@ class Database:
         self.place, self.is_on_server = place_of(where), not isinstance(where, Path)
         self.author: str | None = None
         self._has_accounts = False
+        self._joined: Connection | None = None
         if isinstance(where, Path) and not create and not _has_lab(where):
             raise NoLabError(self.place)
         self.backend = FolderEngine(where) if isinstance(where, Path) else ServerEngine(where)
@@ -48,6 +49,9 @@ class Database:
     @contextmanager
     def transaction(self, *, writes: bool = False, unattended: bool = False) -> Iterator[Connection]:
         """Once a lab has accounts, only what the program does `unattended` is written with nobody logged in."""
+        if self._joined:
+            yield self._joined
+            return
         author, head = self.author, None
         try:
             with self.backend.engine.begin() as connection:
@@ -68,6 +72,15 @@ class Database:
             ) from error
         if head:
             self.head_copy.write(head)
+
+    @contextmanager
+    def joined(self, connection: Connection) -> Iterator[None]:
+        """Lets readers see a transaction that is not committed yet. Only for a database that no other thread uses."""
+        self._joined = connection
+        try:
+            yield
+        finally:
+            self._joined = None
 
     def has_accounts(self) -> bool:
         if not self._has_accounts:  # no account is ever removed

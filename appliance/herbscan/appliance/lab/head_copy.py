@@ -22,6 +22,9 @@ class HeadCopy:
         except (OSError, ValueError):
             return None
 
+    def witness(self) -> dict[str, Head]:
+        return {str(self.path): head} if (head := self.read()) else {}
+
     def write(self, head: Head) -> None:
         # The record is safe by now, so a failure here must not be told as a failure to store it. `verify` tells it.
         with suppress(OSError):

@@ -20,7 +20,7 @@ def locate(location: str | Path | None) -> Path | URL:
     text = str(location or "")
     if "://" in text or text.partition(":")[0].lower() in SCHEMES:
         return _server_url(text)
-    return Path(text).expanduser() if text else data_folder() / "lab"
+    return Path(text).expanduser().absolute() if text else data_folder() / "lab"
 
 
 def place_of(where: Path | URL) -> str:

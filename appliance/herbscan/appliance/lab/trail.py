@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, Float, Row, Table, select
 
-from herbscan.appliance.lab.schema import audit, results
+from herbscan.appliance.lab.schema import audit, results, scans
 
 PENDING = "herbscan.trail"
 CHAINED = tuple(column.name for column in audit.c if column is not audit.c.sha256)
@@ -107,6 +107,12 @@ def entry_of(connection: Connection, table: Table, *key: object) -> Row[Any] | N
     """Who added a committed row (`author`, null before the first account), when, and its `row_sha256`."""
     query = select(audit).where(audit.c.table_name == table.name, audit.c.row_key == key_text(key))
     return connection.execute(query).first()
+
+
+def scanners(connection: Connection, result_id: int) -> set[str]:
+    """Everyone who took a scan of this result: the user may change between two packs."""
+    own = select(audit.c.author, audit.c.table_name).where(audit.c.result_id == result_id)
+    return {author for author, table_name in connection.execute(own) if author and table_name == scans.name}
 
 
 def _plain(value: object) -> object:

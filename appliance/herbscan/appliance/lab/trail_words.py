@@ -9,11 +9,12 @@ from sqlalchemy import Connection, Table, select
 
 from herbscan.appliance.lab.events import Event
 from herbscan.appliance.lab.roles import Role
-from herbscan.appliance.lab.schema import accounts, events, logbook, settings
+from herbscan.appliance.lab.schema import accounts, endings, events, logbook, settings
 from herbscan.models.language import N_, _
 
 MAX_VALUE_CHARACTERS = 240
 UNSHOWN = {"id", "at_utc", "utc_offset_min", "password_hash", "result_id", "gates", "features", "axis_sha256"}
+UNSHOWN |= {"author", "author_name", "operator", "sample_id", "state_sha256"}  # a line has its own user and sample
 KINDS = {
     Event.LOGIN: N_("Logged in"),
     Event.LOGOUT: N_("Logged out"),
@@ -35,10 +36,11 @@ KINDS = {
     "check": N_("Check sample measured"),
     "alarm_resolved": N_("Alarm's cause recorded"),
     "new_baseline": N_("New baseline started"),
+    "override": N_("Check overridden"),
     "qualification": N_("Qualification recorded"),
 }
 COLUMNS = {
-    "subject": N_("user"),
+    "subject": N_("subject"),
     "name": N_("name"),
     "full_name": N_("full name"),
     "role": N_("role"),
@@ -47,7 +49,6 @@ COLUMNS = {
     "must_change_password": N_("temporary password"),
     "reason": N_("reason"),
     "note": N_("note"),
-    "sample_id": N_("sample"),
     "declared_origin": N_("declared origin"),
     "method_sha256": N_("method"),
     "instrument_url": N_("connection"),
@@ -64,11 +65,28 @@ COLUMNS = {
     "dark_id": N_("dark spectrum"),
     "white_id": N_("white spectrum"),
     "replaces": N_("replaces"),
-    "answer": N_("answer"),
+    "origin": N_("origin"),
     "interruption": N_("interruption"),
     "signal": N_("signal"),
     "source": N_("source"),
     "unit": N_("unit"),
+    "lot": N_("lot"),
+    "supplier": N_("supplier"),
+    "moisture_percent": N_("moisture (%)"),
+    "rescan_of": N_("rescan of result"),
+    "rescan_reason": N_("reason"),
+    "action": N_("action"),
+    "field": N_("field"),
+    "old": N_("old value"),
+    "new": N_("new value"),
+    "version": N_("version"),
+    "signed": N_("signed"),
+    "stage": N_("status"),
+    "status": N_("status"),
+    "decision": N_("decision"),
+    "verdict": N_("verdict"),
+    "contents": N_("contents"),
+    "fault": N_("cause"),
     "path": N_("file"),
     "head": N_("head of the trail"),
 }
@@ -86,9 +104,19 @@ def describe(connection: Connection, table: Table, row: Mapping[str, Any]) -> tu
         return title_of(table), _joined(change, _pairs({"reason": row["reason"]}))
     if table is accounts:
         return title_of(table), _account_change(_previous(connection, table, row), row)
+    if table is endings and row["answer"]:
+        answer = json.loads(row["answer"])
+        contents = {
+            name: round(value, 4)
+            for name, (value, *_range) in (answer.get("contents") or {}).items()
+            if isinstance(value, float)
+        }
+        return title_of(table), _pairs(
+            {name: answer.get(name) for name in ("status", "verdict", "origin")} | {"contents": contents}
+        )
     if table in (events, logbook) and row["kind"] in KINDS:
-        rest = {name: value for name, value in row.items() if name not in ("kind", "details")}
-        return _(KINDS[row["kind"]]), _joined(_pairs(row["details"]), _pairs(rest))
+        rest = {name: value for name, value in row.items() if name not in ("kind", "details", "subject")}
+        return _(KINDS[row["kind"]]), _joined(row.get("subject", ""), _pairs(row["details"]), _pairs(rest))
     return title_of(table), _pairs(row)
 
 

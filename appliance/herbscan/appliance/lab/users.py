@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, func, select
 
+from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.access import (
     Access,
@@ -42,6 +43,17 @@ class Account(NamedTuple):
             return _("Locked")
         return _("Temporary password") if self.user.must_change_password else _("Active")
 
+    def cells(self) -> tuple[str, ...]:
+        last_login = minute_text(self.last_login) if self.last_login else "–"
+        return self.user.name, self.user.full_name, self.user.role.label, self.state_text(), last_login
+
+    def row(self) -> dict[str, object]:
+        return vars(self.user) | {"locked_until": self.locked_until, "last_login": self.last_login}
+
+
+def account_titles() -> tuple[str, ...]:
+    return _("User name"), _("Full name"), _("Role"), _("State"), _("Last login")
+
 
 class Users:
     def __init__(self, database: Database, access: Access) -> None:
@@ -50,10 +62,12 @@ class Users:
     def accounts(self) -> list[Account]:
         self._access.require(Right.MANAGE_USERS)
         with self._database.transaction() as connection:
-            return [
-                Account(User.of(row), locked_until(connection, row.name), _last_login(connection, row.name))
-                for row in sorted(_latest(connection), key=lambda row: row.name)
-            ]
+            return [_account(connection, row) for row in sorted(_latest(connection), key=lambda row: row.name)]
+
+    def account(self, name: str) -> Account:
+        self._access.require(Right.MANAGE_USERS)
+        with self._database.transaction() as connection:
+            return _account(connection, _existing(connection, name))
 
     def add(
         self, name: str, full_name: str, role: Role, password: str, *, language: Language = "en", temporary: bool = True
@@ -85,6 +99,7 @@ class Users:
             raise AccessError(_("Nobody changes their own role or disables themselves. Ask another administrator."))
         wanted = {"role": role, "full_name": _checked_text(full_name) or None, "active": active}
         self._amend(name, _checked_text(reason), **{key: value for key, value in wanted.items() if value is not None})
+        self._access.current()
 
     def reset_password(self, name: str, password: str) -> None:
         """Someone else's. It holds until they have chosen their own, so nobody signs with one that another knows."""
@@ -130,10 +145,10 @@ def _latest(connection: Connection) -> list[Row[Any]]:
     return list(connection.execute(select(accounts).where(accounts.c.id.in_(latest))))
 
 
-def _last_login(connection: Connection, name: str) -> datetime | None:
-    logins = select(events).where(events.c.kind == Event.LOGIN, events.c.subject == name)
-    row = connection.execute(logins.order_by(events.c.id.desc()).limit(1)).first()
-    return time_of(row) if row else None
+def _account(connection: Connection, row: Row[Any]) -> Account:
+    logins = select(events).where(events.c.kind == Event.LOGIN, events.c.subject == row.name)
+    last = connection.execute(logins.order_by(events.c.id.desc()).limit(1)).first()
+    return Account(User.of(row), locked_until(connection, row.name), time_of(last) if last else None)
 
 
 def _checked_text(typed: str) -> str:

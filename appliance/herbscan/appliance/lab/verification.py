@@ -29,6 +29,7 @@ class Fault(StrEnum):
     ENTRY_CHANGED = "entry_changed"
     ENTRIES_REMOVED = "entries_removed"
     CUT = "cut"
+    INDEX = "index"
 
 
 TEXTS = {
@@ -38,6 +39,9 @@ TEXTS = {
     Fault.ENTRY_CHANGED: N_("Changed or inserted: entry {entry} of the trail does not follow from the one before it."),
     Fault.ENTRIES_REMOVED: N_("Removed: the trail lacks its entries {entry} to {last}."),
     Fault.CUT: N_("Removed or rewritten: the trail's end. Entry {entry}, known from {witness}, is no longer in it."),
+    Fault.INDEX: N_(
+        "Changed: the search index, at {record}, is not what the records give. `herbscan verify --reindex` rebuilds it."
+    ),
 }
 
 
@@ -70,6 +74,11 @@ class Verification:
     def is_intact(self) -> bool:
         return not self.problem_count
 
+    def add(self, problem: Problem) -> None:
+        self.problem_count += 1
+        if len(self.problems) < MAX_NAMED:
+            self.problems.append(problem)
+
     def headline(self) -> str:
         if self.is_intact:
             return _("Intact: all {count:,} records agree with the audit trail.", count=self.records)
@@ -79,11 +88,15 @@ class Verification:
             count=self.problem_count,
         )
 
-    def notes(self) -> list[str]:
+    def lines(self) -> list[str]:
+        return [self.headline(), *self.details()] if self.is_intact else self.details()
+
+    def details(self) -> list[str]:
         notes = [_("The clock was set back before entry {entry}.", entry=number) for number in self.clock_set_back[-5:]]
         if self.head.number and not self.witnesses:
             notes.append(_("No copy of the trail's head was found, so records cut off its end would not show."))
-        return notes
+        head = [_("Head of the trail: {head}", head=self.head)] if self.head.number else []
+        return [*(problem.text() for problem in self.problems), *notes, *head]
 
 
 class _Numbers:
@@ -105,9 +118,7 @@ def verify(
     database: Database, heads: Mapping[str, Head] | None = None, tick: Callable[[], object] = lambda: None
 ) -> Verification:
     """The lab as it stood at the call. `heads` are earlier heads, by where each was kept; `tick` may raise to stop."""
-    witnessed = dict(heads or {})
-    if copied := database.head_copy.read():
-        witnessed[str(database.head_copy.path)] = copied
+    witnessed = database.head_copy.witness() if heads is None else heads
     with database.transaction() as connection:
         found = Verification(trail.head(connection), witnesses=list(witnessed))
         present = inspect(connection).get_table_names()
@@ -122,9 +133,8 @@ def verify(
         yield from (Problem(Fault.CUT, entry=head.number, witness=where) for where, head in lost.items())
 
     for problem in problems():
-        found.problem_count += 1
-        if len(found.problems) < MAX_NAMED:
-            found.problems.append(problem._replace(sample_id=problem.sample_id or _sample_of(database, problem)))
+        is_named = found.problem_count < MAX_NAMED and not problem.sample_id
+        found.add(problem._replace(sample_id=_sample_of(database, problem)) if is_named else problem)
     return found
 
 

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QApplication
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.models.command import warnings_to
+from herbscan.models.language import N_, _
 from herbscan.models.method_file import load_method
 
-NO_WINDOW = (
+NO_WINDOW = N_(
     "Error: The window cannot open: the display does not answer, or Qt lacks a library. Check DISPLAY and, on Debian, "
     "run `sudo apt install libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0`. "
     "`herbscan scan` needs no display."
@@ -24,7 +25,7 @@ class _Relay(QObject):
     warned = Signal(str)
 
 
-def run_window(lab_location: str | None, url: str | None, method: str | None) -> None:
+def run_window(lab_location: str | None, url: str | None, method: str | None, user: str) -> None:
     method_file = load_method(method) if method else None
     qInstallMessageHandler(_exit_instead_of_aborting)
     application = QApplication(["herbscan"])
@@ -33,16 +34,20 @@ def run_window(lab_location: str | None, url: str | None, method: str | None) ->
     with closing(Lab(lab_location)) as lab:
         # Queued, because the instrument opens, and may warn, while the window is still being built.
         relay = _Relay()
+        window: BenchWindow
         relay.warned.connect(lambda warning: window.session.warned.emit(warning), Qt.ConnectionType.QueuedConnection)
         with warnings_to(relay.warned.emit):
             window = BenchWindow(lab, url, method_file)
             sys.excepthook = lambda _kind, error, _trace: window.session.report_fault(error)
+            if window.guard.screen:
+                window.guard.screen.name.setText(user)
+                window.guard.screen.take_focus()
             window.showMaximized()
             application.exec()
 
 
 def _exit_instead_of_aborting(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
     if kind == QtMsgType.QtFatalMsg:
-        print(NO_WINDOW, file=sys.stderr, flush=True)
+        print(_(NO_WINDOW), file=sys.stderr, flush=True)
         os._exit(1)  # Qt aborts as soon as this returns
     print(message, file=sys.stderr)

@@ -32,6 +32,12 @@ class Dialog(QDialog):
         self.open()
 
 
+def password_field(name: str) -> QLineEdit:
+    field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+    field.setAccessibleName(name)
+    return field
+
+
 def ask_note(parent: QWidget, title: str, question: str, keep: Callable[[str], object]) -> None:
     dialog, note = Dialog(parent, title), QLineEdit(maxLength=MAX_TEXT_CHARACTERS)
     dialog.save.setEnabled(False)

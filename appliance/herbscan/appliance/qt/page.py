@@ -19,6 +19,9 @@ class Page(QWidget):
         self.body.setContentsMargins(GAP, GAP, GAP, GAP)
         self.body.setSpacing(GAP)
 
+    def read_again(self) -> None:
+        """Called each time the page is turned to, for what other pages or benches may have changed."""
+
     def add_side(self, top: QWidget, bottom: QWidget) -> None:
         side = QVBoxLayout()
         side.addWidget(top)

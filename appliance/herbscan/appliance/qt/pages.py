@@ -39,6 +39,7 @@ PAGES = [
     Listing(Section.QUALITY, N_("Reports"), "reports_page:ReportsPage", Right.READ),
     Listing(Section.QUALITY, N_("Follow-up"), "follow_up.page:FollowUpPage", Right.REVIEW),
     Listing(Section.QUALITY, N_("Methods"), "methods_page:MethodsPage", Right.SCAN),
+    Listing(Section.QUALITY, N_("Calibrate"), "calibrate.page:CalibratePage", Right.SUBMIT_METHODS),
     Listing(Section.LAB, N_("Audit trail"), "trail_page:TrailPage", Right.READ_TRAIL),
     Listing(Section.LAB, N_("Backup"), "backup_page:BackupPage", Right.BACK_UP),
     Listing(Section.LAB, N_("Users"), "users_page:UsersPage", Right.MANAGE_USERS),

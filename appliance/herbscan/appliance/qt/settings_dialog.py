@@ -14,22 +14,23 @@ from PySide6.QtWidgets import (
 from herbscan.appliance.qt.dialogs import Dialog
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button, label
+from herbscan.models.language import _
 from herbscan.models.method_file import DEMO
 
 
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Settings")
+        super().__init__(parent, _("Settings"))
         self._session = session
         self.setMinimumWidth(680)
-        self.method = QLineEdit(placeholderText="Unchanged")
+        self.method = QLineEdit(placeholderText=_("Unchanged"))
         self.lab_name = QLineEdit(session.settings.lab_name)
         self.lab_address = QPlainTextEdit(tabChangesFocus=True)
         self.lab_address.setPlainText(session.settings.lab_address)
         self.lab_address.setFixedHeight(76)
         self.lab_address.setSizePolicy(self.lab_name.sizePolicy())
 
-        demo, browse = button("Demo"), button("Method file…")
+        demo, browse = button(_("Demo")), button(_("Method file…"))
         demo.clicked.connect(lambda: self.method.setText(DEMO))
         browse.clicked.connect(self._browse)
         method = QHBoxLayout()
@@ -37,20 +38,22 @@ class SettingsDialog(Dialog):
             method.addWidget(widget)
         self.accepted.connect(self._save)
 
-        folder = QLineEdit(str(session.lab.folder.absolute()), readOnly=True)
+        folder = QLineEdit(session.lab.database.place, readOnly=True)
 
         form = QFormLayout(self)
         form.setContentsMargins(20, 20, 20, 16)
         form.setSpacing(10)
-        form.addRow("Method", method)
-        form.addRow("Lab name", self.lab_name)
-        form.addRow("Address", self.lab_address)
-        form.addRow("", label("The name and address head each report.", "note"))
-        form.addRow("Records", folder)
+        form.addRow(_("Method"), method)
+        form.addRow(_("Lab name"), self.lab_name)
+        form.addRow(_("Address"), self.lab_address)
+        form.addRow("", label(_("The name and address head each report."), "note"))
+        form.addRow(_("Records"), folder)
         form.addRow(self.buttons)
 
     def _browse(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Choose a method", filter="Methods (*.hsm);;All files (*)")[0]:
+        if path := QFileDialog.getOpenFileName(self, _("Choose a method"), filter=_("Methods (*.hsm);;All files (*)"))[
+            0
+        ]:
             self.method.setText(path)
 
     def _save(self) -> None:

@@ -1,35 +1,33 @@
-"""The window: its pages, its keys, and files that are dropped on it."""
+"""The window: the login screen or the desk, its keys, and files that are dropped on it."""
 
 from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QWidget
 
-from herbscan.appliance.checks.findings import Gate
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.bench_page import BenchPage
-from herbscan.appliance.qt.check_page import CheckPage
+from herbscan.appliance.qt.caretaker import Caretaker
+from herbscan.appliance.qt.carry_over import CarryOver
+from herbscan.appliance.qt.desk import Desk, Shown
 from herbscan.appliance.qt.files_page import FilesPage
+from herbscan.appliance.qt.guard import Guard
 from herbscan.appliance.qt.header import Header
+from herbscan.appliance.qt.login_screen import LoginScreen
 from herbscan.appliance.qt.page import Page
-from herbscan.appliance.qt.pages import PAGES as LISTINGS
+from herbscan.appliance.qt.pages import Section
 from herbscan.appliance.qt.print_bar import PrintBar
-from herbscan.appliance.qt.qualification_page import QualificationPage
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.settings_dialog import SettingsDialog
 from herbscan.appliance.qt.theme import apply_theme
+from herbscan.models.language import current_language
 from herbscan.models.method_file import MethodFile
 
 CLOCK_MS = 10_000
-PAGES = {listing.title: listing.kind() for listing in LISTINGS}
-GATE_PAGES: dict[Gate, type[Page]] = {Gate.CHECK_SAMPLE: CheckPage, Gate.QUALIFICATION: QualificationPage}
-
-Shown = TypeVar("Shown", bound=Page)
 
 
 class BenchWindow(QMainWindow):
@@ -40,70 +38,154 @@ class BenchWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 730)))
         self.session = session = Session(self, lab, url, method_file)
-        self.header, self._pages = Header(session, list(PAGES)), QStackedWidget()
-        self.setCentralWidget(whole := QWidget())
-        column = QVBoxLayout(whole)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.header)
-        column.addWidget(self._pages, 1)
+        self.guard, self.caretaker, self._carry_over = Guard(session), Caretaker.of(session), CarryOver(session)
+        self._desk: Desk | None = None
+        self._login: LoginScreen | None = None
+        self._made_for: object = None
+        self._day: date | None = None
+        self._screens = QStackedWidget()
+        self.setCentralWidget(self._screens)
         notices = self.statusBar()
         notices.setSizeGripEnabled(False)
         notices.messageChanged.connect(lambda message: notices.setVisible(bool(message)))
         notices.hide()
 
-        self.bench = bench = self.turn_to(BenchPage)
-        for field in bench.findChildren(QLineEdit):
-            field.setAcceptDrops(False)  # a file's name is no sample ID
-        bench.leader.sent_to.connect(lambda gate: self.turn_to(GATE_PAGES[gate]))
-        self.header.tabs.idClicked.connect(lambda number: self.turn_to(list(PAGES.values())[number]))
-        self.header.settings.clicked.connect(lambda: SettingsDialog(self, session).open())
         keys: dict[str, Callable[[], object]] = {
             "F5": self._press_scan,
             "Esc": session.cancel,
             "Ctrl+P": partial(self._press_report, on_paper=True),
             "Ctrl+S": partial(self._press_report, on_paper=False),
             "Ctrl+O": self._press_open,
+            "Ctrl+L": self.guard.lock,
         }
-        keys |= {f"Ctrl+{number}": tab.click for number, tab in enumerate(self.header.tabs.buttons(), 1)}
-        for key, pressed in keys.items():
-            shortcut = QShortcut(QKeySequence(key), self)
+        keys |= {f"Ctrl+{number + 1}": partial(self._press_section, number) for number in range(len(Section))}
+        self._shortcuts = [QShortcut(QKeySequence(key), self) for key in keys]
+        for shortcut, pressed in zip(self._shortcuts, keys.values(), strict=True):
             shortcut.setAutoRepeat(False)  # a held key must not scan one pack three times
             shortcut.activated.connect(pressed)
 
-        self._day: date | None = None
-        clock = QTimer(self, interval=CLOCK_MS)
-        clock.timeout.connect(self._keep_time)
-        clock.start()
-        self._keep_time()
+        self.guard.covered.connect(self._cover)
+        self.guard.admitted.connect(self._admit)
+        self.guard.start()
+        session.changed.connect(self._follow_user, Qt.ConnectionType.QueuedConnection)
+        self._clock = QTimer(self, interval=CLOCK_MS)
+        self._clock.timeout.connect(self.keep_time)
+        self._clock.start()
+
+    @property
+    def desk(self) -> Desk:
+        assert self._desk  # there is none before the first login
+        return self._desk
+
+    @property
+    def header(self) -> Header:
+        return self.desk.header
+
+    @property
+    def bench(self) -> BenchPage:
+        return self.desk.bench
+
+    @property
+    def page(self) -> Page:
+        return self.desk.page
 
     def turn_to(self, kind: type[Shown]) -> Shown:
-        """A page is made when it is first wanted, so that the bench opens no slower for the others."""
-        page = self.findChild(kind)
-        if page is None:
-            self._pages.addWidget(page := kind(self.session))
-        self._pages.setCurrentWidget(page)
-        self.page: Page = page
-        self.header.tabs.button(list(PAGES.values()).index(kind)).setChecked(True)
-        page.setFocus()
-        self.session.changed.emit()
-        return page
+        return self.desk.turn_to(kind)
+
+    def keep_time(self) -> None:
+        """A bench is left on overnight; the lamp warms up and checks expire while nobody touches it."""
+        self.guard.keep_time()
+        if self._login is None:
+            self._read_the_day()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(_paths(event.mimeData())) and not self.session.phase.is_measuring)
+        event.setAccepted(bool(_paths(event.mimeData())) and self._takes_files())
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if (paths := _paths(event.mimeData())) and not self.session.phase.is_measuring:
+        if (paths := _paths(event.mimeData())) and self._takes_files():
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete them
             event.accept()
             self.turn_to(FilesPage).open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
+        self._clock.stop()
         self.session.close()
+        self.caretaker.close()
+        self._stop_pages()
+        self.guard.close()
+        event.accept()
+
+    def _cover(self, login: LoginScreen) -> None:
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+            dialog.hide()  # one that awaits the lab's answer does not close
+        self.statusBar().clearMessage()
+        self._show(login, login)
+        login.take_focus()
+
+    def _admit(self) -> None:
+        if self._made_for != self._reader():
+            self._make_desk()
+        self._show(self.desk, None)
+        self.page.setFocus()
+        self._read_the_day()
+
+    def _follow_user(self) -> None:
+        """The first account, or a change to one's own, is made while the desk is open."""
+        is_open = self._login is None and self.isVisible()
+        if is_open and self.session.lab.access.user and self._made_for != self._reader():
+            self._admit()
+
+    def _reader(self) -> object:
+        user = self.session.lab.access.user
+        return user and (user.name, user.full_name, user.role), current_language()
+
+    def _show(self, screen: QWidget, login: LoginScreen | None) -> None:
+        self._screens.addWidget(screen)
+        self._screens.setCurrentWidget(screen)
+        if self._login:
+            self._login.deleteLater()
+        self._login = login
+        for shortcut in self._shortcuts:
+            shortcut.setEnabled(login is None)
+
+    def _make_desk(self) -> None:
+        self._stop_pages()
+        old, self._made_for, self._day = self._desk, self._reader(), None
+        self._desk = desk = Desk(self.session)
+        desk.header.settings.clicked.connect(lambda: SettingsDialog(self, self.session).open())
+        desk.header.user.lock_wanted.connect(self.guard.lock)
+        desk.header.user.language_chosen.connect(self.guard.choose_language)
+        self._screens.addWidget(desk)
+        self._carry_over.carry(old and old.bench, desk.bench)
+        if old:
+            if old.listing in desk.listings:
+                desk.turn_to(old.listing.kind())
+            self._screens.removeWidget(old)
+            old.setParent(None)
+            # What its pages have asked for still has to find them.
+            self.session.desk.run(list, lambda _made: old.deleteLater(), self.session.report_fault)
+            self.session.read_gates(is_logged=True)
+
+    def _stop_pages(self) -> None:
         for files in self.findChildren(FilesPage):
             files.stop()
-        event.accept()
+
+    def _read_the_day(self) -> None:
+        if self._day != date.today():
+            self._day = date.today()
+            self.session.read_today()
+        if not self.session.phase.is_measuring:
+            self.session.read_gates()
+
+    def _takes_files(self) -> bool:
+        return self._login is None and not self.session.phase.is_measuring
+
+    def _press_section(self, number: int) -> None:
+        self.header.press(number)
 
     def _press_scan(self) -> None:
         if self.page.leader:
@@ -114,16 +196,8 @@ class BenchWindow(QMainWindow):
             (bar.print if on_paper else bar.save).click()
 
     def _press_open(self) -> None:
-        if not self.session.phase.is_measuring:
+        if self._takes_files():
             self.turn_to(FilesPage).open_files.click()
-
-    def _keep_time(self) -> None:
-        """A bench is left on overnight; the lamp warms up and checks expire while nobody touches it."""
-        if self._day != date.today():
-            self._day = date.today()
-            self.session.read_today()
-        if not self.session.phase.is_measuring:
-            self.session.read_gates()
 
 
 def _paths(dragged: QMimeData) -> list[Path]:

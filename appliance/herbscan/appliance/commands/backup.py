@@ -1,0 +1,72 @@
+"""`herbscan backup` and `herbscan restore`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import LabOption, UserOption, given, only_one
+from herbscan.models.command import warn
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+
+def backup(
+    context: typer.Context,
+    archive: Annotated[
+        Path | None, typer.Argument(metavar="[ARCHIVE]", help="The file to write. Without one, show the last backups.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--folder", metavar="FOLDER", help="Choose the daily backups' folder, and make one.")
+    ] = None,
+    daily: Annotated[
+        bool, typer.Option("--daily", help="Make today's backup unless there is one. For cron: it needs no login.")
+    ] = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+) -> None:
+    """Verify the lab and copy all of it into one file."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.lab.backups import Backups
+    from herbscan.appliance.lab.database import Database
+    from herbscan.appliance.lab.policy import set_backup_folder
+
+    only_one(folder=folder, daily=daily or None)
+    if archive and (folder or daily):
+        raise typer.BadParameter(_("ARCHIVE does not go with --folder or --daily. Give one."))
+    if daily:
+        with closing(Database(given(context, "lab", lab), create=False)) as database:
+            written = Backups(database).daily()
+        print(_("Wrote {path}", path=written) if written else _("Today's backup has been made already."))
+        return
+    with opened_lab(context, lab) as records:
+        backups = Backups(records.database)
+        if archive:
+            head = backups.back_up(archive).head
+            print(_("Wrote {path}", path=archive), _("Head of the trail: {head}", head=head), sep="\n")
+        elif folder:
+            set_backup_folder(records.database, records.access, folder)
+            print(_("Wrote {path}", path=backups.back_up_to_folder()))
+        status = backups.status()
+        if not archive:
+            print(status.age_text(), status.folder_text(), sep="\n")
+            for caution in status.cautions():
+                warn(caution)
+
+
+def restore(
+    context: typer.Context,
+    archive: Annotated[Path, typer.Argument(metavar="ARCHIVE", help="A file that `backup` wrote.")],
+    keep_damaged: Annotated[
+        bool, typer.Option("--keep-damaged", help="Restore even a backup that fails verification. It still exits 1.")
+    ] = False,
+    lab: LabOption = None,
+) -> None:
+    """Fill an empty lab from a backup, verify it and recompute a stored result."""
+    from herbscan.appliance.restoring import restore_lab
+
+    restored = restore_lab(archive, given(context, "lab", lab), keep_damaged=keep_damaged)
+    print(*restored.lines(), sep="\n")
+    if not restored.verification.is_intact:
+        raise HerbscanError(restored.verification.headline())

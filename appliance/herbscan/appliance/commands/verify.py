@@ -1,0 +1,52 @@
+"""`herbscan verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+
+def verify(
+    context: typer.Context,
+    against: Annotated[
+        list[Path] | None, typer.Option(metavar="ARCHIVE", help="A backup whose records the lab must still hold.")
+    ] = None,
+    head: Annotated[
+        str | None, typer.Option(metavar="NUMBER:HASH", help="A head that was printed earlier and kept elsewhere.")
+    ] = None,
+    rebuilds: Annotated[
+        bool, typer.Option("--reindex", help="First rebuild the search index from the records.")
+    ] = False,
+    lab: LabOption = None,
+    user: UserOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name any record that was changed, removed or inserted."""
+    from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.lab.archive import read_manifest
+    from herbscan.appliance.lab.backups import Backups
+    from herbscan.appliance.lab.index_check import reindex
+    from herbscan.appliance.lab.trail import Head
+    from herbscan.appliance.terminal import print_json
+
+    try:
+        heads = {} if head is None else {"--head": Head.parse(head)}
+    except ValueError:
+        refusal = _("Give the head as `verify` prints it: a number, a colon and 64 hexadecimal digits.")
+        raise typer.BadParameter(refusal, param_hint="--head") from None
+    heads |= {str(path): read_manifest(path).head for path in against or ()}
+    with opened_lab(context, lab) as records:
+        if rebuilds:
+            reindex(records.database)
+        found = Backups(records.database).verify(heads)
+    if as_json:
+        problems = [problem._asdict() for problem in found.problems]
+        print_json(vars(found) | {"intact": found.is_intact, "head": str(found.head), "problems": problems})
+    else:
+        print(*found.lines(), sep="\n")
+    if not found.is_intact:
+        raise HerbscanError(found.headline())

@@ -1,0 +1,75 @@
+"""Filling an empty lab from a backup, and proving that it worked."""
+
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, literal, select
+
+from herbscan.appliance import clock
+from herbscan.appliance.lab.archive import Manifest, load_archive, read_manifest
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.events import Event, add_event
+from herbscan.appliance.lab.schema import all_tables
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.verification import Verification, verify
+from herbscan.appliance.recompute import Recomputed, answered, recompute_all
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _, sentences
+
+
+class Restored(NamedTuple):
+    place: str
+    manifest: Manifest
+    verification: Verification
+    recomputed: Recomputed | None
+
+    def lines(self) -> list[str]:
+        made = clock.minute_text(self.manifest.made_at)
+        return [
+            _("Restored the backup of {time} into {place}.", time=made, place=self.place),
+            *self.verification.lines(),
+            self.recomputed.text() if self.recomputed else _("The lab holds no answer to recompute."),
+        ]
+
+
+def restore_lab(archive: Path, location: str | Path | None, *, keep_damaged: bool = False) -> Restored:
+    """One transaction: a backup that is damaged, or disagrees with its own trail, leaves the lab empty."""
+    manifest = read_manifest(archive)
+    with closing(Database(location)) as database:
+        with database.transaction(writes=True, unattended=True) as connection:
+            _require_empty(database, connection)
+            load_archive(archive, manifest, database, connection)
+            with database.joined(connection):
+                found = verify(database, {str(archive): manifest.head})
+            if not found.is_intact and not keep_damaged:
+                refusal = _(
+                    "{path} does not agree with its own audit trail, so nothing was restored. Use another backup; "
+                    "`--keep-damaged` restores this one all the same.",
+                    path=archive,
+                )
+                raise LabError("\n".join([refusal, *(problem.text() for problem in found.problems[:10])]))
+        database.head_copy.write(found.head)
+        with database.transaction(writes=True, unattended=True) as connection:
+            add_event(connection, Event.RESTORED, path=str(archive.resolve()), head=str(manifest.head))
+    try:
+        with closing(Lab(location)) as lab:
+            recomputed = next(recompute_all(lab, islice(answered(lab), 1)), None)
+        if recomputed and not recomputed.agrees:
+            raise LabError(recomputed.text())
+    except HerbscanError as error:
+        raise LabError(sentences(_("The records were restored, but the proof failed."), str(error))) from error
+    return Restored(database.place, manifest, found, recomputed)
+
+
+def _require_empty(database: Database, connection: Connection) -> None:
+    if any(connection.scalar(select(literal(1)).select_from(table).limit(1)) for table in all_tables()):
+        raise LabError(
+            _(
+                "The lab in {place} holds records, and a restore fills an empty lab only. "
+                "Give --lab a new folder or database.",
+                place=database.place,
+            )
+        )

@@ -1,0 +1,111 @@
+import math
+from contextlib import closing
+
+import psycopg
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from herbscan.appliance.lab.backups import Backups
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.events import Event, add_event
+from herbscan.appliance.lab.review_tables import derived
+from herbscan.appliance.lab.schema import all_tables, metadata
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.trail_reading import TrailFilter, read_trail
+from herbscan.appliance.lab.verification import Fault, verify
+from herbscan.appliance.restoring import restore_lab
+from tests.appliance.benches import scan_side_by_side
+from tests.appliance.postgres import PASSWORD, sql
+from tests.stored import make
+from tests.support import run
+
+
+@pytest.fixture
+def url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture
+def lab(url):
+    with closing(Lab(url)) as opened:
+        yield opened
+
+
+def test_the_migrations_build_the_schema_and_no_row_can_change_or_go(lab, url):
+    with lab.database.transaction() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), [metadata, derived]) == []
+    for table in all_tables():
+        column = table.columns.keys()[-1]
+        for change in "DELETE FROM {}", f"UPDATE {{}} SET {column} = {column}", "TRUNCATE {} CASCADE":
+            with pytest.raises(psycopg.Error, match="append-only"):
+                sql(url, change.format(table.name))
+
+
+def test_verify_names_what_the_servers_owner_changed(lab, url, measure):
+    measure("good")
+    with lab.database.transaction(writes=True) as connection:
+        add_event(connection, Event.LOGOUT, odd=[math.inf, math.nan, 1e-7, "天麻"])
+    assert verify(lab.database).is_intact
+    assert read_trail(lab.database, TrailFilter(sample_id="good"))[-1].table == "endings"
+    sql(url, "SET session_replication_role = replica; UPDATE results SET sample_id = 'x'; DELETE FROM endings")
+    found = {(problem.fault, problem.table) for problem in verify(lab.database).problems}
+    assert found == {(Fault.CHANGED, "results"), (Fault.REMOVED, "endings")}
+
+
+def test_a_whole_lab_moves_to_the_server_takes_more_work_and_moves_back(url, tmp_path):
+    stored = restore_lab(max(make.HERE.glob("backup-*")), url)
+    with closing(Lab(url)) as shared:
+        shared.access.log_in("qa", make.PASSWORD)
+        assert make.scan(shared, "after the move").id == stored.manifest.rows["results"] + 1
+        rows = [result.row() for result in shared.results()]
+        assert make.SAMPLE in [row["sample_id"] for row in rows]
+        Backups(shared.database).back_up(tmp_path / "moved")
+    assert restore_lab(tmp_path / "moved", tmp_path / "folder").recomputed.is_identical
+    with closing(Lab(tmp_path / "folder")) as back:
+        assert [result.row() for result in back.results()] == rows
+        assert verify(back.database, {"the first backup": stored.manifest.head}).is_intact
+
+
+def test_two_benches_write_at_once(url, tea, replay):
+    scan_side_by_side(url, tea, replay)
+
+
+def test_a_server_that_crashes_inside_a_sample_keeps_what_was_shown(postgres, lab, measure, watcher):
+    with pytest.raises(LabError, match="Check the network") as refusal:
+        measure("good", guide=watcher(lambda step, _: step.pack == 2 and postgres.crash()))
+    postgres.start()
+    assert PASSWORD not in str(refusal.value)
+    assert (len(lab.scans(1)), lab.result(1).answer) == (2, None)
+    assert measure("near").answer  # with no restart of the bench
+    assert verify(lab.database).is_intact
+
+
+def test_a_connection_dropped_between_two_scans_goes_unnoticed(url, measure, watcher):
+    drop = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database()"
+    assert measure("good", guide=watcher(lambda *_: sql(url, f"{drop} AND pid <> pg_backend_pid()"))).scans == 3
+
+
+def test_commands_work_on_a_server_and_print_no_password(url, tmp_path):
+    done = [
+        run("herbscan", "verify", "--lab", url, expect=1),
+        run("herbscan", "scan", "S1", "--yes", "--lab", url),
+        run("herbscan", "verify", "--lab", url),
+    ]
+    assert "There is no lab in postgresql://lab@127.0.0.1" in done[0].stderr
+    assert done[2].stdout.startswith("Intact")
+    assert not [each for each in done if PASSWORD in each.stdout + each.stderr]
+
+
+def test_a_refusal_by_the_server_names_the_cause_and_not_the_password(postgres, url):
+    foreign = postgres.new_database()
+    sql(foreign, "CREATE TABLE orders (id int)")
+    for location, cause in (
+        (url.replace(PASSWORD, f"{PASSWORD}x"), "password authentication failed"),
+        (f"{url.replace(f':{PASSWORD}', '')}x?password={PASSWORD}", "does not exist"),
+        (foreign, "not a herbscan lab"),
+        (postgres.new_database("ENCODING LATIN1 TEMPLATE template0"), "encoding LATIN1"),
+    ):
+        with pytest.raises(LabError, match=cause) as refusal:
+            Lab(location)
+        assert PASSWORD not in str(refusal.value)

@@ -1,0 +1,77 @@
+"""A lab, a backup and a method of every format that there has been open whole. tests/stored/make.py stores them."""
+
+import json
+import lzma
+from contextlib import closing
+
+import pytest
+
+from herbscan.appliance.lab import archive, reviewing
+from herbscan.appliance.lab.access import Access, Role
+from herbscan.appliance.lab.backups import Backups
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.issued import issued_reports, stored_pdf
+from herbscan.appliance.lab.schema import REVISION, record_tables
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.trail import Head
+from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first
+from herbscan.appliance.lab.users import Users
+from herbscan.appliance.recompute import answered, recompute_all
+from herbscan.appliance.restoring import restore_lab
+from herbscan.models.method import FORMAT_VERSION
+from herbscan.models.method_file import load_method
+from tests.appliance.staff import sql
+from tests.stored.make import HERE, PASSWORD, scan
+
+
+def stored(pattern):
+    return pytest.mark.parametrize("path", sorted(HERE.glob(pattern)), ids=lambda path: path.name)
+
+
+def assert_whole(folder, revision):
+    expected = json.loads((HERE / f"lab-{revision}.json").read_text("utf-8"))
+    with closing(Lab(folder)) as lab:
+        lab.access.log_in("qa", PASSWORD)
+        assert Backups(lab.database).verify({"as stored": Head.parse(expected["head"])}).problems == []
+        found = lab.results()
+        rows = [{key: result.row()[key] for key in old} for result, old in zip(found, expected["results"], strict=True)]
+        assert rows == expected["results"]
+        assert [again.agrees for again in recompute_all(lab, answered(lab))] == [True] * len(found)
+        assert any(result.signed for result in found)
+        reviewing.require_intact(lab, found)
+        assert {stored_pdf(lab, report)[:5] for report in issued_reports(lab)} == {b"%PDF-"}
+        assert all(line.is_intact for line in newest_first(lab.database, TrailFilter()))
+        assert scan(lab, "today's").answer
+
+
+def test_todays_formats_are_stored_with_every_table():
+    names = f"lab-{REVISION}.sqlite.xz", f"backup-{archive.FORMAT}-{REVISION}.hsbackup", f"method-{FORMAT_VERSION}.hsm"
+    assert [name for name in names if not (HERE / name).exists()] == [], "run `python -m tests.stored.make`"
+    assert archive.read_manifest(HERE / names[1]).rows.keys() >= {table.name for table in record_tables()}
+
+
+@stored("lab-*.sqlite.xz")
+def test_a_stored_lab_opens_whole(path, tmp_path):
+    (tmp_path / "lab.sqlite").write_bytes(lzma.decompress(path.read_bytes()))
+    assert_whole(tmp_path, path.name[4:8])
+
+
+@stored("backup-*.hsbackup")
+def test_a_stored_backup_restores_whole(path, tmp_path):
+    assert_whole(restore_lab(path, tmp_path).place, path.stem[-4:])
+
+
+@stored("method-*.hsm")
+def test_a_stored_method_gives_its_known_answers(path):
+    assert load_method(path).method.product.name == "tea"
+
+
+@pytest.mark.parametrize("revision", [f"{number:04}" for number in range(1, int(REVISION))])
+def test_a_lab_begun_at_an_earlier_migration_is_brought_up_with_its_trail(revision, tmp_path):
+    with closing(Database(tmp_path, revision=revision)) as old:
+        Users(old, Access(old)).add("li", "", Role.ADMINISTRATOR, PASSWORD)
+        assert sql(old, "SELECT version_num FROM alembic_version") == [(revision,)]
+    with closing(Lab(tmp_path)) as lab:
+        assert sql(lab, "SELECT version_num FROM alembic_version") == [(REVISION,)]
+        assert lab.access.log_in("li", PASSWORD).role == Role.ADMINISTRATOR
+        assert Backups(lab.database).verify().is_intact
