@@ -62,7 +62,7 @@ def unmarked(tree, errors, *, is_window):
                 children = node.keywords
             is_warning = name in ("append", "extend") and "warnings" in ast.unparse(node.func)
             is_shown |= name in errors | TELLING | MARKS or is_warning or (in_error and name == "__init__")
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        elif isinstance(node, ast.Compare) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             return
         else:
             in_error |= isinstance(node, ast.ClassDef) and node.name in errors
