@@ -1,0 +1,126 @@
+"""Looking, training and reporting. Each works in a folder of its own, which is gone when it ends, however it ends."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from herbscan.appliance.calibrate.answers import Exploration, Validation
+from herbscan.appliance.calibrate.material import Material
+from herbscan.appliance.calibrate.plan import Config, parse_config, spellings
+from herbscan.appliance.calibrate.trainer import Watch, run_trainer, scratch_folder
+from herbscan.drivers.files import write_rows
+from herbscan.drivers.files.options import AS_FOUND
+from herbscan.drivers.files.references import join_references
+from herbscan.models.language import Language, current_language
+from herbscan.models.method_file import MethodFile, load_method
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a look or a method depends on, so that an outcome is shown only beside the choices that made it."""
+
+    material: Material
+    config: Config
+    excluded: dict[str, str]
+    recipe: str = ""
+
+    def for_looking(self) -> "Request":
+        return replace(self, recipe="", config=self.config.model_copy(update={"version": "1"}))
+
+
+@dataclass(frozen=True)
+class Look:
+    request: Request
+    exploration: Exploration
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A trained method that is not in the lab yet. `findings` are in the language of whoever trained it."""
+
+    request: Request
+    method_file: MethodFile
+    validation: Validation
+    findings: list[str]
+    pdfs: dict[Language, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ValidationReport:
+    draft: Draft
+    language: Language
+    watch: Watch = field(default_factory=Watch)
+
+    def pdf(self) -> bytes:
+        if self.language not in self.draft.pdfs:
+            with scratch_folder() as folder:
+                (folder / "method.hsm").write_bytes(self.draft.method_file.content)
+                run_trainer(
+                    ["report", "method.hsm", "-o", "report.pdf", "--language", self.language], folder, self.watch
+                )
+                self.draft.pdfs[self.language] = (folder / "report.pdf").read_bytes()
+        return self.draft.pdfs[self.language]
+
+
+def preset(name: str, watch: Watch) -> Config:
+    with scratch_folder() as folder:
+        return parse_config(run_trainer(["preset", name], folder, watch).output, name)
+
+
+def look(request: Request, watch: Watch) -> Look:
+    with scratch_folder() as folder:
+        said = run_trainer(["explore", "--map", "pca", *_arguments(request, folder)], folder, watch)
+    return Look(request, Exploration.model_validate_json(said.output))
+
+
+def train(request: Request, watch: Watch) -> Draft:
+    with scratch_folder() as folder:
+        own = ["fit", "--recipe", request.recipe, "-o", "method.hsm"]
+        said = run_trainer([*own, *_arguments(request, folder)], folder, watch)
+        request.material.require_unchanged()
+        method_file = load_method(folder / "method.hsm")
+    validation = Validation.model_validate_json(said.output)
+    # The record words its findings in English. `fit` warns of each, last of all, in the reader's language.
+    findings = said.warnings[len(said.warnings) - len(validation.findings) :]
+    return Draft(request, method_file, validation, findings)
+
+
+def _arguments(request: Request, folder: Path) -> list[str | Path]:
+    material = request.material
+    material.require_unchanged()
+    (folder / "config.toml").write_text(request.config.toml(), encoding="utf-8")
+    arguments: list[str | Path] = ["--json", "--language", current_language(), "--config", "config.toml"]
+    if sheet := material.sources.sheet:
+        has_both = any(scans.has_hplc for scans in material.sources.lab_scans)
+        arguments += ["--reference", _with_lab_values(request, folder) if has_both else sheet.absolute()]
+    if request.excluded:
+        rows = ({"sample_id": name, "reason": reason} for name, reason in request.excluded.items())
+        write_rows(rows, folder / "excluded.csv")
+        arguments += ["--exclude", "excluded.csv"]
+    return [*arguments, *material.write_scans(folder)]
+
+
+def _with_lab_values(request: Request, folder: Path) -> Path:
+    """Training takes a content from the sheet alone, so the lab's HPLC values fill the gaps in a copy of it."""
+    material, contents = request.material, request.config.measured
+    aliases = {content.name: spellings(content)[1:] for content in contents}
+    units = {content.name: content.unit for content in contents}
+    table, sheet = material.table, material.sources.sheet
+    given = join_references(table, sheet, AS_FOUND, numbers=units, labels={}, aliases=aliases)
+    own = join_references(table, None, AS_FOUND, numbers=given.units, labels={}, aliases=aliases, optional=units)
+    columns: dict[str, list[str]] = {
+        header: column.cells
+        for header, column in material.columns.items()
+        if column.in_sheet and header not in given.columns.values()
+    }
+    for name, values in given.numbers.items():
+        whole = np.where(np.isnan(values), own.numbers.get(name, np.nan), values).tolist()
+        header = f"{name} ({given.units[name]})" if given.units[name] else name
+        columns[header] = ["" if np.isnan(value) else repr(value) for value in whole]
+    rows = (
+        {"sample_id": name} | {header: cells[number] for header, cells in columns.items()}
+        for number, name in enumerate(material.rows)
+    )
+    write_rows(rows, path := folder / "hplc-values.csv")
+    return path

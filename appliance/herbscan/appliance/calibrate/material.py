@@ -1,0 +1,167 @@
+"""The chosen scans and HPLC sheet, read and joined by sample ID."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from herbscan.appliance.calibrate.lab_scans import LabScans
+from herbscan.appliance.calibrate.trainer import scratch_folder
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.store import Lab
+from herbscan.drivers.files import Table, read_tables
+from herbscan.drivers.files.cells import fold, is_number, listed
+from herbscan.drivers.files.options import AS_FOUND
+from herbscan.drivers.files.references import _headers, _match, _read_sheet
+from herbscan.drivers.files.table import is_gap
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.spectra import Source, Spectra
+
+LONGEST_FILE_STEM = 50
+STARTS_WITH_A_NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*(%|±|\+/-|[mµμu]?g/|$)")
+
+
+@dataclass(frozen=True)
+class Sources:
+    lab_scans: tuple[LabScans, ...] = ()
+    files: tuple[Path, ...] = ()
+    sheet: Path | None = None
+
+    @property
+    def has_scans(self) -> bool:
+        return bool(self.lab_scans or self.files)
+
+    def stamps(self) -> list[tuple[Path, int, int]]:
+        """They change when any of the user's files does."""
+        named = [*self.files, *filter(None, [self.sheet])]
+        found = sorted(file for path in named for file in (path, *path.rglob("*")) if file.is_file())
+        return [(file, (status := file.stat()).st_size, status.st_mtime_ns) for file in found]
+
+
+@dataclass(frozen=True)
+class Column:
+    """It has a cell for each sample."""
+
+    header: str
+    in_sheet: bool
+    cells: list[str]
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if not is_gap(cell)]
+
+    def filled_from(self, other: "Column | None") -> "Column":
+        spare = other.cells if other else self.cells
+        return replace(self, cells=[own.strip() or cell for own, cell in zip(self.cells, spare, strict=True)])
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        filled = self.filled
+        return 2 * sum(is_number(cell) or bool(STARTS_WITH_A_NUMBER.match(cell)) for cell in filled) > len(filled)
+
+
+@dataclass(frozen=True)
+class Material:
+    """`lab_tables` are held here, by file name, so that nothing is on disk between one job and the next."""
+
+    sources: Sources
+    stamps: list[tuple[Path, int, int]]
+    lab_tables: dict[str, bytes] = field(repr=False)
+    table: Table = field(compare=False, repr=False)
+    rows: dict[str, list[int]] = field(compare=False, repr=False)  # each sample's, in `table`
+    columns: dict[str, Column] = field(compare=False, repr=False)
+    in_sheet: frozenset[str] = field(compare=False, repr=False)
+    notes: list[str] = field(compare=False)
+
+    @property
+    def simulated(self) -> bool:
+        return self.table.source == Source.SIMULATOR
+
+    def scans_of(self, sample_id: str) -> Spectra:
+        assert self.table.spectra is not None
+        return self.table.spectra.take(np.array(self.rows[sample_id]))
+
+    def column_for(self, spellings: Sequence[str]) -> list[Column]:
+        """Those that training would take for this name, the sheet's first."""
+        return [self.columns[header] for header in _headers(self.columns, spellings)]
+
+    def require_unchanged(self) -> None:
+        if self.sources.stamps() != self.stamps:
+            raise HerbscanError(
+                _("A file has changed since it was read. Press Read again in step 1, and look at the samples again.")
+            )
+
+    def write_scans(self, folder: Path) -> list[Path]:
+        for name, content in self.lab_tables.items():
+            (folder / name).write_bytes(content)
+        return [*(folder / name for name in self.lab_tables), *(path.absolute() for path in self.sources.files)]
+
+
+def gather(lab: Lab, sources: Sources) -> Material:
+    lab.access.require(Right.SUBMIT_METHODS)
+    stamps, notes = sources.stamps(), []
+    with scratch_folder() as folder:
+        paths = [folder / _file_name(number, scans) for number, scans in enumerate(sources.lab_scans, 1)]
+        for scans, path in zip(sources.lab_scans, paths, strict=True):
+            notes += scans.write(lab, path)
+        table = read_tables([*paths, *sources.files])
+        lab_tables = {path.name: path.read_bytes() for path in paths}
+    _require_spectra_of_one_kind(table)
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, sample_id in enumerate(table.ids):
+        rows[sample_id].append(row)
+    notes += table.warnings
+    homes = [place.path if place.path in paths else None for place in table.places]  # files count as one source
+    if shared := [name for name, own in rows.items() if len({homes[row] for row in own}) > 1]:
+        notes.append(_("These IDs are in several sources, and each counts as one sample: {ids}.", ids=listed(shared)))
+    columns, in_sheet = _columns(table, list(rows.values()), in_sheet=False), frozenset[str]()
+    if sources.sheet:
+        sheet = _read_sheet(sources.sheet, AS_FOUND, [], rows)
+        notes += sheet.warnings
+        own_rows: list[list[int]] = [[] for _sample in rows]
+        for row, sample in enumerate(_match(sheet, {name: number for number, name in enumerate(rows)}, notes)):
+            if sample is not None:
+                own_rows[sample].append(row)
+        given = _columns(sheet, own_rows, in_sheet=True)
+        if any(scans.has_hplc for scans in sources.lab_scans):
+            given = {header: column.filled_from(columns.get(header)) for header, column in given.items()}
+        columns = given | {header: column for header, column in columns.items() if header not in given}
+        in_sheet = frozenset(name for name, own in zip(rows, own_rows, strict=True) if own)
+    return Material(sources, stamps, lab_tables, table, dict(rows), columns, in_sheet, notes)
+
+
+def _file_name(number: int, scans: LabScans) -> str:
+    """Messages name the file, so it is called after the set."""
+    return f"{number}-{re.sub(r'[^0-9A-Za-z一-鿿]+', '-', scans.name)[:LONGEST_FILE_STEM]}.csv"
+
+
+def _columns(table: Table, rows: Sequence[Sequence[int]], *, in_sheet: bool) -> dict[str, Column]:
+    found = (
+        Column(header, in_sheet, [next((cells[row] for row in own if cells[row].strip()), "") for own in rows])
+        for header, cells in table.columns.items()
+        if fold(header) != "simulated"
+    )
+    return {column.header: column for column in found if column.filled}
+
+
+def _require_spectra_of_one_kind(table: Table) -> None:
+    if table.spectra is None:
+        raise HerbscanError(
+            _("These files hold no spectra. If one is the HPLC sheet, remove it here and choose it under HPLC sheet.")
+        )
+    simulated = [
+        place.path.name for place, source in zip(table.places, table.sources, strict=True) if source == Source.SIMULATOR
+    ]
+    if 0 < len(simulated) < len(table.ids):
+        raise HerbscanError(
+            _(
+                "Simulated scans never enter a real method, and some are in {files}. Remove those, or use them alone "
+                "for practice.",
+                files=listed(dict.fromkeys(simulated)),
+            )
+        )

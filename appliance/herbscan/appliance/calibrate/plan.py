@@ -1,0 +1,222 @@
+"""What to train for: a starting configuration, and what the analyst has changed in it."""
+
+import math
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import tomli_w
+from pydantic import ValidationError
+
+from herbscan.appliance.calibrate.material import Column, Material
+from herbscan.appliance.rounding import exact_text
+from herbscan.appliance.typed import one_line
+from herbscan.drivers.files.cells import fold, listed
+from herbscan.drivers.files.units import is_unit, split_unit
+from herbscan.models.errors import HerbscanError, system_fault
+from herbscan.models.language import _
+from herbscan.models.product import Content, Limit, Product
+
+ORIGIN_HEADERS = ("origin", "产地")
+GROUP_HEADERS = ("lot", "batch", "group", "批号", "批次")
+FEWEST_GROUPS = 3
+
+
+class Config(Product):
+    """The file that `herbscan-train --config` reads."""
+
+    version: str = "1"
+    origin_column: str | None = None
+    group_column: str | None = None
+
+    def toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json", exclude_none=True))
+
+
+class Row(NamedTuple):
+    """A content as it is offered. `low` and `high` are the lab's own limits, as typed."""
+
+    content: Content
+    column: Column | None
+    is_possible: bool
+    is_used: bool
+    low: str
+    high: str
+    example: Limit | None
+
+
+@dataclass
+class Plan:
+    """What is None, or absent from a dict, follows from `start` and the columns. With no `start` the product is new."""
+
+    start: Config | None = None
+    name: str = ""
+    version: str | None = None
+    basis: Literal["dried", "as is", "unstated"] | None = None
+    procedure: str | None = None
+    origin: str | None = None  # "" for none
+    group: str | None = None
+    used: dict[str, bool] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    limits: dict[str, tuple[str, str]] = field(default_factory=dict)
+    sums: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def base(self) -> Config:
+        return self.start or Config.model_construct(name=self.name.strip())
+
+    def origin_column(self, material: Material) -> str:
+        if self.origin == "" or self.origin in material.columns:
+            return self.origin or ""
+        found = material.column_for([*filter(None, [self.base.origin_column]), *ORIGIN_HEADERS])
+        return next((column.header for column in found if len(set(column.filled)) > 1), "")
+
+    def group_column(self, material: Material) -> str:
+        """Samples of one lot would vouch for each other, so lots are kept whole unless the analyst says otherwise."""
+        if self.group == "" or self.group in material.columns:
+            return self.group or ""
+        if self.base.group_column and (stated := material.column_for([self.base.group_column])):
+            return stated[0].header
+        lots = (column for column in material.columns.values() if fold(column.header) in GROUP_HEADERS)
+        return next((own.header for own in lots if FEWEST_GROUPS <= len(set(own.filled)) < len(own.filled)), "")
+
+    def rows(self, material: Material) -> list[Row]:
+        """The start's contents, the added sums, and every other column of numbers."""
+        taken = {self.origin_column(material), self.group_column(material)}
+        rows: dict[str, Row] = {}
+        for content in self.base.measured:
+            found = material.column_for(spellings(content))
+            taken |= {column.header for column in found}
+            rows[content.name] = self._row(content, next(iter(found), None), bool(found), bool(found))
+        others = []
+        for column in material.columns.values():
+            name, unit = split_unit(column.header)
+            content = Content(name=name, unit=unit) if name and is_unit(unit) else Content(name=column.header)
+            if column.header not in taken and column.is_numeric and content.name not in rows:
+                is_usual = bool(content.unit) and not self.base.contents
+                rows[content.name] = self._row(content, column, True, is_usual)
+                others.append(content.name)
+        added = (Content(name=name, parts=parts) for name, parts in self.sums.items())
+        for content in (*(own for own in self.base.contents if own.parts), *added):
+            is_possible = all(part in rows and rows[part].is_used for part in content.parts)
+            rows[content.name] = self._row(content, None, is_possible, is_possible)
+        order = dict.fromkeys([*(content.name for content in self.base.contents), *others, *self.sums])
+        return [rows[name] for name in order]
+
+    def add_sum(self, material: Material, name: str, parts: Iterable[str]) -> None:
+        parts = tuple(parts)
+        name = one_line(_("Name"), name) or "+".join(parts)
+        if len(parts) < 2:
+            raise HerbscanError(_("A sum needs two contents or more. Tick its parts."))
+        if any(row.content.name == name for row in self.rows(material)):
+            raise HerbscanError(_("There is a content called {name} already. Give the sum another name.", name=name))
+        self.sums[name] = parts
+
+    def config(self, material: Material, next_version: str) -> Config:
+        base, rows = self.base, self.rows(material)
+        if not one_line(_("Product"), base.name):
+            raise HerbscanError(_("The product has no name. Type one."))
+        group = self.group_column(material)
+        if group:
+            _require_groups(material, material.columns[group])
+        config = base.model_copy(
+            update={
+                "version": one_line(_("Version"), self.version or "") or next_version,
+                "basis": self.basis or base.basis,
+                "reference_procedure": one_line(
+                    _("HPLC procedure"), base.reference_procedure if self.procedure is None else self.procedure
+                ),
+                "origin_column": self.origin_column(material) or None,
+                "group_column": group or None,
+                "contents": tuple(row.content for row in rows if row.is_used),
+                "limits": tuple(filter(None, map(_limit, rows))),
+            }
+        )
+        bases = {scans.basis for scans in material.sources.lab_scans} | {config.basis}
+        if bases >= {"dried", "as is"}:
+            raise HerbscanError(
+                _("Some values are on the dried basis and others as is. Choose scans and a basis that agree.")
+            )
+        return config
+
+    def _row(self, content: Content, column: Column | None, is_possible: bool, is_usual: bool) -> Row:
+        limit = next((limit for limit in self.base.limits if limit.content == content.name), None)
+        own = (limit.low, limit.high) if limit and not limit.example else (None, None)
+        low, high = self.limits.get(content.name) or ("" if end is None else exact_text(end) for end in own)
+        if content.name in self.units:
+            content = content.model_copy(update={"unit": self.units[content.name].strip()})
+        is_used = is_possible and self.used.get(content.name, is_usual)
+        return Row(content, column, is_possible, is_used, low, high, limit if limit and limit.example else None)
+
+
+def spellings(content: Content) -> list[str]:
+    return list(filter(None, (content.name, content.label, content.label_zh)))
+
+
+def parse_config(content: bytes, name: str) -> Config:
+    try:
+        return Config.model_validate({"name": Path(name).stem} | tomllib.loads(content.decode("utf-8-sig")))
+    except ValueError as error:
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            fault = error.errors()[0]
+            cause = " ".join(map(str, (*fault["loc"], fault["msg"])))
+        raise HerbscanError(
+            _("{file} is no herbscan configuration ({cause}). Correct it, or choose another.", file=name, cause=cause)
+        ) from error
+
+
+def read_config(path: Path) -> Config:
+    try:
+        return parse_config(path.read_bytes(), path.name)
+    except OSError as error:
+        raise HerbscanError(
+            _("Cannot read {path}: {cause}. Check its name.", path=path, cause=system_fault(error))
+        ) from error
+
+
+def _require_groups(material: Material, column: Column) -> None:
+    if lacking := [name for name, cell in zip(material.rows, column.cells, strict=True) if not cell.strip()]:
+        raise HerbscanError(
+            _(
+                "These samples have no {column}: {ids}. Give every sample one in the HPLC sheet, or choose no column "
+                "under Keep together.",
+                column=column.header,
+                ids=listed(lacking),
+            )
+        )
+
+
+def _limit(row: Row) -> Limit | None:
+    name = row.content.name
+    low, high = _number(name, row.low), _number(name, row.high)
+    if low is None and high is None:
+        return row.example if row.is_used else None
+    if not row.is_used:  # a limit that is dropped could turn a failing sample into a pass
+        raise HerbscanError(_("{content} has a limit but is not trained. Tick it, or clear its limit.", content=name))
+    if low is not None and high is not None and low > high:
+        raise HerbscanError(_("The lower limit of {content} is above the upper one. Correct them.", content=name))
+    return Limit(content=name, low=low, high=high)
+
+
+def _number(content: str, typed: str) -> float | None:
+    """A comma is a decimal mark, except before three digits, where it could as well mark thousands."""
+    if not (text := unicodedata.normalize("NFKC", typed).replace("。", ".").strip()):
+        return None
+    whole, comma, decimals = text.partition(",")
+    try:
+        number = math.nan if comma and len(decimals) == 3 and whole != "0" else float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or "_" in text:
+        raise HerbscanError(
+            _(
+                "The limit {text!r} of {content} is no plain number. Type one such as 2.5, in the content's unit.",
+                text=typed,
+                content=content,
+            )
+        )
+    return number

@@ -1,0 +1,174 @@
+"""A look and a validation as an analyst reads them."""
+
+from collections import Counter, defaultdict
+from statistics import pstdev
+from typing import NamedTuple
+
+from herbscan.appliance.calibrate.answers import Finding, LimitCheck
+from herbscan.appliance.calibrate.jobs import Draft, Look
+from herbscan.appliance.outcome import Outcome
+from herbscan.models.language import _, listed, sentences
+from herbscan.models.product import Content, Product
+
+FEW_SAMPLES = 100
+FEW_OF_AN_ORIGIN = 10
+NO_FIGURE = "–"
+
+
+class SampleLine(NamedTuple):
+    sample_id: str
+    origin: str
+    remark: str
+    mark: Outcome | None
+
+
+class TargetLine(NamedTuple):
+    """`content` is None for the origin."""
+
+    content: Content | None
+    cells: tuple[str, ...]
+    mark: Outcome
+
+
+def figure(value: float | None) -> str:
+    return NO_FIGURE if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}"
+
+
+def share(value: float | None) -> str:
+    return NO_FIGURE if value is None else f"{value:.0%}"
+
+
+def content_title(content: Content) -> str:
+    return f"{content.title()} ({content.unit})" if content.unit else content.title()
+
+
+def origin_title(product: Product, name: str | None) -> str:
+    return next((origin.title() for origin in product.origins if origin.name == name), name or "")
+
+
+def sample_lines(look: Look | None, excluded: dict[str, str]) -> list[SampleLine]:
+    """What needs a decision comes first."""
+    left_out = {
+        name: SampleLine(name, "", _("Excluded: {reason}", reason=reason), Outcome.INVALID)
+        for name, reason in excluded.items()
+    }
+    if look is None:
+        return list(left_out.values())
+    found, remarks = look.exploration, defaultdict(list)
+    twins = [name for finding in found.findings if finding.kind == "same_spectrum" for name in finding.samples]
+    for name, fault in found.matching.faulty.items():
+        remarks[name].append(_("Faulty scan: {fault}", fault=fault))
+    for names, remark in (
+        ([outlier.id for outlier in found.outliers], _("Unlike the others")),
+        (found.scans_disagree, _("Its scans disagree")),
+        (twins, _("Same spectrum as another ID")),
+        (found.matching.without_any_value, _("No reference value")),
+    ):
+        for name in names:
+            remarks[name].append(remark)
+    origins = {sample.id: origin_title(look.request.config, sample.origin) for sample in found.samples}
+    lines = []
+    for name in dict.fromkeys([*remarks, *excluded, *look.request.material.rows]):
+        if name in excluded:
+            lines.append(left_out[name])
+        else:
+            mark = Outcome.FAIL if name in found.matching.faulty else Outcome.CONFIRM if name in remarks else None
+            lines.append(SampleLine(name, origins.get(name, ""), listed(remarks.get(name, ())), mark))
+    return [line for line in lines if line.sample_id in look.request.material.rows]
+
+
+def overview(look: Look) -> dict[str, list[str]]:
+    """Headings, each with its lines."""
+    found, config = look.exploration, look.request.config
+    origins = Counter(sample.origin for sample in found.samples if sample.origin and config.origin_column)
+    care = list(filter(None, map(_data_finding, found.findings)))
+    if found.matching.faulty:
+        care.insert(0, _("Samples with a faulty scan have to be excluded before training."))
+    if len(found.samples) < FEW_SAMPLES:
+        care.append(_("There are {count} samples. A good method needs 100 or more.", count=len(found.samples)))
+    if few := [origin_title(config, name) for name, count in origins.items() if count < FEW_OF_AN_ORIGIN]:
+        care.append(_("These origins have fewer than 10 samples: {names}.", names=listed(few)))
+    ranges = []
+    for content in config.contents:
+        if values := [value for own in found.samples if (value := own.contents.get(content.name)) is not None]:
+            span = {"low": figure(min(values)), "high": figure(max(values))}
+            ranges.append(
+                _("{name}: {count} samples, {low} to {high}", name=content_title(content), count=len(values), **span)
+            )
+    counts = listed(f"{origin_title(config, name)} {count}" for name, count in origins.most_common())
+    is_guessed = not (config.origin_column or config.contents)
+    return {
+        _("Take care"): care,
+        _("Reference values"): ranges,
+        _("Samples of each origin"): [counts] if counts else [],
+        _("How the files were read"): [] if is_guessed else list(found.notes),
+    }
+
+
+def _data_finding(finding: Finding) -> str:
+    if finding.kind.startswith("confounded"):
+        return _(
+            "The column {column} gives the origin away, so the method may learn that instead. Scan each origin across "
+            "several lots and days.",
+            column=finding.values["column"],
+        )
+    if finding.kind == "same_references":
+        return _("Many samples share all their values. If they come from one lot, keep lots together in step 2.")
+    return "" if finding.kind in ("excluded", "same_spectrum") else finding.message  # those stand by their samples
+
+
+def target_lines(draft: Draft) -> list[TargetLine]:
+    """Samples, the method's figure, plain PLS's, guessing's, R², and the standing."""
+    record, lines = draft.validation, []
+    general = any(not finding.contents for finding in record.findings)
+
+    def line(content: Content | None, title: str, usable: bool, *cells: str) -> None:
+        has_finding = general or any(content and content.name in finding.contents for finding in record.findings)
+        mark, standing = (Outcome.CONFIRM, _("See findings")) if has_finding else (Outcome.PASS, _("Usable"))
+        mark, standing = (mark, standing) if usable else (Outcome.FAIL, _("Not usable"))
+        lines.append(TargetLine(content, (title, *cells, standing), mark))
+
+    for content in draft.method_file.method.product.contents:
+        own = record.contents[content.name]
+        errors = map(figure, (own.rmse_cv, own.pls_rmse_cv, pstdev(own.points.reference)))
+        line(content, content_title(content), own.usable, str(len(own.points.ids)), *errors, f"{own.r2_cv:.2f}")
+    if origin := record.origin:
+        shares = map(share, (origin.accuracy_cv, origin.pls_accuracy_cv, origin.commonest_share))
+        line(None, _("Origin (share right)"), origin.usable, str(origin.samples), *shares, NO_FIGURE)
+    return lines
+
+
+def verdict(draft: Draft) -> tuple[Outcome, str, str]:
+    """A mark, a headline and what they rest on."""
+    record, method = draft.validation, draft.method_file.method
+    basis = (
+        _("{count} samples, each predicted without its own lot.", count=record.samples)
+        if record.groups
+        else _("{count} samples, each predicted by a model that had not seen it.", count=record.samples)
+    )
+    flagged = _("{share} would get no answer, as outside the method's domain.", share=share(record.flagged_share))
+    unusable = [line.cells[0] for line in target_lines(draft) if line.mark == Outcome.FAIL]
+    told = sentences(
+        _("SIMULATED scans: this method is for practice, and answers no real sample.") * method.simulated,
+        basis,
+        flagged,
+    )
+    if unusable:
+        withheld = _("The bench will withhold: {names}.", names=listed(unusable))
+        is_whole = len(unusable) == len(target_lines(draft))
+        return Outcome.FAIL, _("Not usable") if is_whole else _("Partly usable"), sentences(withheld, told)
+    if record.findings:
+        return Outcome.CONFIRM, _("Read the findings"), told
+    return Outcome.PASS, _("Usable"), told
+
+
+def limit_text(check: LimitCheck) -> str:
+    return _(
+        "At its limit: {passed} pass, {confirm} go to HPLC, {failed} fail. Wrongly passed: {false_passes}; wrongly "
+        "failed: {false_fails}.",
+        passed=check.passed,
+        confirm=check.to_confirm,
+        failed=check.failed,
+        false_passes=check.false_passes,
+        false_fails=check.false_fails,
+    )

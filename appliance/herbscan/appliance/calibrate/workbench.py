@@ -1,0 +1,85 @@
+"""One analyst's calibration in progress."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from herbscan.appliance.calibrate.comparison import Comparison
+from herbscan.appliance.calibrate.jobs import Draft, Look, Request
+from herbscan.appliance.calibrate.material import Material, Sources
+from herbscan.appliance.calibrate.plan import Plan
+from herbscan.appliance.lab.approvals import LabMethod
+from herbscan.appliance.typed import checked_reason
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
+
+RECIPES = {"auto": N_("Most accurate"), "pls": N_("PLS: quick and conventional"), "svm": N_("Support vector machine")}
+
+
+@dataclass
+class Workbench:
+    """The last look and draft are kept through a change of mind, and count again if the change is undone."""
+
+    sources: Sources = field(default_factory=Sources)
+    plan: Plan = field(default_factory=Plan)
+    excluded: dict[str, str] = field(default_factory=dict)
+    recipe: str = "auto"
+    methods: Sequence[LabMethod] = ()
+    last_material: Material | None = None
+    last_look: Look | None = None
+    last_draft: Draft | None = None
+    comparison: Comparison | None = None
+
+    @property
+    def material(self) -> Material | None:
+        return self.last_material if self.last_material and self.last_material.sources == self.sources else None
+
+    @property
+    def look(self) -> Look | None:
+        request = self._request_or_none()
+        return (
+            self.last_look if request and self.last_look and self.last_look.request == request.for_looking() else None
+        )
+
+    @property
+    def draft(self) -> Draft | None:
+        draft, request = self.last_draft, self._request_or_none()
+        if not (draft and request):
+            return None
+        if not self.plan.version:  # submitting it has moved the next version on
+            version = draft.request.config.version
+            request = replace(request, config=request.config.model_copy(update={"version": version}))
+        return draft if draft.request == request else None
+
+    @property
+    def submitted(self) -> LabMethod | None:
+        draft = self.draft
+        return next((own for own in self.methods if draft and own.sha256 == draft.method_file.sha256), None)
+
+    @property
+    def next_version(self) -> str:
+        return str(1 + max((int(version) for version in self._versions() if version.isdecimal()), default=0))
+
+    def exclude(self, sample_id: str, reason: str) -> None:
+        self.excluded[sample_id] = checked_reason(reason)
+
+    def request(self) -> Request:
+        if not (material := self.material):
+            raise HerbscanError(_("There are no scans yet. Choose them in step 1."))
+        excluded = {name: reason for name, reason in self.excluded.items() if name in material.rows}
+        return Request(material, self.plan.config(material, self.next_version), excluded, self.recipe)
+
+    def require_new_version(self, version: str) -> None:
+        if version in self._versions():
+            raise HerbscanError(
+                _("The lab has a version {version} of this product already. Give this one another.", version=version)
+            )
+
+    def _versions(self) -> list[str]:
+        kind = self.plan.base.name, bool(self.material and self.material.simulated)
+        return [own.method.version for own in self.methods if (own.method.product.name, own.method.simulated) == kind]
+
+    def _request_or_none(self) -> Request | None:
+        try:
+            return self.request()
+        except HerbscanError:
+            return None

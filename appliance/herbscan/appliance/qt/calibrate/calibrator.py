@@ -1,0 +1,196 @@
+"""Runs one user's calibration off the window's thread. It outlives the page, so a locked screen stops no training."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QObject, Signal
+
+from herbscan.appliance.calibrate import jobs
+from herbscan.appliance.calibrate.comparison import compare
+from herbscan.appliance.calibrate.lab_scans import LabScans, on_offer
+from herbscan.appliance.calibrate.material import gather
+from herbscan.appliance.calibrate.plan import Config, Plan, read_config
+from herbscan.appliance.calibrate.trainer import Watch
+from herbscan.appliance.calibrate.workbench import Workbench
+from herbscan.appliance.lab.approvals import lab_methods
+from herbscan.appliance.qt.session import Session, fault_text
+from herbscan.appliance.qt.worker import Worker
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, current_language
+from herbscan.models.method_file import DEMO_PATH
+
+PRESET = "gastrodia"
+
+Made = TypeVar("Made")
+
+
+class Task(Enum):
+    LIST = N_("Reading the lab's records…")
+    START = N_("Reading the product…")
+    READ = N_("Reading the scans…")
+    LOOK = N_("Looking at the samples…")
+    TRAIN = N_("Training…")
+    REPORT = N_("Writing the validation report…")
+    COMPARE = N_("Comparing…")
+
+
+class Start(Enum):
+    PRESET = N_("Gastrodia (built in)")
+    IN_USE = N_("As the method in use")
+    FILE = N_("From a configuration file…")
+    NEW = N_("Another product")
+
+
+class Calibrator(QObject):
+    changed = Signal()
+    progressed = Signal(float)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session, self._worker = session, Worker(self, "calibrate")
+        self.work, self.step, self.problem, self.done_share = Workbench(), 0, "", 0.0
+        self.offered: dict[LabScans, int] = {}
+        self.tasks: dict[Task, Watch] = {}
+        self.start = Start.NEW
+        self._looking_at: jobs.Request | None = None
+        if window := session.parent():
+            window.installEventFilter(self)
+        self.start_from(Start.IN_USE if self.has_own_method else Start.PRESET)
+
+    @classmethod
+    def of(cls, session: Session) -> "Calibrator":
+        """Each user has their own: if a colleague could submit it, whoever built a method could approve it."""
+        user = session.lab.access.user
+        name = f"calibrator-{user.name if user else ''}"
+        if (found := session.findChild(cls, name)) is None:
+            (found := cls(session)).setObjectName(name)
+        return found
+
+    @property
+    def is_training(self) -> bool:
+        return Task.TRAIN in self.tasks
+
+    @property
+    def has_own_method(self) -> bool:
+        method_file = self._session.method_file
+        return method_file is not None and method_file.content != DEMO_PATH.read_bytes()
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:
+            self.cancel()
+            self._worker.stop()
+        return False
+
+    def edited(self) -> None:
+        self.problem = ""
+        self.changed.emit()
+
+    def refuse(self, error: Exception) -> None:
+        self.problem = fault_text(error)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        for watch in self.tasks.values():
+            watch.cancelled.set()
+
+    def read_lab(self) -> None:
+        def keep(found: Any) -> None:
+            offered, self.work.methods = found
+            chosen = self.work.sources.lab_scans
+            has_grown = any(offered.get(scans) != self.offered.get(scans) for scans in chosen)
+            self.offered = offered
+            if has_grown and not (self.is_training or self.work.draft):
+                self.choose(lab_scans=tuple(scans for scans in chosen if scans in offered))
+
+        lab = self._session.lab
+        self._run(Task.LIST, lambda _watch: (on_offer(lab), lab_methods(lab)), keep)
+
+    def choose(self, **sources: Any) -> None:
+        """With no arguments, the same sources are read again."""
+        self.work.sources, self.work.last_material, self.problem = replace(self.work.sources, **sources), None, ""
+        self._drop(Task.READ, Task.LOOK)
+        lab, chosen = self._session.lab, self.work.sources
+        if chosen.has_scans:
+            self._run(Task.READ, lambda _watch: gather(lab, chosen), partial(setattr, self.work, "last_material"))
+        self.changed.emit()
+
+    def start_from(self, start: Start, path: Path | None = None) -> None:
+        def read(watch: Watch) -> Config | None:
+            if start == Start.IN_USE and in_use:
+                return Config(**dict(in_use.method.product))
+            return jobs.preset(PRESET, watch) if start == Start.PRESET else path and read_config(path)
+
+        def keep(config: Config | None) -> None:
+            plan = self.work.plan
+            self.start, self.work.plan = start, Plan(config, origin=plan.origin, group=plan.group)
+
+        in_use, self.problem = self._session.method_file, ""
+        self._run(Task.START, read, keep)
+
+    def look(self) -> None:
+        request = self.work.request().for_looking()
+        if self.work.look is None and not (Task.LOOK in self.tasks and request == self._looking_at):
+            self._looking_at = request
+            self._run(Task.LOOK, partial(jobs.look, request), partial(setattr, self.work, "last_look"))
+
+    def train(self) -> None:
+        def keep(draft: jobs.Draft) -> None:
+            self.work.last_draft = draft
+
+        request = self.work.request()
+        self.work.require_new_version(request.config.version)
+        self._drop(Task.LOOK)
+        self.problem, self.done_share = "", 0
+        self._run(Task.TRAIN, partial(jobs.train, request), keep)
+
+    def write_report(self) -> None:
+        language = current_language()
+        if (draft := self.work.draft) and language not in draft.pdfs and Task.REPORT not in self.tasks:
+            self._run(Task.REPORT, lambda watch: jobs.ValidationReport(draft, language, watch).pdf(), len)
+
+    def compare(self) -> None:
+        if draft := self.work.draft:
+            job = partial(compare, self._session.lab, draft, self._session.method_file)
+            self._run(Task.COMPARE, lambda _watch: job(), partial(setattr, self.work, "comparison"))
+
+    def attempt(self, action: Callable[[], object]) -> bool:
+        try:
+            action()
+        except HerbscanError as error:
+            self.refuse(error)
+            return False
+        return True
+
+    def _drop(self, *tasks: Task) -> None:
+        for task in tasks:
+            if watch := self.tasks.pop(task, None):
+                watch.cancelled.set()
+
+    def _run(self, task: Task, job: Callable[[Watch], Made], done: Callable[[Made], object]) -> None:
+        """An earlier job of the same task gives way."""
+
+        def work() -> Made:
+            if watch.cancelled.is_set():
+                raise CancelledError
+            return job(watch)
+
+        def end(outcome: Callable[[Any], object], made: object) -> None:
+            if self.tasks.get(task) is watch:
+                del self.tasks[task]
+                if not watch.cancelled.is_set():
+                    outcome(made)
+                self.changed.emit()
+
+        self._drop(task)
+        watch = self.tasks[task] = Watch(lambda share: self._worker.post(partial(self._progress, share)))
+        self._worker.run(work, partial(end, done), partial(end, self.refuse))
+        self.changed.emit()
+
+    def _progress(self, share: float) -> None:
+        self.done_share = share
+        self.progressed.emit(share)

@@ -1,0 +1,155 @@
+"""Step 3: the samples on a map and as spectra, and those that are left out."""
+
+from html import escape
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+
+from herbscan.appliance.calibrate.jobs import Look
+from herbscan.appliance.calibrate.wording import SampleLine, origin_title, overview, sample_lines
+from herbscan.appliance.curves import axis_titles
+from herbscan.appliance.qt.calibrate.calibrator import Calibrator
+from herbscan.appliance.qt.calibrate.plots import Dots, colour_of
+from herbscan.appliance.qt.calibrate.step import Step, side_by_side
+from herbscan.appliance.qt.dialogs import ask_note
+from herbscan.appliance.qt.marks import mark
+from herbscan.appliance.qt.spectrum_panel import plain_plot
+from herbscan.appliance.qt.tables import Outline, Table
+from herbscan.appliance.qt.theme import INK, MUTED, Card, NameLabel, button, label, tint
+from herbscan.models.grid import Grid
+from herbscan.models.language import _
+from herbscan.models.scan_checks import is_number
+
+MOST_DRAWN_SCANS = 6
+MOST_IN_LEGEND = 22
+
+
+class LookStep(Step):
+    def __init__(self, calibrator: Calibrator) -> None:
+        super().__init__(calibrator)
+        self.lines: list[SampleLine] = []
+        self.sample_id = ""
+        self._shown: tuple[Look | None, dict[str, str]] | None = None
+        self._scans: list[pyqtgraph.PlotCurveItem] = []
+        self.table = Table({_("Sample"): 130, _("Origin"): 90, _("Remark"): 0}, _("Samples"))
+        self.exclude, self.take_back = button(_("Exclude…")), button(_("Take back"))
+        self.overview, self.map = Outline(_("Overview")), Dots(_("MAP: SIMILAR SPECTRA LIE CLOSE"))
+        self.map.note.setTextFormat(Qt.TextFormat.RichText)
+        self.spectra, self._key = plain_plot(), NameLabel("note")
+        samples, facts, spectra = Card(_("SAMPLES")), Card(""), Card(_("SPECTRA"))
+        samples.column.addWidget(self.table, 1)
+        samples.column.addLayout(row := side_by_side(self.exclude, self.take_back))
+        row.insertWidget(0, label(_("Exclude a sample only for a cause that you can name."), "note", wraps=True), 1)
+        facts.caption.hide()
+        facts.column.setContentsMargins(14, 8, 8, 8)
+        facts.column.addWidget(self.overview)
+        spectra.column.addWidget(self.spectra, 1)
+        spectra.column.addWidget(self._key)
+        self.add_column(1, (samples, 3), (facts, 2))
+        self.add_column(1, (self.map, 1), (spectra, 1))
+
+        self.table.row_chosen.connect(self._choose_row)
+        self.map.chosen.connect(self.choose)
+        self.exclude.clicked.connect(self._ask_for_reason)
+        self.take_back.clicked.connect(self._take_back)
+
+    def enter(self) -> None:
+        self._calibrator.look()
+
+    def status(self) -> str:
+        material, look = self._work.material, self._work.look
+        if count := sum(name in material.rows for name in self._work.excluded) if material else 0:
+            return _("Excluded: {count}", count=count)
+        return _("None excluded") if look else ""
+
+    def show_state(self) -> None:
+        """While an exclusion is being worked in, the last look stays up."""
+        last, material = self._work.last_look, self._work.material
+        look = self._work.look or (last if last and last.request.material == material else None)
+        if self._shown is None or self._shown[0] is not look or self._shown[1] != self._work.excluded:
+            self._shown = look, dict(self._work.excluded)
+            self._draw(look)
+            self._list(look)
+
+    def choose(self, sample_id: str) -> None:
+        self.table.choose(next((row for row, line in enumerate(self.lines) if line.sample_id == sample_id), 0))
+
+    def _list(self, look: Look | None) -> None:
+        """With no look, as when too few are left, the excluded can still be taken back."""
+        self.lines = sample_lines(look, self._work.excluded)
+        self.overview.show_sections(overview(look) if look else {})
+        self.table.show_rows([(line.sample_id, line.origin, line.remark) for line in self.lines])
+        icons = {own: QIcon(mark(own, 16)) for own in {line.mark for line in self.lines} if own}
+        for row, line in enumerate(self.lines):
+            if line.mark and (item := self.table.topLevelItem(row)):
+                item.setIcon(2, icons[line.mark])
+        self.exclude.setEnabled(False)
+        self.take_back.setEnabled(False)
+        self.choose(self.sample_id)
+
+    def _draw(self, look: Look | None) -> None:
+        self.spectra.clear()
+        self._scans = []
+        if look is None:
+            self.map.show_dots((), (), (), ())
+            self.map.note.clear()
+            self._key.setText("")
+            return
+        found, pca = look.exploration, look.exploration.maps["pca"]
+        colours = {
+            own.origin: colour_of(number if own.origin or len(found.mean_spectra) == 1 else None)
+            for number, own in enumerate(found.mean_spectra)
+        }
+        samples = [found.samples[number] for number in pca.samples]
+        self.map.show_dots([own.id for own in samples], pca.x, pca.y, [colours[own.origin] for own in samples])
+        self.map.name_axes(
+            *(_("Component {number} ({share:.0%})", number=at, share=own) for at, own in enumerate(pca.explained, 1))
+        )
+        keys = (
+            f'<font color="{colour}">●</font>&nbsp;{escape(origin_title(look.request.config, name))}'
+            for name, colour in list(colours.items())[:MOST_IN_LEGEND]
+            if name
+        )
+        self.map.note.setText(" &nbsp;".join(keys))
+        for own in found.mean_spectra:
+            pen = pyqtgraph.mkPen(tint(colours[own.origin], 0.6))
+            self.spectra.addItem(
+                pyqtgraph.PlotCurveItem(np.array(found.axis), np.array(own.mean), pen=pen, antialias=True)
+            )
+
+    def _choose_row(self, row: int) -> None:
+        self.sample_id = name = self.lines[row].sample_id
+        self.exclude.setEnabled(name not in self._work.excluded)
+        self.take_back.setEnabled(name in self._work.excluded)
+        self.map.point_out(name)
+        while self._scans:
+            self.spectra.removeItem(self._scans.pop())
+        if (material := self._work.material) and name in material.rows:
+            scans = material.scans_of(name)
+            grid = Grid.of(scans)
+            for side, title in zip(("bottom", "left"), axis_titles(grid, [scans]), strict=True):
+                self.spectra.setLabel(side, title, color=MUTED)
+            for values in grid.project(scans)[:MOST_DRAWN_SCANS]:
+                drawn = np.array(grid.axis), np.where(is_number(values), values, np.nan)
+                self._scans.append(pyqtgraph.PlotCurveItem(*drawn, pen=INK, connect="finite", antialias=True))
+                self.spectra.addItem(self._scans[-1])
+            self._key.setText(_("Dark: the scans of {sample}. Pale: the mean of each origin, or of all.", sample=name))
+
+    def _ask_for_reason(self) -> None:
+        def keep(reason: str) -> None:
+            if self._calibrator.attempt(lambda: self._work.exclude(name, reason)):
+                self._look_again()
+
+        name = self.sample_id
+        question = _("Why is {sample} left out? The reason is printed in the validation report.", sample=name)
+        ask_note(self, _("Exclude a sample"), question, keep)
+
+    def _take_back(self) -> None:
+        del self._work.excluded[self.sample_id]
+        self._look_again()
+
+    def _look_again(self) -> None:
+        self._calibrator.edited()
+        self._calibrator.attempt(self._calibrator.look)

@@ -1,0 +1,158 @@
+"""From scans and an HPLC sheet to a method that waits for approval, in five steps."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QStackedWidget, QVBoxLayout
+
+from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Task
+from herbscan.appliance.qt.calibrate.look_step import LookStep
+from herbscan.appliance.qt.calibrate.scans_step import ScansStep
+from herbscan.appliance.qt.calibrate.submit_step import SubmitStep
+from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
+from herbscan.appliance.qt.calibrate.train_step import TrainStep
+from herbscan.appliance.qt.page import Page
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.theme import ACCENT, BAND, Card, NameLabel, button, label
+from herbscan.models.language import N_, _
+
+SCANS, TARGETS, LOOK, TRAIN, SUBMIT = range(5)
+TITLES = (
+    N_("Scans and HPLC values"),
+    N_("Contents and limits"),
+    N_("Look at the samples"),
+    N_("Train and validate"),
+    N_("Compare and submit"),
+)
+STEP_STYLE = f"""
+QPushButton {{ border: none; border-left: 3px solid transparent; border-radius: 0; }}
+QPushButton:checked {{ background: {BAND}; border-left-color: {ACCENT}; }}
+"""
+
+
+class StepButton(QPushButton):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.setCheckable(True)
+        self.setAccessibleName(title)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setStyleSheet(STEP_STYLE)
+        self.setFixedHeight(54)
+        self.status = NameLabel("note")
+        self.status.setContentsMargins(0, 0, 0, 0)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 7, 4, 7)
+        column.setSpacing(0)
+        column.addWidget(label(title))
+        column.addWidget(self.status)
+
+
+class CalibratePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.calibrator = calibrator = Calibrator.of(session)
+        self.scans, self.targets, self.look = (
+            ScansStep(calibrator),
+            TargetsStep(calibrator, session),
+            LookStep(calibrator),
+        )
+        self.training, self.submission = TrainStep(calibrator, session), SubmitStep(calibrator, session)
+        self._steps = self.scans, self.targets, self.look, self.training, self.submission
+        self._stack, self.problem = QStackedWidget(), QPlainTextEdit(readOnly=True)
+        self.problem.setObjectName("problems")
+        self.problem.setAccessibleName(_("What went wrong"))
+        self.problem.setFixedHeight(52)
+        self.step_buttons = [StepButton(f"{number}  {_(title)}") for number, title in enumerate(TITLES, 1)]
+        self.doing, self.progress = label(role="fact", wraps=True), QProgressBar(textVisible=False)
+        self.next, self.cancel = button(""), button(_("Cancel"))
+        self.next.setObjectName("scan")
+        self.cancel.setObjectName("urgent")
+
+        steps, action = Card(_("BUILD A METHOD")), Card("")
+        steps.column.setSpacing(2)
+        for number, (step, chooser) in enumerate(zip(self._steps, self.step_buttons, strict=True)):
+            self._stack.addWidget(step)
+            steps.column.addWidget(chooser)
+            chooser.clicked.connect(partial(self._press_step, number))
+        action.caption.hide()
+        for widget in self.doing, self.progress, self.cancel, self.next:
+            action.column.addWidget(widget)
+        self.add_side(steps, action)
+        self.add_column(1, (self.problem, 0), (self._stack, 1))
+
+        self.next.clicked.connect(self._go_on)
+        self.cancel.clicked.connect(calibrator.cancel)
+        calibrator.changed.connect(self._show)
+        calibrator.progressed.connect(self._show_tasks)
+        self._show()
+
+    def read_again(self) -> None:
+        if not self.calibrator.is_training:
+            self.calibrator.read_lab()
+
+    def go_to(self, number: int) -> None:
+        """A mistake in the contents or limits is shown where it can be mended."""
+        calibrator = self.calibrator
+        calibrator.problem, calibrator.step = "", number
+        if number > TARGETS and not calibrator.attempt(calibrator.work.request):
+            calibrator.step = TARGETS
+        else:
+            calibrator.attempt(self._steps[number].enter)
+        self._show()
+
+    def _press_step(self, number: int, *_checked: object) -> None:
+        self.go_to(number)
+
+    def _go_on(self) -> None:
+        calibrator = self.calibrator
+        if calibrator.step == SUBMIT:
+            self.submission.ask_to_submit()
+        elif calibrator.step == TRAIN and calibrator.work.draft is None:
+            self.training.enter()
+            calibrator.attempt(calibrator.train)
+        else:
+            self.go_to(calibrator.step + 1)
+
+    def _is_open(self, number: int) -> bool:
+        calibrator, work = self.calibrator, self.calibrator.work
+        if calibrator.is_training:
+            return number == TRAIN
+        if number == SCANS:
+            return True
+        has_product = number == TARGETS or Task.START not in calibrator.tasks
+        return work.material is not None and has_product and (number < SUBMIT or work.draft is not None)
+
+    def _show(self) -> None:
+        calibrator, work = self.calibrator, self.calibrator.work
+        while not (self._is_open(calibrator.step) or calibrator.step == SCANS):
+            calibrator.step -= 1
+        now = calibrator.step
+        for number, (step, chooser) in enumerate(zip(self._steps, self.step_buttons, strict=True)):
+            chooser.setChecked(number == now)
+            chooser.setEnabled(self._is_open(number))
+            chooser.status.setText(step.status())
+        self._steps[now].show_state()
+        self._stack.setCurrentIndex(now)
+        if self.problem.toPlainText() != calibrator.problem:
+            self.problem.setPlainText(calibrator.problem)
+        self.problem.setVisible(bool(calibrator.problem))
+        if now == SUBMIT:
+            title, is_ready = _("Submit…"), work.submitted is None and not calibrator.tasks
+        elif now == TRAIN and work.draft is None:
+            title, is_ready = _("Train"), not calibrator.is_training
+        else:
+            title, is_ready = _("Next step"), self._is_open(now + 1)
+        self.next.setText(title)
+        self.next.setEnabled(is_ready)
+        self._show_tasks()
+
+    def _show_tasks(self) -> None:
+        calibrator = self.calibrator
+        task = Task.TRAIN if calibrator.is_training else next(iter(calibrator.tasks), None)
+        percent = round(100 * calibrator.done_share) if task == Task.TRAIN else 0
+        self.doing.setText("" if task is None else f"{_(task.value)} {percent} %" if percent else _(task.value))
+        self.progress.setRange(0, 100 if percent else 0)
+        self.progress.setValue(percent)
+        self.doing.setVisible(task is not None)
+        self.progress.setVisible(task is not None)
+        self.cancel.setVisible(task in (Task.LOOK, Task.TRAIN, Task.REPORT))

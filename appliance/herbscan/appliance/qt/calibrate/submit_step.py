@@ -1,0 +1,137 @@
+"""Step 5: the draft beside the method in use, and handing it in for approval."""
+
+from functools import partial
+from pathlib import Path
+
+from herbscan.appliance.calibrate.jobs import Draft
+from herbscan.appliance.calibrate.wording import content_title, figure
+from herbscan.appliance.lab import approvals
+from herbscan.appliance.lab.approvals import Stage
+from herbscan.appliance.method_trial import method_facts
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.qt.calibrate.calibrator import Calibrator
+from herbscan.appliance.qt.calibrate.step import Step, side_by_side
+from herbscan.appliance.qt.file_choice import choose_file
+from herbscan.appliance.qt.job_dialog import NoteDialog
+from herbscan.appliance.qt.print_bar import announce
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.tables import Banner, Outline, Table
+from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.summary import method_title
+from herbscan.models.language import _
+from herbscan.models.whole_file import require_writable, whole_file
+
+
+class SubmitStep(Step):
+    def __init__(self, calibrator: Calibrator, session: Session) -> None:
+        super().__init__(calibrator)
+        self._session = session
+        self.banner, self.title, self.facts = Banner(), NameLabel("strong"), Outline(_("Method"))
+        self.save, self.against = button(_("Save the method file…")), label(role="fact", wraps=True)
+        columns = {_("Content"): 0, _("Samples"): 64, _("Error in use"): 90, _("Error of new"): 90}
+        self.errors, self.trial = Table(columns, _("Errors")), Outline(_("Compared with the lab's results"))
+        new, compared = Card(_("THE NEW METHOD")), Card(_("BESIDE THE METHOD IN USE"))
+        for widget, share in (self.banner, 0), (self.title, 0), (self.facts, 1):
+            new.column.addWidget(widget, share)
+        new.column.addLayout(side_by_side(None, self.save))
+        for widget, share in (self.against, 0), (self.errors, 1), (self.trial, 1):
+            compared.column.addWidget(widget, share)
+        self.add_column(1, (new, 1))
+        self.add_column(1, (compared, 1))
+        self.save.clicked.connect(self._ask_for_file)
+
+    def enter(self) -> None:
+        self._calibrator.compare()
+
+    def status(self) -> str:
+        own = self._work.submitted
+        return "" if own is None else _("Submitted") if own.stage == Stage.DRAFT else own.stage.label
+
+    def show_state(self) -> None:
+        if not (draft := self._work.draft):
+            return
+        method = draft.method_file.method
+        self._show_standing()
+        self.title.setText(method_title(method))
+        excluded = [f"{name}: {reason}" for name, reason in draft.validation.excluded.items()]
+        self.facts.show_sections(
+            method_facts(method) | {_("Excluded samples"): excluded, _("Method SHA-256"): [draft.method_file.sha256]}
+        )
+        self._show_comparison(draft)
+
+    def ask_to_submit(self) -> None:
+        if draft := self._work.draft:
+            question = _(
+                "{method} goes into the lab as a draft, with its validation. It cannot be changed afterwards.",
+                method=method_title(draft.method_file.method),
+            )
+            submit = partial(approvals.submit, self._session.lab, draft.method_file)
+            dialog = NoteDialog(
+                self,
+                self._session,
+                _("Submit for approval"),
+                question,
+                lambda note, _password: submit(note),
+                caption=_("Note for the approver"),
+            )
+            dialog.note.setFocus()
+            dialog.accepted.connect(self._calibrator.read_lab)
+
+    def _show_standing(self) -> None:
+        own = self._work.submitted
+        if own and own.stage != Stage.DRAFT:
+            mark = Outcome.PASS if own.stage == Stage.APPROVED else Outcome.INVALID
+            self.banner.show_outcome(
+                mark, own.stage.label, _("The Methods page shows its history, and puts it to use.")
+            )
+            return
+        if self._session.lab.access.has_accounts:
+            hint = _("A second person, from QA, approves it on the Methods page. Until then it gives no results.")
+        else:
+            hint = _("The lab has no accounts, so nobody can approve it, and its results will be drafts.")
+        self.banner.show_outcome(own and Outcome.MEASURED, _("Submitted") if own else _("Not submitted yet"), hint)
+
+    def _show_comparison(self, draft: Draft) -> None:
+        found = self._work.comparison if self._work.comparison and self._work.comparison.draft is draft else None
+        errors = found.errors if found else []
+        self.errors.setVisible(bool(errors))
+        self.errors.show_rows(
+            [(content_title(own.content), str(own.samples), figure(own.in_use), figure(own.draft)) for own in errors]
+        )
+        self.trial.show_sections({_("Compared with the lab's results"): found.trial.lines() if found else []})
+        if found is None:
+            self.against.setText("")
+        elif found.in_use is None:
+            self.against.setText(_("The bench uses no other method for this product."))
+        elif errors:
+            told = _(
+                "In use: {method}. Below is each method's typical miss against HPLC on these samples. If the one in "
+                "use was trained on some of them, its figure flatters it.",
+                method=method_title(found.in_use),
+            )
+            self.against.setText(told)
+        else:
+            self.against.setText(
+                _(
+                    "In use: {method}. It gives no comparable value for these samples.",
+                    method=method_title(found.in_use),
+                )
+            )
+
+    def _ask_for_file(self) -> None:
+        if draft := self._work.draft:
+            kinds = _("Methods (*.hsm);;All files (*)")
+            choose_file(self, _("Save the method file"), kinds, partial(self._save, draft), new="method.hsm")
+
+    def _save(self, draft: Draft, path: Path) -> None:
+        def write() -> None:
+            sources = draft.request.material.sources
+            require_writable(
+                path, inputs=(*self._session.lab.own_files, *sources.files, *filter(None, [sources.sheet]))
+            )
+            with whole_file(path) as stream:
+                stream.write(draft.method_file.content)
+
+        self._session.desk.run(
+            write, lambda _made: announce(self, _("Saved {path}", path=path)), self._calibrator.refuse
+        )

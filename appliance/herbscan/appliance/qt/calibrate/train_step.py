@@ -1,0 +1,171 @@
+"""Step 4: training, and how the method did on samples that it had not seen."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
+
+from herbscan.appliance.calibrate.jobs import Draft, ValidationReport
+from herbscan.appliance.calibrate.wording import (
+    TargetLine,
+    content_title,
+    limit_text,
+    origin_title,
+    share,
+    target_lines,
+    verdict,
+)
+from herbscan.appliance.calibrate.workbench import RECIPES
+from herbscan.appliance.qt.calibrate.calibrator import Calibrator
+from herbscan.appliance.qt.calibrate.plots import Dots, colour_of
+from herbscan.appliance.qt.calibrate.step import Step, side_by_side
+from herbscan.appliance.qt.page import GAP
+from herbscan.appliance.qt.pdf_view import PdfView
+from herbscan.appliance.qt.print_bar import PrintBar
+from herbscan.appliance.qt.session import Session
+from herbscan.appliance.qt.tables import Banner, Outline, Table
+from herbscan.appliance.qt.theme import BAD, MUTED, Card, button, label
+from herbscan.models.language import _, current_language, sentences
+from herbscan.models.product import Content
+
+
+class Summary(Step):
+    def __init__(self, calibrator: Calibrator) -> None:
+        super().__init__(calibrator)
+        self._draft: Draft | None = None
+        self.lines: list[TargetLine] = []
+        columns = {
+            _("Content"): 0,
+            _("Samples"): 58,
+            _("Error"): 56,
+            _("Plain PLS"): 64,
+            _("Guessing"): 62,
+            "R²": 48,
+            _("Standing"): 122,
+        }
+        self.table, self.findings = Table(columns, _("Validation")), Outline(_("Findings"))
+        self.dots, self._beside = Dots(""), QStackedWidget()
+        self.origins = Table({_("Origin"): 0, _("Found right"): 90, _("Most often taken for"): 130}, _("Origins"))
+        figures, origins = Card(""), Card(_("EACH ORIGIN"))
+        figures.caption.hide()
+        figures.column.addWidget(self.table, 5)
+        hint = _("Error is the typical miss against HPLC (RMSE). It should lie well below that of guessing the mean.")
+        figures.column.addWidget(label(hint, "note", wraps=True))
+        figures.column.addWidget(self.findings, 3)
+        origins.column.addWidget(self.origins)
+        self._beside.addWidget(self.dots)
+        self._beside.addWidget(origins)
+        self.dots.name_axes("HPLC", _("Predicted"))
+        self.add_column(13, (figures, 1))
+        self.add_column(7, (self._beside, 1))
+        self.table.row_chosen.connect(self._choose)
+
+    def show_draft(self, draft: Draft) -> None:
+        if draft is self._draft:
+            return
+        self._draft, self.lines, record = draft, target_lines(draft), draft.validation
+        self.table.show_rows([line.cells for line in self.lines], [line.mark for line in self.lines], marked_column=6)
+        self.findings.show_sections({_("Findings"): draft.findings or [_("Nothing looks wrong.")]})
+        self._beside.setVisible(bool(self.lines))
+        if origin := record.origin:
+            titles = [origin_title(draft.method_file.method.product, name) for name in origin.names]
+            rows = []
+            for number, counts in enumerate(origin.confusion):
+                most, other = max((count, titles[at]) for at, count in enumerate(counts) if at != number)
+                rows.append((titles[number], f"{counts[number]} / {sum(counts)}", f"{other} ({most})" if most else ""))
+            self.origins.show_rows(rows)
+        limited = (row for row, own in enumerate(self.lines) if own.content and record.contents[own.content.name].limit)
+        self.table.choose(next(limited, 0))
+
+    def _choose(self, row: int) -> None:
+        content = self.lines[row].content
+        self._beside.setCurrentIndex(0 if content else 1)
+        if content and self._draft:
+            self._plot(self._draft, content)
+
+    def _plot(self, draft: Draft, content: Content) -> None:
+        own = draft.validation.contents[content.name]
+        points = own.points
+        colours = [colour_of(None if is_flagged else 0) for is_flagged in points.flagged]
+        self.dots.caption.setText(content_title(content))
+        self.dots.show_dots(points.ids, points.reference, points.predicted, colours)
+        self.dots.add_line(0, 45, MUTED)
+        for end in (own.limit.low, own.limit.high) if own.limit else ():
+            for angle in (0, 90) if end is not None else ():
+                self.dots.add_line(end or 0, angle, BAD)
+        coverage = _("The 95 % interval held the HPLC value for {share} of the samples.", share=share(own.coverage))
+        self.dots.note.setText(
+            sentences(
+                coverage * (own.coverage is not None),
+                limit_text(own.limit) if own.limit else "",
+                _("Grey samples would get no answer.") * any(points.flagged),
+            )
+        )
+
+
+class TrainStep(Step):
+    def __init__(self, calibrator: Calibrator, session: Session) -> None:
+        super().__init__(calibrator)
+        self.recipe, self.banner, self.summary = QComboBox(), Banner(), Summary(calibrator)
+        self.recipe.setAccessibleName(_("Recipe"))
+        for name, title in RECIPES.items():
+            self.recipe.addItem(_(title), name)
+        self.recipe.setCurrentIndex(self.recipe.findData(self._work.recipe))
+        self.pdf, self.bar = PdfView(_("Writing the validation report…")), PrintBar(session)
+        self.turn = button("")
+        self.turn.setCheckable(True)
+        self._views, head = QStackedWidget(), Card("")
+        for view in QWidget(), self.summary, self.pdf:
+            self._views.addWidget(view)
+        head.caption.hide()
+        head.column.addWidget(self.banner)
+        caption = label(_("Recipe"))
+        caption.setMinimumWidth(0)
+        head.column.addLayout(side_by_side(caption, self.recipe, None, self.pdf.turning, self.turn, self.bar))
+        self.body.addLayout(column := QVBoxLayout())
+        column.setSpacing(GAP)
+        column.addWidget(head)
+        column.addWidget(self._views, 1)
+        self.recipe.activated.connect(self._choose_recipe)
+        self.turn.toggled.connect(self._turn)
+
+    def status(self) -> str:
+        draft = self._work.draft
+        return verdict(draft)[1] if draft else ""
+
+    def show_state(self) -> None:
+        draft, is_training = self._work.draft, self._calibrator.is_training
+        shows_pdf = bool(draft and self.turn.isChecked())
+        self.recipe.setEnabled(not is_training)
+        self.turn.setText(_("Back to the summary") if shows_pdf else _("Read the full report"))
+        self.turn.setEnabled(draft is not None)
+        self.pdf.turning.setVisible(shows_pdf)
+        self.banner.setVisible(not shows_pdf)
+        self._views.setCurrentIndex(bool(draft) + shows_pdf)
+        self.bar.offer("validation", draft and partial(ValidationReport, draft))
+        if draft:
+            self.banner.show_outcome(*verdict(draft))
+            self.summary.show_draft(draft)
+            if (pdf := draft.pdfs.get(current_language(), b"")) != self.pdf.pdf:
+                self.pdf.show_pdf(pdf)
+        elif is_training:
+            hint = _("You can use the other pages meanwhile. Closing the window cancels it.")
+            self.banner.show_outcome(None, _("Training…"), hint)
+        else:
+            hint = _(
+                "Press Train. The method is then tested on samples that it has not seen, and compared with plain PLS."
+            )
+            changed = _("Your choices have changed since the last training.") * bool(self._work.last_draft)
+            self.banner.show_outcome(None, _("Not trained yet"), sentences(changed, hint))
+
+    def _choose_recipe(self) -> None:
+        self._work.recipe = self.recipe.currentData()
+        self.turn.setChecked(False)
+        self._calibrator.edited()
+
+    def enter(self) -> None:
+        self.turn.setChecked(False)
+
+    def _turn(self, shows_pdf: bool) -> None:
+        if shows_pdf:
+            self._calibrator.write_report()
+        self.show_state()

@@ -1,0 +1,159 @@
+"""The Calibrate page in the real window, with the real `herbscan-train` behind it."""
+
+import tempfile
+from contextlib import closing
+
+import pypdfium2
+import pytest
+from PySide6.QtCore import Qt
+
+from herbscan.appliance.flow import Phase
+from herbscan.appliance.lab.approvals import Stage, lab_methods
+from herbscan.appliance.lab.issued import reports_of
+from herbscan.appliance.qt.bench_page import BenchPage
+from herbscan.appliance.qt.calibrate.page import LOOK, SUBMIT, TARGETS, TRAIN
+from herbscan.appliance.qt.methods_page import MethodsPage
+from herbscan.drivers.simulator.instrument import sample_of
+from herbscan.drivers.simulator.options import Options
+from herbscan.drivers.simulator.study import CONTENTS
+from herbscan.models.product import Limit
+from tests.appliance.at_calibration import PATIENCE_MS, Analyst, cells, write_csv, write_tea
+from tests.appliance.staff import PASSWORD
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+def text_of(pdf):
+    with closing(pypdfium2.PdfDocument(pdf)) as pages:
+        return " ".join(" ".join(page.get_textpage().get_text_bounded() for page in pages).split())
+
+
+def hplc_of(sample_id):
+    return dict(zip(CONTENTS, sample_of(Options(), sample_id)[1].contents_mg_g[0], strict=True))
+
+
+def with_tea(open_window, tmp_path):
+    _, operator = open_window("sim:", None)
+    operator.reach(Phase.READY)
+    analyst, (scans, sheet) = Analyst(operator), write_tea(tmp_path)
+    page = analyst.open_page()
+    analyst.pick(page.scans.add_files, scans)
+    analyst.pick(page.scans.choose_sheet, sheet)
+    analyst.go_on()
+    analyst.choose(page.targets.start, "Another product")
+    return analyst, page
+
+
+def test_an_empty_lab_gets_a_method_of_its_own_and_a_first_report(log_in, open_window, lab, tmp_path, scratch):
+    window, operator = open_window("sim:", None)
+    analyst, ids = Analyst(operator), [f"{number:03}" for number in range(1, 25)]
+    analyst.log_in("op")
+    assert "Calibrate" not in {listing.title for listing in window.desk.listings}
+    operator.reach(Phase.READY)
+    window.bench.today.collect.click()
+    analyst.answer("秋 2030")
+    for sample_id in ids:
+        operator.scan(sample_id)
+    operator.until(lambda: len(cells(window.bench.collection.table, 0)) == len(ids))
+    window.bench.collection.stop.click()
+    operator.reach(Phase.READY)
+
+    analyst.log_in("qa")
+    page = analyst.open_page()
+    page.scans.lab_scans.topLevelItem(0).setCheckState(0, Qt.CheckState.Checked)
+    rows = [[name, hplc_of(name)["GA"] / 10, hplc_of(name)["HA"] / 10] for name in ["999", *ids[:0:-1]]]
+    analyst.pick(
+        page.scans.choose_sheet, write_csv(tmp_path / "液相.csv", [["样品编号", "天麻素 (%)", "HA (%)"], *rows])
+    )
+    assert page.scans.banner.headline.text() == "23 OF 24 MATCHED"
+    assert "999" in page.scans.notes.toPlainText()
+    assert analyst.go_on() == ""
+    fields = page.targets.contents.fields
+    assert [name for name, own in fields.items() if own.used.isChecked()] == ["GA", "HA", "GA+HA"]
+    analyst.type(fields["GA+HA"].low, "2,8")
+    assert analyst.go_on() == ""
+    assert dict(zip(cells(page.look.table, 0), cells(page.look.table, 2), strict=True))["001"].endswith("value")
+    page.look.choose("001")
+    page.look.exclude.click()
+    analyst.answer("vial broke, no HPLC")
+    assert analyst.go_on() == ""
+    analyst.choose(page.training.recipe, "PLS: quick and conventional")
+    assert analyst.go_on() == ""
+    assert cells(page.training.summary.table, 1) == ["23"] * 3
+    assert "SIMULATED" in page.training.banner.explanation.text()
+    page.training.turn.click()
+    analyst.wait()
+    assert "vial broke, no HPLC" in text_of(page.training.pdf.pdf)
+    assert analyst.go_on() == ""
+    assert page.submission.against.text().startswith("In use: Gastrodia")
+    page.next.click()
+    analyst.answer("our first")
+    analyst.wait()
+    assert (page.submission.banner.headline.text(), page.next.isEnabled()) == ("SUBMITTED", False)
+    methods = window.turn_to(MethodsPage)
+    operator.until(methods.approve.isVisible)
+    assert not methods.approve.isEnabled()
+
+    analyst.log_in("qa2")
+    assert analyst.open_page().calibrator.work.draft is None
+    methods = window.turn_to(MethodsPage)
+    operator.until(methods.approve.isVisible)
+    methods.approve.click()
+    analyst.answer("", PASSWORD)
+    operator.until(methods.use.isVisible)
+    methods.use.click()
+    (own,) = lab_methods(lab)
+    assert [(step.stage, step.author) for step in own.steps] == [(Stage.DRAFT, "qa"), (Stage.APPROVED, "qa2")]
+    assert (own.method.simulated, own.method.product.limits) == (True, (Limit(content="GA+HA", low=2.8),))
+
+    operator.turn_to(BenchPage)
+    operator.scan("NEW-1")
+    result = lab.result(1)
+    assert (result.method_sha256, result.draft) == (own.sha256, False)
+    found = result.answer.contents["GA+HA"]
+    assert found.low < hplc_of("NEW-1")["GA"] + hplc_of("NEW-1")["HA"] < found.high
+    operator.until(window.bench.bar.save.isEnabled)
+    analyst.pick(window.bench.bar.save, tmp_path / "first.pdf")
+    operator.until((tmp_path / "first.pdf").exists)
+    report = text_of((tmp_path / "first.pdf").read_bytes())
+    assert all(part in report for part in ("NEW-1", "SIMULATED", own.sha256[:12]))
+    assert (len(reports_of(lab, [1])[1]), list(scratch.iterdir()), window.session.problem) == (1, [], "")
+
+
+def test_mistakes_are_shown_where_they_can_be_mended_and_cancel_leaves_nothing(open_window, lab, tmp_path, scratch):
+    analyst, page = with_tea(open_window, tmp_path)
+    assert "no name" in analyst.go_on()
+    analyst.type(page.targets.name, "tea")
+    analyst.type(page.targets.contents.fields["caffeine"].low, "0.25 %")
+    page.step_buttons[TRAIN].click()
+    assert (page.calibrator.step, "'0.25 %' of caffeine" in page.problem.toPlainText()) == (TARGETS, True)
+    analyst.type(page.targets.contents.fields["caffeine"].low, "0.25")
+    assert (page.targets.origin.currentText(), page.targets.group.currentText()) == ("origin", "lot")
+    page.step_buttons[TRAIN].click()
+    with analyst.qtbot.waitSignal(page.calibrator.progressed, timeout=PATIENCE_MS):
+        page.next.click()
+    assert (list(scratch.iterdir()) != [], page.step_buttons[LOOK].isEnabled()) == (True, False)
+    page.cancel.click()
+    analyst.wait()
+    assert (list(scratch.iterdir()), page.calibrator.work.draft, lab_methods(lab)) == ([], None, [])
+    assert (page.problem.isVisible(), page.next.text(), page.step_buttons[SUBMIT].isEnabled()) == (
+        False,
+        "Train",
+        False,
+    )
+
+    page.next.click()
+    analyst.operator.until(lambda: list(scratch.iterdir()))
+    analyst.window.close()
+    assert list(scratch.iterdir()) == []
+
+
+def test_without_the_trainer_the_page_says_how_to_get_it(open_window, monkeypatch):
+    monkeypatch.setattr("herbscan.appliance.calibrate.trainer.PROGRAM", "herbscan-train-absent")
+    _, operator = open_window("sim:", None)
+    assert "pip install '.[train]'" in Analyst(operator).open_page().problem.toPlainText()
