@@ -70,9 +70,9 @@ def find(connection: Connection, search: Search, after: Result | None, limit: in
             conditions.append((_unindexed(column) if is_led else column) == key)
             is_led = True
             continue
-        is_rare = _count(connection, column.between(key, key + LAST_CHARACTER), SORTED_AT_MOST) < SORTED_AT_MOST
+        is_rare = _count(connection, _starts(column, key), SORTED_AT_MOST) < SORTED_AT_MOST
         leads = is_rare and not is_led
-        conditions.append((column if leads else _unindexed(column)).between(key, key + LAST_CHARACTER))
+        conditions.append(_starts(column if leads else _unindexed(column), key))
         is_led, is_sorted = is_led or leads, is_sorted or leads
     if search.outcome:
         is_indexed = not is_led or not (search.sample or search.lot or is_sorted)
@@ -156,6 +156,10 @@ def _place(day: date, result_id: int) -> int:
 
 def _place_of(result: Result) -> int:
     return _place(result.started_at.date(), result.id)
+
+
+def _starts(column: ColumnElement[str], key: str) -> ColumnElement[bool]:
+    return (column >= key) & (column <= key + LAST_CHARACTER)  # PostgreSQL takes no collation inside BETWEEN
 
 
 def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:

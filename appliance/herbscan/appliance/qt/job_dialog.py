@@ -81,4 +81,7 @@ class NoteDialog(JobDialog):
 
     def job(self) -> Callable[[], object]:
         note, password = self.note.text(), self.password.text()
+        if self.password.isVisible() and not password:  # a stray Enter must not count towards a lockout
+            raise HerbscanError(_("Type your password to sign."))
+        self.password.clear()
         return lambda: self._keep(note, password)
