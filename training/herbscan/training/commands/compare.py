@@ -116,12 +116,12 @@ def compare(
 def _require_sense(plan: Plan, stated: set[str]) -> None:
     """An option that would be ignored is refused, before any file is read."""
     if len(stated & {"split", "test_column", "test_groups"}) > 1:
-        raise typer.BadParameter("Give one of --split, --test-column and --test-group.")
+        raise typer.BadParameter(_("Give one of --split, --test-column and --test-group."))
     if "rounds" in stated and plan.kind != "monte-carlo":
-        raise typer.BadParameter("--rounds is for --split monte-carlo.")
+        raise typer.BadParameter(_("--rounds is for --split monte-carlo."))
     if "folds" in stated and plan.kind == "monte-carlo":
-        raise typer.BadParameter("Monte Carlo has --rounds, not --folds.")
+        raise typer.BadParameter(_("Monte Carlo has --rounds, not --folds."))
     if "test_share" in stated and plan.kind in ("folds", "column", "groups"):
-        raise typer.BadParameter("--test-share is for a --split that draws a test set, such as random or spxy.")
+        raise typer.BadParameter(_("--test-share is for a --split that draws a test set, such as random or spxy."))
     for spec in (*plan.recipes, *plan.origin_recipes, *plan.without):
         find_recipe(spec)

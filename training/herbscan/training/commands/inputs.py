@@ -39,7 +39,7 @@ def load_config(
     group: str | None,
 ) -> "Config":
     if preset and config:
-        raise typer.BadParameter("Give --preset or --config, not both.")
+        raise typer.BadParameter(_("Give --preset or --config, not both."))
     from herbscan.training.config import Config, preset_path, read_config
 
     path = preset_path(preset) if preset else config
