@@ -9,6 +9,7 @@ from herbscan.training.validation.record import stored_validation
 from tests.support import run
 from tests.training.tables import made_up_table
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*reference.csv")
 SCANS = made_up_table(30, scans=2, seed=4).drop(columns=["oil", "water"])
 
 
