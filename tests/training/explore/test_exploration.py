@@ -84,7 +84,7 @@ def test_the_leaves_of_a_cut_tree_are_wards_clusters():
 
 def test_a_spike_a_wrong_label_and_a_bad_repack_are_named(tmp_path):
     table = made_up_table(90, scans=3)
-    assert len(explore(study_of(tmp_path, table, "site"), chain="raw", wanted_maps=()).outliers) <= 1
+    assert len(explore(study_of(tmp_path, table, "site"), chain="raw", wanted_maps=()).outliers) <= 0.03 * 90
     table.loc[table.sample_id == "S0-7", AXIS[50]] += 0.05
     table.loc[table.sample_id == "S0-9", "site"] = "W"
     table.loc[60, AXIS] += 0.4

@@ -59,4 +59,4 @@ def _signs(n_units: int, at_once: int, seed: int) -> Iterator[Floats]:
     rng = np.random.default_rng(seed)
     yield np.ones((1, n_units))
     for start in range(0, FLIPS, at_once):
-        yield 1.0 - 2 * rng.integers(2, size=(min(at_once, FLIPS - start), n_units), dtype=np.int8)
+        yield np.where(rng.integers(2, size=(min(at_once, FLIPS - start), n_units), dtype=np.int8), -1.0, 1.0)
