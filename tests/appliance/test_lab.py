@@ -20,6 +20,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
 from herbscan.models.spectra import Spectra
+from tests.appliance.staff import sql
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(lab):

@@ -33,9 +33,10 @@ def lab(url):
 
 
 def test_the_migrations_build_the_schema_and_no_row_can_change_or_go(lab, url):
+    tables = all_tables()
     with lab.database.transaction() as connection:
         assert compare_metadata(MigrationContext.configure(connection), [metadata, derived]) == []
-    for table in all_tables():
+    for table in tables:
         column = table.columns.keys()[-1]
         for change in "DELETE FROM {}", f"UPDATE {{}} SET {column} = {column}", "TRUNCATE {} CASCADE":
             with pytest.raises(psycopg.Error, match="append-only"):

@@ -62,12 +62,13 @@ def main(scratch):
     method_file = load_method(write_method(scratch / "tea.hsm"))
     with closing(Lab(scratch / "lab")) as lab:
         fill(lab, method_file)
-        manifest = Backups(lab.database).back_up(HERE / f"backup-{archive.FORMAT}-{REVISION}.hsbackup")
+        manifest = Backups(lab.database).back_up(scratch / "backup")
         expected = {
             "head": str(manifest.head),
             "rows": manifest.rows,
             "results": [each.row() for each in lab.results()],
         }
+    (HERE / f"backup-{archive.FORMAT}-{REVISION}.hsbackup").write_bytes((scratch / "backup").read_bytes())
     (HERE / f"lab-{REVISION}.sqlite.xz").write_bytes(lzma.compress(lab.path.read_bytes()))
     (HERE / f"lab-{REVISION}.json").write_text(json.dumps(expected, indent=1, ensure_ascii=False) + "\n", "utf-8")
     (HERE / f"method-{method_file.method.format_version}.hsm").write_bytes(method_file.content)

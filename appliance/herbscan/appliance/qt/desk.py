@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from PySide6.QtWidgets import QLineEdit, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from herbscan.appliance.checks.findings import Gate
 from herbscan.appliance.qt.bench_page import BenchPage
@@ -27,7 +28,7 @@ class Desk(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.header)
-        column.addWidget(self._pages, 1)
+        column.addWidget(_scrolled(self._pages), 1)
 
         self.bench = self.turn_to(BenchPage)
         for field in self.bench.findChildren(QLineEdit):
@@ -39,6 +40,9 @@ class Desk(QWidget):
         page = self._pages.findChild(kind)
         if page is None:
             self._pages.addWidget(page := kind(self._session))
+        for each in self._pages.findChildren(Page, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            policy = QSizePolicy.Policy.Preferred if each is page else QSizePolicy.Policy.Ignored
+            each.setSizePolicy(policy, policy)  # a stack otherwise keeps room for its tallest page
         self._pages.setCurrentWidget(page)
         self.page: Page = page
         self.listing = _listing(kind.__name__)
@@ -53,6 +57,23 @@ class Desk(QWidget):
 
     def _turn_to_gate(self, gate: Gate) -> None:
         self._turn_to_listing(_listing(GATE_PAGES[gate]))
+
+
+class _Snug(QVBoxLayout):
+    def hasHeightForWidth(self) -> bool:
+        return False  # or a scroll area would give the pages the height that they prefer, not the least they need
+
+
+def _scrolled(pages: QWidget) -> QScrollArea:
+    """On a screen that is too small for a page, its lower end must still be in reach."""
+    area, holder = QScrollArea(widgetResizable=True), QWidget()
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    column = _Snug(holder)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.addWidget(pages)
+    area.setWidget(holder)
+    return area
 
 
 def _listing(class_name: str) -> Listing:

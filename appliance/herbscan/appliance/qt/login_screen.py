@@ -1,7 +1,7 @@
 """What covers the window while nobody is logged in."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from herbscan.appliance.qt.dialogs import password_field
 from herbscan.appliance.qt.theme import Card, button, label
@@ -49,7 +49,10 @@ class LoginScreen(QWidget):
         self.language = button(LANGUAGE_NAMES[other])
         column = QVBoxLayout(self)
         column.addStretch()
-        column.addWidget(card, 0, Qt.AlignmentFlag.AlignHCenter)
+        column.addLayout(row := QHBoxLayout())
+        row.addStretch()
+        row.addWidget(card)
+        row.addStretch()
         column.addWidget(self.language, 0, Qt.AlignmentFlag.AlignHCenter)
         column.addStretch()
 

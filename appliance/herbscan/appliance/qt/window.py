@@ -15,6 +15,7 @@ from herbscan.appliance.qt.caretaker import Caretaker
 from herbscan.appliance.qt.carry_over import CarryOver
 from herbscan.appliance.qt.desk import Desk, Shown
 from herbscan.appliance.qt.files_page import FilesPage
+from herbscan.appliance.qt.follow_up.courier import Courier
 from herbscan.appliance.qt.guard import Guard
 from herbscan.appliance.qt.header import Header
 from herbscan.appliance.qt.login_screen import LoginScreen
@@ -39,6 +40,7 @@ class BenchWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 730)))
         self.session = session = Session(self, lab, url, method_file)
         self.guard, self.caretaker, self._carry_over = Guard(session), Caretaker.of(session), CarryOver(session)
+        Courier.of(session)  # the LIMS queue is sent whether or not anyone opens its page
         self._desk: Desk | None = None
         self._login: LoginScreen | None = None
         self._made_for: object = None
