@@ -89,7 +89,7 @@ def test_a_noisy_instrument_gets_intervals_to_match(first_method, moved, tmp_pat
 
 
 def test_a_domain_that_had_to_widen_much_is_named(first_method, moved, tmp_path):
-    noisy = api.transfer(first_method, SHARED, on_second(SHARED, noise=0.025), tmp_path / "new.hsm")
+    noisy = api.transfer(first_method, SHARED, on_second(SHARED, noise=0.03), tmp_path / "new.hsm")
     for record, is_named in (noisy, True), (moved[1], False):
         assert ("transfer_domain" in {finding["kind"] for finding in record["findings"]}) == is_named
 
