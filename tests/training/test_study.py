@@ -50,6 +50,8 @@ def test_ids_named_as_the_origin_are_refused_in_either_language(tmp_path):
     table = made_up_table(30).assign(bag=["B0", "B0", *(f"B{number}" for number in range(2, 30))])
     with pytest.raises(HerbscanError, match=r"28 of 30 samples .* looks like IDs"):
         study_of(tmp_path, table, "bag")
+    with pytest.raises(HerbscanError, match="holds the samples' IDs"):
+        study_of(tmp_path, table, "sample_id")
     with in_language("zh"), pytest.raises(HerbscanError, match="更像编号"):
         study_of(tmp_path, table, "bag")
 

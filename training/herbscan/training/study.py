@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from herbscan.drivers.files import ReadOptions, Table, read_tables
+from herbscan.drivers.files.cells import fold
 from herbscan.drivers.files.references import References, join_references
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
@@ -88,7 +89,7 @@ def read_study(
     exclude: Path | None = None,
     reading: Reading = STRICT,
 ) -> Study:
-    _require_distinct_columns(config)
+    _require_distinct_columns(config, options.id_column or "sample_id")
     table = read_tables(files, options)
     if len(table.ids) > MAX_SCANS:
         raise HerbscanError(
@@ -167,7 +168,15 @@ def _spellings(named: Named) -> list[str]:
     return [label for label in (named.label, named.label_zh) if label]
 
 
-def _require_distinct_columns(config: Config) -> None:
+def _require_distinct_columns(config: Config, id_column: str) -> None:
+    if fold(config.origin_column or "") == fold(id_column):
+        raise HerbscanError(
+            _(
+                "The column {column} holds the samples' IDs, so every sample would be its own origin. Name the column "
+                "of origins with --origin.",
+                column=config.origin_column,
+            )
+        )
     if len(config.contents) > MAX_CONTENTS:
         raise HerbscanError(
             _(

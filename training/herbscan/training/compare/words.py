@@ -23,7 +23,7 @@ SPLITS = {
     "groups": N_("{count} test samples, of the named groups"),
 }
 STANDINGS = {"best": N_("best"), "level": N_("within noise"), "worse": N_("worse"), "undecided": N_("cannot tell")}
-MARKS = {"best": "*", "level": "=", "worse": " ", "undecided": "?"}
+MARKS = {"best": "*", "level": "=", "worse": "", "undecided": "?"}
 ORIGIN_FIGURES = {
     "accuracy": N_("Accuracy"),
     "precision": N_("Precision"),
@@ -82,13 +82,13 @@ def _content_cells(figures: dict[str, float | None], ending: str) -> dict[str, s
 def overview_table(contents: Sequence[TargetResults]) -> Table:
     """The RMSE of every recipe on every content."""
     rows: list[list[Cell]] = [
-        [own[0].recipe, *(_toned(figure_text(one.figures["rmse"]) + MARKS[one.standing], one) for one in own)]
+        [own[0].recipe, *(_toned(MARKS[one.standing] + figure_text(one.figures["rmse"]), one) for one in own)]
         for own in zip(*(target.results for target in contents), strict=True)
     ]
-    rows.append([_("(guessing the mean)"), *(f"{figure_text(one.guess_error)} " for one in contents)])
+    rows.append([_("(guessing the mean)"), *(figure_text(one.guess_error) for one in contents)])
     if contents[0].origin_mean_error is not None:
-        rows.append([_("(its origin's mean)"), *(f"{figure_text(one.origin_mean_error)} " for one in contents)])
-    return [_("Recipe"), *(f"{target.name} " for target in contents)], rows
+        rows.append([_("(its origin's mean)"), *(figure_text(one.origin_mean_error) for one in contents)])
+    return [_("Recipe"), *(target.name for target in contents)], rows
 
 
 def overview_key() -> str:
