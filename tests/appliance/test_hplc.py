@@ -5,7 +5,7 @@ import pytest
 
 from herbscan.appliance.hplc.assays import Amount, lot_outcome, of_lot
 from herbscan.appliance.hplc.preview import preview, store
-from herbscan.appliance.hplc.sending import to_send, write_request
+from herbscan.appliance.hplc.sending import DRAWN_BELOW, to_send, write_request
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.periods import days_ago
@@ -64,12 +64,14 @@ def test_exceptions_wait_until_hplc_decides_them(any_day, no_draw):
     assert lot_outcome(samples) == "pass"
 
 
-def test_a_fixed_share_of_passes_is_drawn_and_stays_drawn(any_day, clock):
+def test_a_fixed_share_of_passes_is_drawn_and_stays_drawn(any_day, clock, monkeypatch):
+    assert int(DRAWN_BELOW, 16) / 16**8 == pytest.approx(0.05)
+    monkeypatch.setattr("herbscan.appliance.hplc.sending.DRAWN_BELOW", "80000000")  # half, so that few scans show it
     day = any_day.as_user("op")
-    for number in range(120):
+    for number in range(20):
         day.scan(f"S{number}")
     first = waiting(day.lab)
-    assert 1 <= len(first) <= 14
+    assert 4 <= len(first) <= 16
     assert set(first.values()) == {"random"}
     chosen = day.lab.attempts(next(iter(first)), simulated=False)[0]
     reviewing.amend(day.lab, chosen.id, {"sample_id": "other"}, "to get away")

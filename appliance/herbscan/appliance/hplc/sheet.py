@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +11,17 @@ from typing import NamedTuple
 from herbscan.appliance.hplc.assays import Amount
 from herbscan.drivers.files import ReadOptions, Table
 from herbscan.drivers.files.cells import fold, is_number, tidy
+from herbscan.drivers.files.formats import open_file
 from herbscan.drivers.files.id_column import counts_rows
 from herbscan.drivers.files.references import _WITH_UNIT, _Column, _column, _numbers, _read_sheet
+from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.table import is_gap
 from herbscan.drivers.files.units import factor, is_unit, split_unit
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.product import Content
 
+ID_HEADERS = "sample_id", "样品编号"
 MAX_ROWS = 20_000
 _BELOW = re.compile(
     r"[<≤].*|n\.?\s?[dqn]\.?|n/d|b?lo[dq]|b[dq]l|below .*|not detected|tr\.?|traces?|未检出|低于.*|痕量", re.IGNORECASE
@@ -84,8 +88,8 @@ def read_sheet(path: Path, options: ReadOptions, contents: Collection[Content], 
     table = _read_sheet(path, options, [spellings(content) for content in contents], likely_ids)
     if len(table.ids) > MAX_ROWS:
         raise HerbscanError(_("{name} has more than {most:,} rows. Split it.", name=path.name, most=MAX_ROWS))
-    # With no heading for the IDs the reader warns and guesses, and row numbers may be other samples' IDs.
-    if table.warnings and not options.id_column and table.ids[:1] in (["0"], ["1"]) and counts_rows(table.ids):
+    # With no heading for the IDs the reader numbers the rows, and those numbers may be other samples' IDs.
+    if table.ids[:1] in (["0"], ["1"]) and counts_rows(table.ids) and not _heads_its_ids(path, options):
         raise HerbscanError(
             _("The IDs in {name} may be mere row numbers. Head their column sample_id.", name=path.name)
         )
@@ -107,6 +111,13 @@ def bases_of_rows(table: Table) -> list[str | None]:
 
 def spellings(content: Content) -> list[str]:
     return [name for name in (content.name, content.label, content.label_zh) if name]
+
+
+def _heads_its_ids(path: Path, options: ReadOptions) -> bool:
+    for header in [options.id_column] if options.id_column else ID_HEADERS:
+        with suppress(FileError), ExitStack() as stack:
+            return bool(open_file(path, replace(options, id_column=header, layout="rows"), stack))
+    return False
 
 
 def _basis_in(text: str) -> str | None:

@@ -1,0 +1,93 @@
+"""QA's follow-up in a large lab: `python -m tests.benchmarks.loop [RESULTS]`.
+
+The lab is made up by SQL: 250 results a day, a tenth of them to confirm, HPLC values for all but the last week's,
+and a failed check after the last day. Its trail has the entries that the queries use, and would not verify.
+"""
+
+import json
+import sqlite3
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from herbscan.appliance import clock, impact
+from herbscan.appliance.hplc import drift
+from herbscan.appliance.hplc.assays import recent_assays
+from herbscan.appliance.hplc.sending import DRAWN_BELOW, to_send
+from herbscan.appliance.lab.periods import days_ago
+from herbscan.appliance.lab.search import PLACES_A_DAY
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lims.queue import queue_news
+from herbscan.appliance.suppliers import origins_by_supplier
+from tests.appliance.loop_lab import Day
+from tests.appliance.made_up import write_method
+from tests.appliance.staff import add_staff
+
+A_DAY = 250
+
+
+def copy_first_result(path, count):
+    def copy(table, own="", rows="n", **changed):
+        names = [row[1] for row in raw.execute(f"PRAGMA table_info({table})")]
+        values = ", ".join(changed.get(name, f't."{name}"') for name in names)
+        raw.execute(f"INSERT INTO {table} SELECT {values} FROM (SELECT * FROM {table} {own} LIMIT 1) t, {rows}")
+
+    sample, supplier = "'s' || i", "'supplier ' || (i % 40)"
+    with closing(sqlite3.connect(path)) as raw, raw:
+        raw.execute("PRAGMA cache_size = -300000")
+        raw.execute(
+            "CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM c WHERE i < ?) "
+            "SELECT i, printf('%08x', i * 2654435761 % 4294967296) AS hash FROM c",
+            [count],
+        )
+        head = raw.execute("SELECT max(number) FROM audit").fetchone()[0]
+        copy("results", id="i", sample_id=sample)
+        copy("details", result_id="i", supplier=supplier, lot="'lot ' || (i / 5)")
+        copy("endings", result_id="i")
+        place = f"({clock.now().date().toordinal()} - ({count} - i) / {A_DAY}) * {PLACES_A_DAY} + i"
+        outcome = "CASE i % 10 WHEN 0 THEN 'confirm' ELSE 'pass' END"
+        copy("standings", place=place, result_id="i", sample=sample, supplier=supplier, outcome=outcome, signed="0")
+        for step, table in enumerate(("results", "endings")):
+            entry = {"number": f"{head} + 2 * i + {step}", "row_key": "'[' || i || ']'", "row_sha256": "hash"}
+            copy("audit", f"WHERE table_name = '{table}'", **entry, result_id="i", sample_id="NULL")
+        sent = f"n WHERE (i % 10 = 0 OR hash < '{DRAWN_BELOW}') AND i < {count - 7 * A_DAY}"
+        copy("assays", rows=sent, id="i", result_id="i", sample_id=sample)
+
+
+def timed(name, job):
+    times = []
+    for _repeat in range(3):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    print(json.dumps({"what": name, "best_of_3_ms": round(1000 * min(times))}), flush=True)
+
+
+def main(count=1_000_000):
+    with tempfile.TemporaryDirectory() as scratch, closing(Lab(Path(scratch, "lab"))) as lab:
+        add_staff(lab)
+        day = Day(lab, write_method(Path(scratch, "tea.hsm")), Path(scratch))
+        day.signed("first", supplier="one", declared_origin="N")
+        day.hplc({"first": 4})
+        copy_first_result(lab.path, count)
+        day.check()
+        queue_news(lab, simulated=False)
+        for number in range(20):
+            day.signed(f"new{number}")
+        failure = impact.failure_numbered(lab, day.fail_check())
+        sheet = "sample_id,caffeine (mg/g)\n" + "".join(f"s{count - own},4.1\n" for own in range(200))
+        print(f"{count:,} results")
+        timed("samples to send, 90 days", lambda: to_send(lab, days_ago(), simulated=False, limit=500))
+        timed("the last 200 with HPLC values", lambda: recent_assays(lab, simulated=False, limit=200))
+        timed("preview of 200 rows", lambda: day.preview(sheet))
+        timed("drift chart of 500", lambda: drift.chart(lab, drift.subjects(lab, simulated=False)[0]))
+        timed("impact of a failed check", lambda: (impact.tallies(lab, simulated=False), impact.touched(lab, failure)))
+        timed("all suppliers, 90 days", lambda: origins_by_supplier(lab, days_ago(), simulated=False))
+        day.signed("elsewhere", serial="B")
+        timed("a LIMS round with no news", lambda: queue_news(lab, simulated=False))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
