@@ -140,7 +140,14 @@ class Compared(NamedTuple):
         limited = {limit.content: contents[limit.content] for limit in limits_of(result) if limit.content in contents}
         final = decided.outcome.label if self.is_usable or decided.by_hplc else _("On hold")
         by = "HPLC" if decided.by_hplc else "NIR"
-        return result.sample_id, result.lot, result.outcome.label, amounts_text(limited or contents), final, by
+        return (
+            result.sample_id,
+            result.lot,
+            result.outcome.label,
+            amounts_text(result.method.product, limited or contents),
+            final,
+            by,
+        )
 
     def row(self) -> dict[str, object]:
         result, assay = self.result, self.assay
@@ -198,8 +205,10 @@ def lot_outcome(samples: Iterable[Compared]) -> Outcome:
     return Outcome.CONFIRM if outcomes and outcomes <= {Outcome.PASS, Outcome.CONFIRM} else Outcome.UNKNOWN
 
 
-def amounts_text(contents: Mapping[str, Amount]) -> str:
-    return "; ".join(f"{name} {amount.text()}" for name, amount in contents.items())
+def amounts_text(product: Product, contents: Mapping[str, Amount]) -> str:
+    units = {content.name: content.unit for content in product.contents}
+    texts = {name: amount.text() for name, amount in contents.items()}
+    return "; ".join(f"{name} {text} {units.get(name, '') * (text != '<LOQ')}".strip() for name, text in texts.items())
 
 
 def basis_text(basis: str) -> str:

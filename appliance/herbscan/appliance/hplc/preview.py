@@ -47,6 +47,7 @@ class Fate(StrEnum):
     NEW = "new"
     CORRECTED = "corrected"
     SAME = "same"
+    PENDING = "pending"
     BLANK = "blank"
     UNMATCHED = "unmatched"
     REFUSED = "refused"
@@ -57,6 +58,7 @@ class Fate(StrEnum):
             Fate.NEW: _("New values"),
             Fate.CORRECTED: _("Correction"),
             Fate.SAME: _("Already on record"),
+            Fate.PENDING: _("Sample found"),
             Fate.BLANK: _("No values"),
             Fate.UNMATCHED: _("No such sample"),
             Fate.REFUSED: _("Not usable"),
@@ -79,7 +81,8 @@ class Line(NamedTuple):
 
     def cells(self) -> tuple[str, ...]:
         verdict = Outcome(self.verdict).label if self.verdict else "–"
-        return self.sample_id, self.fate.label, verdict, amounts_text(self.contents or {}), self.note
+        values = amounts_text(self.result.method.product, self.contents or {}) if self.result else ""
+        return self.sample_id, self.fate.label, verdict, values, self.note
 
     def row(self) -> dict[str, object]:
         return {
@@ -156,6 +159,8 @@ def preview(
             found.lines.append(line._replace(note=sentences(line.note, loosely)))
     if not by_method:
         found.obstacles.append(_("No ID in the sheet is that of a scanned sample. Check the IDs and their column."))
+    if found.obstacles:  # a value with no unit or basis must not be shown with a verdict
+        found.lines = [Line(own.sample_id, Fate.PENDING) if own.contents else own for own in found.lines]
     for texts in found.columns, found.warnings, found.obstacles:
         texts[:] = dict.fromkeys(texts)
     return found

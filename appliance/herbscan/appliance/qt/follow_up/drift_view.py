@@ -51,7 +51,7 @@ class DriftView(View):
         for text, colour in LEGEND.items():
             legend.addWidget(key := label(_(text), "note"))
             key.setStyleSheet(f"color: {colour}")
-        self._plot.setMinimumHeight(90)
+        self._plot.setMinimumHeight(160)
         self._plot.setLabel("left", _("NIR − HPLC, SDs"), color=MUTED)
         card.column.addWidget(self.banner)
         card.column.addLayout(top)

@@ -21,7 +21,7 @@ from herbscan.drivers.files.options import ReadOptions
 from herbscan.models.language import _, sentences
 
 UNITS = "mg/g", "%", "μg/g", "mg/100g"
-PROBLEMS_FIRST = Fate.REFUSED, Fate.UNMATCHED, Fate.CORRECTED, Fate.NEW, Fate.BLANK, Fate.SAME
+PROBLEMS_FIRST = Fate.REFUSED, Fate.UNMATCHED, Fate.CORRECTED, Fate.NEW, Fate.PENDING, Fate.BLANK, Fate.SAME
 
 
 class ImportDialog(Dialog):

@@ -18,8 +18,9 @@ class SuppliersView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._found = Origins([], {})
-        self.table = table_of(supplier_header(), _("Suppliers"), range(6))
+        self.table = table_of(supplier_header(), _("Suppliers"), (0,))
         self.months, self._note = table_of(month_header(), _("MONTH BY MONTH"), (5,)), label(role="note", wraps=True)
+        self.table.header().setMinimumSectionSize(90)
         upper, lower = card_of(_("DECLARED AGAINST FOUND ORIGIN")), card_of(_("MONTH BY MONTH"))
         for card, table in (upper, self.table), (lower, self.months):
             card.column.addWidget(table, 1)

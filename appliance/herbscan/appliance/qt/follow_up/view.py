@@ -89,7 +89,7 @@ def table_of(header: Sequence[str], name: str, stretches: Sequence[int]) -> Tabl
     table.header().setResizeContentsPrecision(100)
     table.header().setMaximumSectionSize(640)
     table.setStyleSheet("QTreeView::item { padding-right: 10px; }")
-    table.setMinimumHeight(56)
+    table.setMinimumHeight(120)
     for column in set(range(len(header))) - set(stretches):
         table.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
     return table
