@@ -31,7 +31,7 @@ def trail(
     """List the audit trail, oldest first: who did what, and when."""
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.schema import record_tables
-    from herbscan.appliance.lab.trail_reading import TrailFilter, column_titles, newest_first
+    from herbscan.appliance.lab.trail_reading import Line, TrailFilter, column_titles, newest_first
     from herbscan.appliance.terminal import print_columns, print_json
 
     only_one(output=output, json=as_json or None)
@@ -46,7 +46,7 @@ def trail(
             save_document(records, trail_report(records, wanted, current_language()), output)
             print(_("Wrote {path}", path=output))
             return
-        lines = []
+        lines: list[Line] = []
         for line in newest_first(records.database, wanted):
             if last and len(lines) == last:
                 warn(_("Only the newest {count} entries are listed. `--last 0` lists all.", count=last))

@@ -1,9 +1,10 @@
 """Reading a whole table a little at a time, so that memory stays flat and no bench waits to store a scan."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, LargeBinary, Row, Table, select, tuple_
+from sqlalchemy import Connection, LargeBinary, Row, Select, Table, bindparam, select, tuple_
 
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.database import Database
@@ -17,7 +18,7 @@ class Stored(NamedTuple):
 
     key: tuple[Any, ...]
     values: dict[str, Any] | None
-    entry: Row[Any] | None = None
+    entry: Any = None  # its `number` and `row_sha256`
 
 
 def batch_size(table: Table) -> int:
@@ -45,12 +46,17 @@ def stored_rows(database: Database, table: Table) -> Iterator[Stored]:
 
 
 def stored_row(connection: Connection, table: Table, key: Sequence[Any]) -> Stored | None:
-    query = select(table).where(*(column == part for column, part in zip(table.primary_key, key, strict=False)))
+    parts = dict(zip(table.primary_key.columns.keys(), key, strict=True))
     try:
-        row = connection.execute(query).first()
+        row = connection.execute(_by_key(table), parts).first()
     except (ValueError, TypeError):  # SQLite lets an editor put anything into a date or JSON column
         return Stored(tuple(key), None)
     return _stored(table, row) if row else None
+
+
+@cache
+def _by_key(table: Table) -> Select[Any]:
+    return select(table).where(*(column == bindparam(column.name) for column in table.primary_key))
 
 
 def _stored(table: Table, row: Row[Any]) -> Stored:

@@ -1,6 +1,6 @@
 """The settings that an administrator makes for the whole lab. They are rows of `settings`, like the others."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import select
@@ -25,7 +25,7 @@ class Policy:
 
 
 def read_policy(database: Database) -> Policy:
-    kinds = {field.name: type(field.default) for field in fields(Policy)}
+    kinds = {name: type(default) for name, default in vars(Policy()).items()}
     with database.transaction() as connection:
         changes = connection.execute(select(settings).where(settings.c.name.in_(kinds)).order_by(settings.c.id))
         return Policy(**{change.name: kinds[change.name](change.value) for change in changes})

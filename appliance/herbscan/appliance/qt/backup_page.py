@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy
 
 from herbscan.appliance import clock
 from herbscan.appliance.lab.backups import SUFFIX
@@ -25,6 +25,8 @@ class BackupPage(Page):
         self.choose, self.now = button(_("Choose the daily folder…")), button(_("Back up now"))
         self.save_as = button(_("Save a backup as…"))
         self.table = Table({_("Time"): 150, _("Outcome"): 130, _("Details"): 0}, _("Backups"))
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it gives way to the banner
+        self.table.setMinimumHeight(56)
 
         state, history, actions = Card(_("BACKUP")), Card(_("LATEST BACKUPS")), QHBoxLayout()
         for action in self.now, self.choose, self.save_as:

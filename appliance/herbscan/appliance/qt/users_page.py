@@ -24,7 +24,7 @@ class UsersPage(Page):
         self.advice = label(role="caution", wraps=True)
         self.add, self.change = button(_("Add a user…")), button(_("Change…"))
         self.reset, self.unlock = button(_("Reset password…")), button(_("Unlock"))
-        self.idle_min = QSpinBox(minimum=1, maximum=MAX_IDLE_LOCK_MIN, keyboardTracking=False)
+        self.idle_min = QSpinBox(minimum=1, maximum=MAX_IDLE_LOCK_MIN)
         self.idle_min.setAccessibleName(_("Idle minutes before the window locks"))
 
         card, actions = Card(_("USERS")), QHBoxLayout()

@@ -162,7 +162,7 @@ class BenchWindow(QMainWindow):
         desk.header.user.lock_wanted.connect(self.guard.lock)
         desk.header.user.language_chosen.connect(self.guard.choose_language)
         self._screens.addWidget(desk)
-        self._carry_over.carry(old and old.bench, desk.bench)
+        self._carry_over.carry(old.bench if old else None, desk.bench)
         if old:
             if old.listing in desk.listings:
                 desk.turn_to(old.listing.kind())
