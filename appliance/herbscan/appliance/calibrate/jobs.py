@@ -91,6 +91,8 @@ def _arguments(request: Request, folder: Path) -> list[str | Path]:
     material.require_unchanged()
     (folder / "config.toml").write_text(request.config.toml(), encoding="utf-8")
     arguments: list[str | Path] = ["--json", "--language", current_language(), "--config", "config.toml"]
+    for option, stated in ("--unit", material.sources.unit), ("--signal", material.sources.signal):
+        arguments += [option, stated] if stated else []
     if sheet := material.sources.sheet:
         has_both = any(scans.has_hplc for scans in material.sources.lab_scans)
         arguments += ["--reference", _with_lab_values(request, folder) if has_both else sheet.absolute()]

@@ -15,7 +15,7 @@ from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
 from herbscan.drivers.files import Table, read_tables
 from herbscan.drivers.files.cells import fold, is_number, listed
-from herbscan.drivers.files.options import AS_FOUND
+from herbscan.drivers.files.options import AS_FOUND, ReadOptions, SignalName, UnitName
 from herbscan.drivers.files.references import _headers, _match, _read_sheet
 from herbscan.drivers.files.table import is_gap
 from herbscan.models.errors import HerbscanError
@@ -31,6 +31,8 @@ class Sources:
     lab_scans: tuple[LabScans, ...] = ()
     files: tuple[Path, ...] = ()
     sheet: Path | None = None
+    unit: UnitName | None = None  # of the axis, and what the values are, where a file does not say
+    signal: SignalName | None = None
 
     @property
     def has_scans(self) -> bool:
@@ -109,7 +111,7 @@ def gather(lab: Lab, sources: Sources) -> Material:
         paths = [folder / _file_name(number, scans) for number, scans in enumerate(sources.lab_scans, 1)]
         for scans, path in zip(sources.lab_scans, paths, strict=True):
             notes += scans.write(lab, path)
-        table = read_tables([*paths, *sources.files])
+        table = read_tables([*paths, *sources.files], ReadOptions(unit=sources.unit, signal=sources.signal))
         lab_tables = {path.name: path.read_bytes() for path in paths}
     _require_spectra_of_one_kind(table)
     rows: dict[str, list[int]] = defaultdict(list)

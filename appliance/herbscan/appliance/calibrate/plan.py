@@ -63,6 +63,7 @@ class Plan:
     units: dict[str, str] = field(default_factory=dict)
     limits: dict[str, tuple[str, str]] = field(default_factory=dict)
     sums: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    confirmed_units: dict[str, str] = field(default_factory=dict)  # by header
 
     @property
     def base(self) -> Config:
@@ -106,6 +107,15 @@ class Plan:
         order = dict.fromkeys([*(content.name for content in self.base.contents), *others, *self.sums])
         return [rows[name] for name in order]
 
+    def assumed_units(self, material: Material) -> dict[str, str]:
+        """The headers that state no unit, each with the one that training would take. % must not pass for mg/g."""
+        return {
+            row.column.header: row.content.unit
+            for row in self.rows(material)
+            if row.is_used and row.column and is_unit(row.content.unit) and row.content.name not in self.units
+            if not is_unit(split_unit(row.column.header)[1])
+        }
+
     def add_sum(self, material: Material, name: str, parts: Iterable[str]) -> None:
         parts = tuple(parts)
         name = one_line(_("Name"), name) or "+".join(parts)
@@ -119,6 +129,14 @@ class Plan:
         base, rows = self.base, self.rows(material)
         if not one_line(_("Product"), base.name):
             raise HerbscanError(_("The product has no name. Type one."))
+        if unsure := self.assumed_units(material).items() - self.confirmed_units.items():
+            raise HerbscanError(
+                _(
+                    "These columns state no unit: {columns}. Tick the box under the contents if their unit is the one "
+                    "shown, or else add it to each header, as in GA (%).",
+                    columns=listed(sorted(dict(unsure))),
+                )
+            )
         group = self.group_column(material)
         if group:
             _require_groups(material, material.columns[group])

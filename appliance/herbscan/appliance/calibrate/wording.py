@@ -1,18 +1,22 @@
 """A look and a validation as an analyst reads them."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from statistics import pstdev
 from typing import NamedTuple
 
 from herbscan.appliance.calibrate.answers import Finding, LimitCheck
-from herbscan.appliance.calibrate.jobs import Draft, Look
+from herbscan.appliance.calibrate.jobs import Draft, Look, Request
 from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.summary import limit_text
 from herbscan.models.language import _, listed, sentences
 from herbscan.models.product import Content, Product
 
 FEW_SAMPLES = 100
 FEW_OF_AN_ORIGIN = 10
 NO_FIGURE = "–"
+OF_EVERYTHING = {"same_references", "many_flagged", "small_set"}
+OF_ORIGIN = {"confounded", "confounded_ungrouped", "few_of_origin", "poor_recall"}
 
 
 class SampleLine(NamedTuple):
@@ -117,15 +121,32 @@ def _data_finding(finding: Finding) -> str:
     return "" if finding.kind in ("excluded", "same_spectrum") else finding.message  # those stand by their samples
 
 
+def plan_facts(request: Request) -> dict[str, list[str]]:
+    """What is about to be trained, under headings."""
+    config, material = request.config, request.material
+    titles = {content.name: content_title(content) for content in config.contents}
+    limits = [
+        "  ·  ".join([titles[own.content], limit_text(own.low, own.high), *[_("example only")] * own.example])
+        for own in config.limits
+    ]
+    return {
+        _("Product"): [_("{name}, version {version}", name=config.title(), version=config.version)],
+        _("Samples"): [str(len(material.rows) - len(request.excluded))],
+        _("Contents and origin"): [
+            listed([*titles.values(), *[_("Origin")] * bool(config.origin_column)]) or _("Identity only")
+        ],
+        _("Limits"): limits or [_("None, so there will be no pass or fail.")],
+        _("Keep together"): [config.group_column or _("No column")],
+        _("Excluded samples"): [f"{name}: {reason}" for name, reason in request.excluded.items()],
+    }
+
+
 def target_lines(draft: Draft) -> list[TargetLine]:
     """Samples, the method's figure, plain PLS's, guessing's, R², and the standing."""
     record, lines = draft.validation, []
-    general = any(not finding.contents for finding in record.findings)
 
     def line(content: Content | None, title: str, usable: bool, *cells: str) -> None:
-        has_finding = general or any(content and content.name in finding.contents for finding in record.findings)
-        mark, standing = (Outcome.CONFIRM, _("See findings")) if has_finding else (Outcome.PASS, _("Usable"))
-        mark, standing = (mark, standing) if usable else (Outcome.FAIL, _("Not usable"))
+        mark, standing = _standing(record.findings, content) if usable else (Outcome.FAIL, _("Not usable"))
         lines.append(TargetLine(content, (title, *cells, standing), mark))
 
     for content in draft.method_file.method.product.contents:
@@ -136,6 +157,18 @@ def target_lines(draft: Draft) -> list[TargetLine]:
         shares = map(share, (origin.accuracy_cv, origin.pls_accuracy_cv, origin.commonest_share))
         line(None, _("Origin (share right)"), origin.usable, str(origin.samples), *shares, NO_FIGURE)
     return lines
+
+
+def _standing(findings: Sequence[Finding], content: Content | None) -> tuple[Outcome, str]:
+    """In the words of the validation report."""
+    kinds = {
+        finding.kind
+        for finding in findings
+        if finding.kind in OF_EVERYTHING or (content.name in finding.contents if content else finding.kind in OF_ORIGIN)
+    }
+    if "coverage" in kinds:
+        return Outcome.CONFIRM, _("Not confirmed")
+    return (Outcome.CONFIRM, _("Usable with care")) if kinds else (Outcome.PASS, _("Usable"))
 
 
 def verdict(draft: Draft) -> tuple[Outcome, str, str]:
@@ -162,7 +195,7 @@ def verdict(draft: Draft) -> tuple[Outcome, str, str]:
     return Outcome.PASS, _("Usable"), told
 
 
-def limit_text(check: LimitCheck) -> str:
+def at_limit_text(check: LimitCheck) -> str:
     return _(
         "At its limit: {passed} pass, {confirm} go to HPLC, {failed} fail. Wrongly passed: {false_passes}; wrongly "
         "failed: {false_fails}.",

@@ -9,8 +9,10 @@ from herbscan.appliance.calibrate.material import Material, Sources
 from herbscan.appliance.calibrate.plan import Plan
 from herbscan.appliance.lab.approvals import LabMethod
 from herbscan.appliance.typed import checked_reason
+from herbscan.drivers.files.cells import listed
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, _
+from herbscan.models.method import Method
 
 RECIPES = {"auto": N_("Most accurate"), "pls": N_("PLS: quick and conventional"), "svm": N_("Support vector machine")}
 
@@ -24,6 +26,7 @@ class Workbench:
     excluded: dict[str, str] = field(default_factory=dict)
     recipe: str = "auto"
     methods: Sequence[LabMethod] = ()
+    in_use: Method | None = None
     last_material: Material | None = None
     last_look: Look | None = None
     last_draft: Draft | None = None
@@ -68,15 +71,26 @@ class Workbench:
         excluded = {name: reason for name, reason in self.excluded.items() if name in material.rows}
         return Request(material, self.plan.config(material, self.next_version), excluded, self.recipe)
 
-    def require_new_version(self, version: str) -> None:
-        if version in self._versions():
+    def training_request(self) -> Request:
+        request, look = self.request(), self.last_look
+        faulty = look.exploration.matching.faulty if look and look.request.material == request.material else {}
+        if left := [name for name in faulty if name not in request.excluded]:
+            raise HerbscanError(
+                _(
+                    "These samples have a faulty scan: {ids}. Exclude them in step 3, or scan them again.",
+                    ids=listed(left),
+                )
+            )
+        if (version := request.config.version) in self._versions():
             raise HerbscanError(
                 _("The lab has a version {version} of this product already. Give this one another.", version=version)
             )
+        return request
 
     def _versions(self) -> list[str]:
         kind = self.plan.base.name, bool(self.material and self.material.simulated)
-        return [own.method.version for own in self.methods if (own.method.product.name, own.method.simulated) == kind]
+        known = [*(own.method for own in self.methods), *filter(None, [self.in_use])]
+        return [method.version for method in known if (method.product.name, method.simulated) == kind]
 
     def _request_or_none(self) -> Request | None:
         try:

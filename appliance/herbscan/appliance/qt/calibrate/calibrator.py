@@ -107,7 +107,8 @@ class Calibrator(QObject):
             if has_grown and not (self.is_training or self.work.draft):
                 self.choose(lab_scans=tuple(scans for scans in chosen if scans in offered))
 
-        lab = self._session.lab
+        lab, in_use = self._session.lab, self._session.method_file
+        self.work.in_use = in_use.method if in_use else None
         self._run(Task.LIST, lambda _watch: (on_offer(lab), lab_methods(lab)), keep)
 
     def choose(self, **sources: Any) -> None:
@@ -139,14 +140,10 @@ class Calibrator(QObject):
             self._run(Task.LOOK, partial(jobs.look, request), partial(setattr, self.work, "last_look"))
 
     def train(self) -> None:
-        def keep(draft: jobs.Draft) -> None:
-            self.work.last_draft = draft
-
-        request = self.work.request()
-        self.work.require_new_version(request.config.version)
+        request = self.work.training_request()
         self._drop(Task.LOOK)
         self.problem, self.done_share = "", 0
-        self._run(Task.TRAIN, partial(jobs.train, request), keep)
+        self._run(Task.TRAIN, partial(jobs.train, request), partial(setattr, self.work, "last_draft"))
 
     def write_report(self) -> None:
         language = current_language()

@@ -11,11 +11,10 @@ from herbscan.appliance.calibrate.jobs import Look
 from herbscan.appliance.calibrate.wording import SampleLine, origin_title, overview, sample_lines
 from herbscan.appliance.curves import axis_titles
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
-from herbscan.appliance.qt.calibrate.plots import Dots, colour_of
+from herbscan.appliance.qt.calibrate.plots import Dots, colour_of, fitted_plot
 from herbscan.appliance.qt.calibrate.step import Step, side_by_side
 from herbscan.appliance.qt.dialogs import ask_note
 from herbscan.appliance.qt.marks import mark
-from herbscan.appliance.qt.spectrum_panel import plain_plot
 from herbscan.appliance.qt.tables import Outline, Table
 from herbscan.appliance.qt.theme import INK, MUTED, Card, NameLabel, button, label, tint
 from herbscan.models.grid import Grid
@@ -37,7 +36,7 @@ class LookStep(Step):
         self.exclude, self.take_back = button(_("Exclude…")), button(_("Take back"))
         self.overview, self.map = Outline(_("Overview")), Dots(_("MAP: SIMILAR SPECTRA LIE CLOSE"))
         self.map.note.setTextFormat(Qt.TextFormat.RichText)
-        self.spectra, self._key = plain_plot(), NameLabel("note")
+        self.spectra, self._key = fitted_plot(), NameLabel("note")
         samples, facts, spectra = Card(_("SAMPLES")), Card(""), Card(_("SPECTRA"))
         samples.column.addWidget(self.table, 1)
         samples.column.addLayout(row := side_by_side(self.exclude, self.take_back))
@@ -48,7 +47,7 @@ class LookStep(Step):
         spectra.column.addWidget(self.spectra, 1)
         spectra.column.addWidget(self._key)
         self.add_column(1, (samples, 3), (facts, 2))
-        self.add_column(1, (self.map, 1), (spectra, 1))
+        self.add_column(1, (self.map, 6), (spectra, 5))
 
         self.table.row_chosen.connect(self._choose_row)
         self.map.chosen.connect(self.choose)

@@ -6,6 +6,7 @@ from typing import Any
 import pyqtgraph
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QSizePolicy
 
 from herbscan.appliance.qt.spectrum_panel import plain_plot
 from herbscan.appliance.qt.theme import ACCENT, BAD, GOOD, INK, MUTED, Card, label, plain_tip
@@ -17,12 +18,19 @@ def colour_of(number: int | None) -> str:
     return "#9aa7b3" if number is None else COLOURS[number % len(COLOURS)]
 
 
+def fitted_plot() -> pyqtgraph.PlotWidget:
+    """It takes the room that it is given, and asks for none."""
+    plot = plain_plot()
+    plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    return plot
+
+
 class Dots(Card):
     chosen = Signal(str)
 
     def __init__(self, caption: str) -> None:
         super().__init__(caption)
-        self.plot, self.note = plain_plot(), label(role="note", wraps=True)
+        self.plot, self.note = fitted_plot(), label(role="note", wraps=True)
         self.dots = pyqtgraph.ScatterPlotItem(size=8, pen=None, hoverable=True, hoverSize=12, tip=_tip)
         self.ring = pyqtgraph.ScatterPlotItem(size=17, pen=pyqtgraph.mkPen(INK, width=2), brush=None)
         self._places: dict[str, tuple[float, float]] = {}
@@ -52,7 +60,9 @@ class Dots(Card):
         self.plot.addItem(self._lines[-1], ignoreBounds=True)
 
     def point_out(self, sample_id: str) -> None:
-        self.ring.setData(pos=[self._places[sample_id]] if sample_id in self._places else None)
+        self.ring.clear()
+        if sample_id in self._places:
+            self.ring.setData(pos=[self._places[sample_id]])
 
     def _click(self, _item: object, spots: Sequence[Any], _event: object) -> None:
         self.chosen.emit(str(spots[0].data()))

@@ -4,19 +4,33 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from herbscan.appliance.calibrate.lab_scans import LabScans
 from herbscan.appliance.calibrate.material import Material
 from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
-from herbscan.appliance.qt.calibrate.step import Step, side_by_side
+from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.tables import Banner, Outline, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
-from herbscan.models.language import _, listed, sentences
+from herbscan.models.language import N_, _, listed, sentences
 
 SHOWN_CELLS = 4
+UNITS = {
+    None: N_("Axis as the files say"),
+    "nm": N_("Wavelength (nm)"),
+    "cm-1": N_("Wavenumber (cm⁻¹)"),
+    "raman": N_("Raman shift (cm⁻¹)"),
+}
+SIGNALS = {
+    None: N_("Signal as the files say"),
+    "absorbance": N_("Absorbance"),
+    "reflectance": N_("Reflectance, 0 to 1"),
+    "reflectance%": N_("Reflectance in %"),
+    "transmittance": N_("Transmittance, 0 to 1"),
+    "transmittance%": N_("Transmittance in %"),
+}
 
 
 class ScansStep(Step):
@@ -32,6 +46,9 @@ class ScansStep(Step):
         self.add_files, self.add_folder = button(_("Add files…")), button(_("Add a folder…"))
         self.choose_sheet, self.read_again = button(_("Choose the sheet…")), button(_("Read again"))
         self.clear_files, self.clear_sheet = button(_("Remove")), button(_("Remove"))
+        self.unit, self.signal = QComboBox(), QComboBox()
+        self.unit.setAccessibleName(_("Axis as the files say"))
+        self.signal.setAccessibleName(_("Signal as the files say"))
         self.banner, self.notes = Banner(), Outline(_("What matched"))
         self.columns = Table({_("Column"): 150, _("Samples"): 64, _("First values"): 0}, _("Columns"))
 
@@ -41,6 +58,7 @@ class ScansStep(Step):
         lab.column.addWidget(self.lab_scans, 1)
         files.column.addWidget(self.files)
         files.column.addLayout(side_by_side(self.add_files, self.add_folder, None, self.clear_files))
+        files.column.addLayout(side_by_side(self.unit, self.signal))
         sheet.column.addWidget(self.sheet)
         hint = _("CSV or Excel: a row for each sample, with its ID and columns such as GA (mg/g), origin and lot.")
         sheet.column.addWidget(label(hint, "note", wraps=True))
@@ -54,7 +72,9 @@ class ScansStep(Step):
         self.lab_scans.itemChanged.connect(self._choose_lab_scans)
         self.add_files.clicked.connect(lambda: self._ask(QFileDialog.FileMode.ExistingFiles))
         self.add_folder.clicked.connect(lambda: self._ask(QFileDialog.FileMode.Directory))
-        self.clear_files.clicked.connect(lambda: calibrator.choose(files=()))
+        self.clear_files.clicked.connect(lambda: calibrator.choose(files=(), unit=None, signal=None))
+        self.unit.activated.connect(lambda: calibrator.choose(unit=self.unit.currentData()))
+        self.signal.activated.connect(lambda: calibrator.choose(signal=self.signal.currentData()))
         self.choose_sheet.clicked.connect(self._ask_for_sheet)
         self.clear_sheet.clicked.connect(lambda: calibrator.choose(sheet=None))
         self.read_again.clicked.connect(lambda: calibrator.choose())
@@ -72,6 +92,10 @@ class ScansStep(Step):
         self._show_lab_scans()
         self.files.setText(listed(path.name for path in sources.files) or _("No files"))
         self.sheet.setText(sources.sheet.name if sources.sheet else _("No sheet"))
+        offer(self.unit, {key: _(title) for key, title in UNITS.items()}, sources.unit)
+        offer(self.signal, {key: _(title) for key, title in SIGNALS.items()}, sources.signal)
+        for choice in self.unit, self.signal:
+            choice.setVisible(bool(sources.files))
         self.clear_files.setEnabled(bool(sources.files))
         self.clear_sheet.setEnabled(bool(sources.sheet))
         self.read_again.setEnabled(sources.has_scans)
@@ -99,6 +123,7 @@ class ScansStep(Step):
                 for own in columns
             ]
         )
+        self.columns.setHeaderHidden(material is None)
         self.notes.show_sections({_("How the files were read"): material.notes if material else []})
         if material is None:
             hint = _("Tick a calibration set or add files, then choose the HPLC sheet. They are joined by sample ID.")

@@ -1,6 +1,9 @@
 """What the five steps share."""
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.page import GAP
@@ -44,3 +47,11 @@ def side_by_side(*widgets: QWidget | None) -> QHBoxLayout:
 
 def without_mnemonics(text: str) -> str:
     return text.replace("&", "&&")
+
+
+def offer(choice: QComboBox, titles: Mapping[Any, str], chosen: object) -> None:
+    if [choice.itemData(row) for row in range(choice.count())] != list(titles):
+        choice.clear()
+        for key, title in titles.items():
+            choice.addItem(title, key)
+    choice.setCurrentIndex(next((row for row, key in enumerate(titles) if key == chosen), -1))

@@ -18,7 +18,7 @@ from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Banner, Outline, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
 from herbscan.appliance.summary import method_title
-from herbscan.models.language import _
+from herbscan.models.language import _, sentences
 from herbscan.models.whole_file import require_writable, whole_file
 
 
@@ -89,6 +89,7 @@ class SubmitStep(Step):
             hint = _("A second person, from QA, approves it on the Methods page. Until then it gives no results.")
         else:
             hint = _("The lab has no accounts, so nobody can approve it, and its results will be drafts.")
+        hint = sentences(hint, "" if own else _("It is lost when the window closes, unless you submit or save it."))
         self.banner.show_outcome(own and Outcome.MEASURED, _("Submitted") if own else _("Not submitted yet"), hint)
 
     def _show_comparison(self, draft: Draft) -> None:

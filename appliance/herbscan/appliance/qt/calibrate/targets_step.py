@@ -1,14 +1,14 @@
 """Step 2: the product, what the method is to tell of it, and the lab's limits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Start, Task
 from herbscan.appliance.qt.calibrate.contents_form import ContentsForm
-from herbscan.appliance.qt.calibrate.step import Step, side_by_side
+from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.job_dialog import JobDialog
 from herbscan.appliance.qt.session import Session
@@ -51,6 +51,7 @@ class TargetsStep(Step):
         self.name, self.version, self.procedure = (QLineEdit(maxLength=MAX_TEXT_CHARACTERS) for _each in range(3))
         self.contents, self.add_sum = ContentsForm(calibrator), button(_("Add a sum…"))
         self.verdicts = label(role="caution", wraps=True)
+        self.units_are_right = QCheckBox(_("Columns whose header states no unit are in the unit shown"))
         product, labels, contents = Card(_("PRODUCT")), Card(_("ORIGINS AND LOTS")), Card(_("CONTENTS AND LIMITS"))
         facts = {
             _("Start from"): self.start,
@@ -73,6 +74,7 @@ class TargetsStep(Step):
         labels.column.addWidget(label(hint, "note", wraps=True))
         labels.column.addStretch()
         contents.column.addWidget(self.contents, 1)
+        contents.column.addWidget(self.units_are_right)
         contents.column.addLayout(row := side_by_side(self.add_sum))
         row.addWidget(self.verdicts, 1)
         self.add_column(0, (product, 0), (labels, 1))
@@ -83,6 +85,7 @@ class TargetsStep(Step):
             choice.activated.connect(partial(self._choose, key, choice))
         for key, text in ("name", self.name), ("version", self.version), ("procedure", self.procedure):
             text.textEdited.connect(partial(self._set, key))
+        self.units_are_right.clicked.connect(self._confirm_units)
         self.add_sum.clicked.connect(lambda: SumDialog(self, session, calibrator))
 
     def status(self) -> str:
@@ -100,12 +103,12 @@ class TargetsStep(Step):
         if material is None:
             return
         starts = [start for start in Start if start != Start.IN_USE or calibrator.has_own_method]
-        _offer(self.start, {start: _(start.value) for start in starts}, calibrator.start)
+        offer(self.start, {start: _(start.value) for start in starts}, calibrator.start)
         bases = {"unstated": _("Not stated"), "dried": _("On the dried basis"), "as is": _("As is")}
-        _offer(self.basis, bases, plan.basis or plan.base.basis)
+        offer(self.basis, bases, plan.basis or plan.base.basis)
         headers = {header: header for header in material.columns}
-        _offer(self.origin, {"": _("Do not train it")} | headers, plan.origin_column(material))
-        _offer(self.group, {"": _("No column")} | headers, plan.group_column(material))
+        offer(self.origin, {"": _("Do not train it")} | headers, plan.origin_column(material))
+        offer(self.group, {"": _("No column")} | headers, plan.group_column(material))
         self.name.setReadOnly(plan.start is not None)
         self.version.setPlaceholderText(self._work.next_version)
         for field, text in (
@@ -117,6 +120,9 @@ class TargetsStep(Step):
                 field.setText(text)
         rows = plan.rows(material)
         self.contents.show_rows(rows)
+        assumed = plan.assumed_units(material)
+        self.units_are_right.setVisible(bool(assumed))
+        self.units_are_right.setChecked(assumed.items() <= plan.confirmed_units.items())
         used = [row for row in rows if row.is_used]
         self.add_sum.setEnabled(sum(not row.content.parts for row in used) > 1)
         if any(row.low.strip() or row.high.strip() for row in used):
@@ -129,6 +135,11 @@ class TargetsStep(Step):
             self.verdicts.setText(
                 _("With no content and no origin, the method only tells whether a sample is like these.")
             )
+
+    def _confirm_units(self) -> None:
+        plan, material = self._work.plan, self._work.material
+        plan.confirmed_units = plan.assumed_units(material) if material and self.units_are_right.isChecked() else {}
+        self._calibrator.edited()
 
     def _choose_start(self) -> None:
         start = self.start.currentData()
@@ -145,11 +156,3 @@ class TargetsStep(Step):
     def _set(self, key: str, value: str) -> None:
         setattr(self._work.plan, key, value)
         self._calibrator.edited()
-
-
-def _offer(choice: QComboBox, titles: Mapping[str, str] | Mapping[Start, str], chosen: object) -> None:
-    if [choice.itemData(row) for row in range(choice.count())] != list(titles):
-        choice.clear()
-        for key, title in titles.items():
-            choice.addItem(title, key)
-    choice.setCurrentIndex(next((row for row, key in enumerate(titles) if key == chosen), -1))

@@ -1,15 +1,17 @@
 """Step 4: training, and how the method did on samples that it had not seen."""
 
+from contextlib import suppress
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout
 
 from herbscan.appliance.calibrate.jobs import Draft, ValidationReport
 from herbscan.appliance.calibrate.wording import (
     TargetLine,
+    at_limit_text,
     content_title,
-    limit_text,
     origin_title,
+    plan_facts,
     share,
     target_lines,
     verdict,
@@ -24,6 +26,7 @@ from herbscan.appliance.qt.print_bar import PrintBar
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Banner, Outline, Table
 from herbscan.appliance.qt.theme import BAD, MUTED, Card, button, label
+from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, current_language, sentences
 from herbscan.models.product import Content
 
@@ -40,7 +43,7 @@ class Summary(Step):
             _("Plain PLS"): 64,
             _("Guessing"): 62,
             "R²": 48,
-            _("Standing"): 122,
+            _("Standing"): 142,
         }
         self.table, self.findings = Table(columns, _("Validation")), Outline(_("Findings"))
         self.dots, self._beside = Dots(""), QStackedWidget()
@@ -96,7 +99,7 @@ class Summary(Step):
         self.dots.note.setText(
             sentences(
                 coverage * (own.coverage is not None),
-                limit_text(own.limit) if own.limit else "",
+                at_limit_text(own.limit) if own.limit else "",
                 _("Grey samples would get no answer.") * any(points.flagged),
             )
         )
@@ -114,7 +117,9 @@ class TrainStep(Step):
         self.turn = button("")
         self.turn.setCheckable(True)
         self._views, head = QStackedWidget(), Card("")
-        for view in QWidget(), self.summary, self.pdf:
+        self.plan, planned = Outline(_("WHAT WILL BE TRAINED")), Card(_("WHAT WILL BE TRAINED"))
+        planned.column.addWidget(self.plan)
+        for view in planned, self.summary, self.pdf:
             self._views.addWidget(view)
         head.caption.hide()
         head.column.addWidget(self.banner)
@@ -147,7 +152,10 @@ class TrainStep(Step):
             self.summary.show_draft(draft)
             if (pdf := draft.pdfs.get(current_language(), b"")) != self.pdf.pdf:
                 self.pdf.show_pdf(pdf)
-        elif is_training:
+            return
+        with suppress(HerbscanError):  # the page sends such a mistake back to step 2
+            self.plan.show_sections(plan_facts(self._work.request()))
+        if is_training:
             hint = _("You can use the other pages meanwhile. Closing the window cancels it.")
             self.banner.show_outcome(None, _("Training…"), hint)
         else:

@@ -1,0 +1,196 @@
+"""Calibration with no window: joining, choices, and the real `herbscan-train` as a process."""
+
+import json
+import sys
+import tomllib
+from dataclasses import replace
+
+import pytest
+
+from herbscan.appliance.calibrate import jobs, wording
+from herbscan.appliance.calibrate.comparison import compare
+from herbscan.appliance.calibrate.lab_scans import LabScans, on_offer
+from herbscan.appliance.calibrate.material import Sources, gather
+from herbscan.appliance.calibrate.plan import Config, Plan, parse_config, read_config
+from herbscan.appliance.calibrate.trainer import Watch, run_trainer
+from herbscan.appliance.calibrate.workbench import Workbench
+from herbscan.appliance.hplc.preview import preview, store
+from herbscan.appliance.lab import approvals, reviewing
+from herbscan.appliance.lab.errors import AccessError
+from herbscan.drivers.files import read_table
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import in_language
+from herbscan.models.method_file import load_method
+from herbscan.models.product import Content, Limit
+from herbscan.training import config as training_config
+from herbscan.training.progress import progress_bar
+from herbscan.training.validation import standings
+from herbscan.training.validation.record import stored_validation
+from tests.appliance.at_calibration import write_csv, write_tea
+from tests.appliance.made_up import AXIS, TEA, write_table
+
+ODD_IDS = ("007", "=A1", "茶, 一", *(f"T{number}" for number in range(24)))
+
+
+def bench_with(lab, sources, plan=None):
+    return Workbench(sources, plan or Plan(name="tea"), recipe="pls", last_material=gather(lab, sources))
+
+
+@pytest.fixture
+def work(lab, tmp_path):
+    scans, sheet = write_tea(tmp_path, ODD_IDS)
+    return bench_with(lab, Sources(files=(scans,), sheet=sheet, unit="nm"))
+
+
+def test_a_method_is_trained_as_chosen_in_the_readers_language(work, lab):
+    work.plan = Plan(Config(name='茶 "绿"', contents=[Content(name="caffeine", unit="mg/g")]))
+    work.plan.limits["caffeine"] = ("２．５", "")
+    reasons = {"007": 'spilt, "twice"', "=A1": "=发霉", "茶, 一": "wet"}
+    for name, reason in reasons.items():
+        work.exclude(name, reason)
+    shares = []
+    with in_language("zh"):
+        work.last_draft = draft = jobs.train(work.training_request(), Watch(shares.append))
+        assert draft.findings == [own.text() for own in stored_validation(draft.method_file).findings] != []
+    method = draft.method_file.method
+    assert (shares[0], 0.5 < shares[-1] <= 1, shares) == (0, True, sorted(set(shares)))
+    assert (draft.validation.excluded, draft.validation.groups, draft.validation.samples) == (reasons, 7, 24)
+    assert (method.product.name, method.simulated, method.grid.unit) == ('茶 "绿"', False, "nm")
+    assert method.product.limits == (Limit(content="caffeine", low=2.5),)
+    assert 1 < method.contents["caffeine"].lowest < method.contents["caffeine"].highest < 6  # the sheet gave %
+    assert draft.validation.contents["caffeine"].rmse_cv < 0.1  # joined by ID: the sheet runs backwards
+    placed = standings.standings(method, stored_validation(draft.method_file))
+    printed = [standings.STANDINGS[key][1] for name in ("caffeine", "Origin") for key in placed if name in placed[key]]
+    assert [line.cells[-1] for line in wording.target_lines(draft)] == printed
+
+    work.plan.limits["caffeine"] = ("3", "")
+    assert work.draft is None
+    work.plan.limits["caffeine"] = ("2.5", "")
+    approvals.submit(lab, draft.method_file)
+    work.methods = approvals.lab_methods(lab)
+    assert (work.draft, work.submitted.sha256, work.next_version) == (draft, draft.method_file.sha256, "2")
+    work.plan.version = "1"
+    with pytest.raises(HerbscanError, match="version 1 of this product already"):
+        work.training_request()
+
+    (errors,) = compare(lab, draft, replace(draft.method_file, sha256="another")).errors
+    assert 0 < errors.in_use < errors.draft < 0.1  # a method flatters itself on its own training samples
+    assert compare(lab, draft, load_method("demo")).in_use is None
+
+
+def test_the_screen_and_the_report_agree_on_what_a_finding_concerns():
+    only_of_new_samples = {"training_samples", "training_ids", "origin_worse", "unknown_origins"}
+    assert standings.OF_EVERYTHING - only_of_new_samples == wording.OF_EVERYTHING
+    assert standings.OF_ORIGIN - only_of_new_samples == wording.OF_ORIGIN
+    assert Config.model_fields.keys() == training_config.Config.model_fields.keys()
+
+
+def test_a_faulty_scan_is_named_and_has_to_be_excluded(work, lab):
+    (scans,) = work.sources.files
+    lines = scans.read_text("utf-8-sig").splitlines()
+    lines[1] = lines[1].rpartition(",")[0] + ",overflow"
+    scans.write_text("\n".join(lines) + "\n", "utf-8")
+    with pytest.raises(HerbscanError, match="has changed since it was read"):
+        jobs.look(work.request(), Watch())
+    work.last_material = gather(lab, work.sources)
+    work.last_look = jobs.look(work.request().for_looking(), Watch())
+    first = wording.sample_lines(work.look, {})[0]
+    assert (first.sample_id, first.remark.startswith("Faulty scan")) == ("007", True)
+    with pytest.raises(HerbscanError, match="faulty scan: 007"):
+        work.training_request()
+    with pytest.raises(HerbscanError, match="reason is empty"):
+        work.exclude("007", " ")
+    work.exclude("007", "detector overflow")
+    assert work.training_request().excluded == {"007": "detector overflow"}
+
+
+def test_simulated_scans_never_join_real_ones(lab, tmp_path):
+    real, practice = (write_tea(tmp_path, [kind], simulated=kind)[0] for kind in ("false", "true"))
+    with pytest.raises(HerbscanError, match=r"never enter a real method, and some are in 扫描 true\.csv\."):
+        gather(lab, Sources(files=(real, practice)))
+    assert [gather(lab, Sources(files=(own,))).simulated for own in (real, practice)] == [False, True]
+
+
+def test_a_sheet_is_no_spectra_and_an_operator_builds_no_method(work, lab, request):
+    with pytest.raises(HerbscanError, match="hold no spectra"):
+        gather(lab, Sources(files=(work.sources.sheet,)))
+    request.getfixturevalue("log_in")("op")
+    with pytest.raises(AccessError):
+        gather(lab, work.sources)
+
+
+@pytest.mark.parametrize(("typed", "low"), [("2,5", 2.5), (" 0,250 ", 0.25), ("2。5", 2.5), ("0", 0), ("1e2", 100)])
+def test_a_limit_is_read_as_people_type_it(work, typed, low):
+    work.plan.limits["caffeine"] = (typed, "")
+    assert work.request().config.limits == (Limit(content="caffeine", low=low),)
+
+
+@pytest.mark.parametrize("limits", [("1,250", ""), ("nan", ""), ("", "inf"), ("≥2", ""), ("1_0", ""), ("3", "2")])
+def test_a_doubtful_limit_is_refused(work, limits):
+    work.plan.limits["caffeine"] = limits
+    with pytest.raises(HerbscanError, match="of caffeine"):
+        work.request()
+
+
+def test_no_limit_is_dropped_and_no_unit_is_guessed(work, lab, tmp_path):
+    sheet = write_csv(tmp_path / "bare.csv", [["sample_id", "GA", "HA (%)"], ["007", 1, 2], ["T1", 3, 4]])
+    start = read_config(training_config.preset_path("gastrodia"))
+    work = bench_with(lab, replace(work.sources, sheet=sheet), Plan(start))
+    with pytest.raises(HerbscanError, match=r"state no unit: GA\."):
+        work.request()
+    work.plan.confirmed_units = work.plan.assumed_units(work.material)
+    assert work.request().config.limits == (Limit(content="GA+HA", low=2.5, example=True),)
+    work.plan.limits["GA+HA"], work.plan.used["HA"] = ("2.5", ""), False
+    with pytest.raises(HerbscanError, match=r"GA\+HA has a limit but is not trained"):
+        work.request()
+
+    work.plan = Plan(name="mine", used={"GA": True}, units={"GA": "%"}, limits={"both": ("", "9")})
+    work.plan.add_sum(work.material, "both", ["GA", "HA"])
+    read = training_config.Config.model_validate(tomllib.loads(work.request().config.toml()))
+    assert [(own.name, own.unit, own.parts) for own in read.contents] == [
+        ("GA", "%", ()),
+        ("HA", "%", ()),
+        ("both", "", ("GA", "HA")),
+    ]
+    assert read.limits == (Limit(content="both", high=9),)
+
+
+@pytest.mark.parametrize("content", [b"name = ", b"colour = 1", "name = '茶'".encode("gbk")])
+def test_a_bad_configuration_is_named(content):
+    with pytest.raises(HerbscanError, match=r"mine\.toml is no herbscan configuration"):
+        parse_config(content, "mine.toml")
+
+
+def test_the_labs_hplc_values_fill_the_gaps_of_a_sheet(lab, measure, tmp_path):
+    results = [measure(name) for name in ("good", "near", "weak")]
+    values = write_csv(
+        tmp_path / "loop.csv", [["sample_id", "caffeine (mg/g)"], ["good", 4.1], ["near", 2.6], ["weak", 1]]
+    )
+    store(lab, preview(lab, values, simulated=results[0].simulated))
+    reviewing.hold(lab, [results[2].id], "wet")
+    offered = LabScans("tea", results[0].simulated, "unstated")
+    assert on_offer(lab) == {offered: 2}
+    older = write_table(tmp_path / "older.csv", {"old": (3, 9, 0, 0.2)}, AXIS)
+    sheet = write_csv(tmp_path / "sheet.csv", [["sample_id", "caffeine (%)"], ["old", 0.3], ["near", 0.28]])
+    work = bench_with(lab, Sources((offered,), (older,), sheet), Plan(Config(**dict(TEA))))
+    arguments = jobs._arguments(work.request(), tmp_path)
+    joined = read_table(arguments[arguments.index("--reference") + 1])
+    found = dict(zip(joined.ids, map(float, joined.columns["caffeine (mg/g)"]), strict=True))
+    assert found == pytest.approx({"good": 4.1, "near": 2.8, "old": 3})
+
+
+def test_the_trainers_refusal_is_passed_on_and_a_crash_is_named(tmp_path, monkeypatch):
+    with in_language("zh"), pytest.raises(HerbscanError, match=r"^(?!错误|Error)[^\n]*[一-鿿]"):
+        run_trainer(["preset", "nothing"], tmp_path, Watch())
+    monkeypatch.setattr("herbscan.appliance.calibrate.trainer.find_trainer", lambda: sys.executable)
+    with pytest.raises(HerbscanError, match=r"stopped unexpectedly \(3\)"):
+        run_trainer(["-c", "raise SystemExit(3)"], tmp_path, Watch())
+
+
+@pytest.mark.parametrize(("setting", "shares"), [("json", [0, 0.5, 1]), ("", [])])
+def test_progress_is_written_only_for_a_program_that_asks(monkeypatch, capsys, setting, shares):
+    monkeypatch.setenv("HERBSCAN_PROGRESS", setting)
+    with progress_bar("Training") as advance:
+        for share in 0.5, 0.001, 0.6:
+            advance(share)
+    assert [json.loads(line)["progress"] for line in capsys.readouterr().err.splitlines()] == shares
