@@ -11,7 +11,7 @@
   let (n, names) = (s.headings.len(), s.at("name_columns", default: 1))
   set text(if n > 11 { 7.5pt } else { 8pt })
   show table.cell.where(y: 0): set text(7pt)
-  table(columns: (..(1fr,) * names, ..(auto,) * (n - names)), inset: (x: if n > 11 { 3pt } else if n > 6 { 5pt } else { 9pt }, y: 3.6pt),
+  table(columns: (..(1fr,) * names, ..(auto,) * (n - names)), inset: (x: if n > 9 { 3pt } else if n > 6 { 5pt } else { 9pt }, y: 3.6pt),
     align: (x, y) => (if x < names { left } else { right }) + (if y == 0 { bottom } else { horizon }),
     table.header(..s.headings.map(words => context box(
       width: calc.min(measure(words).width, if n > 11 { 13mm } else if n > 7 { 15mm } else if n > 4 { 18mm } else { 40mm }), words))),
@@ -117,6 +117,7 @@
 #let layouts = (table: figures, panels: panels, matrix: matrix, strips: strips, bars: bars, banners: banners,
   dendrogram: dendrogram, heat: heat, numbered: numbered, pairs: pairs)
 
+#show regex("\\(\\w{1,4}/\\w{1,4}\\)"): box // a unit stays whole
 #show: page-style.with(title: w.title, language: data.language)
 #set page(footer: page-footer([#w.title #if data.sha256 != "" [· #data.sha256.slice(0, 12)] #if data.simulated { text(caution, weight: "bold")[· #w.simulated] }], data.language))
 
@@ -130,7 +131,7 @@
 #facts(..data.facts.map(((label, value)) => (label, breakable(value))))
 #if data.sha256 != "" { block(above: 6.5pt, grid(columns: (27mm, 1fr), column-gutter: 6pt, text(muted)[SHA-256], data.sha256)) }
 
-#for s in data.sections { block(width: 100%, above: 13pt, below: 13pt, breakable: s.kind not in ("pairs", "table", "strips") or s.rows.len() > 12, {
+#for s in data.sections { block(width: 100%, above: 13pt, below: 13pt, breakable: s.kind not in ("pairs", "table", "strips") or s.rows.len() > if s.kind == "pairs" { 12 } else { 28 }, {
   heading(breakable(s.title))
   if s.note != "" { block(sticky: true, below: 7pt, text(8pt, muted, s.note)) }
   if s.text != "" { par(s.text) }

@@ -15,7 +15,7 @@ from herbscan.training.pages import Section, panel, section, titled_document, wi
 from herbscan.training.validation.report.charts import MOST_DOTS, NAMED_FEATURES, confusion_section
 from herbscan.training.validation.report.tables import excluded
 
-MOST_SIDE_BY_SIDE = 8
+MOST_SIDE_BY_SIDE = 9
 SCANNED_K = (1, 3, 6, 9, 12)
 
 Titled = Sequence[tuple[str, TargetResults]]
@@ -154,7 +154,7 @@ def _domain_scans(titled: Titled) -> Section | None:
 
 def _loss_curves(record: Comparison) -> Section | None:
     panels = []
-    for curve in record.curves:
+    for curve in sorted(record.curves, key=lambda curve: curve.target != "origin"):
         lines = [
             (np.arange(1.0, len(losses) + 1), np.array(losses)) for losses in (curve.training, curve.held_out) if losses
         ]
