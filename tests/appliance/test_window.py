@@ -51,6 +51,7 @@ def test_a_replay_shows_its_answers_and_a_click_reopens_one(open_window, replay,
     assert (window.bench.answer.headline.text(), window.bench.answer.contents.count()) == ("NO VERDICT", 0)
     assert not window.header.banner.isVisible()
     table = window.bench.today.table
+    operator.until(lambda: table.topLevelItemCount() == 2)
     qtbot.mouseClick(
         table.viewport(), Qt.MouseButton.LeftButton, pos=table.visualItemRect(table.topLevelItem(1)).center()
     )

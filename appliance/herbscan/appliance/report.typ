@@ -160,12 +160,17 @@
   block(width: 100%, fill: rule.lighten(60%), inset: 10pt, radius: 3pt, r.tally.map(((outcome, name, count)) =>
     box(text(11pt)[#mark(outcome, 12pt) #h(2pt) #name #h(2pt) *#count*])).join(h(18pt)))
   set text(8.5pt)
+  // These columns are narrow: an ID that ran into the next would read as another ID.
+  let breakable(words) = {
+    show regex("[!-~]{9,}"): long => long.text.clusters().map(box).join()
+    words
+  }
   table(
-    columns: (1.1fr, auto, auto, 1.6fr, 0.7fr, 0.8fr, 1fr), align: left + horizon,
+    columns: (1.4fr, 15mm, auto, 1.5fr, 0.65fr, 0.7fr, 1fr), align: left + horizon,
     table.header(w.sample, w.result_number, w.answer, [#w.result (#w.interval)], w.found_origin, w.declared_origin, w.review),
     ..r.rows.map(row => (
       strong(breakable(row.sample_id)), row.id, [#mark(row.outcome, 8pt) #row.headline],
-      row.values.map(breakable).join(linebreak()), breakable(row.origin),
+      row.values.map(((value, interval)) => [#breakable(value) #box[(#interval)]]).join(linebreak()), breakable(row.origin),
       if row.differs { text(bad, strong[≠ #breakable(row.declared)]) } else { breakable(row.declared) },
       [#breakable(row.review) #if row.flags != "" [\ #text(7.5pt, caution, row.flags)]],
     )).flatten(),

@@ -114,7 +114,7 @@ def _lot_row(result: Result) -> dict[str, object]:
         "sample_id": result.sample_id,
         "outcome": result.outcome,
         "headline": summary.headline,
-        "values": [f"{line.name} {line.value} {line.unit} ({line.interval})" for line in deciding],
+        "values": [(f"{line.name} {line.value} {line.unit}", line.interval) for line in deciding],
         "origin": origin,
         "declared": result.declared_origin,
         "differs": result.agreement == Agreement.INCONSISTENT,
