@@ -28,9 +28,12 @@
   else { move(dx: -size / 2, dy: -size / 2, polygon.regular(vertices: if lap == 1 { 3 } else { 4 }, size: size, ..if lap == 1 { (fill: fill) } else { (stroke: 0.6pt + fill) })) }
 }
 
-// A long word, such as a barcode, wraps instead of running off the page.
+// A long word, such as a barcode, wraps instead of running off the page: at its commas, if that is enough.
 #let breakable(words) = {
-  show regex("[!-~]{28,}"): long => long.text.clusters().map(box).join()
+  show regex("[!-~]{28,}"): long => {
+    let parts = long.text.matches(regex("[^,]+,?|,")).map(part => part.text)
+    (if parts.all(part => part.len() < 28) { parts } else { long.text.clusters() }).map(box).join()
+  }
   words
 }
 
