@@ -3,16 +3,17 @@ from datetime import date
 
 import pytest
 
-from herbscan.appliance.hplc.assays import Amount, lot_outcome, of_lot
+from herbscan.appliance.hplc.assays import Amount, compared, lot_outcome, of_lot
 from herbscan.appliance.hplc.preview import preview, store
 from herbscan.appliance.hplc.sending import DRAWN_BELOW, to_send, write_request
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.periods import days_ago
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import in_language
 from herbscan.models.product import Content, Limit, Product
 from tests.appliance.loop_lab import Day, any_day_fixture, day_fixture  # noqa: F401
-from tests.appliance.made_up import write_method
+from tests.appliance.made_up import TEA, write_method
 from tests.appliance.staff import PASSWORD
 
 SUMS = Product(
@@ -94,6 +95,17 @@ def test_values_stay_with_the_id_when_a_result_turns_out_to_be_another_sample(da
     day.hplc({"S": 3})
     reviewing.amend(day.lab, number, {"sample_id": "T"}, "typo")
     assert waiting(day.lab) == {"T": "confirm"}
+
+
+def test_an_attempt_with_another_method_judges_the_values_by_its_own_limits(day, tmp_path):
+    day.scan("S", 2.7)
+    day.hplc({"S": 2.8})
+    stricter = TEA.model_copy(update={"limits": (Limit(content="caffeine", low=3),)})
+    for product in stricter, SUMS:
+        Day(day.lab, write_method(tmp_path / "other.hsm", product), tmp_path).scan("S", 2.7)
+    attempts = day.lab.attempts("S", simulated=False)
+    with day.lab.database.transaction() as connection:
+        assert [own.assay and own.assay.verdict for own in compared(connection, attempts)] == ["pass", "fail", None]
 
 
 def test_the_request_is_blind_and_comes_back_filled_in(sums, tmp_path):
@@ -181,7 +193,7 @@ def test_row_numbers_are_not_taken_for_ids(day):
     day.scan("1")
     day.scan("2")
     with pytest.raises(HerbscanError, match="row numbers"):
-        day.preview("caffeine (mg/g),theine (mg/g)\n3.1,0.2\n2.2,0.3\n")
+        day.preview("No.,caffeine (mg/g)\n1,3.1\n2,2.2\n")
     assert day.hplc({"1": 3.1, "2": 2.2}) == 2
 
 
@@ -196,6 +208,15 @@ def test_a_repeat_adds_nothing_and_a_correction_needs_a_reason(day):
     day.hplc({"S": 2.6}, "wrong dilution")
     [sample] = of_lot(day.lab, "L", simulated=False)
     assert (sample.outcome, sample.assay.reason) == ("pass", "wrong dilution")
+
+
+def test_a_pass_that_hplc_fails_goes_on_hold_until_that_is_corrected(day):
+    number = day.scan("S")
+    with in_language("zh"):
+        day.hplc({"S": 2.4})
+    assert "不合格" in day.lab.result(number).hold.reason
+    day.hplc({"S": 4.2}, "digits swapped")
+    assert not day.lab.result(number).held
 
 
 def test_an_operator_cannot_import(day, log_in):

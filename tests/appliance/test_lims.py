@@ -80,6 +80,13 @@ def test_a_signed_result_that_a_failure_touches_is_kept_back(qa):
     assert sent(qa.lab) == []
 
 
+def test_a_pass_that_hplc_fails_reaches_the_lims_as_a_fail(qa):
+    qa.signed("S")
+    sent(qa.lab)
+    qa.hplc({"S": 2})
+    assert [(own["event"], own["decision"]) for own in sent(qa.lab)] == [("amendment", "fail")]
+
+
 def test_a_later_fail_withdraws_the_pass_before_it_is_signed(qa):
     qa.signed("S")
     sent(qa.lab)

@@ -1,33 +1,30 @@
 """What a failed check or qualification touches, and QA's decision on each result."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import func, select
 
-from herbscan.appliance.checks.chart import Check, Signal
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.lab import reviewing, trail
+from herbscan.appliance.failures import Failure, failures, in_doubt, set_aside
+from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.issued import Issued, reports_of
-from herbscan.appliance.lab.logbook import Entry, Kind, _entry
 from herbscan.appliance.lab.loop_tables import dispositions, lims_files, lims_records
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.rows import LARGEST_ID, add, stamp
-from herbscan.appliance.lab.schema import audit, endings, logbook, results
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import checked_reason
 from herbscan.drivers.files import write_rows
 from herbscan.models.errors import HerbscanError
-from herbscan.models.language import N_, _, listed
+from herbscan.models.language import LANGUAGES, N_, _, in_language, listed
 
-KINDS = Kind.CHECK, Kind.ALARM_RESOLVED, Kind.QUALIFICATION
-HOLD_REASON = N_("Touched by a failed instrument check")  # stored in English, and printed in the reader's language
+HOLD_REASON = N_("Touched by a failed instrument check")
 
 
 class Disposition(StrEnum):
@@ -38,47 +35,6 @@ class Disposition(StrEnum):
     @property
     def label(self) -> str:
         return {self.RETEST: _("To retest"), self.ACCEPT: _("Accepted"), self.WITHDRAW: _("Withdrawn")}[self]
-
-
-@dataclass(frozen=True)
-class Failure:
-    """It touches the instrument's answers after result `after_id`, up to and with `last_id`."""
-
-    entry: Entry
-    last_good: Entry | None
-    after_id: int
-    last_id: int
-
-    @property
-    def id(self) -> int:
-        return self.entry.id
-
-    @property
-    def what(self) -> str:
-        return _("Check sample") if self.entry.kind == Kind.CHECK else _("Qualification")
-
-    def span_text(self) -> str:
-        failed = {"serial": self.entry.serial, "time": minute_text(self.entry.at)}
-        if self.last_good is None:
-            return _("{serial} failed at {time}, with no good check before.", **failed)
-        return _(
-            "{serial} failed at {time}; it was last good at {good}.", good=minute_text(self.last_good.at), **failed
-        )
-
-    def touches(self) -> list[ColumnElement[bool]]:
-        """Conditions on `results`."""
-        return [
-            results.c.instrument_serial == self.entry.serial,
-            results.c.id > self.after_id,
-            results.c.id <= self.last_id,
-            results.c.instrument_model == self.entry.model,
-            results.c.simulated == self.entry.simulated,
-            exists().where(endings.c.result_id == results.c.id, endings.c.answer.is_not(None)),
-        ]
-
-    def leaves_open(self) -> list[ColumnElement[bool]]:
-        decided = exists().where(dispositions.c.result_id == results.c.id, dispositions.c.failure_id + 0 == self.id)
-        return [*self.touches(), ~decided]
 
 
 class Tally(NamedTuple):
@@ -152,25 +108,6 @@ def touched_header() -> tuple[str, ...]:
     return _("No."), _("Sample ID"), _("Lot"), _("Answer"), _("Reports"), _("LIMS files"), _("Decision"), _("Reason")
 
 
-def failures(connection: Connection, *, simulated: bool) -> list[Failure]:
-    """Newest first. They are read from the logbook alone, so nothing that happens later removes one."""
-    books = defaultdict(list)
-    query = select(logbook).where(logbook.c.kind.in_(KINDS), logbook.c.simulated == simulated)
-    for entry in sorted(map(_entry, connection.execute(query)), key=lambda entry: entry.id):
-        books[entry.model, entry.serial].append(entry)
-    found = [
-        Failure(
-            failed,
-            good,
-            _last_result_before(connection, good) if good else 0,
-            _last_result_before(connection, cleared) if cleared else LARGEST_ID,
-        )
-        for book in books.values()
-        for good, failed, cleared in (*_check_failures(book), *_qualification_failures(book))
-    ]
-    return sorted(found, key=lambda failure: -failure.id)
-
-
 def tallies(lab: Lab, *, simulated: bool) -> list[Tally]:
     count = select(func.count()).select_from(results)
     with lab.database.transaction() as connection:
@@ -219,30 +156,20 @@ def write_list(found: Sequence[Touched], path: Path) -> None:
     write_rows((own.row() for own in found), path)
 
 
-def in_doubt(connection: Connection, among: Iterable[Failure], result_ids: Collection[int]) -> set[int]:
-    """Those that a failure touches with no decision yet, whether or not anyone has put them on hold."""
-    found: set[int] = set()
-    for failure in among:
-        for some in batches([own for own in result_ids if failure.after_id < own <= failure.last_id]):
-            found.update(connection.scalars(select(results.c.id).where(results.c.id.in_(some), *failure.leaves_open())))
-    return found
-
-
-def set_aside(connection: Connection, result_ids: Sequence[int]) -> dict[int, str]:
-    """Those that QA withdrew or had retested after a failed check, each with that decision. Both are final."""
-    found: dict[int, str] = {}
-    for some in batches(result_ids):
-        own = dispositions.c.result_id.in_(some), dispositions.c.decision != "accept"
-        rows = connection.execute(select(dispositions).where(*own).order_by(dispositions.c.id))
-        found |= {row.result_id: row.decision for row in rows}
-    return found
+def is_held_for(result: Result, marked_reason: str) -> bool:
+    """A reason is stored in the language of whoever caused the hold."""
+    for language in LANGUAGES if result.hold else ():
+        with in_language(language):
+            if result.hold and result.hold.reason == _(marked_reason):
+                return True
+    return False
 
 
 def hold_all(lab: Lab, failure: Failure) -> int:
     """Every undecided result. Returns how many were not on hold yet."""
     lab.access.require(Right.HOLD)
     return sum(
-        len(reviewing.hold(lab, some, HOLD_REASON)) for some in batches(touched_ids(lab, failure, undecided=True))
+        len(reviewing.hold(lab, some, _(HOLD_REASON))) for some in batches(touched_ids(lab, failure, undecided=True))
     )
 
 
@@ -258,7 +185,7 @@ def decide(
         lab.access.confirm(password)
     # Holds come first and releases last, so that a power cut between the steps frees nothing.
     for some in () if accepts else batches(result_ids):
-        reviewing.hold(lab, some, HOLD_REASON)
+        reviewing.hold(lab, some, _(HOLD_REASON))
     with lab.database.transaction(writes=True) as connection:
         found, aside = lab.reader.required(connection, result_ids), set_aside(connection, result_ids)
         if accepts and aside:
@@ -278,69 +205,6 @@ def decide(
                 **row | stamp(),
             )
         doubted = in_doubt(connection, failures(connection, simulated=failure.entry.simulated), result_ids)
-    freed = [own.id for own in found if own.hold and own.hold.reason == HOLD_REASON and own.id not in doubted]
+    freed = [own.id for own in found if is_held_for(own, HOLD_REASON) and own.id not in doubted]
     for some in batches(freed) if accepts else ():
         reviewing.release(lab, some, reason)
-
-
-Span = tuple[Entry | None, Entry, Entry | None]  # the last good, the first failed, and the one that cleared it
-
-
-def _check_failures(book: Sequence[Entry]) -> Iterator[Span]:
-    """A failure lasts until a check passes after its cause was recorded."""
-    checks: list[tuple[Entry, Check]] = []
-    failed, good, is_explained = None, None, False
-    for entry in book:
-        if entry.kind == Kind.ALARM_RESOLVED:
-            is_explained = True
-        elif entry.kind == Kind.CHECK:
-            checks.append((entry, check := Check.of(entry)))
-            if check.alarms:
-                if not failed:
-                    failed, good = entry, _last_good(checks)
-                is_explained = False
-            elif failed and is_explained:
-                yield good, failed, entry
-                failed = None
-    if failed:
-        yield good, failed, None
-
-
-def _last_good(checks: Sequence[tuple[Entry, Check]]) -> Entry | None:
-    """The checks that make up a run, or two of three, are part of the failure. Nor is one with a warning good."""
-    alarm, first = checks[-1][1], len(checks) - 1
-    for name, signal in alarm.alarms.items():
-        side = 1 if alarm.points[name].sds > 0 else -1
-        earlier = (
-            (place, check.points[name])
-            for place, (_own, check) in reversed(list(enumerate(checks[:-1])))
-            if check.method_sha256 == alarm.method_sha256
-        )
-        for back, (place, point) in enumerate(earlier, 1):
-            in_run = signal == Signal.RUN and point.frozen and side * point.sds > 0
-            if in_run or (signal == Signal.TWO_OF_THREE and back <= 2 and side * point.sds > point.warning_sd):
-                first = min(first, place)
-            elif signal != Signal.TWO_OF_THREE or back >= 2:
-                break
-    return next((entry for entry, check in reversed(checks[:first]) if check.state == "in_control"), None)
-
-
-def _qualification_failures(book: Sequence[Entry]) -> Iterator[Span]:
-    good = failed = None
-    for entry in (own for own in book if own.kind == Kind.QUALIFICATION):
-        if not entry.details["passed"]:
-            failed = failed or entry
-            continue
-        if failed:
-            yield good, failed, entry
-        good, failed = entry, None
-    if failed:
-        yield good, failed, None
-
-
-def _last_result_before(connection: Connection, entry: Entry) -> int:
-    """By the trail's order, which a clock that was set back does not upset."""
-    if (own := trail.entry_of(connection, logbook, entry.id)) is None:
-        raise HerbscanError(_("Logbook entry {number} is not in the trail. Run `herbscan verify`.", number=entry.id))
-    before = select(audit.c.result_id).where(audit.c.table_name == results.name, audit.c.number < own.number)
-    return int(connection.scalar(before.order_by(audit.c.number.desc()).limit(1)) or 0)

@@ -66,8 +66,15 @@ class Supplier:
 
     def rows(self) -> list[dict[str, Cell]]:
         return [
-            {"supplier": self.name, "month": month, "declared_origin": own.declared, "found_origin": own.found or None}
-            | {"agreement": own.agreement.value, "samples": count, "lots": " | ".join(self.lots[month, own])}
+            {
+                "supplier": self.name,
+                "month": month,
+                "declared_origin": own.declared,
+                "found_origin": own.found or None,
+                "agreement": own.agreement.value,
+                "samples": count,
+                "lots": " | ".join(self.lots[month, own]),
+            }
             for (month, own), count in sorted(self.samples.items())
         ]
 
@@ -83,7 +90,7 @@ class Origins(NamedTuple):
 
     def by_month(self, supplier: Supplier) -> list[tuple[Agreement, tuple[str, ...]]]:
         """The latest first."""
-        rows = []
+        rows: list[tuple[Agreement, tuple[str, ...]]] = []
         for (month, own), count in sorted(supplier.samples.items(), reverse=True):
             lots = list(supplier.lots[month, own])
             shown = listed(lots[:SHOWN_LOTS]) + "…" * (len(lots) > SHOWN_LOTS)

@@ -1,24 +1,25 @@
 """A sample's HPLC values, and what they decide. The prediction stays on record beside them."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from math import fsum, inf
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, select
 
-from herbscan.appliance.impact import failures, in_doubt, set_aside
+from herbscan.appliance.failures import failures, in_doubt, set_aside
 from herbscan.appliance.lab.loop_tables import assays
-from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import time_of
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Outcome
-from herbscan.models.language import _
+from herbscan.models.language import N_, _
 from herbscan.models.product import Limit, Product
 from herbscan.models.verdict import Estimate, Verdict, judge_all
 
+OVERTURNED = N_("HPLC failed this sample, and HPLC decides")
 STORED_DIGITS = 12  # so that 0.29 % is 2.9 mg/g, and meets a limit of 2.9
 
 
@@ -112,12 +113,28 @@ def decision(result: Result, assay: Assay | None) -> Decision:
 
 
 def assays_of(connection: Connection, results: Collection[Result]) -> dict[int, Assay]:
-    """By result ID. Values belong to the sample ID, so to every attempt under it with the same product."""
+    """By result ID. Values belong to the sample ID, so to every attempt under it with the same product.
+
+    Each attempt's own limits judge them.
+    """
     latest: dict[tuple[str, bool], Assay] = {}
     for some in batches(list({result.sample_id for result in results})):
         rows = connection.execute(select(assays).where(assays.c.sample_id.in_(some)).order_by(assays.c.id))
         latest |= {(row.sample_id, row.simulated): Assay.of(row) for row in rows}
-    return {own.id: assay for own in results if (assay := latest.get((own.sample_id, own.simulated)))}
+    found, reader = {}, Reader()
+    for result in results:
+        assay = latest.get((result.sample_id, result.simulated))
+        if assay and assay.method_sha256 == result.method_sha256:
+            found[result.id] = assay
+        elif assay and _measures_alike(reader.method(connection, assay.method_sha256).product, result.method.product):
+            found[result.id] = replace(assay, verdict=verdict_of(assay.contents, limits_of(result)))
+    return found
+
+
+def _measures_alike(one: Product, other: Product) -> bool:
+    units = {content.name: content.unit for content in one.contents}
+    has_same_units = all(units.get(content.name, content.unit) == content.unit for content in other.contents)
+    return (one.name, one.basis) == (other.name, other.basis) and has_same_units
 
 
 class Compared(NamedTuple):
@@ -176,9 +193,14 @@ def compared(connection: Connection, results: Sequence[Result]) -> list[Compared
     return [Compared(own, found.get(own.id), not own.held and own.id not in aside) for own in results]
 
 
+def of_kind(*, simulated: bool) -> ColumnElement[bool]:
+    """Nearly all are real, so those are found by walking back from the last, and not by sorting an index's."""
+    return assays.c.simulated.is_(True) if simulated else assays.c.simulated.is_not(True)
+
+
 def recent_assays(lab: Lab, *, simulated: bool, limit: int) -> list[Compared]:
     """The latest imported first."""
-    query = select(assays.c.result_id).where(assays.c.simulated == simulated).order_by(assays.c.id.desc())
+    query = select(assays.c.result_id).where(of_kind(simulated=simulated)).order_by(assays.c.id.desc())
     with lab.database.transaction() as connection:
         results = lab.reader.by_id(connection, list(dict.fromkeys(connection.scalars(query.limit(limit)))))
         return [own for own in compared(connection, results) if own.assay]

@@ -14,9 +14,9 @@ from herbscan.appliance.checks.chart import Signal, signal_of
 from herbscan.appliance.checks.check_sample import SDS_IN_HALF_WIDTH
 from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.hplc.assays import Assay, assays_of
+from herbscan.appliance.failures import set_aside
+from herbscan.appliance.hplc.assays import Assay, assays_of, of_kind
 from herbscan.appliance.hplc.sending import drawn
-from herbscan.appliance.impact import set_aside
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.loop_tables import assays, drift_notes
 from herbscan.appliance.lab.records import Result
@@ -27,6 +27,7 @@ from herbscan.appliance.typed import checked_note
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
+from herbscan.models.verdict import Verdict
 
 CHARTED_SAMPLES = 500
 RECENT_ASSAYS = 5000
@@ -81,7 +82,7 @@ def point_header() -> tuple[str, ...]:
 class Bias(NamedTuple):
     """Positive where NIR reads high."""
 
-    count: int
+    samples: int
     mean: float
     limit: float
 
@@ -121,7 +122,9 @@ class Track:
                 "Bias of {name} in {count} samples drawn at random: {mean:+.2g} ± {limit:.2g} {unit}.",
                 name=self.name,
                 unit=self.unit,
-                **bias._asdict(),
+                count=bias.samples,
+                mean=bias.mean,
+                limit=bias.limit,
             )
         return _(
             "Bias is judged from samples drawn at random: {count} of {needed} so far.",
@@ -183,7 +186,7 @@ class DriftChart:
 
 def subjects(lab: Lab, *, simulated: bool) -> list[Subject]:
     """The one with the latest values first."""
-    recent = select(assays.c.id, *(assays.c[name] for name in Subject._fields)).where(assays.c.simulated == simulated)
+    recent = select(assays.c.id, *(assays.c[name] for name in Subject._fields)).where(of_kind(simulated=simulated))
     some = recent.order_by(assays.c.id.desc()).limit(RECENT_ASSAYS).subquery()
     keys = [some.c[name] for name in Subject._fields]
     with lab.database.transaction() as connection:
@@ -218,7 +221,7 @@ def chart(lab: Lab, subject: Subject) -> DriftChart:
     tracks.sort(key=lambda track: not track.raises_alarms)
     passes = [assay.verdict for result, assay in pairs if result.outcome == Outcome.PASS and assay.verdict]
     last = max((assay.id for _result, assay in pairs), default=0)
-    return DriftChart(subject, method, limits, tracks, last, passes.count("fail"), len(passes))
+    return DriftChart(subject, method, limits, tracks, last, passes.count(Verdict.FAIL), len(passes))
 
 
 def record_cause(lab: Lab, seen: DriftChart, note: str) -> None:

@@ -1,17 +1,18 @@
-"""What importing a sheet would do, row by row, before anything is stored."""
+"""What importing a sheet would do, row by row, and storing what was shown."""
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
 from herbscan.appliance.hplc.assays import (
+    OVERTURNED,
     Amount,
     Assay,
     amounts_text,
@@ -21,17 +22,18 @@ from herbscan.appliance.hplc.assays import (
     verdict_of,
     with_sums,
 )
+from herbscan.appliance.hplc.matching import match_ids
 from herbscan.appliance.hplc.sheet import Heading, Sheet, bases_of_rows, read_sheet
+from herbscan.appliance.impact import is_held_for
+from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.loop_tables import assays
-from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.review_tables import standings
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import methods, results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Outcome
-from herbscan.appliance.typed import one_line, search_key
+from herbscan.appliance.typed import one_line
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.drivers.files.units import factor, is_unit
 from herbscan.models.errors import HerbscanError
@@ -137,10 +139,10 @@ def preview(
     if sheet.table.source == Source.SIMULATOR and not simulated:
         raise HerbscanError(_("{name} is marked as simulated. Import it as practice.", name=path.name))
     with lab.database.transaction() as connection:
-        matched = _match(lab, connection, sheet.table.ids, simulated=simulated)
+        matched = match_ids(lab, connection, sheet.table.ids, simulated=simulated)
         earlier = assays_of(connection, [own for own in matched.values() if isinstance(own, Result)])
     found = Preview(path.name, hashlib.sha256(path.read_bytes()).hexdigest(), warnings=list(sheet.table.warnings))
-    by_method = defaultdict(dict[int, Result])
+    by_method: dict[str, dict[int, Result]] = defaultdict(dict)
     for own in matched.values():
         if isinstance(own, Result):
             by_method[own.method_sha256][own.id] = own
@@ -199,34 +201,13 @@ def store(lab: Lab, seen: Preview, reason: str = "") -> int:
                 reason=reason,
                 **stamp(),
             )
+    failed = {number for number, line in changes.items() if line.verdict == Verdict.FAIL}
+    # A pass that HPLC has overturned must not go on into a report as if nothing had happened.
+    if overturned := [own.id for own in current if own.id in failed and own.outcome == Outcome.PASS]:
+        reviewing.hold(lab, overturned, _(OVERTURNED))
+    if restored := [own.id for own in current if own.id not in failed and is_held_for(own, OVERTURNED)]:
+        reviewing.release(lab, restored, reason or seen.source)
     return len(changes)
-
-
-def _match(lab: Lab, connection: Connection, typed_ids: Sequence[str], *, simulated: bool) -> dict[str, Result | str]:
-    """Each ID's attempt that counts, or else a hint. IDs match as typed or, with one candidate, apart from case."""
-    padded = {
-        typed: [typed.zfill(width) for width in range(len(typed) + 1, 9)] for typed in typed_ids if typed.isdigit()
-    }
-    keys = {search_key(typed) for typed in typed_ids if typed.isprintable()}.union(*padded.values())
-    alike: dict[str, list[Result]] = defaultdict(list)
-    for some in batches(list(keys)):
-        query = select(standings.c.result_id).where(standings.c.sample.in_(some))
-        for result in lab.reader.by_id(connection, list(connection.scalars(query))):
-            if result.id == (result.counted_id or result.history[-1].id):
-                alike[search_key(result.sample_id)].append(result)
-
-    def find(typed: str) -> Result | str:
-        own = [result for result in alike[search_key(typed)] if result.simulated == simulated]
-        if len(found := [result for result in own if result.sample_id == typed] or own) == 1:
-            return found[0]
-        if found:
-            return _("It could be any of {ids}.", ids=listed(result.sample_id for result in found))
-        if alike[search_key(typed)]:
-            return _("It is a real sample.") if simulated else _("It is a simulated sample.")
-        zeros = next((key for key in padded.get(typed, ()) if alike[key]), None)
-        return _("The lab has {sample}; a spreadsheet may have dropped the zeros.", sample=zeros) if zeros else ""
-
-    return {typed: find(typed) for typed in dict.fromkeys(typed_ids)}
 
 
 def _read(

@@ -88,7 +88,7 @@ def read_sheet(path: Path, options: ReadOptions, contents: Collection[Content], 
     table = _read_sheet(path, options, [spellings(content) for content in contents], likely_ids)
     if len(table.ids) > MAX_ROWS:
         raise HerbscanError(_("{name} has more than {most:,} rows. Split it.", name=path.name, most=MAX_ROWS))
-    # With no heading for the IDs the reader numbers the rows, and those numbers may be other samples' IDs.
+    # A column of running numbers passes for the IDs where there are no others, and may name other samples.
     if table.ids[:1] in (["0"], ["1"]) and counts_rows(table.ids) and not _heads_its_ids(path, options):
         raise HerbscanError(
             _("The IDs in {name} may be mere row numbers. Head their column sample_id.", name=path.name)

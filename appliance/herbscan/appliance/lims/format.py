@@ -130,12 +130,13 @@ def _values(result: Result, assay: Assay | None) -> Iterator[Record]:
         else:
             yield _value(content.name, "nir", None, None, None, "withheld", content.unit, product.basis, limit)
         if assay and (amount := assay.contents.get(content.name)):
+            span: tuple[float | None, float | None]
             if amount.value is None:
                 span, flag = (amount.low, amount.high), "below_loq"
             else:
                 verdict = verdict_of(assay.contents, [limit] if limit else [])
                 span, flag = (None, None), verdict.value if verdict else "no_limit"
-            yield _value(content.name, "hplc", amount.value, *span, flag, content.unit, assay.basis, limit)
+            yield _value(content.name, "hplc", amount.value, span[0], span[1], flag, content.unit, assay.basis, limit)
 
 
 def _value(

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, func, or_, select
 
-from herbscan.appliance import clock, impact
-from herbscan.appliance.hplc.assays import assays_of
+from herbscan.appliance import clock
+from herbscan.appliance.failures import Failure, failures, in_doubt, set_aside
+from herbscan.appliance.hplc.assays import OVERTURNED, assays_of
+from herbscan.appliance.impact import is_held_for
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.loop_tables import assays, dispositions, lims_files, lims_records
 from herbscan.appliance.lab.reading import batches
@@ -37,15 +39,15 @@ def queue_news(lab: Lab, *, simulated: bool, unattended: bool = False) -> int:
     takes_drafts = simulated and not lab.access.has_accounts
     with lab.database.transaction() as connection:
         read_to, head = _read_to(connection, simulated), trail.head(connection).number
-        failures = impact.failures(connection, simulated=simulated)
+        failed = failures(connection, simulated=simulated)
         changed = _changed(connection, read_to, simulated, takes_drafts=takes_drafts)
-        result_ids = sorted(changed | _sent_and_doubted(connection, failures))
+        result_ids = sorted(changed | _sent_and_doubted(connection, failed))
     count = 0
     for start in range(0, len(result_ids), RECORDS_IN_A_FILE):
         some, is_last = result_ids[start : start + RECORDS_IN_A_FILE], start + RECORDS_IN_A_FILE >= len(result_ids)
         with lab.database.transaction(writes=True, unattended=unattended) as connection:
             found = [own for own in lab.reader.by_id(connection, some) if own.simulated == simulated]
-            if records := _records(connection, found, failures, takes_drafts=takes_drafts):
+            if records := _records(connection, found, failed, takes_drafts=takes_drafts):
                 _add_file(connection, records, simulated, head if is_last else read_to)
                 count += len(records)
     return count
@@ -73,19 +75,19 @@ def _changed(connection: Connection, read_to: int, simulated: bool, *, takes_dra
     }
 
 
-def _sent_and_doubted(connection: Connection, failures: Sequence[impact.Failure]) -> set[int]:
+def _sent_and_doubted(connection: Connection, failed: Sequence[Failure]) -> set[int]:
     last_status = select(lims_records.c.status).where(lims_records.c.result_id == results.c.id)
     is_final = last_status.order_by(lims_records.c.revision.desc()).limit(1).scalar_subquery() == Status.FINAL.value
-    queries = (select(results.c.id).where(*failure.leaves_open(), is_final) for failure in failures)
+    queries = (select(results.c.id).where(*failure.leaves_open(), is_final) for failure in failed)
     return {own for query in queries for own in connection.scalars(query)}
 
 
 def _records(
-    connection: Connection, found: Sequence[Result], failures: Sequence[impact.Failure], *, takes_drafts: bool
+    connection: Connection, found: Sequence[Result], failed: Sequence[Failure], *, takes_drafts: bool
 ) -> list[Record]:
     result_ids = [result.id for result in found]
-    back, aside = assays_of(connection, found), impact.set_aside(connection, result_ids)
-    doubted = impact.in_doubt(connection, failures, result_ids)
+    back, aside = assays_of(connection, found), set_aside(connection, result_ids)
+    doubted = in_doubt(connection, failed, result_ids)
     sent = select(lims_records.c.record).where(lims_records.c.result_id.in_(result_ids))
     history: list[Record] = list(connection.scalars(sent.order_by(lims_records.c.revision)))
     lasts = {record["result_id"]: record for record in history}
@@ -124,7 +126,7 @@ def _standing(
         return Standing(Status.WITHDRAWN, "superseded")
     if is_doubted:
         return Standing(Status.HELD, "failed_check")
-    if result.hold:
+    if result.hold and not is_held_for(result, OVERTURNED):  # that hold's news is the fail itself
         return Standing(Status.HELD, "on_hold", result.hold.reason)
     if not result.signature:
         return Standing(Status.FINAL) if takes_drafts else Standing(Status.HELD, "awaiting_signature")

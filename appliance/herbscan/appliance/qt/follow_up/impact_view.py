@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHBoxLayout, QLineEd
 
 from herbscan.appliance import impact
 from herbscan.appliance.clock import minute_text
+from herbscan.appliance.failures import Failure
 from herbscan.appliance.impact import Disposition, Tally, Touched
 from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.dialogs import Dialog, password_field
@@ -70,7 +71,7 @@ class ImpactView(View):
         self.run(read, self._show)
 
     @property
-    def _failure(self) -> impact.Failure:
+    def _failure(self) -> Failure:
         return self._tallies[self.failure.currentIndex()].failure
 
     def _show(self, found: tuple[list[Tally], int, list[Touched]]) -> None:
