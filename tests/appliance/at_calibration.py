@@ -71,8 +71,8 @@ class Analyst:
         self.window.activateWindow()
         self.operator.until(self.window.isActiveWindow)
 
-    def pick(self, button, path):
-        button.click()
+    def pick(self, ask, path):
+        ask()
         self.operator.until(lambda: any(each.isVisible() for each in self.window.findChildren(QFileDialog)))
         dialog = self.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))

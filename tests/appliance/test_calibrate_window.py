@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt
 from herbscan.appliance.flow import Phase
 from herbscan.appliance.lab.approvals import Stage, lab_methods
 from herbscan.appliance.lab.issued import reports_of
+from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.bench_page import BenchPage
 from herbscan.appliance.qt.calibrate.page import LOOK, SUBMIT, TARGETS, TRAIN
 from herbscan.appliance.qt.methods_page import MethodsPage
@@ -42,8 +43,8 @@ def with_tea(open_window, tmp_path):
     operator.reach(Phase.READY)
     analyst, (scans, sheet) = Analyst(operator), write_tea(tmp_path)
     page = analyst.open_page()
-    analyst.pick(page.scans.add_files, scans)
-    analyst.pick(page.scans.choose_sheet, sheet)
+    analyst.pick(page.scans.add_files.click, scans)
+    analyst.pick(page.scans.choose_sheet.click, sheet)
     analyst.go_on()
     analyst.choose(page.targets.start, "Another product")
     return analyst, page
@@ -68,7 +69,7 @@ def test_an_empty_lab_gets_a_method_of_its_own_and_a_first_report(log_in, open_w
     page.scans.lab_scans.topLevelItem(0).setCheckState(0, Qt.CheckState.Checked)
     rows = [[name, hplc_of(name)["GA"] / 10, hplc_of(name)["HA"] / 10] for name in ["999", *ids[:0:-1]]]
     analyst.pick(
-        page.scans.choose_sheet, write_csv(tmp_path / "液相.csv", [["样品编号", "天麻素 (%)", "HA (%)"], *rows])
+        page.scans.choose_sheet.click, write_csv(tmp_path / "液相.csv", [["样品编号", "天麻素 (%)", "HA (%)"], *rows])
     )
     assert page.scans.banner.headline.text() == "23 OF 24 MATCHED"
     assert "999" in page.scans.notes.toPlainText()
@@ -118,7 +119,7 @@ def test_an_empty_lab_gets_a_method_of_its_own_and_a_first_report(log_in, open_w
     found = result.answer.contents["GA+HA"]
     assert found.low < hplc_of("NEW-1")["GA"] + hplc_of("NEW-1")["HA"] < found.high
     operator.until(window.bench.bar.save.isEnabled)
-    analyst.pick(window.bench.bar.save, tmp_path / "first.pdf")
+    analyst.pick(window.bench.bar.save.click, tmp_path / "first.pdf")
     operator.until((tmp_path / "first.pdf").exists)
     report = text_of((tmp_path / "first.pdf").read_bytes())
     assert all(part in report for part in ("NEW-1", "SIMULATED", own.sha256[:12]))
@@ -151,6 +152,41 @@ def test_mistakes_are_shown_where_they_can_be_mended_and_cancel_leaves_nothing(o
     analyst.operator.until(lambda: list(scratch.iterdir()))
     analyst.window.close()
     assert list(scratch.iterdir()) == []
+
+
+def test_a_training_goes_on_behind_the_lock_and_stays_its_users_own(log_in, open_window, lab, tmp_path):
+    log_in("qa2")
+    Users(lab.database, lab.access).set_own_language("zh")
+    log_in("qa")
+    analyst, page = with_tea(open_window, tmp_path)
+    (mine := tmp_path / "mine.toml").write_text('name = "tea"\ncontents = [{ name = "caffeine", unit = "mg/g" }]')
+    analyst.pick(lambda: analyst.choose(page.targets.start, "From a configuration file…"), mine)
+    page.step_buttons[TRAIN].click()
+    analyst.choose(page.training.recipe, "PLS: quick and conventional")
+    assert "caffeine (mg/g)" in page.training.plan.toPlainText()
+    calibrator = page.calibrator
+    page.next.click()
+    analyst.log_in("qa2")
+    assert (analyst.open_page().next.text(), analyst.page.calibrator.work.material) == ("下一步", None)
+    analyst.qtbot.waitUntil(lambda: not calibrator.tasks, timeout=PATIENCE_MS)
+    analyst.log_in("qa")
+    page = analyst.open_page()
+    assert cells(page.training.summary.table, 0) == ["caffeine (mg/g)", "Origin (share right)"]
+    assert page.training.summary.findings.toPlainText().isascii()
+
+
+def test_the_next_version_starts_from_the_method_in_use_with_its_limits(open_window, replay, tmp_path):
+    _, operator = open_window(replay)
+    operator.reach(Phase.READY)
+    analyst, (scans, sheet) = Analyst(operator), write_tea(tmp_path)
+    page = analyst.open_page()
+    analyst.pick(page.scans.add_files.click, scans)
+    analyst.pick(page.scans.choose_sheet.click, sheet)
+    analyst.go_on()
+    caffeine = page.targets.contents.fields["caffeine"]
+    assert (caffeine.unit.text(), caffeine.low.text(), page.targets.version.placeholderText()) == ("mg/g", "2.5", "2")
+    caffeine.used.click()
+    assert "has a limit but is not trained" in analyst.go_on()
 
 
 def test_without_the_trainer_the_page_says_how_to_get_it(open_window, monkeypatch):

@@ -98,8 +98,8 @@ def _arguments(request: Request, folder: Path) -> list[str | Path]:
         arguments += ["--reference", _with_lab_values(request, folder) if has_both else sheet.absolute()]
     if request.excluded:
         rows = ({"sample_id": name, "reason": reason} for name, reason in request.excluded.items())
-        write_rows(rows, folder / "excluded.csv")
-        arguments += ["--exclude", "excluded.csv"]
+        write_rows(rows, folder / "excluded.xlsx")  # in a CSV file, text that starts like a formula is escaped
+        arguments += ["--exclude", "excluded.xlsx"]
     return [*arguments, *material.write_scans(folder)]
 
 
@@ -124,5 +124,5 @@ def _with_lab_values(request: Request, folder: Path) -> Path:
         {"sample_id": name} | {header: cells[number] for header, cells in columns.items()}
         for number, name in enumerate(material.rows)
     )
-    write_rows(rows, path := folder / "hplc-values.csv")
+    write_rows(rows, path := folder / "hplc-values.xlsx")
     return path

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -104,7 +104,8 @@ class Material:
         return [*(folder / name for name in self.lab_tables), *(path.absolute() for path in self.sources.files)]
 
 
-def gather(lab: Lab, sources: Sources) -> Material:
+def gather(lab: Lab, sources: Sources, wanted: Collection[Sequence[str]] = ()) -> Material:
+    """Of a workbook, the tab with most of the `wanted` columns is read. Each is given by its spellings."""
     lab.access.require(Right.SUBMIT_METHODS)
     stamps, notes = sources.stamps(), []
     with scratch_folder() as folder:
@@ -123,7 +124,7 @@ def gather(lab: Lab, sources: Sources) -> Material:
         notes.append(_("These IDs are in several sources, and each counts as one sample: {ids}.", ids=listed(shared)))
     columns, in_sheet = _columns(table, list(rows.values()), in_sheet=False), frozenset[str]()
     if sources.sheet:
-        sheet = _read_sheet(sources.sheet, AS_FOUND, [], rows)
+        sheet = _read_sheet(sources.sheet, AS_FOUND, wanted, rows)
         notes += sheet.warnings
         own_rows: list[list[int]] = [[] for _sample in rows]
         for row, sample in enumerate(_match(sheet, {name: number for number, name in enumerate(rows)}, notes)):

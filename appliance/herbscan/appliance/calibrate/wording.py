@@ -185,11 +185,15 @@ def verdict(draft: Draft) -> tuple[Outcome, str, str]:
         _("SIMULATED scans: this method is for practice, and answers no real sample.") * method.simulated,
         basis,
         flagged,
+        _("A good method needs 100 samples or more.") * (record.samples < FEW_SAMPLES),
     )
     if unusable:
         withheld = _("The bench will withhold: {names}.", names=listed(unusable))
         is_whole = len(unusable) == len(target_lines(draft))
         return Outcome.FAIL, _("Not usable") if is_whole else _("Partly usable"), sentences(withheld, told)
+    if not (record.contents or record.origin):
+        untested = _("Only its false alarms are tested, not whether it catches other products.")
+        return Outcome.MEASURED, _("Identity only"), sentences(told, untested)
     if record.findings:
         return Outcome.CONFIRM, _("Read the findings"), told
     return Outcome.PASS, _("Usable"), told

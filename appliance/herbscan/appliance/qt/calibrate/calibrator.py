@@ -14,7 +14,7 @@ from herbscan.appliance.calibrate import jobs
 from herbscan.appliance.calibrate.comparison import compare
 from herbscan.appliance.calibrate.lab_scans import LabScans, on_offer
 from herbscan.appliance.calibrate.material import gather
-from herbscan.appliance.calibrate.plan import Config, Plan, read_config
+from herbscan.appliance.calibrate.plan import Config, Plan, read_config, spellings
 from herbscan.appliance.calibrate.trainer import Watch
 from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.lab.approvals import lab_methods
@@ -116,15 +116,20 @@ class Calibrator(QObject):
         self.work.sources, self.work.last_material, self.problem = replace(self.work.sources, **sources), None, ""
         self._drop(Task.READ, Task.LOOK)
         lab, chosen = self._session.lab, self.work.sources
+        wanted = [spellings(content) for content in self.work.plan.base.measured]
         if chosen.has_scans:
-            self._run(Task.READ, lambda _watch: gather(lab, chosen), partial(setattr, self.work, "last_material"))
+            self._run(
+                Task.READ, lambda _watch: gather(lab, chosen, wanted), partial(setattr, self.work, "last_material")
+            )
         self.changed.emit()
 
     def start_from(self, start: Start, path: Path | None = None) -> None:
         def read(watch: Watch) -> Config | None:
             if start == Start.IN_USE and in_use:
                 return Config(**dict(in_use.method.product))
-            return jobs.preset(PRESET, watch) if start == Start.PRESET else path and read_config(path)
+            if start == Start.PRESET:
+                return jobs.preset(PRESET, watch)
+            return read_config(path) if path else None
 
         def keep(config: Config | None) -> None:
             plan = self.work.plan

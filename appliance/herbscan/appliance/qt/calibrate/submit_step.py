@@ -34,8 +34,9 @@ class SubmitStep(Step):
         for widget, share in (self.banner, 0), (self.title, 0), (self.facts, 1):
             new.column.addWidget(widget, share)
         new.column.addLayout(side_by_side(None, self.save))
-        for widget, share in (self.against, 0), (self.errors, 1), (self.trial, 1):
-            compared.column.addWidget(widget, share)
+        compared.column.addWidget(self.against)
+        compared.column.addWidget(self.errors, 1)
+        compared.column.addWidget(self.trial, 1)
         self.add_column(1, (new, 1))
         self.add_column(1, (compared, 1))
         self.save.clicked.connect(self._ask_for_file)
@@ -90,7 +91,9 @@ class SubmitStep(Step):
         else:
             hint = _("The lab has no accounts, so nobody can approve it, and its results will be drafts.")
         hint = sentences(hint, "" if own else _("It is lost when the window closes, unless you submit or save it."))
-        self.banner.show_outcome(own and Outcome.MEASURED, _("Submitted") if own else _("Not submitted yet"), hint)
+        self.banner.show_outcome(
+            Outcome.MEASURED if own else None, _("Submitted") if own else _("Not submitted yet"), hint
+        )
 
     def _show_comparison(self, draft: Draft) -> None:
         found = self._work.comparison if self._work.comparison and self._work.comparison.draft is draft else None

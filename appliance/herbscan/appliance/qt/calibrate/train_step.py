@@ -39,11 +39,11 @@ class Summary(Step):
         columns = {
             _("Content"): 0,
             _("Samples"): 58,
-            _("Error"): 56,
-            _("Plain PLS"): 64,
-            _("Guessing"): 62,
-            "R²": 48,
-            _("Standing"): 142,
+            _("Error"): 70,
+            _("Plain PLS"): 70,
+            _("Guessing"): 70,
+            "R²": 46,
+            _("Standing"): 136,
         }
         self.table, self.findings = Table(columns, _("Validation")), Outline(_("Findings"))
         self.dots, self._beside = Dots(""), QStackedWidget()
@@ -52,14 +52,15 @@ class Summary(Step):
         figures.caption.hide()
         figures.column.addWidget(self.table, 5)
         hint = _("Error is the typical miss against HPLC (RMSE). It should lie well below that of guessing the mean.")
-        figures.column.addWidget(label(hint, "note", wraps=True))
+        self._hint = label(hint, "note", wraps=True)
+        figures.column.addWidget(self._hint)
         figures.column.addWidget(self.findings, 3)
         origins.column.addWidget(self.origins)
         self._beside.addWidget(self.dots)
         self._beside.addWidget(origins)
         self.dots.name_axes("HPLC", _("Predicted"))
-        self.add_column(13, (figures, 1))
-        self.add_column(7, (self._beside, 1))
+        self.add_column(2, (figures, 1))
+        self.add_column(1, (self._beside, 1))
         self.table.row_chosen.connect(self._choose)
 
     def show_draft(self, draft: Draft) -> None:
@@ -68,7 +69,8 @@ class Summary(Step):
         self._draft, self.lines, record = draft, target_lines(draft), draft.validation
         self.table.show_rows([line.cells for line in self.lines], [line.mark for line in self.lines], marked_column=6)
         self.findings.show_sections({_("Findings"): draft.findings or [_("Nothing looks wrong.")]})
-        self._beside.setVisible(bool(self.lines))
+        for widget in self.table, self._hint, self._beside:
+            widget.setVisible(bool(self.lines))
         if origin := record.origin:
             titles = [origin_title(draft.method_file.method.product, name) for name in origin.names]
             rows = []
@@ -146,7 +148,7 @@ class TrainStep(Step):
         self.pdf.turning.setVisible(shows_pdf)
         self.banner.setVisible(not shows_pdf)
         self._views.setCurrentIndex(bool(draft) + shows_pdf)
-        self.bar.offer("validation", draft and partial(ValidationReport, draft))
+        self.bar.offer("validation", partial(ValidationReport, draft) if draft else None)
         if draft:
             self.banner.show_outcome(*verdict(draft))
             self.summary.show_draft(draft)
