@@ -51,7 +51,8 @@ class DriftView(View):
         for text, colour in LEGEND.items():
             legend.addWidget(key := label(_(text), "note"))
             key.setStyleSheet(f"color: {colour}")
-        self._plot.setMinimumHeight(160)
+        self._plot.setMinimumHeight(120)
+        self.setMinimumHeight(490)  # with room for a banner whose text wraps
         self._plot.setLabel("left", _("NIR − HPLC, SDs"), color=MUTED)
         card.column.addWidget(self.banner)
         card.column.addLayout(top)

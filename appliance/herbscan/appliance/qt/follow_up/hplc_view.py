@@ -24,7 +24,7 @@ class HplcView(View):
         self._back: list[Compared] = []
         self.save_list, self.import_values = button(_("Save the sheet…")), button(_("Import values…"))
         self.waiting = table_of((_("Sample ID"), _("Lot"), _("Time"), _("Why")), _("TO SEND TO HPLC"), (0, 1, 3))
-        self.back = table_of(compared_header(), _("BACK FROM HPLC"), (0, 1, 3))
+        self.back = table_of(compared_header(), _("BACK FROM HPLC"), (3,))
         self._note, self.lot = label(role="note", wraps=True), NameLabel("fact")
         upper, lower = card_of(_("TO SEND TO HPLC"), self.save_list), card_of(_("BACK FROM HPLC"), self.import_values)
         for card, table, note in (upper, self.waiting, self._note), (lower, self.back, self.lot):

@@ -35,7 +35,7 @@ class ImpactView(View):
         self.banner, self.failure = Banner(), QComboBox()
         self.failure.setAccessibleName(_("Failed checks"))
         self.failure.setMinimumWidth(80)
-        self.table = table_of(impact.touched_header(), _("Results"), (1, 2, 7))
+        self.table = table_of(impact.touched_header(), _("Results"), (7,))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.hold, self.save_list, self._note = button(_("Hold all")), button(_("Save the list…")), label(role="note")
         self.hold.setObjectName("urgent")

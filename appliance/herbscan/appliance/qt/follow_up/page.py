@@ -52,9 +52,10 @@ class FollowUpPage(Page):
             self.period.addItem(title, days)
         bench = session.bench
         self.practice.setChecked(bool(bench and is_practice(bench.method_file, bench.identity)))
-        side.column.addStretch()
-        side.column.addWidget(self.period)
+        side.column.addSpacing(12)
         side.column.addWidget(self.practice)
+        side.column.addWidget(self.period)
+        side.column.addStretch()
         self.simulated = label(_("Practice: all of this is simulated."), "banner")
         main = QVBoxLayout()
         main.addWidget(self.simulated)
