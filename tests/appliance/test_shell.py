@@ -5,14 +5,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog
 
 from herbscan.appliance.flow import Phase
-from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.access import Role
 from herbscan.appliance.lab.policy import read_policy, set_backup_folder
+from herbscan.appliance.lab.reviewing import sign
 from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.backup_page import BackupPage
 from herbscan.appliance.qt.trail_page import TrailPage
 from herbscan.appliance.qt.user_dialogs import AddDialog, ChangeDialog, PasswordDialog
 from herbscan.appliance.qt.users_page import UsersPage
+from herbscan.models.errors import HerbscanError
 from tests.appliance.staff import PASSWORD, sql, tamper
 
 
@@ -86,8 +87,9 @@ def test_a_sample_goes_on_through_a_change_of_user_and_language(log_in, open_win
     assert window.header.tabs.checkedButton().text() == "检测台"
     assert window.isActiveWindow()
     operator.finish()
-    with lab.database.transaction() as connection:
-        assert trail.scanners(connection, 1) == {"op", "qa"}
+    with pytest.raises(HerbscanError, match="qa"):
+        sign(lab, [lab.result(1)], PASSWORD)
+    assert not lab.result(1).signed
     assert (lab.result(1).scans, window.session.problem) == (3, "")
 
 

@@ -35,6 +35,7 @@ def sign(lab: Lab, seen: Sequence[Result], password: str, comment: str = "") -> 
                 raise HerbscanError(_("Result {number} has changed meanwhile. Look at it again.", number=result.id))
             if refusal := why_not_sign(result, user):
                 raise AccessError(refusal)
+            lab.access.refuse_own(*trail.scanners(connection, result.id))  # the user can change between packs
             if result.flags and len(found) > 1:
                 raise HerbscanError(
                     _("Result {number} is an exception, so it is no part of a batch. Sign it alone.", number=result.id)
@@ -103,7 +104,8 @@ def choose_attempt(lab: Lab, result_id: int, reason: str, password: str) -> None
             raise HerbscanError(_("Result {number} has no valid answer, so it cannot count.", number=result.id))
         if result.counts:
             raise HerbscanError(_("Result {number} counts already.", number=result.id))
-        lab.access.refuse_own(result.operator, *(amendment.author for amendment in result.amendments))
+        amenders = (amendment.author for amendment in result.amendments)
+        lab.access.refuse_own(result.operator, *trail.scanners(connection, result.id), *amenders)
         set_aside = (str(other.id) for other in result.history if other.outcome.is_valid and other.id != result.id)
         _add(connection, result, Action.COUNT, user, reason, old=" ".join(set_aside))
 
