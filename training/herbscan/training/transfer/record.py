@@ -8,8 +8,8 @@ from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
 from herbscan.training.transfer.resizing import Compared
 from herbscan.training.transfer.shared_samples import SharedSamples
-from herbscan.training.transfer.versions import SHORT_HASH, finding, with_seen
-from herbscan.training.validation.findings import Finding, first_few, percent
+from herbscan.training.transfer.versions import SHORT_HASH, with_seen
+from herbscan.training.validation.findings import Finding, Kind, first_few, percent
 from herbscan.training.validation.record import ContentPoints, Validation
 from herbscan.training.validation.statistics import Statistics, figure_text
 
@@ -75,28 +75,28 @@ def transfer_record(
 
 def _findings(record: TransferRecord, old: Method, new: Method, held_out: Compared) -> Iterator[Finding]:
     count, contents = len(record.sample_ids), record.contents
-    yield finding(
-        "transferred", contents=contents, version=old.version, sha256=record.from_sha256[:SHORT_HASH], count=count
+    yield Finding.of(
+        Kind.TRANSFERRED, contents=contents, version=old.version, sha256=record.from_sha256[:SHORT_HASH], count=count
     )
     lost = [name for name, content in contents.items() if old.contents[name].usable and not content.usable]
     lost += ["origin"] if old.origin and new.origin and old.origin.usable and not new.origin.usable else []
     if lost:
-        yield finding("transfer_not_usable", contents=lost, names=", ".join(lost))
+        yield Finding.of(Kind.TRANSFER_NOT_USABLE, contents=lost, names=", ".join(lost))
     if record.domain_widening > BLIND_BEYOND:
-        yield finding("transfer_domain", times=f"{record.domain_widening:.1f}")
+        yield Finding.of(Kind.TRANSFER_DOMAIN, times=f"{record.domain_widening:.1f}")
     if contents:
         errors = (f"{name} {figure_text(content.transfer_error)}" for name, content in contents.items())
-        yield finding("transfer_error", contents=contents, names=", ".join(errors))
+        yield Finding.of(Kind.TRANSFER_ERROR, contents=contents, names=", ".join(errors))
     if record.origin_agreement is not None:
-        yield finding("transfer_origin", percent=percent(record.origin_agreement))
+        yield Finding.of(Kind.TRANSFER_ORIGIN, percent=percent(record.origin_agreement))
         present = set(held_out.first.scores(old).argmax(axis=1).tolist())
         if missing := [origin.name for code, origin in enumerate(old.product.origins) if code not in present]:
-            yield finding("transfer_origins_missing", names=first_few(missing))
+            yield Finding.of(Kind.TRANSFER_ORIGINS_MISSING, names=first_few(missing))
     if len(new.grid.axis) < len(old.grid.axis):
         covered, whole = (grid.describe(0, len(grid.axis) - 1) for grid in (new.grid, old.grid))
-        yield finding("transfer_range", covered=covered, whole=whole)
+        yield Finding.of(Kind.TRANSFER_RANGE, covered=covered, whole=whole)
     if count < ENOUGH_SHARED:
-        yield finding("transfer_few", count=count, fewest=ENOUGH_SHARED)
+        yield Finding.of(Kind.TRANSFER_FEW, count=count, fewest=ENOUGH_SHARED)
 
 
 def inherited_validation(trained: Validation, new: Method, shared: SharedSamples, record: TransferRecord) -> Validation:

@@ -19,7 +19,7 @@ from herbscan.models.spectra import Mask
 from herbscan.models.whole_file import require_writable
 from herbscan.training.calibration import COVERAGE
 from herbscan.training.transfer.shared_samples import spectra_for
-from herbscan.training.transfer.versions import SHORT_HASH, finding, version_label, with_seen, write_version
+from herbscan.training.transfer.versions import SHORT_HASH, version_label, with_seen, write_version
 from herbscan.training.validation.findings import Finding, Kind, first_few
 from herbscan.training.validation.of_new_samples import validate_new_samples
 from herbscan.training.validation.record import ContentPoints, stored_validation
@@ -176,8 +176,8 @@ def _widened(method: Method, checked: dict[str, CheckedContent]) -> dict[str, Co
 
 def _findings(parent: MethodFile, lines: dict[str, Line], count: int, left_out: list[str]) -> tuple[Finding, ...]:
     product = parent.method.product
-    adjusted = finding(
-        "adjusted",
+    adjusted = Finding.of(
+        Kind.ADJUSTED,
         contents=[named.name for named in product.contents if lines.keys() & (named.parts or {named.name})],
         count=count,
         names=", ".join(
@@ -186,4 +186,4 @@ def _findings(parent: MethodFile, lines: dict[str, Line], count: int, left_out: 
         version=parent.method.version,
         sha256=parent.sha256[:SHORT_HASH],
     )
-    return (adjusted, finding("adjusted_without", names=first_few(left_out))) if left_out else (adjusted,)
+    return (adjusted, Finding.of(Kind.ADJUSTED_WITHOUT, names=first_few(left_out))) if left_out else (adjusted,)

@@ -4,7 +4,7 @@ from herbscan.models.language import N_, _
 from herbscan.training.terminal import print_table
 from herbscan.training.transfer.record import TransferRecord
 from herbscan.training.transfer.slope_and_bias import AdjustmentRecord
-from herbscan.training.transfer.versions import finding_text
+from herbscan.training.validation.findings import Kind
 from herbscan.training.validation.statistics import figure_text
 
 CHANGES = {
@@ -41,8 +41,8 @@ def print_transfer(record: TransferRecord) -> None:
         )
     )
     for found in record.findings:
-        if found.kind != "transfer_error":  # the table has shown it
-            print(f"! {finding_text(found)}")
+        if found.kind != Kind.TRANSFER_ERROR:  # the table has shown it
+            print(f"! {found.text()}")
 
 
 def print_adjustment(record: AdjustmentRecord) -> None:
@@ -56,7 +56,7 @@ def print_adjustment(record: AdjustmentRecord) -> None:
         rows.append([name, str(content.checks), *shown, _(CHANGES[content.change])])
     print_table([_("Content"), _("Samples"), _("Bias"), _("Bias limit"), _("Slope"), _("Adjustment")], rows)
     for found in record.findings:
-        print(f"! {finding_text(found)}")
+        print(f"! {found.text()}")
 
 
 def _print_if_simulated(simulated: bool) -> None:

@@ -15,6 +15,16 @@ MOST_NAMED = 6
 class Kind(StrEnum):
     """In the order in which they are reported, gravest first."""
 
+    TRANSFERRED = "transferred"
+    TRANSFER_ERROR = "transfer_error"
+    TRANSFER_NOT_USABLE = "transfer_not_usable"
+    TRANSFER_ORIGIN = "transfer_origin"
+    TRANSFER_ORIGINS_MISSING = "transfer_origins_missing"
+    TRANSFER_RANGE = "transfer_range"
+    TRANSFER_DOMAIN = "transfer_domain"
+    TRANSFER_FEW = "transfer_few"
+    ADJUSTED = "adjusted"
+    ADJUSTED_WITHOUT = "adjusted_without"
     TRAINING_SAMPLES = "training_samples"
     NOT_USABLE = "not_usable"
     ORIGIN_NOT_USABLE = "origin_not_usable"
@@ -47,6 +57,41 @@ class Kind(StrEnum):
 
 
 WORDS: dict[str, str] = {
+    Kind.TRANSFERRED: N_(
+        "NOT validated against reference values on this instrument. The method is version {version} ({sha256}), "
+        "transferred with {count} shared samples. The errors in its record are estimates: the first instrument's "
+        "with the transfer's added. Its other figures are the first instrument's. Test it with `herbscan-train "
+        "validate` on new samples scanned on this one."
+    ),
+    Kind.TRANSFER_ERROR: N_(
+        "With each shared sample left out in turn, the two instruments' results differ by (RMS): {names}. The "
+        "intervals are wider by that error."
+    ),
+    Kind.TRANSFER_NOT_USABLE: N_(
+        "Not usable on this instrument, the transfer's error being too large: {names}. The bench withholds them."
+    ),
+    Kind.TRANSFER_ORIGIN: N_(
+        "With each shared sample left out in turn, the two instruments name the same origin for {percent} % of them."
+    ),
+    Kind.TRANSFER_ORIGINS_MISSING: N_(
+        "No shared sample is of these origins, so nothing shows that they transfer: {names}. Add such samples."
+    ),
+    Kind.TRANSFER_RANGE: N_(
+        "This instrument covers {covered} of the method's {whole}. The rest is guessed from that, and nothing that "
+        "shows only there can be seen."
+    ),
+    Kind.TRANSFER_DOMAIN: N_(
+        "The instruments differ so much that the domain's limit is {times} times as wide as before. The method will "
+        "miss foreign samples that the first instrument would flag. Test it on some, or train on this instrument."
+    ),
+    Kind.TRANSFER_FEW: N_(
+        "{count} shared samples are too few to size the transfer's error well. Use {fewest} or more."
+    ),
+    Kind.ADJUSTED: N_(
+        "Adjusted to {count} HPLC checks, and NOT validated since: {names}. The figures in this record are those of "
+        "version {version} ({sha256}), before the adjustment. Test it with `herbscan-train validate` on other samples."
+    ),
+    Kind.ADJUSTED_WITHOUT: N_("These checks had no part in the adjustment: {names}."),
     Kind.TRAINING_SAMPLES: N_(
         "{count} of the {total} samples have spectra that the method was trained on: {names}. These figures flatter "
         "it. Validate on samples that had no part in training."

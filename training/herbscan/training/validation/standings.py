@@ -33,6 +33,7 @@ def standings(method: Method, record: Validation) -> dict[str, list[str]]:
 
     def place(title: str, usable: bool, tested: object, own_kinds: set[str]) -> None:
         kinds = own_kinds | (found & OF_EVERYTHING)
+        tested = tested and Kind.TRANSFERRED not in found and Kind.ADJUSTED not in own_kinds
         applies = (not usable, tested and kinds & REFUTING, not tested, kinds, True)
         placed[next(key for key, holds in zip(STANDINGS, applies, strict=True) if holds)].append(title)
 
