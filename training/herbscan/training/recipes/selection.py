@@ -1,5 +1,7 @@
 """Which points a random forest finds useful, as the chenpi study ranks them."""
 
+import threading
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
@@ -10,6 +12,7 @@ from herbscan.training.splits import rows_by_priority
 
 TREES = 100
 MOST_ROWS = 1000
+_ONE_FOREST = threading.Lock()  # each tree swaps the process's warning filters, which two threads would lose
 
 
 def forest_importances(x: Floats, sample_of_row: Indices, data: DataSet, job: Job) -> Floats:
@@ -23,7 +26,8 @@ def forest_importances(x: Floats, sample_of_row: Indices, data: DataSet, job: Jo
         y = values[sample_of_row]
         known = order[~np.isnan(y[order])][:MOST_ROWS]
         if len(known):
-            forest = kind(TREES, max_features="sqrt", random_state=job.seed).fit(x[known], y[known])
+            with _ONE_FOREST:
+                forest = kind(TREES, max_features="sqrt", random_state=job.seed).fit(x[known], y[known])
             total += forest.feature_importances_.clip(0)
         job.advance(1 / len(targets))
     return total / total.sum() if total.any() else np.full(len(total), 1 / len(total))
