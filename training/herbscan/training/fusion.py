@@ -22,11 +22,11 @@ from herbscan.training.exclusions import without_samples
 from herbscan.training.normal import repack_limit
 from herbscan.training.study import (
     Study,
-    _faults,
-    _features,
-    _refusal_of,
-    _require_something_to_learn,
+    feature_spectra,
     read_references,
+    refusal_of,
+    require_something_to_learn,
+    scan_faults,
 )
 from herbscan.training.targets import checked_contents, checked_groups, checked_origins
 
@@ -61,7 +61,7 @@ def fuse_study(study: Study, first: Path, further: Sequence[Path], options: Read
         for grid, scans, owners in parts
     ]
     for data in sets:
-        _require_something_to_learn(data.scans, len(data))
+        require_something_to_learn(data.scans, len(data))
     joined = replace(study, data=join_tables(sets, _names([first, *further])), notes=notes, simulated=simulated)
     return _with_targets_of(everywhere, joined, config)
 
@@ -98,11 +98,11 @@ def _scans_of(table: Table, options: ReadOptions, config: Config) -> tuple[Grid,
     spectra = table.spectra
     if spectra is None:  # a copy of a reference column must not become a feature
         roles = [config.origin_column, config.group_column, *(content.name for content in config.contents)]
-        spectra = _features(table, read_references(table, None, options, config, list(filter(None, roles))))
+        spectra = feature_spectra(table, read_references(table, None, options, config, list(filter(None, roles))))
     grid = Grid.of(spectra)
     scans = grid.project(spectra)
-    if faults := _faults(table, grid, scans):
-        raise _refusal_of(faults)
+    if faults := scan_faults(table, grid, scans):
+        raise refusal_of(faults)
     return grid, scans
 
 

@@ -111,17 +111,17 @@ def read_study(
         references = read_references(
             table, reference, options, config, split_column=reading.split_column, left_out=excluded | faulty
         )
-        spectra = table.spectra if table.spectra is not None else _features(table, references)
+        spectra = table.spectra if table.spectra is not None else feature_spectra(table, references)
         grid = Grid.of(spectra)
         scans = np.ascontiguousarray(grid.project(spectra))
-        if not (faults := _faults(table, grid, scans)):
+        if not (faults := scan_faults(table, grid, scans)):
             break
         if not reading.set_faulty_aside:
-            raise _refusal_of(faults)
+            raise refusal_of(faults)
         table, faulty = without_samples(table, faults), faulty | faults
 
     ids = list(dict.fromkeys(table.ids))
-    _require_something_to_learn(scans, len(ids))
+    require_something_to_learn(scans, len(ids))
     origins, origin_codes = checked_origins(config, references, len(ids))
     measured = [references.numbers[content.name] for content in config.measured]
     data = DataSet(
@@ -204,7 +204,7 @@ def _require_distinct_columns(config: Config, id_column: str) -> None:
         taken |= columns
 
 
-def _features(table: Table, references: References) -> Spectra:
+def feature_spectra(table: Table, references: References) -> Spectra:
     names = [name for name in table.numeric_columns() if name not in references.columns.values()]
     if not names:
         raise HerbscanError(
@@ -216,7 +216,7 @@ def _features(table: Table, references: References) -> Spectra:
     return table.features(names)
 
 
-def _faults(table: Table, grid: Grid, scans: Floats) -> dict[str, str]:
+def scan_faults(table: Table, grid: Grid, scans: Floats) -> dict[str, str]:
     """What is wrong with the first faulty scan of each sample that has one."""
     broken, flat = faulty_scans(scans, are_spectra=not grid.features)
     faults: dict[str, str] = {}
@@ -227,7 +227,7 @@ def _faults(table: Table, grid: Grid, scans: Floats) -> dict[str, str]:
     return faults
 
 
-def _refusal_of(faults: dict[str, str]) -> HerbscanError:
+def refusal_of(faults: dict[str, str]) -> HerbscanError:
     (sample, fault), *others = faults.items()
     if others:
         return HerbscanError(
@@ -248,7 +248,7 @@ def _refusal_of(faults: dict[str, str]) -> HerbscanError:
     )
 
 
-def _require_something_to_learn(scans: Floats, n_samples: int) -> None:
+def require_something_to_learn(scans: Floats, n_samples: int) -> None:
     if n_samples < FEWEST_SAMPLES:
         raise HerbscanError(
             _(

@@ -16,7 +16,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.drivers.files import Table, read_tables
 from herbscan.drivers.files.cells import fold, is_number, listed
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, SignalName, UnitName
-from herbscan.drivers.files.references import _headers, _match, _read_sheet
+from herbscan.drivers.files.references import match_ids, matching_headers, read_reference_sheet
 from herbscan.drivers.files.table import is_gap
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
@@ -90,7 +90,7 @@ class Material:
 
     def column_for(self, spellings: Sequence[str]) -> list[Column]:
         """Those that training would take for this name, the sheet's first."""
-        return [self.columns[header] for header in _headers(self.columns, spellings)]
+        return [self.columns[header] for header in matching_headers(self.columns, spellings)]
 
     def require_unchanged(self) -> None:
         if self.sources.stamps() != self.stamps:
@@ -124,10 +124,10 @@ def gather(lab: Lab, sources: Sources, wanted: Collection[Sequence[str]] = ()) -
         notes.append(_("These IDs are in several sources, and each counts as one sample: {ids}.", ids=listed(shared)))
     columns, in_sheet = _columns(table, list(rows.values()), in_sheet=False), frozenset[str]()
     if sources.sheet:
-        sheet = _read_sheet(sources.sheet, AS_FOUND, wanted, rows)
+        sheet = read_reference_sheet(sources.sheet, AS_FOUND, wanted, rows)
         notes += sheet.warnings
         own_rows: list[list[int]] = [[] for _sample in rows]
-        for row, sample in enumerate(_match(sheet, {name: number for number, name in enumerate(rows)}, notes)):
+        for row, sample in enumerate(match_ids(sheet, {name: number for number, name in enumerate(rows)}, notes)):
             if sample is not None:
                 own_rows[sample].append(row)
         given = _columns(sheet, own_rows, in_sheet=True)

@@ -13,7 +13,13 @@ from herbscan.drivers.files import ReadOptions, Table
 from herbscan.drivers.files.cells import fold, is_number, tidy
 from herbscan.drivers.files.formats import open_file
 from herbscan.drivers.files.id_column import counts_rows
-from herbscan.drivers.files.references import _WITH_UNIT, _Column, _column, _numbers, _read_sheet
+from herbscan.drivers.files.references import (
+    NUMBER_WITH_UNIT,
+    ReferenceColumn,
+    column_numbers,
+    find_column,
+    read_reference_sheet,
+)
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.table import is_gap
 from herbscan.drivers.files.units import factor, is_unit, split_unit
@@ -52,7 +58,7 @@ class Sheet:
         self, content: Content, owners: Sequence[int | None], ids: list[str], stated_unit: str | None
     ) -> tuple[Heading, list[Amount | None]] | None:
         """`owners` gives each row its sample's place in `ids`. With no unit, numbers are as they stand."""
-        column = _column(self.table, owners, spellings(content), is_content=True)
+        column = find_column(self.table, owners, spellings(content), is_content=True)
         if column is None:
             return None
         header, unit = column.header, _unit_of(column, content)
@@ -62,12 +68,12 @@ class Sheet:
             )
         if unit is None and stated_unit:
             column, unit = replace(column, header=f"{content.name} ({stated_unit})"), stated_unit
-        values = _numbers(column, content.unit, ids, [])[0].tolist()
+        values = column_numbers(column, content.unit, ids, [])[0].tolist()
         below = [(sample, tidy(cell), place) for sample, cell, place in column.cells if _BELOW.fullmatch(tidy(cell))]
         bounded = [(sample, found[1], place) for sample, cell, place in below if (found := _BOUND.fullmatch(cell))]
         if not is_unit(split_unit(column.header)[1]) and content.unit:  # a bare bound among cells with their own units
             bounded = [own for own in bounded if not is_number(own[1])]
-        bounds = _numbers(replace(column, cells=bounded), content.unit, ids, [])[0].tolist()
+        bounds = column_numbers(replace(column, cells=bounded), content.unit, ids, [])[0].tolist()
         amounts = [None if math.isnan(value) else Amount(value, value) for value in values]
         for sample, cell, place in below:
             if not math.isnan(values[sample]):
@@ -85,7 +91,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, options: ReadOptions, contents: Collection[Content], likely_ids: Collection[str]) -> Sheet:
-    table = _read_sheet(path, options, [spellings(content) for content in contents], likely_ids)
+    table = read_reference_sheet(path, options, [spellings(content) for content in contents], likely_ids)
     if len(table.ids) > MAX_ROWS:
         raise HerbscanError(_("{name} has more than {most:,} rows. Split it.", name=path.name, most=MAX_ROWS))
     # A column of running numbers passes for the IDs where there are no others, and may name other samples.
@@ -124,11 +130,11 @@ def _basis_in(text: str) -> str | None:
     return next((basis for basis, words in _BASES.items() if words.search(tidy(text))), None)
 
 
-def _unit_of(column: _Column, content: Content) -> str | None:
+def _unit_of(column: ReferenceColumn, content: Content) -> str | None:
     in_header = split_unit(column.header)[1]
     if not content.unit or is_unit(in_header) or factor(in_header, content.unit):
         return in_header
     cells = [tidy(cell) for _sample, cell, _place in column.cells if not is_gap(cell)]
     if any(map(is_number, cells)):
         return None
-    return " / ".join(dict.fromkeys(found[2] for cell in cells if (found := _WITH_UNIT.fullmatch(cell))))
+    return " / ".join(dict.fromkeys(found[2] for cell in cells if (found := NUMBER_WITH_UNIT.fullmatch(cell))))

@@ -28,7 +28,7 @@ Value = TypeVar("Value", float, str)
 _NO_LABEL = re.compile(r"|[-–—?]+|#?n/a|nan|null|<none>", re.IGNORECASE)  # NA and ND may well be places
 _CONTENT = re.compile("(含量|content|gehalt)$")
 _SPREAD = re.compile(r"\s*(±|\+/-)\s*\d[\d.,]*[a-z]{0,2}")
-_WITH_UNIT = re.compile(r"(.*\d)\s*(\D.*)")
+NUMBER_WITH_UNIT = re.compile(r"(.*\d)\s*(\D.*)")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class References:
 
 
 @dataclass(frozen=True)
-class _Column:
+class ReferenceColumn:
     """The cells that belong to a sample with a spectrum, each with that sample's number."""
 
     header: str
@@ -74,14 +74,14 @@ def join_references(
     samples = {sample_id: number for number, sample_id in enumerate(dict.fromkeys(table.ids))}
     sources: list[tuple[Table, Sequence[int | None]]] = [(table, [samples[sample_id] for sample_id in table.ids])]
     if reference_path is not None:
-        sheet = _read_sheet(reference_path, options, names.values(), samples)
+        sheet = read_reference_sheet(reference_path, options, names.values(), samples)
         found.summary.extend(sheet.warnings)
-        owners = _match(sheet, samples, found.summary, left_out)
+        owners = match_ids(sheet, samples, found.summary, left_out)
         sources.insert(0, (sheet, owners))
         _describe_sheet(found, sheet, owners, samples, left_out)
     ids = list(samples)
     for name, spellings in names.items():
-        candidates = (_column(source, owners, spellings, is_content=name in numbers) for source, owners in sources)
+        candidates = (find_column(source, owners, spellings, is_content=name in numbers) for source, owners in sources)
         columns = list(filter(None, candidates))
         if not columns:
             if name in optional:
@@ -105,7 +105,7 @@ def join_references(
                 _("{name} is taken from the reference sheet, not from the column beside the spectra.", name=name)
             )
         if name in numbers:
-            found.numbers[name], found.units[name] = _numbers(column, numbers[name], ids, found.summary)
+            found.numbers[name], found.units[name] = column_numbers(column, numbers[name], ids, found.summary)
         if name in labels:
             found.labels[name] = _labels(column, labels[name], ids, found.summary)
     return found
@@ -123,9 +123,11 @@ def _describe_sheet(
     found.only_in_sheet.extend(sample_id for sample_id in unowned if sample_id not in left_out)
 
 
-def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[str]], ids: Collection[str]) -> Table:
+def read_reference_sheet(
+    path: Path, options: ReadOptions, wanted: Collection[Sequence[str]], ids: Collection[str]
+) -> Table:
     def merit(file: ScanFile) -> int:
-        return sum(bool(_headers(file.columns, spellings)) for spellings in wanted)
+        return sum(bool(matching_headers(file.columns, spellings)) for spellings in wanted)
 
     def read(id_column: str | None) -> Table:
         own = ReadOptions(encoding=options.encoding, decimal=options.decimal, id_column=id_column, layout="rows")
@@ -155,7 +157,7 @@ def _read_sheet(path: Path, options: ReadOptions, wanted: Collection[Sequence[st
     return sheet
 
 
-def _match(
+def match_ids(
     sheet: Table, samples: Mapping[str, int], summary: list[str], left_out: Collection[str] = ()
 ) -> list[int | None]:
     """IDs match as typed or, where that leaves one candidate on each side, apart from case and spaces."""
@@ -211,7 +213,7 @@ def _match(
     return owners
 
 
-def _headers(headers: Collection[str], spellings: Sequence[str]) -> list[str]:
+def matching_headers(headers: Collection[str], spellings: Sequence[str]) -> list[str]:
     if spellings[0] in headers:
         return [spellings[0]]
     wanted = set(map(fold, spellings))
@@ -223,10 +225,10 @@ def _headers(headers: Collection[str], spellings: Sequence[str]) -> list[str]:
     ]
 
 
-def _column(
+def find_column(
     table: Table, owners: Sequence[int | None], spellings: Sequence[str], *, is_content: bool
-) -> _Column | None:
-    if not (headers := _headers(table.columns, spellings)):
+) -> ReferenceColumn | None:
+    if not (headers := matching_headers(table.columns, spellings)):
         return None
     if headers[1:]:
         raise HerbscanError(
@@ -248,7 +250,7 @@ def _column(
     cells = zip(
         owners, _with_units(table, headers[0]) if is_content else table.columns[headers[0]], table.places, strict=True
     )
-    return _Column(headers[0], [(sample, cell, place) for sample, cell, place in cells if sample is not None])
+    return ReferenceColumn(headers[0], [(sample, cell, place) for sample, cell, place in cells if sample is not None])
 
 
 def _with_units(table: Table, header: str) -> list[str]:
@@ -264,11 +266,11 @@ def _with_units(table: Table, header: str) -> list[str]:
     ]
 
 
-def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[str]) -> tuple[Floats, str]:
+def column_numbers(column: ReferenceColumn, wanted_unit: str, ids: list[str], summary: list[str]) -> tuple[Floats, str]:
     own_unit = split_unit(column.header)[1]
     if not is_unit(own_unit) and not re.search("[/%°]|^[mμunk]?[glm]$", own_unit, re.IGNORECASE):
         own_unit = ""  # a remark, as in `GA (HPLC)`
-    in_cells = (match[2] for _sample, cell, _place in column.cells if (match := _WITH_UNIT.fullmatch(tidy(cell))))
+    in_cells = (match[2] for _sample, cell, _place in column.cells if (match := NUMBER_WITH_UNIT.fullmatch(tidy(cell))))
     unit = wanted_unit or own_unit or next(filter(is_unit, in_cells), "")
     if (scale := factor(own_unit or unit, unit)) is None:
         raise HerbscanError(
@@ -286,7 +288,7 @@ def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[st
             return None
         if (value := place.notation.number(cell)) is not None:
             return value * scale
-        if (match := _WITH_UNIT.fullmatch(tidy(cell))) and unit:
+        if (match := NUMBER_WITH_UNIT.fullmatch(tidy(cell))) and unit:
             value, own_scale = place.notation.number(match[1]), factor(match[2], unit)
             if value is not None and own_scale is not None:
                 return value * own_scale
@@ -300,7 +302,7 @@ def _numbers(column: _Column, wanted_unit: str, ids: list[str], summary: list[st
     return np.array(values, dtype=np.float64), unit
 
 
-def _labels(column: _Column, known: Mapping[str, str], ids: list[str], summary: list[str]) -> list[str | None]:
+def _labels(column: ReferenceColumn, known: Mapping[str, str], ids: list[str], summary: list[str]) -> list[str | None]:
     def key(label: str) -> str:
         """Blanks between digits stay, since lot 1 11 is not lot 11 1."""
         return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(tidy(label).casefold().split()))
@@ -324,7 +326,10 @@ def _labels(column: _Column, known: Mapping[str, str], ids: list[str], summary: 
 
 
 def _one_each(
-    column: _Column, read: Callable[[str, Place], Value | None], ids: list[str], same: Callable[[Value, Value], bool]
+    column: ReferenceColumn,
+    read: Callable[[str, Place], Value | None],
+    ids: list[str],
+    same: Callable[[Value, Value], bool],
 ) -> list[Value | None]:
     first: dict[int, tuple[Value, str, Place]] = {}
     conflicts: dict[int, str] = {}

@@ -10,7 +10,7 @@ from herbscan.drivers.files.cells import fold, is_number, listed, tidy
 from herbscan.drivers.files.scan_file import Place
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
-from herbscan.models.spectra import FOREIGN_SIGNALS, Source, Spectra
+from herbscan.models.spectra import Source, Spectra
 
 _GAP = re.compile(
     r"|[-–—/.?]+|[<≤].*|n\.?\s?[adq]\.?|n/[ad]|#n/a|nan|null|none|missing|b?lo[dq]|b[dq]l|below .*|not detected|"
@@ -47,11 +47,6 @@ class Table:
     problems: dict[int, str]
     misshapen: frozenset[int]
     warnings: list[str]
-
-    @property
-    def other_signal(self) -> str:
-        """The name of a stated signal that is neither counts nor able to become absorbance."""
-        return self.spectra.signal if self.spectra is not None and self.spectra.signal in FOREIGN_SIGNALS else ""
 
     @property
     def source(self) -> Source:

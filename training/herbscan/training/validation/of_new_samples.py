@@ -11,13 +11,14 @@ from herbscan.drivers.files import ReadOptions, Table, read_tables
 from herbscan.drivers.files.references import References
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.product import Product
 from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import Floats, Signal, Source, Spectra
+from herbscan.models.spectra import Floats, Source, Spectra
 from herbscan.training.calibration import reference_contents
 from herbscan.training.config import Config
 from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
@@ -113,6 +114,10 @@ def _spectra(table: Table, method: Method) -> Spectra:
                 sample=table.ids[table.sources.index(Source.SIMULATOR)],
             )
         )
+    if isinstance(method.grid, FusedGrid):
+        raise HerbscanError(
+            _("`validate` cannot test a method on fused tables. Use `compare --fuse` with a test set of new samples.")
+        )
     if method.grid.features:
         return table.features(method.grid.features)
     if table.spectra is None:
@@ -120,14 +125,6 @@ def _spectra(table: Table, method: Method) -> Spectra:
             _(
                 "The method needs spectra, but the table has no wavelength columns. Give the spectra as FILE, and a "
                 "sheet of reference values with --reference."
-            )
-        )
-    if table.other_signal and method.grid.signal != Signal.UNSTATED:
-        raise HerbscanError(
-            _(
-                "The spectra are {found}, but the method was trained on {wanted}. Export them as that.",
-                found=table.other_signal,
-                wanted=method.grid.signal,
             )
         )
     return table.spectra
