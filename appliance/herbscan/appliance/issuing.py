@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.issued import Edition, Issued, Scope, issued_where, report_name, stored_pdf
 from herbscan.appliance.lab.records import Result
@@ -184,7 +185,7 @@ def _states_now(lab: Lab, connection: Connection, subject: Subject) -> list[tupl
 
 
 def _read_plan(lab: Lab, subject: Subject, language: Edition, reason: str) -> _Plan:
-    state: list[object] = [result.state for result in subject.results]
+    state: list[object] = [own.state for own in aftermaths(lab, subject.results)]
     if not subject.is_signed:  # a signed report keeps the letterhead that it was issued on
         settings = lab.settings()
         state += [settings.lab_name, settings.lab_address, hashlib.sha256(lab.logo()).hexdigest()]
@@ -212,29 +213,29 @@ def _plan(connection: Connection, subject: Subject, language: Edition, reason: s
 
 def _document(lab: Lab, subject: Subject, edition: Edition, plan: _Plan | None) -> Document:
     require_intact(lab, subject.results)
-    sheets = []
+    sheets, shown = [], aftermaths(lab, subject.results)
     for language in LANGUAGES_OF[edition]:
         with in_language(language):
             title = _("Lot report") if subject.kind == Scope.LOT else _("Test report")
             number = _("PREVIEW, not issued")
             if plan:
                 number = _("Report R{number}, version {version}", number=plan.number, version=plan.version)
-            parts = [("lot", lot_sheet(subject.name, subject.results))] if subject.kind == Scope.LOT else []
-            parts += [("result", result_sheet(lab, result)) for result in subject.results]
-            changes = _changes(lab, subject, plan) if plan else []
+            parts = [("lot", lot_sheet(subject.name, shown))] if subject.kind == Scope.LOT else []
+            parts += [("result", result_sheet(lab, own)) for own in shown]
+            changes = _changes(lab, shown, plan) if plan else []
             for index, (kind, content) in enumerate(parts):
                 place = {"number": number, "changes": [] if index else changes, "is_last": index == len(parts) - 1}
                 sheets.append(sheet(kind, content | place))
     return document(lab, f"{title} {report_name(plan.number, plan.version)}" if plan else title, sheets)
 
 
-def _changes(lab: Lab, subject: Subject, plan: _Plan) -> list[str]:
+def _changes(lab: Lab, shown: Sequence[Aftermath], plan: _Plan) -> list[str]:
     """The version that this one replaces, and what has happened since."""
     if not (old := plan.replaces):
         return []
     with lab.database.transaction() as connection:
         before = set(_shown_in(connection, old))
-    now = {result.id for result in subject.results}
+    now = {own.result.id for own in shown}
     lines = [_("This version replaces version {version} of {time}.", version=old.version, time=time_text(old.at))]
     if plan.reason:
         lines.append(_("Reason: {reason}", reason=plan.reason))
@@ -243,9 +244,10 @@ def _changes(lab: Lab, subject: Subject, plan: _Plan) -> list[str]:
     if removed := sorted(before - now):
         lines.append(_("Results withdrawn: {numbers}.", numbers=listed(removed)))
     deeds: dict[str, list[int]] = {}
-    for result in subject.results:
+    for result, assay, *_checks in shown:
         news = [deed(review) for review in result.reviews if review.at >= old.at]
         news += [_("Scanned again")] * any(own.started_at > old.at for own in result.history if own.id > result.id)
+        news += [_("HPLC values imported")] * bool(assay and assay.at >= old.at)
         for text in news:
             deeds.setdefault(text, []).append(result.id)
     lines += [_("Result {numbers}: {change}", numbers=listed(ids), change=text) for text, ids in deeds.items()]

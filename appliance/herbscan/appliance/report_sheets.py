@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.checks.findings import State
 from herbscan.appliance.curves import axis_titles, curve
 from herbscan.appliance.lab.records import Action, Result
@@ -13,14 +14,15 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Agreement, Outcome
 from herbscan.appliance.remarks import attempt_lines, flags_text, review_text
 from herbscan.appliance.report import time_text
-from herbscan.appliance.summary import basis_text, domain_text, gate_lines, method_title, scans_text, summarise
+from herbscan.appliance.summary import Summary, basis_text, domain_text, gate_lines, method_title, scans_text
 from herbscan.appliance.typed import FIELDS
 from herbscan.models.language import _, sentences
 from herbscan.models.pdf import plot_data
 
 
-def stamps(results: Sequence[Result]) -> list[dict[str, str]]:
+def stamps(shown: Sequence[Aftermath]) -> list[dict[str, str]]:
     """The marks at the head of a sheet about these results. Their titles are repeated in its footer."""
+    results = [own.result for own in shown]
     unsigned = sum(not result.signed for result in results)
     states = {finding.state for result in results for finding in result.gates}
     some_unsigned = _("Results not reviewed or signed: {count} of {total}.", count=unsigned, total=len(results))
@@ -34,15 +36,28 @@ def stamps(results: Sequence[Result]) -> list[dict[str, str]]:
         (any(result.draft for result in results), _("DRAFT"), _("Scanned with no login."), "muted"),
         (unsigned, _("UNSIGNED"), some_unsigned if results[1:] else _("Not reviewed or signed."), "muted"),
         (any(result.held for result in results), _("ON HOLD"), _("Not to be used until QA releases it."), "bad"),
+        (
+            any(own.is_doubted for own in shown),
+            _("IN DOUBT"),
+            _("A prediction awaits QA's decision after a failed instrument check."),
+            "bad",
+        ),
+        (
+            any(own.is_withdrawn for own in shown),
+            _("WITHDRAWN"),
+            _("QA withdrew a prediction after a failed instrument check."),
+            "bad",
+        ),
         (State.OVERRIDDEN in states, _("CHECK OVERRIDDEN"), _("An instrument check had failed or was overdue."), "bad"),
         (State.PENDING in states, _("CHECKS PENDING"), _("The instrument is still being set up."), "caution"),
     ]
     return [{"title": title, "note": note, "tone": tone} for holds, title, note, tone in marks if holds]
 
 
-def result_sheet(lab: Lab, result: Result) -> dict[str, object]:
+def result_sheet(lab: Lab, shown: Aftermath) -> dict[str, object]:
+    result = shown.result
     method, normal, scans = result.method, result.method.domain.normal, lab.scans(result.id)
-    summary, typed, signature = summarise(result), result.sample.texts(), result.signature
+    summary, typed, signature = shown.summary(), result.sample.texts(), result.signature
     facts = {
         _("Tested"): time_text(result.started_at),
         **{_(FIELDS[name]): typed[name] for name in ("lot", "supplier", "moisture_percent")},
@@ -62,7 +77,7 @@ def result_sheet(lab: Lab, result: Result) -> dict[str, object]:
     return asdict(summary) | {
         "id": str(result.id),
         "sample_id": result.sample_id,
-        "stamps": stamps([result]),
+        "stamps": stamps([shown]),
         "facts": [(name, fact) for name, fact in facts.items() if fact],
         "probability": _("probability {probability}", probability=summary.probability),
         "agreement_text": summary.agreement and summary.agreement.label,
@@ -92,27 +107,32 @@ def result_sheet(lab: Lab, result: Result) -> dict[str, object]:
     }
 
 
-def lot_sheet(lot: str, results: Sequence[Result]) -> dict[str, object]:
+def lot_sheet(lot: str, shown: Sequence[Aftermath]) -> dict[str, object]:
     """Each sample's own answer, and no verdict on the lot."""
-    outcomes = Counter(result.outcome for result in results)
+    results, summaries = [own.result for own in shown], [own.summary() for own in shown]
+    outcomes = Counter(map(_standing, summaries))
     return {
         "lot": lot,
-        "stamps": stamps(results),
+        "stamps": stamps(shown),
         "suppliers": list(dict.fromkeys(result.supplier for result in results if result.supplier)),
         "tested": " – ".join(dict.fromkeys(f"{pick(r.started_at for r in results):%Y-%m-%d}" for pick in (min, max))),
         "tally": [(outcome, outcome.label, str(outcomes[outcome])) for outcome in Outcome if outcomes[outcome]],
-        "rows": [_lot_row(result) for result in results],
+        "rows": list(map(_lot_row, results, summaries)),
         "note": _("Each sample is shown with the attempt that counts. The pages that follow give each in full."),
     }
 
 
-def _lot_row(result: Result) -> dict[str, object]:
-    summary, origin = summarise(result), (result.answer and result.answer.origin) or ""
+def _standing(summary: Summary) -> Outcome:
+    return Outcome.UNKNOWN if summary.is_set_aside else summary.outcome
+
+
+def _lot_row(result: Result, summary: Summary) -> dict[str, object]:
+    origin = (result.answer and result.answer.origin) or ""
     deciding = [line for line in summary.contents if line.verdict] or summary.contents[:1]
     return {
         "id": str(result.id),
         "sample_id": result.sample_id,
-        "outcome": result.outcome,
+        "outcome": _standing(summary),
         "headline": summary.headline,
         "values": [(f"{line.name} {line.value} {line.unit}", line.interval) for line in deciding],
         "origin": origin,

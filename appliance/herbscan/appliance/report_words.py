@@ -39,7 +39,7 @@ WORDS = {
         "otherwise confirm by HPLC. Unrounded values decide."
     ),
     "scope": N_(
-        "Results are predicted from spectra, not measured by HPLC or another reference procedure. They relate only "
+        "Results are predicted from spectra, not measured, unless they are marked HPLC. They relate only "
         "to the sample as received, and are no statement that a lot meets a pharmacopoeia or standard."
     ),
     "declared_note": N_(

@@ -14,7 +14,7 @@ from herbscan.appliance.clock import minute_text
 from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.remarks import answer_text, attempt_lines, flags_text, marks, review_text
-from herbscan.appliance.summary import domain_text, gate_lines, method_title, scans_text, summarise
+from herbscan.appliance.summary import Summary, domain_text, gate_lines, method_title, scans_text, summarise
 from herbscan.appliance.typed import FIELDS
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.command import warn
@@ -67,8 +67,8 @@ def print_json_list(rows: Iterable[object]) -> None:
     print("]")
 
 
-def print_result(result: Result) -> None:
-    summary, typed = summarise(result), result.sample.texts()
+def print_result(result: Result, summary: Summary | None = None) -> None:
+    summary, typed = summary or summarise(result), result.sample.texts()
     title = _("Result {number}: sample {sample}", number=result.id, sample=result.sample_id)
     print(f"{title}  {' '.join(marks(result))}".rstrip())
     print(f"\n{_headline(summary.headline.upper(), summary.explanation)}\n")

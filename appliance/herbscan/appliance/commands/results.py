@@ -57,17 +57,21 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Print a stored result with its attempts, amendments, holds and signature."""
+    from herbscan.appliance.aftermath import aftermaths
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.reviewing import require_intact
     from herbscan.appliance.terminal import print_json, print_result
 
     with opened_lab(context, lab) as records:
         require_intact(records, [result := records.result(result_id)])
+        summary = aftermaths(records, [result])[0].summary()
     if as_json:
         attempts, reviews = ([own._asdict() for own in listed] for listed in (result.history, result.reviews))
         print_json(result.row() | {"attempts": attempts, "reviews": reviews})
     else:
-        print_result(result)
+        print_result(result, summary)
+        for caution in summary.cautions:
+            warn(caution)
 
 
 def queue(

@@ -78,7 +78,7 @@ class AnswerPanel(Card):
         if self._bar:
             self._bar.offer("", None)
 
-    def show_result(self, result: Result) -> None:
+    def show_result(self, result: Result, summary: Summary | None = None) -> None:
         self.result = result
         is_today = result.started_at.date() == clock.now().date()
         facts = [_("Result {number}", number=result.id), f"{result.started_at:{'%H:%M' if is_today else '%Y-%m-%d'}}"]
@@ -87,7 +87,7 @@ class AnswerPanel(Card):
         gates = _("Instrument checks: {state}.", state=state.label) * (
             state != State.NOT_APPLIED or not result.simulated
         )
-        self.show_summary(result.sample_id, facts, summarise(result), result.method, gates)
+        self.show_summary(result.sample_id, facts, summary or summarise(result), result.method, gates)
         typed = result.sample.texts()
         given = [
             result.lot,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.records import Result
@@ -33,6 +34,7 @@ class Opened(NamedTuple):
     scans: list[Spectra]
     trail: list[Line]
     operator_name: str
+    aftermath: Aftermath
 
 
 class ResultView(QWidget):
@@ -108,7 +110,7 @@ class ResultView(QWidget):
         if (result := opened.result).id != self._wanted_id:
             return
         self.result = result
-        self.answer.show_result(result)
+        self.answer.show_result(result, opened.aftermath.summary())
         self.bar.offer_result(result)
         self.spectrum.show_scans(result.method, opened.scans)
         self.spectrum.set_aside(result.replaced)
@@ -179,7 +181,8 @@ def ask_signature(parent: QWidget, session: Session, results: Sequence[Result]) 
 def _read(lab: Lab, result_id: int) -> Opened:
     reviewing.require_intact(lab, [result := lab.result(result_id)])
     trail = read_trail(lab.database, TrailFilter(sample_id=result.sample_id))
-    return Opened(result, lab.scans(result_id), trail, lab.access.full_name(result.operator) if result.operator else "")
+    operator_name = lab.access.full_name(result.operator) if result.operator else ""
+    return Opened(result, lab.scans(result_id), trail, operator_name, aftermaths(lab, [result])[0])
 
 
 def _sections(opened: Opened) -> dict[str, list[str]]:

@@ -1,0 +1,68 @@
+"""What has overtaken a result since its scan: HPLC values, or a failed instrument check."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from herbscan.appliance.failures import failures, in_doubt, set_aside
+from herbscan.appliance.hplc.assays import Assay, amounts_text, assays_of, decision
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.summary import Summary, summarise
+from herbscan.models.language import _, sentences
+
+
+class Aftermath(NamedTuple):
+    result: Result
+    assay: Assay | None
+    is_doubted: bool  # touched by a failed check, with no decision yet
+    is_withdrawn: bool
+
+    @property
+    def state(self) -> tuple[int, ...]:
+        """As `Result.state`, to which it is equal while nothing has followed."""
+        followed = self.assay.id if self.assay else 0, int(self.is_doubted), int(self.is_withdrawn)
+        return (*self.result.state, 0, *followed) if any(followed) else self.result.state
+
+    def summary(self) -> Summary:
+        """A prediction that has been overtaken must not look like the sample's answer."""
+        summary = summarise(self.result)
+        if self.is_withdrawn or self.is_doubted:
+            if self.is_withdrawn:
+                headline = _("{outcome} (withdrawn)", outcome=self.result.outcome.label)
+                why = _("QA withdrew this prediction after a failed instrument check.")
+            else:
+                headline = _("{outcome} (in doubt)", outcome=self.result.outcome.label)
+                why = _("An instrument check has failed, and QA has yet to decide on this prediction.")
+            summary = replace(summary, headline=headline, is_set_aside=True, cautions=(why, *summary.cautions))
+        if not self.assay:
+            return summary
+        decided = decision(self.result, self.assay)
+        found = _("HPLC found {amounts}.", amounts=amounts_text(self.result.method.product, self.assay.contents))
+        if not decided.by_hplc or self.result.counted_id not in (None, self.result.id):
+            return replace(summary, notes=(found, *summary.notes))
+        predicted = _(
+            "HPLC decides. The contents below are the prediction, which gave: {answer}.", answer=summary.headline
+        )
+        return replace(
+            summary,
+            outcome=decided.outcome,
+            headline=_("{outcome} (HPLC)", outcome=decided.outcome.label),
+            explanation=sentences(found, predicted),
+            is_set_aside=False,
+        )
+
+
+def _read(connection: Connection, results: Sequence[Result]) -> list[Aftermath]:
+    result_ids = [result.id for result in results]
+    failed = (own for kind in {result.simulated for result in results} for own in failures(connection, simulated=kind))
+    doubted, withdrawn = in_doubt(connection, failed, result_ids), set_aside(connection, result_ids)
+    assays = assays_of(connection, results)
+    return [Aftermath(own, assays.get(own.id), own.id in doubted, own.id in withdrawn) for own in results]
+
+
+def aftermaths(lab: Lab, results: Sequence[Result]) -> list[Aftermath]:
+    with lab.database.transaction() as connection:
+        return _read(connection, results)

@@ -1,0 +1,49 @@
+"""A report never shows a prediction as the answer once HPLC or a failed check has overtaken it."""
+
+import shutil
+
+import pytest
+
+from herbscan.appliance import impact, issuing
+from herbscan.appliance.lab import reviewing
+from tests.appliance.loop_lab import day_fixture  # noqa: F401
+from tests.appliance.staff import PASSWORD
+from tests.appliance.test_whole_day import pdf_text
+
+pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, from poppler-utils")
+
+
+def issued(lab):
+    report = issuing.issue(lab, issuing.of_lot(lab, "L"), "en")
+    return report, " ".join(pdf_text(issuing.Stored(lab, report).pdf()).split())
+
+
+@pytest.mark.parametrize(("predicted", "measured", "said"), [(2.7, 2.8, "PASS"), (2.7, 2.2, "FAIL"), (4, 2.2, "FAIL")])
+def test_hplc_heads_a_new_version_even_after_a_release(lab, log_in, day, predicted, measured, said):
+    number = day.signed("a", predicted, lot="L")
+    before, _text = issued(lab)
+    day.hplc({"a": measured})
+    reviewing.release(lab, [number], "by mistake")
+    assert issuing.is_outdated(lab, before)
+    report, text = issued(lab)
+    assert report.version == 2
+    assert f"{said} (HPLC) HPLC found caffeine {measured} mg/g" in text
+    assert f"{said.title()} 1" in text
+    assert "HPLC values imported" in text
+    assert issued(lab)[0] == report
+
+
+@pytest.mark.parametrize("decided", impact.Disposition)
+def test_a_failed_check_marks_the_report_though_nothing_is_on_hold(lab, log_in, day, decided):
+    number = day.signed("a", lot="L")
+    before, _text = issued(lab)
+    failure = impact.failure_numbered(lab, day.fail_check())
+    assert issuing.is_outdated(lab, before)
+    _report, text = issued(lab)
+    assert "PASS (IN DOUBT)" in text
+    assert "No verdict 1" in text
+    impact.decide(lab, failure, [number], decided, "judged", PASSWORD)
+    reviewing.release(lab, [number], "by mistake")
+    report, text = issued(lab)
+    assert (report.version, "IN DOUBT" in text) == (3, False)
+    assert ("PASS (WITHDRAWN)" in text) == (decided != impact.Disposition.ACCEPT)
