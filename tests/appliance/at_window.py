@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from herbscan.appliance.flow import Phase
 
 PATIENCE_MS = 30_000
+MOST_STEPS = 50  # well over a qualification's
 
 
 class Operator:
@@ -34,12 +35,13 @@ class Operator:
     def finish(self):
         """Returns each instruction that was given."""
         instructions = []
-        while True:
+        for _ in range(MOST_STEPS):
             self.until(lambda: self.window.session.phase in (Phase.WAITING, Phase.READY))
             if self.window.session.phase == Phase.READY:
                 return instructions
             instructions.append(self.window.page.leader.prompt.text())
             self.press(Qt.Key.Key_F5)
+        raise AssertionError(f"F5 does not get past: {instructions[-1]}")
 
     def scan(self, sample_id):
         self.begin(sample_id)

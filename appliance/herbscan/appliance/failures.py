@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, exists, select
 from herbscan.appliance.checks.chart import Check, Signal
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import trail
-from herbscan.appliance.lab.logbook import Entry, Kind, _entry
+from herbscan.appliance.lab.logbook import Entry, Kind, entries_where
 from herbscan.appliance.lab.loop_tables import dispositions
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.rows import LARGEST_ID
@@ -64,8 +64,7 @@ class Failure:
 def failures(connection: Connection, *, simulated: bool) -> list[Failure]:
     """Newest first. They are read from the logbook alone, so nothing that happens later removes one."""
     books = defaultdict(list)
-    query = select(logbook).where(logbook.c.kind.in_(KINDS), logbook.c.simulated == simulated)
-    for entry in sorted(map(_entry, connection.execute(query)), key=lambda entry: entry.id):
+    for entry in entries_where(connection, logbook.c.kind.in_(KINDS), logbook.c.simulated == simulated):
         books[entry.model, entry.serial].append(entry)
     found = [
         Failure(

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, select
 
 from herbscan.appliance.lab.access import Access, Right
 from herbscan.appliance.lab.database import Database
@@ -114,7 +114,12 @@ class Logbook:
 
 def read_entries(database: Database, *conditions: ColumnElement[bool]) -> list[Entry]:
     with database.transaction() as connection:
-        return sorted(map(_entry, connection.execute(select(logbook).where(*conditions))), key=lambda entry: entry.id)
+        return entries_where(connection, *conditions)
+
+
+def entries_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
+    """Oldest first."""
+    return sorted(map(_entry, connection.execute(select(logbook).where(*conditions))), key=lambda entry: entry.id)
 
 
 def _right_for(kind: Kind, details: dict[str, object]) -> Right | None:
