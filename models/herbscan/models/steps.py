@@ -141,7 +141,7 @@ class DetectorJoin(Frozen):
         to_join = np.linalg.pinv(np.vander(np.arange(window) + 0.5, 2, increasing=True))[0]
         before = spectra[:, self.point - window : self.point] @ to_join[::-1]
         after = spectra[:, self.point : self.point + window] @ to_join
-        joined = spectra.copy()
+        joined: Floats = spectra.copy()
         joined[:, self.point :] -= (after - before)[:, None]
         return joined
 
