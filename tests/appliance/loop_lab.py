@@ -25,14 +25,18 @@ class Day:
 
     def __init__(self, lab, method_path, folder):
         self.lab, self.folder, self.method_file = lab, folder, load_method(method_path)
+        self.packs = 1  # with fewer than three, each result is an exception
 
     def scan(self, sample_id, value=4.0, *, origin="N", distance=0.2, serial="A", simulated=False, reason="", **typed):
         source, lab = Source.SIMULATOR if simulated else Source.INSTRUMENT, self.lab
         identity = SimpleNamespace(model="Bench", serial=serial, source=source)
         scores = {"N": (9, 0), "S": (0, 9), "either": (5, 4.9)}[origin]
         scan = Spectra(np.array(AXIS), np.array([[value, *scores, distance]], float), AxisUnit.NM, source=source)
-        number = lab.begin_result(Sample(sample_id, **typed), self.method_file, "test:", identity, 1, (), reason)
-        lab.add_scan(number, 1, scan, None)
+        number = lab.begin_result(
+            Sample(sample_id, **typed), self.method_file, "test:", identity, self.packs, (), reason
+        )
+        for pack in range(1, self.packs + 1):
+            lab.add_scan(number, pack, scan, None)
         lab.add_answer(number, Predictor(self.method_file).predict_sample(scan))
         return number
 

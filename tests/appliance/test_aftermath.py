@@ -6,6 +6,7 @@ import pytest
 
 from herbscan.appliance import impact, issuing
 from herbscan.appliance.lab import reviewing
+from herbscan.models.errors import HerbscanError
 from tests.appliance.loop_lab import day_fixture  # noqa: F401
 from tests.appliance.staff import PASSWORD
 from tests.appliance.test_whole_day import pdf_text
@@ -39,11 +40,18 @@ def test_a_failed_check_marks_the_report_though_nothing_is_on_hold(lab, log_in, 
     before, _text = issued(lab)
     failure = impact.failure_numbered(lab, day.fail_check())
     assert issuing.is_outdated(lab, before)
-    _report, text = issued(lab)
+    doubted, text = issued(lab)
+    assert (before.signed, doubted.signed) == (True, False)
     assert "PASS (IN DOUBT)" in text
     assert "No verdict 1" in text
     impact.decide(lab, failure, [number], decided, "judged", PASSWORD)
-    reviewing.release(lab, [number], "by mistake")
     report, text = issued(lab)
     assert (report.version, "IN DOUBT" in text) == (3, False)
     assert ("PASS (WITHDRAWN)" in text) == (decided != impact.Disposition.ACCEPT)
+
+
+def test_a_check_that_fails_while_the_report_is_made_stops_it(lab, log_in, day, monkeypatch):
+    day.signed("a", lot="L")
+    monkeypatch.setattr(issuing, "require_intact", lambda *_given: day.fail_check())
+    with pytest.raises(HerbscanError, match="changed while the report was made"):
+        issued(lab)

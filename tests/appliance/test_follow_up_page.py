@@ -3,10 +3,12 @@ import json
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
+from herbscan.appliance.hplc import drift
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.qt.dialogs import Dialog
 from herbscan.appliance.qt.follow_up.courier import Courier
 from herbscan.appliance.qt.follow_up.page import FollowUpPage
+from herbscan.appliance.qt.review_page import ReviewPage
 from tests.appliance.loop_lab import day_fixture  # noqa: F401
 from tests.appliance.staff import PASSWORD
 
@@ -105,3 +107,22 @@ def test_a_share_that_is_down_shows_its_queue(desk, day, tmp_path):
     Courier.of(desk.window.session).make_round()
     desk.until(lambda: view.banner.headline.text() == "FILES QUEUED: 1")
     assert "out of reach" in view.banner.explanation.text()
+
+
+def test_the_queue_shows_a_drift_alarm_and_what_a_failed_check_touches(day, log_in, open_window, replay):
+    day.packs = 3
+    day.signed("far", 6)
+    day.hplc({"far": 3})
+    day.check()
+    day.as_user("op").scan("touched")
+    day.as_user("qa").fail_check()
+    _window, operator = open_window(replay)
+    page = operator.turn_to(ReviewPage)
+    operator.until(lambda: page.drift.isVisible() and page.view.result)
+    assert page.drift.text().startswith("Drift alarm")
+    assert column(page.table, 1)[0].startswith("Pass (in doubt)")
+    assert (page.view.sign.isEnabled(), page.sign_clean.isEnabled()) == (False, False)
+    assert "Decide on it first" in page.view.hint.text()
+    drift.record_cause(day.lab, drift.recent_charts(day.lab, simulated=False)[0], "an old standard")
+    operator.turn_to(ReviewPage)
+    operator.until(page.drift.isHidden)

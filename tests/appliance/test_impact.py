@@ -108,3 +108,44 @@ def test_accepting_is_signed_by_another_and_frees_nothing_from_a_second_failure(
             impact.decide(lab, failure, [number], Disposition.ACCEPT, "fine", password)
     impact.decide(lab, failure, [other], Disposition.ACCEPT, "fine", PASSWORD)
     assert lab.result(other).held
+
+
+def queued(lab):
+    waiting = lab.queue()
+    return [own.sample_id for own in waiting.results], waiting.exceptions, waiting.clean
+
+
+def test_review_obeys_a_failed_check_before_anyone_holds_its_results(any_day):
+    day, lab = any_day, any_day.lab
+    day.packs = 3
+    day.as_user("op").scan("safe")
+    day.check()
+    signed, unsigned = day.signed("signed"), day.as_user("op").scan("unsigned")
+    assert queued(lab) == (["safe", "unsigned"], 0, 2)
+    failure = impact.failure_numbered(lab, day.fail_check())
+    assert (queued(lab), lab.queue().doubted) == ((["signed", "unsigned", "safe"], 2, 1), {signed, unsigned})
+    with pytest.raises(HerbscanError, match="Decide on it first"):
+        day.as_user("qa").sign(unsigned)
+    impact.hold_all(lab, failure)
+    with pytest.raises(HerbscanError, match="Decide on it first"):
+        reviewing.release(lab, [signed], "it looks fine")
+    impact.decide(lab, failure, [signed, unsigned], Disposition.ACCEPT, "a small shift", PASSWORD)
+    day.sign(unsigned)
+    assert queued(lab) == (["safe"], 0, 1)
+
+
+@pytest.mark.parametrize("disposition", [Disposition.RETEST, Disposition.WITHDRAW])
+def test_a_withdrawn_result_never_comes_back(day, log_in, disposition):
+    lab, first = day.lab, day.signed("S")
+    second = day.as_user("op").scan("S", reason="spilt")
+    day.as_user("qa").hplc({"S": 2.0})
+    impact.decide(lab, impact.failure_numbered(lab, day.fail_check()), [first, second], disposition, "the lamp")
+    day.hplc({"S": 4.0}, "a typing error")
+    for attempt in (
+        lambda: reviewing.release(lab, [first], "after all"),
+        lambda: day.sign(second),
+        lambda: reviewing.choose_attempt(lab, second, "after all", PASSWORD),
+    ):
+        with pytest.raises(HerbscanError, match="withdrawn for good"):
+            attempt()
+    assert (lab.result(first).held, queued(lab)) == (True, ([], 0, 0))

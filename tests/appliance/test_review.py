@@ -94,7 +94,7 @@ def test_practice_is_no_attempt_at_a_real_sample(measure, log_in):
 def test_the_queue_has_exceptions_first_and_empties_as_they_are_signed(lab, scan, log_in):
     log_in("op")
     scan("A"), scan("B", "weak"), scan("C", declared="S"), scan("D")
-    assert (ids(lab.queue().results), lab.queue()[1:]) == ([2, 3, 1, 4], (2, 2))
+    assert (ids(lab.queue().results), lab.queue()[1:3]) == ([2, 3, 1, 4], (2, 2))
     with pytest.raises(AccessError):
         sign(lab, 1)
     log_in("qa")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from herbscan.appliance.failures import failures, in_doubt, set_aside
-from herbscan.appliance.hplc.assays import Assay, amounts_text, assays_of, decision
+from herbscan.appliance.failures import barred
+from herbscan.appliance.hplc.assays import Assay, Compared, amounts_text, assays_of, decision
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.summary import Summary, summarise
@@ -25,6 +25,14 @@ class Aftermath(NamedTuple):
         """As `Result.state`, to which it is equal while nothing has followed."""
         followed = self.assay.id if self.assay else 0, int(self.is_doubted), int(self.is_withdrawn)
         return (*self.result.state, 0, *followed) if any(followed) else self.result.state
+
+    @property
+    def is_usable(self) -> bool:
+        return not (self.result.held or self.is_doubted or self.is_withdrawn)
+
+    @property
+    def compared(self) -> Compared:
+        return Compared(self.result, self.assay, self.is_usable)
 
     def summary(self) -> Summary:
         """A prediction that has been overtaken must not look like the sample's answer."""
@@ -55,14 +63,11 @@ class Aftermath(NamedTuple):
         )
 
 
-def _read(connection: Connection, results: Sequence[Result]) -> list[Aftermath]:
-    result_ids = [result.id for result in results]
-    failed = (own for kind in {result.simulated for result in results} for own in failures(connection, simulated=kind))
-    doubted, withdrawn = in_doubt(connection, failed, result_ids), set_aside(connection, result_ids)
-    assays = assays_of(connection, results)
-    return [Aftermath(own, assays.get(own.id), own.id in doubted, own.id in withdrawn) for own in results]
+def read_aftermaths(connection: Connection, results: Sequence[Result]) -> list[Aftermath]:
+    assays, bars = assays_of(connection, results), barred(connection, results)
+    return [Aftermath(own, assays.get(own.id), own.id in bars.doubted, own.id in bars.withdrawn) for own in results]
 
 
 def aftermaths(lab: Lab, results: Sequence[Result]) -> list[Aftermath]:
     with lab.database.transaction() as connection:
-        return _read(connection, results)
+        return read_aftermaths(connection, results)

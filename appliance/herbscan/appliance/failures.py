@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, select
 
 from herbscan.appliance.checks.chart import Check, Signal
 from herbscan.appliance.clock import minute_text
@@ -12,12 +12,14 @@ from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.logbook import Entry, Kind, entries_where
 from herbscan.appliance.lab.loop_tables import dispositions
 from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import LARGEST_ID
 from herbscan.appliance.lab.schema import audit, endings, logbook, results
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 KINDS = Kind.CHECK, Kind.ALARM_RESOLVED, Kind.QUALIFICATION
+IS_FINAL = dispositions.c.decision != "accept"
 
 
 @dataclass(frozen=True)
@@ -92,10 +94,34 @@ def set_aside(connection: Connection, result_ids: Sequence[int]) -> dict[int, st
     """Those that QA withdrew or had retested after a failed check, each with that decision. Both are final."""
     found: dict[int, str] = {}
     for some in batches(result_ids):
-        own = dispositions.c.result_id.in_(some), dispositions.c.decision != "accept"
+        own = dispositions.c.result_id.in_(some), IS_FINAL
         rows = connection.execute(select(dispositions).where(*own).order_by(dispositions.c.id))
         found |= {row.result_id: row.decision for row in rows}
     return found
+
+
+@dataclass(frozen=True)
+class Barred:
+    """The IDs of results that a failed check keeps from use, whether or not they are on hold."""
+
+    doubted: set[int]
+    withdrawn: set[int]
+
+    def __contains__(self, result_id: object) -> bool:
+        return result_id in self.doubted or result_id in self.withdrawn
+
+
+def barred(connection: Connection, found: Collection[Result]) -> Barred:
+    result_ids = [result.id for result in found]
+    failed = (own for kind in {result.simulated for result in found} for own in failures(connection, simulated=kind))
+    return Barred(in_doubt(connection, failed, result_ids), set(set_aside(connection, result_ids)))
+
+
+def undecided(connection: Connection) -> list[Select[int]]:
+    """For each failure that still awaits decisions, real or practice, the query for the results that do."""
+    failed = (own for kind in (False, True) for own in failures(connection, simulated=kind))
+    queries = (select(results.c.id).where(*failure.leaves_open()) for failure in failed)
+    return [query for query in queries if connection.scalar(query.limit(1))]
 
 
 Span = tuple[Entry | None, Entry, Entry | None]  # the last good, the first failed, and the one that cleared it

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from herbscan.appliance.aftermath import Aftermath, aftermaths
+from herbscan.appliance.aftermath import Aftermath, aftermaths, read_aftermaths
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.issued import Edition, Issued, Scope, issued_where, report_name, stored_pdf
 from herbscan.appliance.lab.records import Result
@@ -128,7 +128,7 @@ def is_outdated(lab: Lab, report: Issued) -> bool:
 def preview(lab: Lab, subject: Subject, language: Edition) -> Document:
     """It has no number, is not stored, and says so on every page."""
     lab.access.require(Right.READ)
-    return _document(lab, subject, language, None)
+    return _document(lab, subject, aftermaths(lab, subject.results), language, None)
 
 
 def issue(lab: Lab, subject: Subject, language: Edition, reason: str = "") -> Issued:
@@ -136,12 +136,14 @@ def issue(lab: Lab, subject: Subject, language: Edition, reason: str = "") -> Is
     reason = one_line(_("Reason"), reason)
     while not (plan := _read_plan(lab, subject, language, reason)).stored:
         user = lab.access.require(Right.ISSUE_REPORTS)
-        content = _document(lab, subject, language, plan).pdf()  # outside the lock, which the benches need
+        shown = aftermaths(lab, subject.results)
+        state_sha256 = _state_sha256(lab, subject, shown)
+        content = _document(lab, subject, shown, language, plan).pdf()  # outside the lock, which the benches need
         with lab.database.transaction(writes=True) as connection:
-            if [result.state for result in subject.results] != _states_now(lab, connection, subject):
+            if [own.state for own in shown] != _states_now(lab, connection, subject):
                 raise HerbscanError(_("The results changed while the report was made. Look at them, then issue it."))
-            if _plan(connection, subject, language, reason, plan.state_sha256) != plan:
-                continue  # another bench took the number
+            if _plan(connection, subject, language, reason, state_sha256) != plan:
+                continue  # another bench took the number, or imported values just after the plan was read
             report_id = add(
                 connection,
                 reports,
@@ -151,7 +153,7 @@ def issue(lab: Lab, subject: Subject, language: Edition, reason: str = "") -> Is
                 kind=subject.kind.value,
                 subject=subject.name,
                 state_sha256=plan.state_sha256,
-                signed=subject.is_signed,
+                signed=subject.is_signed and all(own.is_usable for own in shown),
                 simulated=subject.is_simulated,
                 author=user.name if user else None,
                 reason=plan.reason,
@@ -181,16 +183,22 @@ def _require_size(count: int) -> None:
 
 
 def _states_now(lab: Lab, connection: Connection, subject: Subject) -> list[tuple[int, ...]]:
-    return [result.state for result in lab.reader.by_id(connection, [result.id for result in subject.results])]
+    results = lab.reader.by_id(connection, [result.id for result in subject.results])
+    return [own.state for own in read_aftermaths(connection, results)]
 
 
-def _read_plan(lab: Lab, subject: Subject, language: Edition, reason: str) -> _Plan:
-    state: list[object] = [own.state for own in aftermaths(lab, subject.results)]
+def _state_sha256(lab: Lab, subject: Subject, shown: Sequence[Aftermath]) -> str:
+    state: list[object] = [own.state for own in shown]
     if not subject.is_signed:  # a signed report keeps the letterhead that it was issued on
         settings = lab.settings()
         state += [settings.lab_name, settings.lab_address, hashlib.sha256(lab.logo()).hexdigest()]
+    return hashlib.sha256(json.dumps(state).encode()).hexdigest()
+
+
+def _read_plan(lab: Lab, subject: Subject, language: Edition, reason: str) -> _Plan:
+    state_sha256 = _state_sha256(lab, subject, aftermaths(lab, subject.results))
     with lab.database.transaction() as connection:
-        return _plan(connection, subject, language, reason, hashlib.sha256(json.dumps(state).encode()).hexdigest())
+        return _plan(connection, subject, language, reason, state_sha256)
 
 
 def _plan(connection: Connection, subject: Subject, language: Edition, reason: str, state_sha256: str) -> _Plan:
@@ -211,9 +219,9 @@ def _plan(connection: Connection, subject: Subject, language: Edition, reason: s
     return _Plan(last.number, last.version, state_sha256, last.reason, replaced, stored)
 
 
-def _document(lab: Lab, subject: Subject, edition: Edition, plan: _Plan | None) -> Document:
+def _document(lab: Lab, subject: Subject, shown: Sequence[Aftermath], edition: Edition, plan: _Plan | None) -> Document:
     require_intact(lab, subject.results)
-    sheets, shown = [], aftermaths(lab, subject.results)
+    sheets = []
     for language in LANGUAGES_OF[edition]:
         with in_language(language):
             title = _("Lot report") if subject.kind == Scope.LOT else _("Test report")

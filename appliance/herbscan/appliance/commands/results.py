@@ -8,7 +8,7 @@ import typer
 from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
 from herbscan.appliance.commands.sample_options import ResultArgument
 from herbscan.models.command import warn
-from herbscan.models.language import _
+from herbscan.models.language import _, listed
 
 OutcomeName = Literal["pass", "confirm", "fail", "measured", "recognised", "unknown", "invalid", "incomplete"]
 DAY = ["%Y-%m-%d"]
@@ -90,6 +90,9 @@ def queue(
     if waiting.exceptions + waiting.clean > limit:
         warn(_("More results wait than the {limit:,} that are listed. Raise --limit to see them.", limit=limit))
     if as_json:
-        print_json([result.row() for result in waiting.results])
+        print_json([result.row() | {"in_doubt": result.id in waiting.doubted} for result in waiting.results])
     else:
         print_results(waiting.results, _("Nothing waits for review."))
+    if waiting.doubted:
+        numbers = listed(sorted(waiting.doubted))
+        warn(_("In doubt after a failed instrument check: {numbers}. See `herbscan impact`.", numbers=numbers))

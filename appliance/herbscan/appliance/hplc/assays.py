@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from herbscan.appliance.failures import failures, in_doubt, set_aside
+from herbscan.appliance.failures import barred
 from herbscan.appliance.lab.loop_tables import assays
 from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
@@ -187,9 +187,7 @@ def compared_header() -> tuple[str, ...]:
 
 
 def compared(connection: Connection, results: Sequence[Result]) -> list[Compared]:
-    found, result_ids = assays_of(connection, results), [result.id for result in results]
-    failed = (own for kind in {result.simulated for result in results} for own in failures(connection, simulated=kind))
-    aside = in_doubt(connection, failed, result_ids).union(set_aside(connection, result_ids))
+    found, aside = assays_of(connection, results), barred(connection, results)
     return [Compared(own, found.get(own.id), not own.held and own.id not in aside) for own in results]
 
 

@@ -30,7 +30,7 @@ from herbscan.models.method import Method
 from herbscan.models.verdict import Verdict
 
 CHARTED_SAMPLES = 500
-RECENT_ASSAYS = 5000
+RECENT_ASSAYS, RECENT_CHARTS = 5000, 8
 FEWEST_FOR_BIAS, MOST_FOR_BIAS = 10, 30
 
 
@@ -222,6 +222,10 @@ def chart(lab: Lab, subject: Subject) -> DriftChart:
     passes = [assay.verdict for result, assay in pairs if result.outcome == Outcome.PASS and assay.verdict]
     last = max((assay.id for _result, assay in pairs), default=0)
     return DriftChart(subject, method, limits, tracks, last, passes.count(Verdict.FAIL), len(passes))
+
+
+def recent_charts(lab: Lab, *, simulated: bool) -> list[DriftChart]:
+    return [chart(lab, subject) for subject in subjects(lab, simulated=simulated)[:RECENT_CHARTS]]
 
 
 def record_cause(lab: Lab, seen: DriftChart, note: str) -> None:

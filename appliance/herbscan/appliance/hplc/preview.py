@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from herbscan.appliance.failures import barred
 from herbscan.appliance.hplc.assays import (
     OVERTURNED,
     Amount,
@@ -201,11 +202,13 @@ def store(lab: Lab, seen: Preview, reason: str = "") -> int:
                 reason=reason,
                 **stamp(),
             )
+        kept = barred(connection, current)  # a failed check keeps these on hold, whatever HPLC says
     failed = {number for number, line in changes.items() if line.verdict == Verdict.FAIL}
     # A pass that HPLC has overturned must not go on into a report as if nothing had happened.
     if overturned := [own.id for own in current if own.id in failed and own.outcome == Outcome.PASS]:
         reviewing.hold(lab, overturned, _(OVERTURNED))
-    if restored := [own.id for own in current if own.id not in failed and is_held_for(own, OVERTURNED)]:
+    cleared = (own for own in current if own.id not in failed and own.id not in kept)
+    if restored := [own.id for own in cleared if is_held_for(own, OVERTURNED)]:
         reviewing.release(lab, restored, reason or seen.source)
     return len(changes)
 

@@ -8,6 +8,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from herbscan.appliance import clock
+from herbscan.appliance.failures import barred
 from herbscan.appliance.lab import search, trail
 from herbscan.appliance.lab.access import Right, User
 from herbscan.appliance.lab.errors import AccessError, LabError
@@ -30,6 +31,7 @@ def sign(lab: Lab, seen: Sequence[Result], password: str, comment: str = "") -> 
     comment, user = one_line(_("Comment"), comment), lab.access.confirm(password)
     states = {result.id: result.state for result in seen}
     with _changing(lab, states) as (connection, found):
+        _refuse_barred(connection, found)
         for result in found:
             if result.state != states[result.id]:
                 raise HerbscanError(_("Result {number} has changed meanwhile. Look at it again.", number=result.id))
@@ -65,6 +67,18 @@ def why_not_sign(result: Result, user: User | None) -> str:
     return ""
 
 
+def why_barred(number: int, *, is_doubted: bool, is_withdrawn: bool) -> str:
+    if is_withdrawn:
+        return _("Result {number} was withdrawn for good after a failed check. Scan the sample again.", number=number)
+    if is_doubted:
+        return _(
+            "A failed instrument check touches result {number}. Decide on it first, under Follow-up or with "
+            "`herbscan impact`.",
+            number=number,
+        )
+    return ""
+
+
 def amend(lab: Lab, result_id: int, typed: Mapping[str, str], reason: str) -> None:
     """`typed` holds texts by the names in `typed.FIELDS`. The old values stay, and a signature lapses."""
     user, reason = lab.access.require(Right.AMEND), checked_reason(reason)
@@ -91,7 +105,7 @@ def hold(lab: Lab, result_ids: Iterable[int], reason: str) -> list[int]:
 
 
 def release(lab: Lab, result_ids: Iterable[int], reason: str) -> list[int]:
-    """Returns those that were on hold."""
+    """All or none. Returns those that were on hold."""
     return _set_hold(lab, result_ids, reason, Action.RELEASE)
 
 
@@ -104,6 +118,7 @@ def choose_attempt(lab: Lab, result_id: int, reason: str, password: str) -> None
             raise HerbscanError(_("Result {number} has no valid answer, so it cannot count.", number=result.id))
         if result.counts:
             raise HerbscanError(_("Result {number} counts already.", number=result.id))
+        _refuse_barred(connection, [result])
         amenders = (amendment.author for amendment in result.amendments)
         lab.access.refuse_own(result.operator, *trail.scanners(connection, result.id), *amenders)
         set_aside = (str(other.id) for other in result.history if other.outcome.is_valid and other.id != result.id)
@@ -150,9 +165,18 @@ def _set_hold(lab: Lab, result_ids: Iterable[int], reason: str, action: Action) 
     user, reason = lab.access.require(Right.HOLD), checked_reason(reason)
     with _changing(lab, result_ids) as (connection, found):
         changed = [result for result in found if result.held != (action == Action.HOLD)]
+        if action == Action.RELEASE:
+            _refuse_barred(connection, changed)
         for result in changed:
             _add(connection, result, action, user, reason)
     return [result.id for result in changed]
+
+
+def _refuse_barred(connection: Connection, found: Sequence[Result]) -> None:
+    bars = barred(connection, found)
+    for number in (result.id for result in found):
+        if refusal := why_barred(number, is_doubted=number in bars.doubted, is_withdrawn=number in bars.withdrawn):
+            raise HerbscanError(refusal)
 
 
 @contextmanager

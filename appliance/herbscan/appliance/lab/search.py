@@ -6,8 +6,10 @@ from datetime import date
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
 
+from herbscan.appliance.failures import IS_FINAL, barred, undecided
+from herbscan.appliance.lab.loop_tables import dispositions
 from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.review_tables import standings
@@ -55,6 +57,7 @@ class Waiting(NamedTuple):
     results: list[Result]
     exceptions: int
     clean: int
+    doubted: Collection[int] = ()  # the IDs of those listed that await a decision after a failed check
 
 
 def find(connection: Connection, search: Search, after: Result | None, limit: int | None) -> list[int]:
@@ -93,14 +96,26 @@ def find(connection: Connection, search: Search, after: Result | None, limit: in
 
 
 def waiting(connection: Connection, reader: Reader, *, drafts: bool, limit: int) -> Waiting:
-    """Exceptions, then clean results, each oldest first."""
-    kinds = (Queue.EXCEPTION, *((Queue.DRAFT_EXCEPTION, Queue.DRAFT_CLEAN) if drafts else (Queue.CLEAN,)))
+    """Exceptions, then clean results, each oldest first.
+
+    A result in doubt is an exception even if it is signed. One that is withdrawn waits for nothing.
+    """
+    queue, result_id = standings.c.queue, standings.c.result_id
+    doubts = [result_id.in_(query) for query in undecided(connection)]
+    stands = result_id.not_in(select(dispositions.c.result_id).where(IS_FINAL))
+    rest = (Queue.DRAFT_EXCEPTION, Queue.DRAFT_CLEAN) if drafts else (Queue.CLEAN,)
+    kinds = [
+        and_(or_(queue == int(Queue.EXCEPTION), *doubts), stands),
+        *(and_(queue == int(kind), stands, *(~doubt for doubt in doubts)) for kind in rest),
+    ]
     found: list[int] = []
     for kind in kinds:
-        query = select(standings.c.result_id).where(standings.c.queue == int(kind)).order_by(standings.c.place)
+        query = select(result_id).where(kind).order_by(standings.c.place)
         found += connection.scalars(query.limit(limit - len(found)))
-    *exceptions, clean = (_count(connection, standings.c.queue == int(kind), COUNTED_AT_MOST) for kind in kinds)
-    return Waiting(reader.by_id(connection, found), min(sum(exceptions), COUNTED_AT_MOST), clean)
+    *exceptions, clean = (_count(connection, kind, COUNTED_AT_MOST) for kind in kinds)
+    listed = reader.by_id(connection, found)
+    doubted = barred(connection, listed).doubted if doubts else ()
+    return Waiting(listed, min(sum(exceptions), COUNTED_AT_MOST), clean, doubted)
 
 
 def refresh(connection: Connection, reader: Reader, sample_ids: Collection[str]) -> None:

@@ -115,14 +115,16 @@ class ResultView(QWidget):
         self.spectrum.show_scans(result.method, opened.scans)
         self.spectrum.set_aside(result.replaced)
         self.record.show_sections(_sections(opened))
-        refusal = reviewing.why_not_sign(result, self._session.lab.access.user)
-        self.hint.setText(review_text(result.signature) if result.signature else refusal * self._may_review)
+        after = opened.aftermath
+        bar = reviewing.why_barred(result.id, is_doubted=after.is_doubted, is_withdrawn=after.is_withdrawn)
+        refusal = bar or reviewing.why_not_sign(result, self._session.lab.access.user)
+        self.hint.setText(review_text(result.signature) if result.signature and not bar else refusal * self._may_review)
         self.hint.setVisible(bool(self.hint.text()))
         self.sign.setEnabled(not refusal)
         self.amend.setEnabled(True)
-        self.hold.setEnabled(True)
+        self.hold.setEnabled(not (bar and result.held))
         self.hold.setText(_("Release…") if result.held else _("Hold…"))
-        self.count.setVisible(self._may_review and is_set_aside(result) and result.outcome.is_valid)
+        self.count.setVisible(self._may_review and is_set_aside(result) and result.outcome.is_valid and not bar)
 
     def _ask(self, action: str, question: str, keep: Callable[[str, str], object], *, is_signed: bool = False) -> None:
         NoteDialog(self, self._session, action, question, keep, is_signed=is_signed).accepted.connect(self.changed)

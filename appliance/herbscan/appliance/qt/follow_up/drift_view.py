@@ -18,7 +18,7 @@ from herbscan.appliance.qt.tables import Banner
 from herbscan.appliance.qt.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
 from herbscan.models.language import N_, _
 
-SHOWN_CHARTS, FEWEST_PLACES = 8, 14
+FEWEST_PLACES = 14
 EDGE_IN_ACTION_LINES = 2  # a gross miss is drawn at the edge, so that it does not flatten the rest
 MARKS = {"drifted": Outcome.FAIL, "biased": Outcome.CONFIRM, "in_control": Outcome.PASS, "too_few": Outcome.MEASURED}
 LEGEND = {
@@ -70,11 +70,7 @@ class DriftView(View):
         return self._charts[self.subject.currentIndex()] if self._charts else None
 
     def read(self) -> None:
-        lab, simulated = self._lab, self.scope.simulated
-        self.run(
-            lambda: [drift.chart(lab, own) for own in drift.subjects(lab, simulated=simulated)[:SHOWN_CHARTS]],
-            self._show,
-        )
+        self.run(partial(drift.recent_charts, self._lab, simulated=self.scope.simulated), self._show)
 
     def _show(self, charts: list[DriftChart]) -> None:
         self._charts = sorted(charts, key=lambda chart: not chart.needs_cause)
