@@ -85,7 +85,7 @@ def test_a_sample_goes_on_through_a_change_of_user_and_language(log_in, open_win
     sample = window.bench.sample
     assert (sample.sample_id.text(), sample.details.lot.text(), window.bench.spectrum.scans_shown) == ("S1", "L7", 1)
     assert window.header.tabs.checkedButton().text() == "检测台"
-    assert window.isActiveWindow()
+    assert (window.isActiveWindow(), window.bench.bar.language.currentData()) == (True, "zh")
     operator.finish()
     with pytest.raises(HerbscanError, match="qa"):
         sign(lab, [lab.result(1)], PASSWORD)
@@ -216,3 +216,14 @@ def test_the_trail_page_filters_and_verifies(open_window, lab, measure):
     tamper(lab, "DELETE FROM endings WHERE result_id = 1")
     page.verify.click()
     operator.until(lambda: page.detail.toPlainText().startswith("Removed: endings 1 (sample good)"))
+
+
+def test_the_warning_about_backups_is_wholly_in_chinese(log_in, open_window, lab, measure):
+    log_in("qa")
+    measure("good")
+    Users(lab.database, lab.access).set_own_language("zh")
+    log_in("qa")
+    window, operator = open_window("sim:", None)
+    window.caretaker.make_round()
+    operator.until(window.header.backup.text)
+    assert "Backup" not in window.header.backup.text()

@@ -141,7 +141,11 @@ def test_from_the_login_to_a_signed_lot_report_and_its_export(lab, log_in, tea, 
     printed = pdf_text(issue_lot(operator, "007", "both"))
     (report,) = issued_reports(lab)
     assert (report.signed, report.simulated) == (True, False)
-    assert [said for said in ("good", "near", "Test OP", "Test QA", "合格", "甲") if said not in printed] == []
+    assert [
+        said
+        for said in ("good", "near", "Test OP", "Test QA", "合格", "甲", "Pass (HPLC)", "2.81")
+        if said not in printed
+    ] == []
     assert [said for said in ("weak", "SIMULATED", "DRAFT", "UNSIGNED") if said in printed] == []
 
     rows = csv_rows(export(operator, tmp_path / "lims", "csv"))
@@ -154,6 +158,8 @@ def test_from_the_login_to_a_signed_lot_report_and_its_export(lab, log_in, tea, 
         ("weak", "nir"): ("008", "fail", "fail"),
     }
 
+    operator.turn_to(type(window.bench)).today.table.choose(1)
+    operator.until(lambda: window.bench.answer.headline.text() == "PASS (HPLC)")
     assert window.session.problem == ""
     window.close()
     verified = CliRunner().invoke(

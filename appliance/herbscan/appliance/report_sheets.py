@@ -9,7 +9,8 @@ import numpy as np
 from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.checks.findings import State
 from herbscan.appliance.curves import axis_titles, curve
-from herbscan.appliance.lab.records import Action, Result
+from herbscan.appliance.hplc.assays import amounts_text
+from herbscan.appliance.lab.records import Action
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Agreement, Outcome
 from herbscan.appliance.remarks import attempt_lines, flags_text, review_text
@@ -117,7 +118,7 @@ def lot_sheet(lot: str, shown: Sequence[Aftermath]) -> dict[str, object]:
         "suppliers": list(dict.fromkeys(result.supplier for result in results if result.supplier)),
         "tested": " – ".join(dict.fromkeys(f"{pick(r.started_at for r in results):%Y-%m-%d}" for pick in (min, max))),
         "tally": [(outcome, outcome.label, str(outcomes[outcome])) for outcome in Outcome if outcomes[outcome]],
-        "rows": list(map(_lot_row, results, summaries)),
+        "rows": list(map(_lot_row, shown, summaries)),
         "note": _("Each sample is shown with the attempt that counts. The pages that follow give each in full."),
     }
 
@@ -126,15 +127,18 @@ def _standing(summary: Summary) -> Outcome:
     return Outcome.UNKNOWN if summary.is_set_aside else summary.outcome
 
 
-def _lot_row(result: Result, summary: Summary) -> dict[str, object]:
+def _lot_row(shown: Aftermath, summary: Summary) -> dict[str, object]:
+    result, measured = shown.result, shown.assay.contents if shown.assay else {}
     origin = (result.answer and result.answer.origin) or ""
     deciding = [line for line in summary.contents if line.verdict] or summary.contents[:1]
+    assayed = [{line.name: measured[line.name]} for line in deciding if line.name in measured]
     return {
         "id": str(result.id),
         "sample_id": result.sample_id,
         "outcome": _standing(summary),
         "headline": summary.headline,
-        "values": [(f"{line.name} {line.value} {line.unit}", line.interval) for line in deciding],
+        "values": [(f"{line.name} {line.value} {line.unit}", line.interval) for line in deciding]
+        + [(amounts_text(result.method.product, amount), "HPLC") for amount in assayed],
         "origin": origin,
         "declared": result.declared_origin,
         "differs": result.agreement == Agreement.INCONSISTENT,

@@ -19,6 +19,7 @@ from herbscan.appliance.qt.simulator_panel import SimulatorPanel
 from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.theme import button
 from herbscan.appliance.qt.today_panel import TodayPanel
+from herbscan.appliance.summary import Summary
 from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.spectra import Spectra
@@ -100,15 +101,15 @@ class BenchPage(Page):
             self.spectrum.add_scan(scan)
             self.spectrum.set_aside([step.odd_pack] if step.odd_pack else [])
 
-    def _show_recorded(self, result: Result) -> None:
+    def _show_recorded(self, result: Result, summary: Summary | None = None) -> None:
         if self._session.job != Job.SAMPLE:
-            self.answer.show_result(result)
+            self.answer.show_result(result, summary)
             self.bar.offer_result(result)
             self._show_phase()
 
-    def _show_stored(self, result: Result, scans: Sequence[Spectra]) -> None:
+    def _show_stored(self, result: Result, scans: Sequence[Spectra], summary: Summary) -> None:
         if self._session.job != Job.SAMPLE and not self._session.collecting:
-            self._show_recorded(result)
+            self._show_recorded(result, summary)
             self.spectrum.show_scans(result.method, scans)
             self.spectrum.set_aside(result.replaced)
 

@@ -37,7 +37,9 @@ class CarryOver(QObject):
             session.connected.emit()
         if old is None:
             return
+        own_language = new.bar.language.currentIndex()
         _copy_fields(old, new)
+        new.bar.language.setCurrentIndex(own_language)  # it belongs to the reader, not to the sample
         if new.sample.sample_id.text().strip():
             new.sample.sample_id.returnPressed.emit()  # so that the details go when this ID does
         if session.job == Job.SAMPLE:

@@ -146,7 +146,8 @@ class Header(QWidget):
         if not (status.failure or status.is_overdue) or self._shown.right == Right.BACK_UP:
             return ""
         headline = _("Backup failed") if status.failure else _("Backup due")
-        return f"{headline.upper()}  ·  {sentences(status.age_text(), _('See Lab, Backup.'))}"
+        advice = sentences(status.age_text(), _("See Lab, Backup."))
+        return f"{headline.upper()}  ·  {advice}"
 
     def _practice_warning(self) -> str:
         if not (bench := self._session.bench):

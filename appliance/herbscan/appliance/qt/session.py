@@ -58,7 +58,7 @@ class Session(QObject):
     sample_ended = Signal(bool)  # whether it needs no second try
     recorded = Signal(object)
     today_read = Signal(object)
-    opened = Signal(object, object)
+    opened = Signal(object, object, object)  # a result, its scans and its summary
     warned = Signal(str)
 
     def __init__(self, parent: QObject, lab: Lab, url: str | None, method_file: MethodFile | None) -> None:
@@ -242,8 +242,11 @@ class Session(QObject):
         self.desk.run(read, show, self.report_fault)
 
     def open_result(self, result_id: int) -> None:
-        def read() -> tuple[Result, list[Spectra]]:
-            return self.lab.result(result_id), self.lab.scans(result_id)
+        def read() -> tuple[Result, list[Spectra], object]:
+            from herbscan.appliance.aftermath import aftermaths  # not needed to scan
+
+            result = self.lab.result(result_id)
+            return result, self.lab.scans(result_id), aftermaths(self.lab, [result])[0].summary()
 
         self.desk.run(read, lambda stored: self.opened.emit(*stored), self.report_fault)
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QStackedWidget, QTabBar
 
 from herbscan.appliance.lab import worklist
 from herbscan.appliance.lab.records import Result
@@ -45,6 +45,8 @@ class TodayPanel(Card):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         today = {_("No."): 48, _("Time"): 52, _("Sample"): 0, _("Answer"): 150, _("Origin"): 92, "": 44}
         self.table = Table(today, _("Today's results"))
+        for column in ANSWER, ANSWER + 1, ANSWER + 2:  # the ID gets the room that these do not need
+            self.table.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.worklist = Table({_("Sample"): 0, _("Lot"): 0, _("Supplier"): 0, _("Declared origin"): 0}, _("Worklist"))
         for table in self.table, self.worklist:
