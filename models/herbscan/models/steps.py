@@ -141,7 +141,7 @@ class DetectorJoin(Frozen):
         to_join = np.linalg.pinv(np.vander(np.arange(window) + 0.5, 2, increasing=True))[0]
         before = spectra[:, self.point - window : self.point] @ to_join[::-1]
         after = spectra[:, self.point : self.point + window] @ to_join
-        joined: Floats = spectra.copy()
+        joined = spectra.copy()
         joined[:, self.point :] -= (after - before)[:, None]
         return joined
 
@@ -154,7 +154,8 @@ class PointSelection(Frozen):
     weights: tuple[float, ...]
 
     def apply(self, spectra: Floats) -> Floats:
-        return spectra[:, np.array(self.points)] * np.array(self.weights)
+        weighted: Floats = spectra[:, np.array(self.points)] * np.array(self.weights)
+        return weighted
 
 
 class SideBySide(Frozen):
