@@ -1,14 +1,20 @@
 """A report never shows a prediction as the answer once HPLC or a failed check has overtaken it."""
 
+import json
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
 from herbscan.appliance import impact, issuing
+from herbscan.appliance.cli import app
 from herbscan.appliance.lab import reviewing
+from herbscan.appliance.qt.review_page import ReviewPage
+from herbscan.appliance.qt.search_page import SearchPage
 from herbscan.models.errors import HerbscanError
 from tests.appliance.loop_lab import day_fixture  # noqa: F401
 from tests.appliance.staff import PASSWORD
+from tests.appliance.test_shell import cells
 from tests.appliance.test_whole_day import pdf_text
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext, from poppler-utils")
@@ -55,3 +61,31 @@ def test_a_check_that_fails_while_the_report_is_made_stops_it(lab, log_in, day, 
     monkeypatch.setattr(issuing, "require_intact", lambda *_given: day.fail_check())
     with pytest.raises(HerbscanError, match="changed while the report was made"):
         issued(lab)
+
+
+def test_no_list_shows_an_overtaken_pass_as_a_pass(lab, log_in, day, open_window, replay):
+    day.signed("assayed", serial="B"), day.signed("doubted"), day.signed("sound", serial="B")
+    day.hplc({"assayed": 2.2})
+    day.fail_check()
+    answers = ["Pass", "Pass (in doubt)", "Fail (HPLC)"]
+    window, operator = open_window(replay)
+    operator.until(lambda: cells(window.bench.today.table, 3) == answers)
+    for kind, expected in (SearchPage, answers), (ReviewPage, answers[:0:-1]):
+        table = operator.turn_to(kind).table
+        operator.until(table.topLevelItemCount)
+        assert [cell.splitlines()[0] for cell in cells(table, 1)] == expected
+
+    def results(*options):
+        arguments = ["results", "--lab", str(lab.folder), "--user", "op", *options]
+        return CliRunner().invoke(app, arguments, env={"HERBSCAN_PASSWORD": PASSWORD}).stdout
+
+    assert all(answer in results() for answer in answers)
+    found = [(row["verdict"], row["hplc"], row["in_doubt"]) for row in json.loads(results("--json"))]
+    assert found == [("pass", "fail", False), ("pass", None, True), ("pass", None, False)]
+
+
+def test_a_hold_that_herbscan_placed_is_told_in_the_reports_language(lab, log_in, day):
+    day.signed("a", lot="L")
+    day.hplc({"a": 2.2})
+    text = pdf_text(issuing.preview(lab, issuing.of_lot(lab, "L"), "zh").pdf())
+    assert ("暂停使用" in text, "failed this sample" in text) == (True, False)

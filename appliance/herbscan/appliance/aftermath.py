@@ -1,7 +1,8 @@
 """What has overtaken a result since its scan: HPLC values, or a failed instrument check."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,8 +11,13 @@ from herbscan.appliance.failures import barred
 from herbscan.appliance.hplc.assays import Assay, Compared, amounts_text, assays_of, decision
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.remarks import answer_text
 from herbscan.appliance.summary import Summary, summarise
+from herbscan.models.answer import Cell
 from herbscan.models.language import _, sentences
+
+READ_AT_ONCE = 2000  # each reading goes through the logbook
 
 
 class Aftermath(NamedTuple):
@@ -33,6 +39,17 @@ class Aftermath(NamedTuple):
     @property
     def compared(self) -> Compared:
         return Compared(self.result, self.assay, self.is_usable)
+
+    def standing(self) -> tuple[Outcome, str]:
+        """Its mark and its answer in a list."""
+        if not (self.assay or self.is_doubted or self.is_withdrawn):
+            return self.result.outcome, answer_text(self.result)
+        summary = self.summary()
+        return Outcome.UNKNOWN if summary.is_set_aside else summary.outcome, summary.headline
+
+    def row(self) -> dict[str, Cell]:
+        verdict = self.assay.verdict.value if self.assay and self.assay.verdict else None
+        return self.result.row() | {"hplc": verdict, "in_doubt": self.is_doubted, "withdrawn": self.is_withdrawn}
 
     def summary(self) -> Summary:
         """A prediction that has been overtaken must not look like the sample's answer."""
@@ -71,3 +88,9 @@ def read_aftermaths(connection: Connection, results: Sequence[Result]) -> list[A
 def aftermaths(lab: Lab, results: Sequence[Result]) -> list[Aftermath]:
     with lab.database.transaction() as connection:
         return read_aftermaths(connection, results)
+
+
+def each_aftermath(lab: Lab, results: Iterable[Result]) -> Iterator[Aftermath]:
+    unread = iter(results)
+    while some := list(islice(unread, READ_AT_ONCE)):
+        yield from aftermaths(lab, some)

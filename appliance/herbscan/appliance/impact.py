@@ -12,6 +12,7 @@ from herbscan.appliance.clock import minute_text
 from herbscan.appliance.failures import Failure, failures, in_doubt, set_aside
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.hold_reasons import FAILED_CHECK, is_held_for
 from herbscan.appliance.lab.issued import Issued, reports_of
 from herbscan.appliance.lab.loop_tables import dispositions, lims_files, lims_records
 from herbscan.appliance.lab.reading import batches
@@ -22,9 +23,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import checked_reason
 from herbscan.drivers.files import write_rows
 from herbscan.models.errors import HerbscanError
-from herbscan.models.language import LANGUAGES, N_, _, in_language, listed
-
-HOLD_REASON = N_("Touched by a failed instrument check")
+from herbscan.models.language import _, listed
 
 
 class Disposition(StrEnum):
@@ -156,20 +155,11 @@ def write_list(found: Sequence[Touched], path: Path) -> None:
     write_rows((own.row() for own in found), path)
 
 
-def is_held_for(result: Result, marked_reason: str) -> bool:
-    """A reason is stored in the language of whoever caused the hold."""
-    for language in LANGUAGES if result.hold else ():
-        with in_language(language):
-            if result.hold and result.hold.reason == _(marked_reason):
-                return True
-    return False
-
-
 def hold_all(lab: Lab, failure: Failure) -> int:
     """Every undecided result. Returns how many were not on hold yet."""
     lab.access.require(Right.HOLD)
     return sum(
-        len(reviewing.hold(lab, some, _(HOLD_REASON))) for some in batches(touched_ids(lab, failure, undecided=True))
+        len(reviewing.hold(lab, some, _(FAILED_CHECK))) for some in batches(touched_ids(lab, failure, undecided=True))
     )
 
 
@@ -185,7 +175,7 @@ def decide(
         lab.access.confirm(password)
     # Holds come first and releases last, so that a power cut between the steps frees nothing.
     for some in () if accepts else batches(result_ids):
-        reviewing.hold(lab, some, _(HOLD_REASON))
+        reviewing.hold(lab, some, _(FAILED_CHECK))
     with lab.database.transaction(writes=True) as connection:
         found, aside = lab.reader.required(connection, result_ids), set_aside(connection, result_ids)
         if accepts and aside:
@@ -205,6 +195,6 @@ def decide(
                 **row | stamp(),
             )
         doubted = in_doubt(connection, failures(connection, simulated=failure.entry.simulated), result_ids)
-    freed = [own.id for own in found if is_held_for(own, HOLD_REASON) and own.id not in doubted]
+    freed = [own.id for own in found if is_held_for(own, FAILED_CHECK) and own.id not in doubted]
     for some in batches(freed) if accepts else ():
         reviewing.release(lab, some, reason)

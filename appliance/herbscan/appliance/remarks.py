@@ -2,6 +2,7 @@
 
 from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab.hold_reasons import hold_text
 from herbscan.appliance.lab.issued import Edition, Issued, Scope
 from herbscan.appliance.lab.records import Action, Flag, Result, Review
 from herbscan.appliance.lab.rescans import reason_text
@@ -65,7 +66,8 @@ def answer_text(result: Result) -> str:
 def deed(review: Review) -> str:
     field = _(FIELDS[review.field]) if review.field else ""
     what = _(REVIEWS[review.action], field=field, old=review.old, new=review.new)
-    return _("{what}: {reason}", what=what, reason=review.reason) if review.reason else what
+    reason = hold_text(review.reason) if review.action == Action.HOLD else review.reason
+    return _("{what}: {reason}", what=what, reason=reason) if reason else what
 
 
 def review_text(review: Review) -> str:
@@ -105,7 +107,7 @@ def cautions(result: Result) -> list[str]:
             )
         )
     if result.hold:
-        found.append(_("On hold: {reason}", reason=result.hold.reason))
+        found.append(_("On hold: {reason}", reason=hold_text(result.hold.reason)))
     return found
 
 

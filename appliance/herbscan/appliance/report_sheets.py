@@ -15,7 +15,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Agreement, Outcome
 from herbscan.appliance.remarks import attempt_lines, flags_text, review_text
 from herbscan.appliance.report import time_text
-from herbscan.appliance.summary import Summary, basis_text, domain_text, gate_lines, method_title, scans_text
+from herbscan.appliance.summary import basis_text, domain_text, gate_lines, method_title, scans_text
 from herbscan.appliance.typed import FIELDS
 from herbscan.models.language import _, sentences
 from herbscan.models.pdf import plot_data
@@ -110,24 +110,20 @@ def result_sheet(lab: Lab, shown: Aftermath) -> dict[str, object]:
 
 def lot_sheet(lot: str, shown: Sequence[Aftermath]) -> dict[str, object]:
     """Each sample's own answer, and no verdict on the lot."""
-    results, summaries = [own.result for own in shown], [own.summary() for own in shown]
-    outcomes = Counter(map(_standing, summaries))
+    results, outcomes = [own.result for own in shown], Counter(own.standing()[0] for own in shown)
     return {
         "lot": lot,
         "stamps": stamps(shown),
         "suppliers": list(dict.fromkeys(result.supplier for result in results if result.supplier)),
         "tested": " – ".join(dict.fromkeys(f"{pick(r.started_at for r in results):%Y-%m-%d}" for pick in (min, max))),
         "tally": [(outcome, outcome.label, str(outcomes[outcome])) for outcome in Outcome if outcomes[outcome]],
-        "rows": list(map(_lot_row, shown, summaries)),
+        "rows": list(map(_lot_row, shown)),
         "note": _("Each sample is shown with the attempt that counts. The pages that follow give each in full."),
     }
 
 
-def _standing(summary: Summary) -> Outcome:
-    return Outcome.UNKNOWN if summary.is_set_aside else summary.outcome
-
-
-def _lot_row(shown: Aftermath, summary: Summary) -> dict[str, object]:
+def _lot_row(shown: Aftermath) -> dict[str, object]:
+    summary = shown.summary()
     result, measured = shown.result, shown.assay.contents if shown.assay else {}
     origin = (result.answer and result.answer.origin) or ""
     deciding = [line for line in summary.contents if line.verdict] or summary.contents[:1]
@@ -135,7 +131,7 @@ def _lot_row(shown: Aftermath, summary: Summary) -> dict[str, object]:
     return {
         "id": str(result.id),
         "sample_id": result.sample_id,
-        "outcome": _standing(summary),
+        "outcome": shown.standing()[0],
         "headline": summary.headline,
         "values": [(f"{line.name} {line.value} {line.unit}", line.interval) for line in deciding]
         + [(amounts_text(result.method.product, amount), "HPLC") for amount in assayed],

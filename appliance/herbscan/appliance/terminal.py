@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 from rich.cells import cell_len
 
+from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.checks.chart import Check, charted_name
 from herbscan.appliance.checks.findings import Finding, Gate, State, first_in
 from herbscan.appliance.checks.qualification import Qualification
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.remarks import answer_text, attempt_lines, flags_text, marks, review_text
+from herbscan.appliance.remarks import attempt_lines, flags_text, marks, review_text
 from herbscan.appliance.summary import Summary, domain_text, gate_lines, method_title, scans_text, summarise
 from herbscan.appliance.typed import FIELDS
 from herbscan.drivers.spectrometer import Identity
@@ -97,7 +98,7 @@ def print_result(result: Result, summary: Summary | None = None) -> None:
         print("", *notes, sep="\n")
 
 
-def print_results(results: Iterable[Result], nothing: str) -> None:
+def print_results(shown: Iterable[Aftermath], nothing: str) -> None:
     rows = [
         (
             str(result.id),
@@ -105,12 +106,13 @@ def print_results(results: Iterable[Result], nothing: str) -> None:
             result.sample_id,
             result.lot,
             result.supplier,
-            answer_text(result),
+            own.standing()[1],
             (result.answer and result.answer.origin) or "",
             flags_text(result),
             " ".join(marks(result)),
         )
-        for result in results
+        for own in shown
+        for result in [own.result]
     ]
     header = _("Result"), _("Time"), _("Sample"), _("Lot"), _("Supplier"), _("Answer"), _("Origin"), _("Flags"), ""
     print_table(header, rows, nothing)

@@ -28,6 +28,7 @@ def results(
     as_json: JsonOption = False,
 ) -> None:
     """List or search the lab's results, oldest first."""
+    from herbscan.appliance.aftermath import each_aftermath
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.errors import NoLabError
     from herbscan.appliance.lab.search import Search
@@ -39,9 +40,9 @@ def results(
     nothing = _("No results yet.") if wanted == Search() else _("No result matches.")
     try:
         with opened_lab(context, lab) as records:
-            found = records.matching(wanted, last)
+            found = each_aftermath(records, records.matching(wanted, last))
             if as_json:
-                print_json_list(result.row() for result in found)
+                print_json_list(own.row() for own in found)
             else:
                 print_results(found, nothing)
     except NoLabError as error:
@@ -64,12 +65,12 @@ def show(
 
     with opened_lab(context, lab) as records:
         require_intact(records, [result := records.result(result_id)])
-        summary = aftermaths(records, [result])[0].summary()
+        (shown,) = aftermaths(records, [result])
     if as_json:
         attempts, reviews = ([own._asdict() for own in listed] for listed in (result.history, result.reviews))
-        print_json(result.row() | {"attempts": attempts, "reviews": reviews})
+        print_json(shown.row() | {"attempts": attempts, "reviews": reviews})
     else:
-        print_result(result, summary)
+        print_result(result, summary := shown.summary())
         for caution in summary.cautions:
             warn(caution)
 
@@ -82,17 +83,19 @@ def queue(
     as_json: JsonOption = False,
 ) -> None:
     """List the results that wait for review, exceptions first."""
+    from herbscan.appliance.aftermath import aftermaths
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.terminal import print_json, print_results
 
     with opened_lab(context, lab) as records:
         waiting = records.queue(limit)
+        shown = aftermaths(records, waiting.results)
     if waiting.exceptions + waiting.clean > limit:
         warn(_("More results wait than the {limit:,} that are listed. Raise --limit to see them.", limit=limit))
     if as_json:
-        print_json([result.row() | {"in_doubt": result.id in waiting.doubted} for result in waiting.results])
+        print_json([own.row() for own in shown])
     else:
-        print_results(waiting.results, _("Nothing waits for review."))
+        print_results(shown, _("Nothing waits for review."))
     if waiting.doubted:
         numbers = listed(sorted(waiting.doubted))
         warn(_("In doubt after a failed instrument check: {numbers}. See `herbscan impact`.", numbers=numbers))

@@ -42,8 +42,8 @@ def scan(
     as_json: JsonOption = False,
 ) -> None:
     """Scan a sample, record it in the lab and print the answer. The worklist fills in what is not given."""
+    from herbscan.appliance.aftermath import aftermaths
     from herbscan.appliance.commands.opening import at_terminal, opened_bench
-    from herbscan.appliance.summary import summarise
     from herbscan.appliance.terminal import print_json, print_result, warn_of_gates
     from herbscan.appliance.typed import checked_moisture
 
@@ -63,13 +63,14 @@ def scan(
                 raise
             kept = _("Result {number} stays on record as incomplete.", number=bench.last_result_id)
             raise HerbscanError(sentences(str(error), kept)) from error
+        (shown,) = aftermaths(bench.lab, [result])
     warn_of_gates(result.gates)
-    for caution in summarise(result).cautions:
+    for caution in (summary := shown.summary()).cautions:
         warn(caution)
     if as_json:
-        print_json(result.row())
+        print_json(shown.row())
     else:
-        print_result(result)
+        print_result(result, summary)
 
 
 @contextmanager

@@ -15,11 +15,10 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import time_of
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Outcome
-from herbscan.models.language import N_, _
+from herbscan.models.language import _
 from herbscan.models.product import Limit, Product
 from herbscan.models.verdict import Estimate, Verdict, judge_all
 
-OVERTURNED = N_("HPLC failed this sample, and HPLC decides")
 STORED_DIGITS = 12  # so that 0.29 % is 2.9 mg/g, and meets a limit of 2.9
 
 

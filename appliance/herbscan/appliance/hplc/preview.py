@@ -13,7 +13,6 @@ from sqlalchemy import select
 
 from herbscan.appliance.failures import barred
 from herbscan.appliance.hplc.assays import (
-    OVERTURNED,
     Amount,
     Assay,
     amounts_text,
@@ -25,9 +24,9 @@ from herbscan.appliance.hplc.assays import (
 )
 from herbscan.appliance.hplc.matching import match_ids
 from herbscan.appliance.hplc.sheet import Heading, Sheet, bases_of_rows, read_sheet
-from herbscan.appliance.impact import is_held_for
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.loop_tables import assays
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import add, stamp

@@ -7,9 +7,9 @@ from sqlalchemy import Connection, exists, func, or_, select
 
 from herbscan.appliance import clock
 from herbscan.appliance.failures import Failure, failures, in_doubt, set_aside
-from herbscan.appliance.hplc.assays import OVERTURNED, assays_of
-from herbscan.appliance.impact import is_held_for
+from herbscan.appliance.hplc.assays import assays_of
 from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.loop_tables import assays, dispositions, lims_files, lims_records
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result

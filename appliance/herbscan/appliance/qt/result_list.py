@@ -1,18 +1,18 @@
 """A list of results beside the one that is chosen. The queue and the search are both this."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 
+from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.result_view import ResultView
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import Card, label
-from herbscan.appliance.remarks import answer_text, flags_text
+from herbscan.appliance.remarks import flags_text
 from herbscan.models.language import _, listed
 
 LIST_WIDTH = 376
@@ -32,13 +32,14 @@ class ResultsPage(Page):
         self.table.row_chosen.connect(self._open)
         self.view.changed.connect(self._follow_change)
 
-    def show_results(self, results: Sequence[Result], doubted: Collection[int] = ()) -> None:
+    def show_results(self, shown: Sequence[Aftermath]) -> None:
         """The chosen result stays chosen. If it has left the list, the next one takes its place."""
         row = max(self.table.currentIndex().row(), 0) if self.results else 0
         chosen_id = self.results[row].id if self.results else None
-        self.results = results
-        marks = [Outcome.UNKNOWN if result.id in doubted else result.outcome for result in results]
-        self.table.show_rows([_cells(result, is_doubted=result.id in doubted) for result in results], marks, 1)
+        self.results = results = [own.result for own in shown]
+        standings = [own.standing() for own in shown]
+        rows = [_cells(result, answer) for result, (_mark, answer) in zip(results, standings, strict=True)]
+        self.table.show_rows(rows, [mark for mark, _answer in standings], 1)
         if results:
             kept = (index for index, result in enumerate(results) if result.id == chosen_id)
             self.table.choose(next(kept, min(row, len(results) - 1)))
@@ -53,9 +54,8 @@ class ResultsPage(Page):
         self._session.read_today()
 
 
-def _cells(result: Result, *, is_doubted: bool) -> list[str]:
+def _cells(result: Result, answer: str) -> list[str]:
     sample = "  ·  ".join(filter(None, [result.sample_id, result.lot]))
     when = "  ".join(filter(None, [minute_text(result.started_at), _("SIM") * result.simulated]))
     state = listed(filter(None, [_("signed") * result.signed, flags_text(result)]))
-    answer = _("{outcome} (in doubt)", outcome=result.outcome.label) if is_doubted else answer_text(result)
     return [f"{sample}\n{when}", f"{answer}\n{state or ' '}"]

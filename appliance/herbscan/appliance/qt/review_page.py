@@ -1,5 +1,8 @@
 """QA's queue: the exceptions first, one by one, and then the clean results as a batch."""
 
+from collections.abc import Sequence
+
+from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.hplc.drift import DriftChart, recent_charts
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.reviewing import why_not_sign
@@ -49,12 +52,16 @@ class ReviewPage(ResultsPage):
         self.drift.setVisible(bool(alarms))
 
     def _read_queue(self) -> None:
-        session = self._session
-        session.desk.run(lambda: session.lab.queue(MOST_LISTED), self._show_waiting, session.report_fault)
+        def read() -> tuple[Waiting, list[Aftermath]]:
+            waiting = session.lab.queue(MOST_LISTED)
+            return waiting, aftermaths(session.lab, waiting.results)
 
-    def _show_waiting(self, waiting: Waiting) -> None:
+        session = self._session
+        session.desk.run(read, lambda found: self._show_waiting(*found), session.report_fault)
+
+    def _show_waiting(self, waiting: Waiting, shown: Sequence[Aftermath] = ()) -> None:
         self._doubted = waiting.doubted
-        self.show_results(waiting.results, waiting.doubted)
+        self.show_results(shown)
         exceptions, clean = (
             f"{count:,}{'+' * (count >= COUNTED_AT_MOST)}" for count in (waiting.exceptions, waiting.clean)
         )

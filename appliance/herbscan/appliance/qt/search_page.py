@@ -8,6 +8,7 @@ from unicodedata import normalize
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLineEdit
 
+from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.search import PAGE, Search
 from herbscan.appliance.outcome import Outcome
@@ -65,7 +66,11 @@ class SearchPage(ResultsPage):
             return
         outcome = Outcome(self.outcome.currentData()) if self.outcome.currentData() else None
         wanted = Search(self.sample.text(), self.lot.text(), self.supplier.text(), days[0], days[1], outcome)
-        read = partial(self._session.lab.search, wanted, self._page_starts[-1] if self._page_starts else None, PAGE + 1)
+        lab, after = self._session.lab, self._page_starts[-1] if self._page_starts else None
+
+        def read() -> list[Aftermath]:
+            return aftermaths(lab, lab.search(wanted, after, PAGE + 1))
+
         self._session.desk.run(read, partial(self._show_page, self._asked), self._session.report_fault)
 
     def _field(self, name: str) -> QLineEdit:
@@ -89,7 +94,7 @@ class SearchPage(ResultsPage):
         self.table.clear()
         self.read_again()
 
-    def _show_page(self, asked: int, found: Sequence[Result]) -> None:
+    def _show_page(self, asked: int, found: Sequence[Aftermath]) -> None:
         if asked == self._asked:
             self.show_results(found[:PAGE])
             before = PAGE * len(self._page_starts)

@@ -11,6 +11,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from herbscan.appliance import clock
+from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.bench import Bench
 from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
 from herbscan.appliance.checks.limits import Limits
@@ -230,11 +231,11 @@ class Session(QObject):
         """The day's results, and what is left of the worklist."""
         is_practice, set_name = bool(self.bench and self.bench.is_practice), self.collecting
 
-        def read() -> tuple[list[Result], list[Sample]]:
+        def read() -> tuple[list[Aftermath], list[Sample]]:
             today = self.lab.search(Search(since=clock.now().date()), limit=MOST_TODAY)
-            return today, pending(self.lab, simulated=is_practice, set_name=set_name)
+            return aftermaths(self.lab, today), pending(self.lab, simulated=is_practice, set_name=set_name)
 
-        def show(found: tuple[list[Result], list[Sample]]) -> None:
+        def show(found: tuple[list[Aftermath], list[Sample]]) -> None:
             self.worklist = found[1]
             self.today_read.emit(found[0])
             self.changed.emit()
@@ -243,8 +244,6 @@ class Session(QObject):
 
     def open_result(self, result_id: int) -> None:
         def read() -> tuple[Result, list[Spectra], object]:
-            from herbscan.appliance.aftermath import aftermaths  # not needed to scan
-
             result = self.lab.result(result_id)
             return result, self.lab.scans(result_id), aftermaths(self.lab, [result])[0].summary()
 

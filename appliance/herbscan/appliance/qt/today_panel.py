@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QStackedWidget, QTabBar
 
+from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.lab import worklist
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.outcome import Agreement
@@ -15,7 +16,6 @@ from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.session import MOST_TODAY, Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import ACCENT, INK, MUTED, Card, button
-from herbscan.appliance.remarks import answer_text
 from herbscan.appliance.typed import Sample
 from herbscan.models.language import _
 
@@ -72,9 +72,10 @@ class TodayPanel(Card):
         session.changed.connect(self._show_phase)
         self._show_phase()
 
-    def show_results(self, results: Sequence[Result]) -> None:
-        self._results = results
-        self.table.show_rows([_cells(result) for result in results], [result.outcome for result in results], ANSWER)
+    def show_results(self, shown: Sequence[Aftermath]) -> None:
+        self._results, standings = [own.result for own in shown], [own.standing() for own in shown]
+        rows = [_cells(result, answer) for result, (_mark, answer) in zip(self._results, standings, strict=True)]
+        self.table.show_rows(rows, [mark for mark, _answer in standings], ANSWER)
         self._show_tabs()
 
     def import_file(self, path: Path) -> None:
@@ -129,9 +130,8 @@ class TodayPanel(Card):
         session.desk.run(partial(worklist.clear, session.lab), lambda _made: session.read_today(), session.report_fault)
 
 
-def _cells(result: Result) -> list[str]:
+def _cells(result: Result, answer: str) -> list[str]:
     origin = (result.answer and result.answer.origin) or ""
     if result.agreement == Agreement.INCONSISTENT:
         origin += f" ≠ {result.declared_origin}"
-    answer = answer_text(result)
     return [str(result.id), f"{result.started_at:%H:%M}", result.sample_id, answer, origin, _("SIM") * result.simulated]
