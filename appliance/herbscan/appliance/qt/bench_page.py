@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
 
 from herbscan.appliance.flow import Job
 from herbscan.appliance.guide import Step
@@ -27,6 +28,9 @@ from herbscan.models.spectra import Spectra
 if TYPE_CHECKING:
     from herbscan.appliance.qt.collect_panel import CollectPanel
 
+THREE_COLUMNS_FROM = 1240  # of the window's width; with less, captions and legend are cut off
+STACKED_HEIGHTS = 250, 600, 240  # spectrum, answer, today
+
 
 class BenchPage(Page):
     leader: Leader
@@ -39,8 +43,12 @@ class BenchPage(Page):
         self.collection: CollectPanel | None = None
         self.bar.row.insertWidget(0, self.amend)
         self._outcome.addWidget(self.answer)
-        self.add_side(self.sample, self.simulator)
-        self.add_column(1, (self.sample.details, 0), (self.spectrum, 4), (self.today, 3))
+        self._side = self.add_side(self.sample, self.simulator)
+        self._middle = QVBoxLayout()
+        for card, share in (self.sample.details, 0), (self.spectrum, 4), (self.today, 3):
+            self._middle.addWidget(card, share)
+        self.body.addLayout(self._middle, 1)
+        self._answer_row: int | None = None  # in the middle column, if it has no column of its own
         self.body.addWidget(self._outcome, 1)
         self.sample.order_tabs()
         self.setFocusProxy(self.sample.sample_id)
@@ -65,6 +73,27 @@ class BenchPage(Page):
         if self.answer.result and not self._session.phase.is_measuring:
             self._session.open_result(self.answer.result.id)
 
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """A narrow window stacks the cards, with the live plot uppermost until there is an answer to read."""
+        is_narrow = self.window().width() < THREE_COLUMNS_FROM
+        has_answer = self.answer.result is not None or bool(self._session.collecting)
+        row = (1 if has_answer and not self._session.phase.is_measuring else 2) if is_narrow else None
+        if row == self._answer_row:
+            return
+        (self.body if self._answer_row is None else self._middle).removeWidget(self._outcome)
+        self._answer_row = row
+        if row is None:
+            self.body.addWidget(self._outcome, 1)
+        else:
+            self._middle.insertWidget(row, self._outcome)
+        for card, height in zip((self.spectrum, self._outcome, self.today), STACKED_HEIGHTS, strict=True):
+            card.setMinimumHeight(height * is_narrow)
+        self._side.removeWidget(self.simulator)
+        self._side.insertWidget(1 if is_narrow else -1, self.simulator)  # not at the foot of a long page
+
     def _show_phase(self) -> None:
         session = self._session
         self.amend.setEnabled(self.answer.result is not None and not session.phase.is_measuring)
@@ -74,6 +103,8 @@ class BenchPage(Page):
             self.collection = CollectPanel(session)
             self._outcome.addWidget(self.collection)
         self._outcome.setCurrentIndex(1 if session.collecting else 0)
+        if self.isVisible():
+            self._arrange()
 
     def _method(self) -> Method | None:
         session = self._session

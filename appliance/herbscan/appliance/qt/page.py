@@ -22,7 +22,7 @@ class Page(QWidget):
     def read_again(self) -> None:
         """Called each time the page is turned to, for what other pages or benches may have changed."""
 
-    def add_side(self, top: QWidget, bottom: QWidget) -> None:
+    def add_side(self, top: QWidget, bottom: QWidget) -> QVBoxLayout:
         side = QVBoxLayout()
         side.addWidget(top)
         side.addStretch()
@@ -30,6 +30,7 @@ class Page(QWidget):
         for card in top, bottom:
             card.setFixedWidth(SIDE_WIDTH)
         self.body.addLayout(side)
+        return side
 
     def add_column(self, stretch: int, *parts: tuple[QWidget, int]) -> None:
         column = QVBoxLayout()

@@ -1,0 +1,31 @@
+"""1366 × 768 at 150 % leaves a window 911 × 490."""
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QLabel
+
+from herbscan.models.language import set_language
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_bench_cuts_nothing_off_and_shows_the_plot_and_then_the_answer(open_window, monkeypatch, language):
+    monkeypatch.setenv("HERBSCAN_LANGUAGE", language)
+    set_language(language)
+    window, operator = open_window("sim:", None)
+    bench = window.bench
+
+    def is_in_view(widget):
+        return window.rect().contains(widget.mapTo(window, QPoint(widget.width(), widget.height())))
+
+    def cut_off():
+        labels = (own for card in (bench.sample.details, bench.spectrum) for own in card.findChildren(QLabel))
+        return [own.text() for own in labels if own.isVisible() and own.width() < own.sizeHint().width()]
+
+    window.resize(911, 490)
+    operator.until(lambda: bench.width() <= 911 and is_in_view(bench.spectrum))
+    operator.scan("S1")
+    operator.until(lambda: bench.answer.result and is_in_view(bench.answer.headline))
+    assert cut_off() == []
+    window.resize(1366, 730)
+    operator.until(lambda: is_in_view(bench.answer) and is_in_view(bench.today))
+    assert cut_off() == []
