@@ -89,3 +89,15 @@ def test_a_hold_that_herbscan_placed_is_told_in_the_reports_language(lab, log_in
     day.hplc({"a": 2.2})
     text = pdf_text(issuing.preview(lab, issuing.of_lot(lab, "L"), "zh").pdf())
     assert ("暂停使用" in text, "failed this sample" in text) == (True, False)
+
+
+def test_a_lot_is_decided_once_hplc_has_spoken(lab, log_in, day):
+    day.signed("a", 2.7, lot="L"), day.signed("b", 2.7, lot="L")
+    assert "LOT DECISION" not in issued(lab)[1]
+    for values, reason, said in (
+        ({"a": 2.8}, "", "CONFIRM BY HPLC Samples decided by HPLC: 1 of 2"),
+        ({"b": 2.8}, "", "PASS Samples decided by HPLC: 2 of 2"),
+        ({"b": 2.2}, "a typing error", "FAIL Samples decided by HPLC: 2 of 2"),
+    ):
+        day.hplc(values, reason)
+        assert f"LOT DECISION: {said}" in issued(lab)[1]

@@ -157,6 +157,7 @@
     (w.lot, text(weight: "bold", breakable(r.lot))), (w.issued, data.issued),
     ..if r.suppliers.len() > 0 { ((w.supplier, r.suppliers.map(breakable).join(linebreak())),) }, (w.tested, r.tested),
   )
+  if r.decision != none { headline(r.decision.outcome, r.decision.title, r.decision.explanation) }
   block(width: 100%, fill: rule.lighten(60%), inset: 10pt, radius: 3pt, r.tally.map(((outcome, name, count)) =>
     box(text(11pt)[#mark(outcome, 12pt) #h(2pt) #name #h(2pt) *#count*])).join(h(18pt)))
   set text(8.5pt)

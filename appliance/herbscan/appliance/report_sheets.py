@@ -9,7 +9,7 @@ import numpy as np
 from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.checks.findings import State
 from herbscan.appliance.curves import axis_titles, curve
-from herbscan.appliance.hplc.assays import amounts_text
+from herbscan.appliance.hplc.assays import amounts_text, lot_outcome
 from herbscan.appliance.lab.records import Action
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.outcome import Agreement, Outcome
@@ -109,16 +109,35 @@ def result_sheet(lab: Lab, shown: Aftermath) -> dict[str, object]:
 
 
 def lot_sheet(lot: str, shown: Sequence[Aftermath]) -> dict[str, object]:
-    """Each sample's own answer, and no verdict on the lot."""
+    """Each sample's own answer, and a decision on the lot only once HPLC has made one."""
     results, outcomes = [own.result for own in shown], Counter(own.standing()[0] for own in shown)
     return {
         "lot": lot,
         "stamps": stamps(shown),
+        "decision": _lot_decision(shown),
         "suppliers": list(dict.fromkeys(result.supplier for result in results if result.supplier)),
         "tested": " – ".join(dict.fromkeys(f"{pick(r.started_at for r in results):%Y-%m-%d}" for pick in (min, max))),
         "tally": [(outcome, outcome.label, str(outcomes[outcome])) for outcome in Outcome if outcomes[outcome]],
         "rows": list(map(_lot_row, shown)),
         "note": _("Each sample is shown with the attempt that counts. The pages that follow give each in full."),
+    }
+
+
+def _lot_decision(shown: Sequence[Aftermath]) -> dict[str, str] | None:
+    samples = [own.compared for own in shown]
+    if not (count := sum(own.decision.by_hplc for own in samples)):
+        return None
+    outcome = lot_outcome(samples)
+    explanation = _(
+        "Samples decided by HPLC: {count} of {total}; any others go by their prediction. One failed sample fails the "
+        "lot, and it passes only if every sample does.",
+        count=count,
+        total=len(samples),
+    )
+    return {
+        "outcome": outcome,
+        "title": _("Lot decision: {outcome}", outcome=outcome.label),
+        "explanation": explanation,
     }
 
 
