@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -190,7 +191,8 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path):
     table = made_up_table(900)
     table.iloc[[*range(900), 0]].to_csv(tmp_path / "train.csv", index=False)
     command = [Path(sys.executable).with_name("herbscan-train"), "fit", "train.csv", "--content", "oil", "-o", "m.hsm"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job is born ignoring it
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
         assert "Warning" in process.stderr.readline()  # about the copied row, just before training starts
         time.sleep(0.5)
         process.send_signal(signal.SIGINT)
