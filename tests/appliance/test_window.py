@@ -172,3 +172,11 @@ def test_real_spectra_give_the_numbers_of_predict(open_window, shared, tmp_path)
             assert shown[column] == (pytest.approx(float(row[column]), rel=1e-5) if row[column] else None)
     assert "ok" in [row["status"] for row in predicted]
     assert window.bench.answer.headline.text() == "NO VERDICT"
+
+
+def test_the_refusal_of_an_empty_id_goes_when_one_is_typed(open_window, replay):
+    window, operator = open_window(replay)
+    operator.begin("")
+    assert "empty" in window.session.problem
+    operator.press(Qt.Key.Key_7)
+    assert window.session.problem == ""

@@ -30,6 +30,7 @@ class SamplePanel(Card):
         self._session, self.details = session, DetailsPanel()
         self._details_belong_to: str | None = None
         self._known: Known | None = None
+        self._refusal = ""  # of what was typed, so it goes when the typing goes on
         self._may_override = session.lab.access.allows(Right.OVERRIDE_GATES)
         self.sample_id, self.declared = QLineEdit(placeholderText=_("Type or scan")), self.details.declared
         self.sample_id.setObjectName("sample_id")
@@ -93,6 +94,9 @@ class SamplePanel(Card):
             self.take(waiting[at % len(waiting)])
 
     def _follow_id(self) -> None:
+        if self._refusal and self._refusal == self._session.problem:
+            self._refusal = self._session.problem = ""
+            self._session.changed.emit()
         if self._details_belong_to not in (None, self._typed_id()):
             self._details_belong_to = None
             self.details.clear()
@@ -134,6 +138,7 @@ class SamplePanel(Card):
             sample = Sample.of(sample_id=self._typed_id(), **self.details.texts())
         except HerbscanError as error:
             session.report_fault(error)
+            self._refusal = session.problem
             return
         if not self._lacks_reason():
             self._details_belong_to = sample.sample_id
