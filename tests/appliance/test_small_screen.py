@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel
 
+from herbscan.appliance.qt.search_page import SearchPage
 from herbscan.models.language import set_language
 
 
@@ -29,3 +30,13 @@ def test_the_bench_cuts_nothing_off_and_shows_the_plot_and_then_the_answer(open_
     window.resize(1366, 730)
     operator.until(lambda: is_in_view(bench.answer) and is_in_view(bench.today))
     assert cut_off() == []
+
+
+def test_a_reviewer_sees_the_whole_verdict(open_window, measure):
+    measure("S1", "DJ", url="sim:", method="demo")
+    window, operator = open_window("sim:", None)
+    window.resize(911, 490)
+    answer = operator.turn_to(SearchPage).view.answer
+    operator.until(lambda: answer.result)
+    parts = answer.headline, answer.explanation
+    operator.until(lambda: all(own.height() >= own.heightForWidth(own.width()) > 0 for own in parts))

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 
 from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.records import Result
+from herbscan.appliance.qt.bench_page import THREE_COLUMNS_FROM
 from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.result_view import ResultView
 from herbscan.appliance.qt.session import Session
@@ -16,6 +18,7 @@ from herbscan.appliance.remarks import flags_text
 from herbscan.models.language import _, listed
 
 LIST_WIDTH = 376
+NARROW_ANSWER_HEIGHT = 720  # its lines wrap, and Qt would squeeze the verdict before it scrolls
 
 
 class ResultsPage(Page):
@@ -45,6 +48,9 @@ class ResultsPage(Page):
             self.table.choose(next(kept, min(row, len(results) - 1)))
         else:
             self.view.show_nothing()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self.view.setMinimumHeight(NARROW_ANSWER_HEIGHT * (self.window().width() < THREE_COLUMNS_FROM))
 
     def _open(self, row: int) -> None:
         self.view.open(self.results[row].id)
