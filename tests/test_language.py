@@ -6,19 +6,18 @@ from string import Formatter
 
 import polib
 import pytest
-from babel.messages.extract import extract_from_dir
 
-import herbscan
 from herbscan.models.language import _, catalogue_paths, environment_language, in_language, listed, sentences
 from tests.unmarked import SOURCES, error_classes, name_of, unmarked
 
-MARKED = {
-    message
-    for root in herbscan.__path__
-    for _file, _line, message, *_rest in extract_from_dir(root, keywords={"_": None, "N_": None})
-}
 ENTRIES = [entry for path in catalogue_paths("zh") for entry in polib.pofile(str(path))]
 TREES = {path: ast.parse(path.read_bytes()) for path in SOURCES}
+MARKED = {
+    node.args[0].value
+    for tree in TREES.values()
+    for node in ast.walk(tree)
+    if isinstance(node, ast.Call) and name_of(node.func) in ("_", "N_") and isinstance(node.args[0], ast.Constant)
+}
 
 
 def blanks(message):
