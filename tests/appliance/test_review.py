@@ -53,6 +53,14 @@ def test_the_first_valid_attempt_counts_unless_one_fails(lab, scan, kinds, count
     assert ids(lab.search(Search(counts=True))) == [counted] * bool(counted)
 
 
+def test_a_failed_sample_cannot_start_afresh_in_other_letter_case(lab, scan, log_in):
+    log_in("op")
+    scan("TM-01", "weak")
+    with pytest.raises(HerbscanError, match="Type TM-01 to rescan"):
+        scan("tm-01")
+    assert len(lab.results()) == 1
+
+
 def test_a_rescan_needs_a_reason_and_keeps_the_details(lab, scan, log_in):
     log_in("op")
     scan("S1", "weak", "N", lot="007", supplier="Acme", moisture_percent=11.5)

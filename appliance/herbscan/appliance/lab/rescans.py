@@ -50,3 +50,16 @@ def require_rescan_allowed(earlier: Sequence[Result], reason: str, user: User | 
                 count=valid,
             )
         )
+
+
+def refuse_respelling(sample_id: str, alike: Sequence[Result]) -> None:
+    """Otherwise `tm-01` would start afresh, and could pass, where `TM-01` had failed."""
+    if alike:
+        raise HerbscanError(
+            _(
+                "The lab already has a sample {known}, and {sample} differs from it only in how it is typed. "
+                "Type {known} to rescan it, or give this sample another ID.",
+                known=alike[0].sample_id,
+                sample=sample_id,
+            )
+        )

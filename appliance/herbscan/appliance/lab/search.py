@@ -184,3 +184,9 @@ def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
 def _count(connection: Connection, condition: ColumnElement[bool], most: int) -> int:
     some = select(standings.c.place).where(condition).limit(most).subquery()
     return connection.scalar(select(func.count()).select_from(some)) or 0
+
+
+def spelt_alike(connection: Connection, sample_id: str, *, simulated: bool) -> list[int]:
+    """The results whose sample ID is this one but for letter case and width."""
+    alike = standings.c.sample == search_key(sample_id), standings.c.simulated == simulated
+    return list(connection.scalars(select(standings.c.result_id).where(*alike)))

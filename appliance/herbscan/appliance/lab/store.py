@@ -15,7 +15,7 @@ from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.logbook import Entry, Kind, Logbook, read_entries
 from herbscan.appliance.lab.reading import Reader, answers, batches, method_bytes
 from herbscan.appliance.lab.records import LimitChange, Result, Settings, StoredReference
-from herbscan.appliance.lab.rescans import require_rescan_allowed
+from herbscan.appliance.lab.rescans import refuse_respelling, require_rescan_allowed
 from herbscan.appliance.lab.review_tables import details, logos
 from herbscan.appliance.lab.rows import (
     add,
@@ -28,7 +28,7 @@ from herbscan.appliance.lab.rows import (
     time_of,
 )
 from herbscan.appliance.lab.schema import endings, logbook, methods, results, scans, settings, spectra
-from herbscan.appliance.lab.search import PAGE, Search, Waiting, catch_up, find, refresh, unlisted, waiting
+from herbscan.appliance.lab.search import PAGE, Search, Waiting, catch_up, find, refresh, spelt_alike, unlisted, waiting
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.answer import Answer
@@ -135,6 +135,9 @@ class Lab:
             known = self.reader.of_samples(connection, {sample.sample_id})
             earlier = [result for result in known if result.simulated == simulated]
             require_rescan_allowed(earlier, rescan_reason, user)  # another bench may have begun it meanwhile
+            if user and not earlier:
+                alike = self.reader.by_id(connection, spelt_alike(connection, sample.sample_id, simulated=simulated))
+                refuse_respelling(sample.sample_id, alike)
             sample = sample.filled_from(earlier[-1].sample if earlier else None)
             result_id = add(
                 connection,
