@@ -112,6 +112,16 @@ def test_a_content_beyond_the_calibrated_range_is_withheld(tmp_path):
     assert found.reason.str.contains("oil lies beyond the calibrated range").any()
 
 
+def test_noise_that_a_part_of_the_training_set_has_is_not_flagged(tmp_path):
+    def partly_noisy(seed):
+        table = made_up_table(150, seed=seed)
+        table.loc[::7, AXIS] += np.random.default_rng(seed).normal(0, 0.01, (22, len(AXIS)))
+        return table
+
+    fit(tmp_path, partly_noisy(0), "--content", "oil", *PLS)
+    assert (predict(tmp_path, partly_noisy(1)).status[::7] == "ok").mean() > 0.5
+
+
 def test_no_target_makes_an_identity_method(tmp_path):
     fit(tmp_path, made_up_table(marks=(1050,)))
     assert (predict(tmp_path, made_up_table(seed=1, marks=(1050,))).status == "ok").mean() > 0.85

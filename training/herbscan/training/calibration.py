@@ -30,6 +30,7 @@ ORIGIN_SD = 1.65
 MOST_FLAGGED_BY_ORIGIN = 0.04
 NOISE_SD = 4
 NOISE_LEAST_RATIO = 2
+MOST_FLAGGED_BY_NOISE = 0.02
 SHIFT_RMS = 5
 LEAST_SHIFT_POINTS = 0.5
 BEYOND_FURTHEST = 1.15
@@ -166,7 +167,9 @@ def upper_limit(distances: Floats, n_sd: float) -> float:
 
 
 def _noise_limit(noise: Floats) -> float:
-    return max(upper_limit(noise, NOISE_SD), NOISE_LEAST_RATIO * float(np.median(noise)))
+    # A set may hold a noisier instrument or season, which the method has then learnt from.
+    usual, noisiest = np.quantile(noise, [0.5, 1 - MOST_FLAGGED_BY_NOISE]).tolist()
+    return float(max(upper_limit(noise, NOISE_SD), NOISE_LEAST_RATIO * usual, noisiest))
 
 
 def _shift_limit(shifts_points: Floats) -> float:
