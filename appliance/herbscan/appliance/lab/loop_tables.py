@@ -1,16 +1,15 @@
 """The tables of HPLC values, decisions after a failed check, and what the LIMS was told."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Index, Integer, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, String, Table, Text
 
-from herbscan.appliance.lab.schema import RowId, metadata
+from herbscan.appliance.lab.schema import RowId, metadata, stamp_columns
 from herbscan.models.language import N_
 
 assays = Table(
     "assays",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
     Column("sample_id", Text, nullable=False, index=True),
     Column("simulated", Boolean, nullable=False),
@@ -32,8 +31,7 @@ drift_notes = Table(
     "drift_notes",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("simulated", Boolean, nullable=False),
     Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False),
     Column("instrument_model", Text, nullable=False),
@@ -48,8 +46,7 @@ dispositions = Table(
     "dispositions",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("failure_id", RowId, ForeignKey("logbook.id"), nullable=False, index=True),
     Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
     Column("sample_id", Text, nullable=False),
@@ -63,8 +60,7 @@ lims_files = Table(
     "lims_files",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("simulated", Boolean, nullable=False),
     Column("number", Integer, nullable=False),
     Column("trail_number", RowId, nullable=False),
@@ -89,8 +85,7 @@ lims_deliveries = Table(
     "lims_deliveries",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("file_id", RowId, ForeignKey("lims_files.id"), nullable=False, index=True),
     Column("path", Text, nullable=False),
     Column("sha256", String(64), nullable=False),

@@ -4,7 +4,6 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
-    DateTime,
     Double,
     ForeignKey,
     Index,
@@ -16,7 +15,7 @@ from sqlalchemy import (
     Text,
 )
 
-from herbscan.appliance.lab.schema import RowId, metadata
+from herbscan.appliance.lab.schema import RowId, metadata, stamp_columns
 from herbscan.models.language import N_
 
 details = Table(
@@ -36,8 +35,7 @@ reviews = Table(
     "reviews",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
     Column("sample_id", Text, nullable=False, index=True),
     Column("lot", Text, nullable=False, index=True),
@@ -56,8 +54,7 @@ reports = Table(
     "reports",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("number", Integer, nullable=False),
     Column("version", Integer, nullable=False),
     Column("language", Text, nullable=False),
@@ -87,8 +84,7 @@ method_steps = Table(
     "method_steps",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False, index=True),
     Column("stage", Text, nullable=False),
     Column("author", Text),
@@ -101,8 +97,7 @@ worklists = Table(
     "worklists",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("source", Text, nullable=False),
     Column("entries", JSON, nullable=False),
     info={"title": N_("Worklist")},
@@ -112,8 +107,7 @@ logos = Table(
     "logos",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("content", LargeBinary, nullable=False),
     info={"title": N_("Lab logo")},
 )
@@ -122,8 +116,7 @@ collected = Table(
     "collected",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("set_name", Text, nullable=False),
     Column("sample_id", Text, nullable=False),
     Column("lot", Text, nullable=False),

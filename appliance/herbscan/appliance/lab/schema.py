@@ -3,6 +3,7 @@
 import re
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -33,12 +34,17 @@ REVISION: str = max(
 metadata = MetaData()
 RowId = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
 
+
+def stamp_columns() -> tuple[Column[Any], ...]:
+    """When a row was added, as `rows.stamp` fills it in."""
+    return Column("at_utc", DateTime, nullable=False), Column("utc_offset_min", Integer, nullable=False)
+
+
 settings = Table(
     "settings",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("name", Text, nullable=False),
     Column("value", Text, nullable=False),
     Column("reason", Text),
@@ -67,8 +73,7 @@ spectra = Table(
     "spectra",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("role", Text, nullable=False),
     Column("axis_sha256", ForeignKey("axes.sha256"), nullable=False),
     Column("signal", Text, nullable=False),
@@ -113,8 +118,7 @@ endings = Table(
     "endings",
     metadata,
     Column("result_id", ForeignKey("results.id"), primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("answer", Text),
     Column("interruption", Text),
     info={"title": N_("Sample ended")},
@@ -124,8 +128,7 @@ logbook = Table(
     "logbook",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("model", Text, nullable=False),
     Column("serial", Text, nullable=False),
     Column("simulated", Boolean, nullable=False),
@@ -158,8 +161,7 @@ accounts = Table(
     "accounts",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("name", Text, nullable=False, index=True),
     Column("change", Text, nullable=False),
     Column("full_name", Text, nullable=False),
@@ -176,8 +178,7 @@ events = Table(
     "events",
     metadata,
     Column("id", RowId, primary_key=True),
-    Column("at_utc", DateTime, nullable=False),
-    Column("utc_offset_min", Integer, nullable=False),
+    *stamp_columns(),
     Column("kind", Text, nullable=False),
     Column("subject", Text, nullable=False),
     Column("details", JSON, nullable=False),
