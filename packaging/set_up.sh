@@ -5,7 +5,7 @@ VENV="$ROOT/.venv"
 
 QT_PACKAGES=(libglib2.0-0 libgl1 libegl1 libfontconfig1 libdbus-1-3 libxkbcommon0)
 WINDOW_PACKAGES=(libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0)
-FONT_PACKAGES=(fonts-dejavu-core fonts-wqy-microhei)
+FONT_PACKAGES=(fonts-liberation fonts-dejavu-core fonts-wqy-microhei)
 
 install_system_packages() {
     if ! command -v dpkg-query >/dev/null; then

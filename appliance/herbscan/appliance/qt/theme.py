@@ -21,7 +21,7 @@ TONES = {
     Outcome.INVALID: MUTED,
     Outcome.INCOMPLETE: MUTED,
 }
-FAMILIES = ["Segoe UI", "Noto Sans", "Liberation Sans", "Nimbus Sans", "DejaVu Sans", "WenQuanYi Micro Hei"]
+FAMILIES = ["Segoe UI", "Liberation Sans", "Nimbus Sans", "Noto Sans", "DejaVu Sans", "WenQuanYi Micro Hei"]
 
 STYLE = f"""
 QMainWindow, QDialog {{ background: {DESK}; }}
