@@ -53,6 +53,7 @@ def main() -> None:
         window.show()
         for sample in SAMPLES:
             scan(window, *sample)
+        wait_until(lambda: window.bench.today.table.model().rowCount() == len(SAMPLES))
         application.processEvents()
         picture = window.grab().toImage()
         window.close()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit
 
 from herbscan.appliance.flow import Phase
 from herbscan.appliance.qt.instrument_page import InstrumentPage
+from herbscan.appliance.qt.search_page import SearchPage
 from herbscan.appliance.qt.settings_dialog import SettingsDialog
 from herbscan.drivers.simulator.instrument import Simulator
 from tests.appliance.at_window import PATIENCE_MS
@@ -179,4 +180,12 @@ def test_the_refusal_of_an_empty_id_goes_when_one_is_typed(open_window, replay):
     operator.begin("")
     assert "empty" in window.session.problem
     operator.press(Qt.Key.Key_7)
+    assert window.session.problem == ""
+
+
+def test_a_complaint_about_the_form_stays_on_the_bench(open_window):
+    window, operator = open_window("sim:", None)
+    operator.begin("")
+    assert "ID is empty" in window.session.problem
+    operator.turn_to(SearchPage)
     assert window.session.problem == ""

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from herbscan.appliance.checks import overrides
@@ -93,10 +93,16 @@ class SamplePanel(Card):
             at = waiting.index(self._typed_id()) + step if self._typed_id() in waiting else min(step, 0)
             self.take(waiting[at % len(waiting)])
 
-    def _follow_id(self) -> None:
+    def hideEvent(self, _event: QHideEvent) -> None:
+        self._withdraw_refusal()  # it is about this form, and would follow the user to other pages
+
+    def _withdraw_refusal(self) -> None:
         if self._refusal and self._refusal == self._session.problem:
             self._refusal = self._session.problem = ""
             self._session.changed.emit()
+
+    def _follow_id(self) -> None:
+        self._withdraw_refusal()
         if self._details_belong_to not in (None, self._typed_id()):
             self._details_belong_to = None
             self.details.clear()
