@@ -122,6 +122,17 @@ def test_noise_that_a_part_of_the_training_set_has_is_not_flagged(tmp_path):
     assert (predict(tmp_path, partly_noisy(1)).status[::7] == "ok").mean() > 0.5
 
 
+def test_a_wrong_pack_is_caught_by_a_method_that_saw_no_replicates(tmp_path):
+    fit(tmp_path, made_up_table(), "--content", "oil", *PLS)
+    assert (predict(tmp_path, made_up_table(100, scans=3, seed=1)).status != "invalid").all()
+    north = NEW[NEW.site == "N"]
+    mixed_up = north.loc[[north.oil.idxmin(), north.oil.idxmax(), north.oil.idxmin()]].assign(sample_id="A")
+    mixed_up.iloc[2, 4:] += 0.001
+    found = predict(tmp_path, mixed_up)
+    assert found.oil.isna().all()
+    assert found.reason[0].startswith("Scan 2 differs from the others")
+
+
 def test_no_target_makes_an_identity_method(tmp_path):
     fit(tmp_path, made_up_table(marks=(1050,)))
     assert (predict(tmp_path, made_up_table(seed=1, marks=(1050,))).status == "ok").mean() > 0.85

@@ -14,7 +14,7 @@ from herbscan.models.engine import Numbers
 from herbscan.models.grid import Grid
 from herbscan.models.method_file import MethodFile
 from herbscan.models.reasons import Cause, Reason
-from herbscan.models.samples import sample_means
+from herbscan.models.samples import repack_rms, sample_means
 from herbscan.models.scan_checks import disagreements, faulty_scans, is_number
 from herbscan.models.spectra import AxisUnit, Floats, Indices, Source, Spectra, describe_range
 from herbscan.models.verdict import Estimate, judge_all
@@ -30,7 +30,7 @@ def _thread_pools() -> ThreadpoolController:
 
 def find_faults(values: Floats, sample_of_scan: Indices, grid: Grid, repack_limit: float | None) -> dict[int, Reason]:
     """One bad scan makes its sample invalid: a replicate is never dropped silently."""
-    faults = disagreements(values, sample_of_scan, repack_limit) if repack_limit else {}
+    faults = disagreements(repack_rms(values, sample_of_scan) / repack_limit, sample_of_scan) if repack_limit else {}
     broken, flat = faulty_scans(values, are_spectra=not grid.features)
     for row in [*np.flatnonzero(flat)[::-1], *np.flatnonzero(broken)[::-1]]:
         sample = int(sample_of_scan[row])
@@ -92,6 +92,11 @@ class Predictor:
         means[broken] = method.domain.normal.mean  # keeps the block whole; their numbers are never used
         numbers = self.method_file.engine.numbers(means, counts)
         flags = self._flags(means, numbers)
+        if not method.domain.repack_limit:
+            replicated = counts > 1
+            replicated[[*faults, *flags]] = False
+            rows = replicated[sample_of_scan]
+            faults |= self._disagreeing_contents(values[rows], sample_of_scan[rows], numbers)
         limits = tuple(limit for limit in method.product.limits if simulated or not limit.example)
         remarks = self._remarks + ((Reason(Cause.NO_OWN_LIMITS),) if method.product.limits and not limits else ())
 
@@ -130,6 +135,18 @@ class Predictor:
                 )
             )
         return answers
+
+    def _disagreeing_contents(self, values: Floats, sample_of_scan: Indices, numbers: Numbers) -> dict[int, Reason]:
+        """For a method that saw too few replicates to know how spectra repack: the scans' own answers must agree.
+
+        One scan in three that lies two half-widths from the mean has moved the mean by a whole one.
+        """
+        usable = [content.usable for content in self._method.contents.values()]
+        if not (len(values) and any(usable)):
+            return {}
+        own = self.method_file.engine.numbers(values, np.ones(len(values), dtype=np.intp)).values
+        ratios = abs(own - numbers.values[sample_of_scan]) / (2 * (numbers.high - numbers.values)[sample_of_scan])
+        return disagreements(ratios[:, usable].max(axis=1), sample_of_scan)
 
     def _flags(self, means: Floats, numbers: Numbers) -> dict[int, Reason]:
         flags = {}

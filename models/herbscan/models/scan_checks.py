@@ -3,7 +3,6 @@
 import numpy as np
 
 from herbscan.models.reasons import Cause, Reason
-from herbscan.models.samples import repack_rms
 from herbscan.models.spectra import Floats, Indices, Mask
 
 LARGEST_VALUE = 1e30  # beyond it lie only overflow markers, whose squares would overflow in turn
@@ -23,9 +22,8 @@ def faulty_scans(values: Floats, *, are_spectra: bool) -> tuple[Mask, Mask]:
     return broken, flat
 
 
-def disagreements(values: Floats, sample_of_scan: Indices, repack_limit: float) -> dict[int, Reason]:
-    """The samples whose scans differ by more than repacking explains. Of three or more, the odd one is named."""
-    ratios = repack_rms(values, sample_of_scan) / repack_limit
+def disagreements(ratios: Floats, sample_of_scan: Indices) -> dict[int, Reason]:
+    """The samples with a scan whose difference from their mean is over its limit. Of three or more it is named."""
     found = {}
     for sample in np.unique(sample_of_scan[ratios > 1]).tolist():
         own = ratios[sample_of_scan == sample]
