@@ -190,6 +190,7 @@ def with_cell(value, columns=1100):
         (with_cell(np.nan), ("--content", "oil"), "S0-7"),
         (with_cell(0.5, AXIS), ("--content", "oil"), "flat line"),
         (made_up_table(3, scans=9), ("--content", "oil"), "only 3 samples"),
+        (made_up_table(12).melt(["sample_id", "oil"], list(AXIS), "wavelength"), ("--content", "oil"), "pivot"),
         (made_up_table().assign(oil=2), ("--content", "oil"), "nothing to learn"),
         (made_up_table(marks=(1050,)), ("--origin", "site"), "fewer than two origins"),
         (made_up_table(marks=(1050, 1300)), ("--content", "oil", "--group", "site"), "2 groups"),

@@ -9,10 +9,11 @@ import numpy as np
 
 from herbscan.drivers.files import ReadOptions, Table, read_tables
 from herbscan.drivers.files.cells import fold
+from herbscan.drivers.files.headers import names_an_axis
 from herbscan.drivers.files.references import References, join_references
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
-from herbscan.models.grid import Grid
+from herbscan.models.grid import FEWEST_SPECTRAL_POINTS, Grid
 from herbscan.models.language import _
 from herbscan.models.method import MAX_CONTENTS
 from herbscan.models.product import Named, Product
@@ -211,6 +212,15 @@ def feature_spectra(table: Table, references: References) -> Spectra:
             _(
                 "The table has no wavelength columns and no other numeric columns to learn from. Head each point of "
                 "the spectrum with its wavelength, such as 400, 402, 404."
+            )
+        )
+    is_long = len(table.ids) >= FEWEST_SPECTRAL_POINTS * len(set(table.ids))
+    if is_long and (axis := next(filter(names_an_axis, names), None)):
+        raise HerbscanError(
+            _(
+                "The table has a row for each {axis} of a sample. Give each scan one row, with its wavelengths as "
+                "column headers; a spreadsheet's pivot table does that.",
+                axis=axis,
             )
         )
     return table.features(names)
