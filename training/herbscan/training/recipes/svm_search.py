@@ -13,6 +13,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, ColumnScaling, Views
+from herbscan.training.kernel_maths import Anchors
 from herbscan.training.learner import Job
 from herbscan.training.recipes.svm_machines import Classifier, Regressor
 
@@ -83,10 +84,7 @@ class _Fold:
 
 
 def mean_square_distances(rows: Floats, others: Floats) -> Floats:
-    distances: Floats = rows @ others.T
-    distances *= -2
-    distances += np.vecdot(rows, rows)[:, None]
-    distances += np.vecdot(others, others)
+    distances = Anchors(others).square_distances(rows)
     distances /= rows.shape[1]
     return distances
 

@@ -7,6 +7,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import apply_chain
+from herbscan.training.kernel_maths import Anchors
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.transfer.corrections import Pairs
 from herbscan.training.transfer.shared_samples import SharedSamples
@@ -45,7 +46,7 @@ def require_same_samples(pairs: Pairs, shared: SharedSamples) -> None:
                 "differ from each other, and that both files hold the same signal (see --secondary-signal)."
             )
         )
-    squares = np.vecdot(first, first)[:, None] + np.vecdot(second, second) - 2 * first @ second.T
+    squares = Anchors(second).square_distances(first)
     own = squares.diagonal()
     swapped = (own[:, None] + own > SWAP_GAIN * (squares + squares.T).clip(2 * np.median(own))).any(axis=1)
     # An unusual sample differs more between instruments too, but is still nearer to itself than to any other.
