@@ -23,7 +23,7 @@ def fail(lab, name, times):
 
 def test_a_new_lab_asks_nothing_and_signs_nothing(lab, measure):
     assert {lab.access.require(right) for right in Right} == {None}
-    assert lab.access.author_of(results, measure("good").id) is None
+    assert lab.access.entry_of(results, measure("good").id).author is None
     with pytest.raises(AccessError, match="needs a personal account"):
         lab.access.confirm(PASSWORD)
 

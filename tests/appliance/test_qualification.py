@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from pypdfium2 import PdfDocument
 
 from herbscan.appliance.checks.findings import GateError
 from herbscan.appliance.checks.limits import Tolerances
@@ -96,7 +97,7 @@ def test_a_record_fills_one_page(lab, connect, person, language):
     lab.remember(Settings(lab_name="QC", lab_address="1 Road\nTown"))
     station = connect().station
     for done in run_qualification(station, person), state_outside(station, "#panic() *7*"):
-        assert len(record(lab, done, language).png_pages(10)) == 1
+        assert len(PdfDocument(record(lab, done, language).pdf())) == 1
 
 
 def test_a_first_day_from_the_command_line(lab, tea, tmp_path):

@@ -1,4 +1,4 @@
-"""Typst templates as PDF or page images. Data goes in as JSON, so users' text is never read as markup."""
+"""Typst templates as PDF. Data goes in as JSON, so users' text is never read as markup."""
 
 import json
 import re
@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import typst
@@ -30,9 +29,11 @@ class Document:
     data: Mapping[str, object]
 
     def pdf(self) -> bytes:
+        source = PRELUDE.read_bytes() + self.template.read_bytes()
+        inputs = {"data": json.dumps(self.data, allow_nan=False)}
         try:
             # PDF/A suits a record, and it refuses a missing glyph that plain PDF would print as a box.
-            return bytes(self._compile(format="pdf", pdf_standards=["a-2b"]))
+            return typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, format="pdf", pdf_standards=["a-2b"])
         except typst.TypstError as error:
             if not (missing := re.search(r"the text (.+) could not be displayed", str(error))):
                 raise
@@ -43,16 +44,6 @@ class Document:
                     text=missing[1].strip("`"),
                 )
             ) from error
-
-    def png_pages(self, dots_per_inch: int) -> list[bytes]:
-        self.pdf()  # for its check of the fonts
-        pages = self._compile(format="png", ppi=dots_per_inch)
-        return pages if isinstance(pages, list) else [pages]
-
-    def _compile(self, **options: Any) -> Any:
-        source = PRELUDE.read_bytes() + self.template.read_bytes()
-        inputs = {"data": json.dumps(self.data, allow_nan=False)}
-        return typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, **options)
 
 
 @cache

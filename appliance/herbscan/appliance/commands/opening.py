@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from getpass import getpass
 
 import typer
@@ -38,10 +38,6 @@ def opened_bench(
                 yield bench
             except GateError as error:
                 raise HerbscanError(with_command(error.finding)) from error
-
-
-def existing_lab(context: typer.Context, lab: str | None) -> AbstractContextManager[Lab]:
-    return opened_lab(context, lab, create=False)
 
 
 @contextmanager

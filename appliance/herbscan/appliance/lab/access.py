@@ -112,10 +112,6 @@ class Access:
         with self._database.transaction() as connection:
             return trail.entry_of(connection, table, *key)
 
-    def author_of(self, table: Table, *key: object) -> str | None:
-        entry = self.entry_of(table, *key)
-        return entry.author if entry else None
-
     def full_name(self, name: str) -> str:
         with self._database.transaction() as connection:
             row = account_row(connection, name)
