@@ -10,10 +10,10 @@ from herbscan.appliance.lab.verification import verify
 SAMPLES = 12
 BENCH = f"""
 import sys, threading
-from herbscan.appliance.bench import Bench
-from herbscan.appliance.guide import Person
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.terminal import TerminalGuide
+from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.models.method_file import load_method
 
 def wait_for_the_other():

@@ -7,10 +7,10 @@ import pytest
 from argon2 import PasswordHasher
 from PySide6.QtCore import QCoreApplication
 
-from herbscan.appliance.bench import Bench
-from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.translator import translate_qt
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.models.language import set_language
 from herbscan.models.spectra import Source

@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from herbscan.appliance.bench import Bench
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.errors import AccessError
-from herbscan.appliance.method_trial import try_method
+from herbscan.appliance.results.method_trial import try_method
+from herbscan.appliance.scanning.bench import Bench
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import load_method
 from herbscan.models.product import Limit

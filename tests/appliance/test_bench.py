@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from herbscan.appliance.bench import Bench
-from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.models.errors import HerbscanError

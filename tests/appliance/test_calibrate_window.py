@@ -7,13 +7,13 @@ import pypdfium2
 import pytest
 from PySide6.QtCore import Qt
 
-from herbscan.appliance.flow import Phase
 from herbscan.appliance.lab.approvals import Stage, lab_methods
 from herbscan.appliance.lab.issued import reports_of
 from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.bench_page import BenchPage
 from herbscan.appliance.qt.calibrate.page import LOOK, SUBMIT, TARGETS, TRAIN
 from herbscan.appliance.qt.methods_page import MethodsPage
+from herbscan.appliance.scanning.flow import Phase
 from herbscan.drivers.simulator.instrument import sample_of
 from herbscan.drivers.simulator.options import Options
 from herbscan.drivers.simulator.study import CONTENTS

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from herbscan.appliance.guide import TILE
+from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.records import Settings
-from herbscan.appliance.terminal import TerminalGuide
+from herbscan.appliance.scanning.guide import TILE
 from herbscan.models.errors import HerbscanError
 from tests.support import run
 

@@ -1,5 +1,5 @@
-from herbscan.appliance.file_answers import FileAnswers
-from herbscan.appliance.opened_files import OpenedFiles
+from herbscan.appliance.predicting.file_answers import FileAnswers
+from herbscan.appliance.predicting.opened_files import OpenedFiles
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.models.language import set_language
 from herbscan.models.method_file import load_method

@@ -7,8 +7,8 @@ import pytest
 from herbscan.appliance.checks.check_sample import run_check
 from herbscan.appliance.checks.findings import GateError
 from herbscan.appliance.checks.qualification import state_outside
-from herbscan.appliance.guide import Person
-from herbscan.appliance.summary import summarise
+from herbscan.appliance.results.summary import summarise
+from herbscan.appliance.scanning.guide import Person
 from herbscan.drivers.asd.emulator import AsdEmulator
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.drivers.simulator.standards import grey

@@ -1,13 +1,14 @@
 import pytest
 
-from herbscan.appliance import impact, issuing
 from herbscan.appliance.checks.chart import Signal
+from herbscan.appliance.follow_up import impact
+from herbscan.appliance.follow_up.impact import Disposition
 from herbscan.appliance.hplc.assays import lot_outcome, of_lot
-from herbscan.appliance.impact import Disposition
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lims import delivery
+from herbscan.appliance.reports import issuing
 from herbscan.models.errors import HerbscanError
 from tests.appliance.loop_lab import any_day_fixture, day_fixture  # noqa: F401
 from tests.appliance.staff import PASSWORD

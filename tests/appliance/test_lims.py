@@ -5,8 +5,8 @@ from datetime import datetime
 
 import pytest
 
-from herbscan.appliance import impact
-from herbscan.appliance.impact import Disposition
+from herbscan.appliance.follow_up import impact
+from herbscan.appliance.follow_up.impact import Disposition
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lims import delivery

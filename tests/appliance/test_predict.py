@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from herbscan.appliance.file_answers import FileAnswers
+from herbscan.appliance.predicting.file_answers import FileAnswers
 from herbscan.drivers.files import ReadOptions, read_table, reader
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor

@@ -5,7 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from herbscan.appliance.recompute import answered, recompute, recompute_all
+from herbscan.appliance.results.recompute import answered, recompute, recompute_all
 from herbscan.models.errors import HerbscanError
 from tests.appliance.made_up import SAMPLES
 from tests.support import run

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 import typst
 
-from herbscan.appliance.issuing import Stored, issue, of_results
 from herbscan.appliance.lab.records import Settings
-from herbscan.appliance.report import save_document
+from herbscan.appliance.reports.documents import save_document
+from herbscan.appliance.reports.issuing import Stored, issue, of_results
 from herbscan.drivers.replay import Replay
 from herbscan.models import pdf
 from herbscan.models.errors import HerbscanError

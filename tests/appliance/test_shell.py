@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog
 
-from herbscan.appliance.flow import Phase
 from herbscan.appliance.lab.access import Role
 from herbscan.appliance.lab.policy import read_policy, set_backup_folder
 from herbscan.appliance.lab.reviewing import sign
@@ -13,6 +12,7 @@ from herbscan.appliance.qt.backup_page import BackupPage
 from herbscan.appliance.qt.trail_page import TrailPage
 from herbscan.appliance.qt.user_dialogs import AddDialog, ChangeDialog, PasswordDialog
 from herbscan.appliance.qt.users_page import UsersPage
+from herbscan.appliance.scanning.flow import Phase
 from herbscan.models.errors import HerbscanError
 from tests.appliance.staff import PASSWORD, sql, tamper
 

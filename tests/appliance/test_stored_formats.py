@@ -16,8 +16,8 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail import Head
 from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first
 from herbscan.appliance.lab.users import Users
-from herbscan.appliance.recompute import answered, recompute_all
 from herbscan.appliance.restoring import restore_lab
+from herbscan.appliance.results.recompute import answered, recompute_all
 from herbscan.models.method import FORMAT_VERSION
 from herbscan.models.method_file import load_method
 from tests.appliance.staff import sql

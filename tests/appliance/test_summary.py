@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herbscan.appliance.rounding import domain_score_text, probability_text, round_estimate
-from herbscan.appliance.summary import summarise
+from herbscan.appliance.results.rounding import domain_score_text, probability_text, round_estimate
+from herbscan.appliance.results.summary import summarise
 from herbscan.models.product import Content, Limit, Product
 from herbscan.models.verdict import Estimate, judge
 from tests.appliance.made_up import write_method

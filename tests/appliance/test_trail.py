@@ -10,7 +10,7 @@ from herbscan.appliance.lab.schema import audit, record_tables, results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first, read_trail
 from herbscan.appliance.lab.verification import Fault, verify
-from herbscan.appliance.trail_report import trail_report
+from herbscan.appliance.reports.trail import trail_report
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from tests.appliance.staff import sql, tamper

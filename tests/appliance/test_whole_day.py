@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 from typer.testing import CliRunner
 
 from herbscan.appliance.cli import app
-from herbscan.appliance.flow import Phase
 from herbscan.appliance.lab.issued import issued_reports
 from herbscan.appliance.qt.follow_up.page import FollowUpPage
 from herbscan.appliance.qt.methods_page import MethodsPage
@@ -20,6 +19,7 @@ from herbscan.appliance.qt.reports_page import ReportsPage
 from herbscan.appliance.qt.review_page import ReviewPage
 from herbscan.appliance.qt.search_page import SearchPage
 from herbscan.appliance.qt.window import BenchWindow
+from herbscan.appliance.scanning.flow import Phase
 from tests.appliance.at_window import Operator
 from tests.appliance.made_up import SAMPLES, write_table
 from tests.appliance.staff import PASSWORD

@@ -2,11 +2,11 @@ import numpy as np
 import openpyxl
 import pytest
 
-from herbscan.appliance.collecting import collect, write_set
 from herbscan.appliance.lab import worklist
 from herbscan.appliance.lab.rescans import KnownIdError
+from herbscan.appliance.scanning.collecting import collect, write_set
+from herbscan.appliance.scanning.worklist_file import import_worklist, read_worklist
 from herbscan.appliance.typed import Sample
-from herbscan.appliance.worklist_file import import_worklist, read_worklist
 from herbscan.drivers.files.reader import read_table
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import Source

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from herbscan.appliance.flow import Phase
-from herbscan.appliance.issuing import of_results, preview
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
+from herbscan.appliance.reports.issuing import of_results, preview
+from herbscan.appliance.scanning.flow import Phase
 
 
 def wait_for_operator(session):

@@ -12,7 +12,9 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from herbscan.appliance import clock, impact
+from herbscan.appliance import clock
+from herbscan.appliance.follow_up import impact
+from herbscan.appliance.follow_up.suppliers import origins_by_supplier
 from herbscan.appliance.hplc import drift
 from herbscan.appliance.hplc.assays import recent_assays
 from herbscan.appliance.hplc.sending import DRAWN_BELOW, to_send
@@ -20,7 +22,6 @@ from herbscan.appliance.lab.periods import days_ago
 from herbscan.appliance.lab.search import PLACES_A_DAY
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.queue import queue_news
-from herbscan.appliance.suppliers import origins_by_supplier
 from tests.appliance.loop_lab import Day
 from tests.appliance.made_up import write_method
 from tests.appliance.staff import add_staff

@@ -16,12 +16,12 @@ from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 
-from herbscan.appliance.bench import Bench
-from herbscan.appliance.guide import Person
+from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.search import PLACES_A_DAY, Queue, Search
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
-from herbscan.appliance.terminal import TerminalGuide
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
 
 A_DAY, A_LOT, SUPPLIERS, REPEATS = 200, 20, 12, 5

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from herbscan.appliance.bench import Bench
 from herbscan.appliance.lab.backups import Backups
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail_reading import TrailFilter, read_trail
 from herbscan.appliance.restoring import restore_lab
+from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.typed import Sample
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.method_file import load_method

@@ -14,10 +14,10 @@ from contextlib import closing
 
 import numpy as np
 
-from herbscan.appliance.bench import Bench
-from herbscan.appliance.guide import Person
+from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.terminal import TerminalGuide
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
 from tests.drivers.rigs import EMULATORS
 

@@ -12,9 +12,7 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-from herbscan.appliance import issuing
-from herbscan.appliance.bench import Bench
-from herbscan.appliance.guide import Person
+from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab import approvals, archive, reviewing
 from herbscan.appliance.lab.access import Role
 from herbscan.appliance.lab.backups import Backups
@@ -22,7 +20,9 @@ from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.schema import REVISION
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.users import Users
-from herbscan.appliance.terminal import TerminalGuide
+from herbscan.appliance.reports import issuing
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
 from tests.appliance.made_up import SAMPLES, write_method, write_table
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from os import fspath
 from typing import Any
 
-from herbscan.appliance.file_answers import FileAnswers
-from herbscan.appliance.fused_answers import FusedAnswers
+from herbscan.appliance.predicting.file_answers import FileAnswers
+from herbscan.appliance.predicting.fused_answers import FusedAnswers
 from herbscan.drivers.files.in_memory import Data, FilePath, Scans, as_files, warn_caller
 from herbscan.drivers.files.inputs import list_files
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions

@@ -15,7 +15,7 @@ from herbscan.appliance.lab.events import Event, add_event
 from herbscan.appliance.lab.schema import all_tables
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.verification import Verification, verify
-from herbscan.appliance.recompute import Recomputed, answered, recompute_all
+from herbscan.appliance.results.recompute import Recomputed, answered, recompute_all
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, sentences
 

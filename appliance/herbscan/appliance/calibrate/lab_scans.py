@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from herbscan.appliance.bench import stacked
-from herbscan.appliance.collecting import write_set
 from herbscan.appliance.hplc.assays import Compared, recent_assays
 from herbscan.appliance.lab.calibration_sets import members, set_names
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.scanning.bench import stacked
+from herbscan.appliance.scanning.collecting import write_set
 from herbscan.drivers.files.cells import Notation
 from herbscan.drivers.files.scan_file import Place, ScanFile
 from herbscan.drivers.files.spectra_writer import write_spectra

@@ -12,7 +12,7 @@ import tomli_w
 from pydantic import ValidationError
 
 from herbscan.appliance.calibrate.material import Column, Material
-from herbscan.appliance.rounding import exact_text
+from herbscan.appliance.results.rounding import exact_text
 from herbscan.appliance.typed import one_line
 from herbscan.drivers.files.cells import fold, listed
 from herbscan.drivers.files.units import is_unit, split_unit

@@ -1,11 +1,11 @@
 """Scanning the sealed check sample onto its chart."""
 
 from herbscan.appliance import clock
-from herbscan.appliance.bench import Bench
 from herbscan.appliance.checks.chart import DOMAIN_SCORE, Check
 from herbscan.appliance.checks.standards import CHECK_SAMPLE, scan_standard
-from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.logbook import Kind
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, sentences

@@ -24,9 +24,9 @@ from herbscan.appliance.checks.standards import (
     grey_standard,
     scan_standard,
 )
-from herbscan.appliance.guide import Person
 from herbscan.appliance.lab.logbook import Entry, Kind
-from herbscan.appliance.station import Station
+from herbscan.appliance.scanning.guide import Person
+from herbscan.appliance.scanning.station import Station
 from herbscan.appliance.typed import checked_note
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import NM_PER_CM

@@ -5,7 +5,7 @@ from herbscan.appliance.checks.standards import WHITE_TILE
 from herbscan.appliance.lab.database import LabError
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.report import on_letterhead, time_text
+from herbscan.appliance.reports.documents import on_letterhead, time_text
 from herbscan.models.language import Language, _, in_language, listed
 from herbscan.models.pdf import Document, plot_data
 

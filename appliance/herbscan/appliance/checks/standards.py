@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from herbscan.appliance.bench import stacked
 from herbscan.appliance.checks.limits import Standards
-from herbscan.appliance.guide import TILE, Person, Step
 from herbscan.appliance.lab.logbook import Kind
-from herbscan.appliance.station import Station
+from herbscan.appliance.scanning.bench import stacked
+from herbscan.appliance.scanning.guide import TILE, Person, Step
+from herbscan.appliance.scanning.station import Station
 from herbscan.drivers.simulator import standards as simulated
 from herbscan.drivers.simulator.instrument import Simulator
 from herbscan.drivers.simulator.targets import Target, white_tile

@@ -32,7 +32,7 @@ def check(
     """Scan the sealed check sample onto its control chart."""
     from herbscan.appliance.checks.check_sample import run_check
     from herbscan.appliance.commands.opening import at_terminal, opened_bench
-    from herbscan.appliance.terminal import print_checks, print_json, warn_of_gates
+    from herbscan.appliance.commands.terminal import print_checks, print_json, warn_of_gates
 
     only_one(list=show_list or None, resolve=resolve, new_baseline=new_baseline)
     with opened_bench(context, lab, instrument, method) as bench:

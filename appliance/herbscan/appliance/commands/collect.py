@@ -34,9 +34,9 @@ def collect(
     yes: YesOption = False,
 ) -> None:
     """Scan a sample with no method, into a calibration set."""
-    from herbscan.appliance import collecting
     from herbscan.appliance.commands.opening import at_terminal, opened_bench
-    from herbscan.appliance.terminal import warn_of_gates
+    from herbscan.appliance.commands.terminal import warn_of_gates
+    from herbscan.appliance.scanning import collecting
     from herbscan.appliance.typed import Sample, checked_moisture
 
     sample = Sample(sample_id, lot, supplier, declared_origin, checked_moisture(moisture))
@@ -64,10 +64,10 @@ def sets(
     as_json: JsonOption = False,
 ) -> None:
     """List the calibration sets, or write one as a standard table for `herbscan-train fit`."""
-    from herbscan.appliance.collecting import write_set
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json, print_table
     from herbscan.appliance.lab.calibration_sets import members, set_names
-    from herbscan.appliance.terminal import print_json, print_table
+    from herbscan.appliance.scanning.collecting import write_set
 
     if (name is None) != (output is None):
         raise typer.BadParameter(_("Give NAME and -o together to write a set, or neither to list the sets."))

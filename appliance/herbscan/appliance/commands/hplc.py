@@ -35,8 +35,8 @@ def list_samples(
 ) -> None:
     """List the samples to send. With -o, write a sheet for the HPLC lab to fill in."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc.sending import to_send, write_request
-    from herbscan.appliance.terminal import print_json
 
     with opened_lab(context, lab) as records:
         samples = to_send(records, day := first_day(since), simulated=practice).samples
@@ -67,8 +67,8 @@ def import_values(
 ) -> None:
     """Preview a sheet of HPLC values and, with --yes, store them."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc.preview import preview, store
-    from herbscan.appliance.terminal import print_json
 
     options = ReadOptions(encoding=encoding, decimal=decimal, id_column=id_column)
     with opened_lab(context, lab) as records:
@@ -103,8 +103,8 @@ def lot(
 ) -> None:
     """Show what NIR and HPLC decide for a lot."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc.assays import compared_header, lot_outcome, of_lot
-    from herbscan.appliance.terminal import print_json
     from herbscan.appliance.typed import one_line
 
     with opened_lab(context, lab) as records:
@@ -131,8 +131,8 @@ def chart(
 ) -> None:
     """Chart NIR against HPLC for each method and instrument."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc import drift
-    from herbscan.appliance.terminal import print_json
 
     with opened_lab(context, lab) as records:
         every = dict(enumerate(drift.subjects(records, simulated=practice), 1))

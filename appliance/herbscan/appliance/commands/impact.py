@@ -26,9 +26,9 @@ def impact(
     as_json: JsonOption = False,
 ) -> None:
     """List failed checks and what each touches, and decide on those results."""
-    from herbscan.appliance import impact as logic
     from herbscan.appliance.commands.opening import opened_lab, password
-    from herbscan.appliance.terminal import print_json
+    from herbscan.appliance.commands.terminal import print_json
+    from herbscan.appliance.follow_up import impact as logic
 
     only_one(hold=hold or None, decide=decide)
     if number is None and (hold or decide or output):

@@ -32,7 +32,7 @@ def instrument(
     from herbscan.appliance.checks.findings import State, first_in, overall
     from herbscan.appliance.commands.opening import opened_bench
     from herbscan.appliance.commands.options import given
-    from herbscan.appliance.terminal import print_columns, print_gates, print_json
+    from herbscan.appliance.commands.terminal import print_columns, print_gates, print_json
     from herbscan.drivers.ports import serial_ports
     from herbscan.models.method_file import DEMO
 

@@ -22,7 +22,7 @@ def limits(
     from herbscan.appliance.checks.limits import title_of
     from herbscan.appliance.clock import minute_text
     from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.terminal import print_columns, print_json
+    from herbscan.appliance.commands.terminal import print_columns, print_json
 
     typed = {}
     for change in changes or ():

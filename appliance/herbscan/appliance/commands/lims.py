@@ -49,8 +49,8 @@ def send(
 ) -> None:
     """Queue what the LIMS has not been told, and deliver the queue."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.lims import delivery
-    from herbscan.appliance.terminal import print_json
 
     with opened_lab(context, lab) as records:
         if again is None:
@@ -73,8 +73,8 @@ def list_files(
 ) -> None:
     """List the files, queued and delivered."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.lims import delivery
-    from herbscan.appliance.terminal import print_json
 
     with opened_lab(context, lab) as records:
         files = delivery.files(records, simulated=practice)[::-1]

@@ -28,7 +28,7 @@ def first_day(since: datetime | None) -> date:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], empty: str, *, simulated: bool) -> None:
-    from herbscan.appliance.terminal import print_columns
+    from herbscan.appliance.commands.terminal import print_columns
 
     if simulated:
         print(_("Practice: all of this is simulated."))

@@ -23,9 +23,9 @@ def listing(
             raise typer.BadParameter(_("Put --lab and --user after {command}.", command=context.invoked_subcommand))
         return
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json, print_table
     from herbscan.appliance.lab.approvals import SHORT_HASH, lab_methods
-    from herbscan.appliance.summary import method_title
-    from herbscan.appliance.terminal import print_json, print_table
+    from herbscan.appliance.results.summary import method_title
 
     with opened_lab(context, lab) as records:
         found, in_use = lab_methods(records), records.settings().method
@@ -82,7 +82,7 @@ def compare(context: typer.Context, method: HashArgument, lab: LabOption = None,
     """Try a method on the stored scans of the last 100 results of its product. Nothing is stored."""
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.approvals import find_method
-    from herbscan.appliance.method_trial import try_method
+    from herbscan.appliance.results.method_trial import try_method
 
     with opened_lab(context, lab) as records:
         print(*try_method(records, records.method_file(find_method(records, method).sha256)).lines(), sep="\n")

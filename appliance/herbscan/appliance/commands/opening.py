@@ -9,15 +9,15 @@ from getpass import getpass
 
 import typer
 
-from herbscan.appliance.bench import Bench
 from herbscan.appliance.checks.findings import GateError
 from herbscan.appliance.commands.options import given
-from herbscan.appliance.guide import Person
+from herbscan.appliance.commands.terminal import TerminalGuide, with_command
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import LoginNeededError
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.terminal import TerminalGuide, with_command
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.guide import Person
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, set_language
 from herbscan.models.method_file import load_method

@@ -28,7 +28,7 @@ def predict(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Answer for the spectra in files, one row a sample."""
-    from herbscan.appliance.file_answers import FileAnswers
+    from herbscan.appliance.predicting.file_answers import FileAnswers
     from herbscan.drivers.files.inputs import list_files, require_all_read
     from herbscan.drivers.files.writer import require_table_path, write_rows
     from herbscan.models.command import warn
@@ -38,7 +38,7 @@ def predict(
     if output:
         require_table_path(output, inputs=(Path(method), *files, *(fuse or ())))
     if fuse:
-        from herbscan.appliance.fused_answers import FusedAnswers
+        from herbscan.appliance.predicting.fused_answers import FusedAnswers
 
         answers: FileAnswers = FusedAnswers(load_method(method), files, fuse, options, all_values=all_values)
     else:

@@ -41,8 +41,8 @@ def qualify(
     from herbscan.appliance.checks.qualification import run_qualification, state_outside
     from herbscan.appliance.checks.record import qualifications, record, stored_qualification
     from herbscan.appliance.commands.opening import at_terminal, opened_bench, opened_lab
-    from herbscan.appliance.report import save_document
-    from herbscan.appliance.terminal import print_json, print_qualification, print_qualifications
+    from herbscan.appliance.commands.terminal import print_json, print_qualification, print_qualifications
+    from herbscan.appliance.reports.documents import save_document
     from herbscan.models.whole_file import require_writable
 
     only_one(list=show_list or None, record=number, outside=outside)

@@ -19,8 +19,8 @@ def recompute(
 ) -> None:
     """Work stored results out again from their raw scans and method."""
     from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.recompute import answered, recompute_all
-    from herbscan.appliance.terminal import print_columns, print_json
+    from herbscan.appliance.commands.terminal import print_columns, print_json
+    from herbscan.appliance.results.recompute import answered, recompute_all
 
     if every == bool(result_ids):
         raise typer.BadParameter(_("Give result numbers or --all."))

@@ -31,10 +31,10 @@ def report(
     user: UserOption = None,
 ) -> None:
     """Issue a report as a PDF. If nothing has changed since the last time, it is the stored document."""
-    from herbscan.appliance import issuing
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.issued import editions, named_report
-    from herbscan.appliance.report import save_document
+    from herbscan.appliance.reports import issuing
+    from herbscan.appliance.reports.documents import save_document
     from herbscan.models.whole_file import require_writable
 
     if bool(result_ids) + sum(own is not None for own in (sample, lot, reprint)) != 1:
@@ -67,9 +67,9 @@ def reports(
 ) -> None:
     """List the reports that have been issued, oldest first."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json, print_table
     from herbscan.appliance.lab.issued import issued_reports
-    from herbscan.appliance.remarks import report_cells
-    from herbscan.appliance.terminal import print_json, print_table
+    from herbscan.appliance.results.remarks import report_cells
 
     with opened_lab(context, lab) as records:
         found = issued_reports(records, limit=None)[::-1]
@@ -91,8 +91,8 @@ def letterhead(
 ) -> None:
     """Show or set the name, address and logo at the head of each report."""
     from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.report import set_logo
-    from herbscan.appliance.terminal import print_columns
+    from herbscan.appliance.commands.terminal import print_columns
+    from herbscan.appliance.reports.documents import set_logo
     from herbscan.appliance.typed import one_line
 
     only_one(logo=logo, no_logo=no_logo or None)

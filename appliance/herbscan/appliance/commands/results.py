@@ -28,12 +28,12 @@ def results(
     as_json: JsonOption = False,
 ) -> None:
     """List or search the lab's results, oldest first."""
-    from herbscan.appliance.aftermath import each_aftermath
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json_list, print_results
     from herbscan.appliance.lab.errors import NoLabError
     from herbscan.appliance.lab.search import Search
-    from herbscan.appliance.outcome import Outcome
-    from herbscan.appliance.terminal import print_json_list, print_results
+    from herbscan.appliance.results.aftermath import each_aftermath
+    from herbscan.appliance.results.outcome import Outcome
 
     first_day, last_day = (day.date() if day else None for day in (since, until))
     wanted = Search(sample, lot, supplier, first_day, last_day, outcome=Outcome(verdict) if verdict else None)
@@ -58,10 +58,10 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Print a stored result with its attempts, amendments, holds and signature."""
-    from herbscan.appliance.aftermath import aftermaths
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json, print_result
     from herbscan.appliance.lab.reviewing import require_intact
-    from herbscan.appliance.terminal import print_json, print_result
+    from herbscan.appliance.results.aftermath import aftermaths
 
     with opened_lab(context, lab) as records:
         require_intact(records, [result := records.result(result_id)])
@@ -83,9 +83,9 @@ def queue(
     as_json: JsonOption = False,
 ) -> None:
     """List the results that wait for review, exceptions first."""
-    from herbscan.appliance.aftermath import aftermaths
     from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.terminal import print_json, print_results
+    from herbscan.appliance.commands.terminal import print_json, print_results
+    from herbscan.appliance.results.aftermath import aftermaths
 
     with opened_lab(context, lab) as records:
         waiting = records.queue(limit)

@@ -41,7 +41,7 @@ def amend(
     """Correct what was typed for a result. The old value stays visible, and a signature lapses."""
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab import reviewing
-    from herbscan.appliance.remarks import review_text
+    from herbscan.appliance.results.remarks import review_text
     from herbscan.appliance.typed import FIELDS
 
     typed = zip(FIELDS, (sample_id, lot, supplier, declared_origin, moisture), strict=True)
@@ -90,7 +90,7 @@ def count(
     """Make this attempt the one that counts for its sample."""
     from herbscan.appliance.commands.opening import opened_lab, password
     from herbscan.appliance.lab import reviewing
-    from herbscan.appliance.remarks import attempt_lines
+    from herbscan.appliance.results.remarks import attempt_lines
 
     with opened_lab(context, lab) as records:
         reviewing.choose_attempt(records, result_id, reason, password(context) if records.access.user else "")
@@ -108,7 +108,7 @@ def override(
     """Allow results for 8 hours past the check that blocks them. The reason prints on each of their reports."""
     from herbscan.appliance.checks import overrides
     from herbscan.appliance.commands.opening import opened_bench, password
-    from herbscan.appliance.terminal import print_gates
+    from herbscan.appliance.commands.terminal import print_gates
 
     with opened_bench(context, lab, instrument, method) as bench:
         access, limits = bench.lab.access, bench.lab.limits()

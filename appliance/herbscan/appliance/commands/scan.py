@@ -42,9 +42,9 @@ def scan(
     as_json: JsonOption = False,
 ) -> None:
     """Scan a sample, record it in the lab and print the answer. The worklist fills in what is not given."""
-    from herbscan.appliance.aftermath import aftermaths
     from herbscan.appliance.commands.opening import at_terminal, opened_bench
-    from herbscan.appliance.terminal import print_json, print_result, warn_of_gates
+    from herbscan.appliance.commands.terminal import print_json, print_result, warn_of_gates
+    from herbscan.appliance.results.aftermath import aftermaths
     from herbscan.appliance.typed import checked_moisture
 
     with opened_bench(context, lab, instrument, method) as bench, naming_the_rescan_option():

@@ -20,8 +20,8 @@ def suppliers(
 ) -> None:
     """Compare each supplier's declared origins with those found."""
     from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.suppliers import CAUTION, month_header, origins_by_supplier, supplier_header
-    from herbscan.appliance.terminal import print_json
+    from herbscan.appliance.commands.terminal import print_json
+    from herbscan.appliance.follow_up.suppliers import CAUTION, month_header, origins_by_supplier, supplier_header
 
     with opened_lab(context, lab) as records:
         found = origins_by_supplier(records, day := first_day(since), simulated=practice, supplier=name)

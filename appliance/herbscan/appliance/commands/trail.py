@@ -30,9 +30,9 @@ def trail(
 ) -> None:
     """List the audit trail, oldest first: who did what, and when."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_columns, print_json
     from herbscan.appliance.lab.schema import record_tables
     from herbscan.appliance.lab.trail_reading import Line, TrailFilter, column_titles, newest_first
-    from herbscan.appliance.terminal import print_columns, print_json
 
     only_one(output=output, json=as_json or None)
     if table and table not in (known := sorted(each.name for each in record_tables())):
@@ -40,8 +40,8 @@ def trail(
     wanted = TrailFilter(sample, None, by, table, since.date() if since else None, until.date() if until else None)
     with opened_lab(context, lab) as records:
         if output:
-            from herbscan.appliance.report import save_document
-            from herbscan.appliance.trail_report import trail_report
+            from herbscan.appliance.reports.documents import save_document
+            from herbscan.appliance.reports.trail import trail_report
 
             save_document(records, trail_report(records, wanted, current_language()), output)
             print(_("Wrote {path}", path=output))

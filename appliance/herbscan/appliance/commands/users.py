@@ -27,8 +27,8 @@ def list_users(
     context: typer.Context, lab: LabOption = None, user: UserOption = None, as_json: JsonOption = False
 ) -> None:
     """List the accounts."""
+    from herbscan.appliance.commands.terminal import print_columns, print_json
     from herbscan.appliance.lab.users import account_titles
-    from herbscan.appliance.terminal import print_columns, print_json
 
     with _opened(context, lab) as staff:
         accounts = staff.accounts()
@@ -163,8 +163,8 @@ def idle_lock(
 @contextmanager
 def _opened(context: typer.Context, lab: str | None, shows: str = "") -> Iterator["Users"]:
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_columns
     from herbscan.appliance.lab.users import Users, account_titles
-    from herbscan.appliance.terminal import print_columns
 
     with opened_lab(context, lab) as records:
         yield (staff := Users(records.database, records.access))

@@ -27,11 +27,11 @@ def verify(
 ) -> None:
     """Name any record that was changed, removed or inserted."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.lab.archive import read_manifest
     from herbscan.appliance.lab.backups import Backups
     from herbscan.appliance.lab.index_check import reindex
     from herbscan.appliance.lab.trail import Head
-    from herbscan.appliance.terminal import print_json
 
     try:
         heads = {} if head is None else {"--head": Head.parse(head)}

@@ -24,10 +24,10 @@ def worklist(
 ) -> None:
     """List the samples that wait to be scanned, after adding those of a table."""
     from herbscan.appliance.commands.opening import opened_lab
+    from herbscan.appliance.commands.terminal import print_json, print_table
     from herbscan.appliance.lab import worklist as listed
-    from herbscan.appliance.terminal import print_json, print_table
+    from herbscan.appliance.scanning.worklist_file import import_worklist
     from herbscan.appliance.typed import FIELDS
-    from herbscan.appliance.worklist_file import import_worklist
     from herbscan.drivers.files.options import ReadOptions
 
     only_one(file=file, clear=clear or None)

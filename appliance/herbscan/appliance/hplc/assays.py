@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from herbscan.appliance.failures import barred
+from herbscan.appliance.follow_up.failures import barred
 from herbscan.appliance.lab.loop_tables import assays
 from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import time_of
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import _
 from herbscan.models.product import Limit, Product
 from herbscan.models.verdict import Estimate, Verdict, judge_all

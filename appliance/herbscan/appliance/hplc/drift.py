@@ -14,7 +14,7 @@ from herbscan.appliance.checks.chart import Signal, signal_of
 from herbscan.appliance.checks.check_sample import SDS_IN_HALF_WIDTH
 from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.failures import set_aside
+from herbscan.appliance.follow_up.failures import set_aside
 from herbscan.appliance.hplc.assays import Assay, assays_of, of_kind
 from herbscan.appliance.hplc.sending import drawn
 from herbscan.appliance.lab.access import Right
@@ -22,7 +22,7 @@ from herbscan.appliance.lab.loop_tables import assays, drift_notes
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import checked_note
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, sentences

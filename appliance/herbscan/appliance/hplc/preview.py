@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from herbscan.appliance.failures import barred
+from herbscan.appliance.follow_up.failures import barred
 from herbscan.appliance.hplc.assays import (
     Amount,
     Assay,
@@ -32,7 +32,7 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import methods, results
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import one_line
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.drivers.files.units import factor, is_unit

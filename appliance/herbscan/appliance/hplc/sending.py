@@ -16,7 +16,7 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.review_tables import reviews, standings
 from herbscan.appliance.lab.schema import audit, endings, results
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.drivers.files import write_rows
 from herbscan.models.answer import Cell
 from herbscan.models.errors import HerbscanError

@@ -18,7 +18,7 @@ from herbscan.appliance.lab.records import Action, Attempt, Result, Review
 from herbscan.appliance.lab.review_tables import details, reviews, standings
 from herbscan.appliance.lab.rows import LARGEST_ID, time_of
 from herbscan.appliance.lab.schema import endings, methods, results, scans
-from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import Sample, search_key
 from herbscan.models.answer import Answer
 from herbscan.models.language import _

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from herbscan.appliance.checks.findings import Finding, State, overall
-from herbscan.appliance.outcome import Agreement, Outcome, compare_origins, outcome_of
+from herbscan.appliance.results.outcome import Agreement, Outcome, compare_origins, outcome_of
 from herbscan.appliance.typed import Sample
 from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.language import in_language

@@ -8,7 +8,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, Connection, Table, select
 
 from herbscan.appliance import clock
-from herbscan.appliance.failures import barred
+from herbscan.appliance.follow_up.failures import barred
 from herbscan.appliance.lab import search, trail
 from herbscan.appliance.lab.access import Right, User
 from herbscan.appliance.lab.errors import AccessError, LabError
@@ -17,7 +17,7 @@ from herbscan.appliance.lab.review_tables import details, reviews
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import axes, endings, results, scans, spectra
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import Sample, checked_reason, one_line
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _

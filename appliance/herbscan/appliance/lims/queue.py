@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, func, or_, select
 
 from herbscan.appliance import clock
-from herbscan.appliance.failures import Failure, failures, in_doubt, set_aside
+from herbscan.appliance.follow_up.failures import Failure, failures, in_doubt, set_aside
 from herbscan.appliance.hplc.assays import assays_of
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for

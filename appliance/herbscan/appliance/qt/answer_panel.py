@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 from herbscan.appliance import clock
 from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.outcome import Agreement
 from herbscan.appliance.qt.contents_list import ContentsList
 from herbscan.appliance.qt.print_bar import PrintBar
 from herbscan.appliance.qt.tables import Banner
 from herbscan.appliance.qt.theme import BAD, GOOD, MUTED, Card, NameLabel, label, plain_tip
-from herbscan.appliance.remarks import marks
-from herbscan.appliance.summary import Summary, basis_text, domain_text, gate_lines, method_title, summarise
+from herbscan.appliance.results.outcome import Agreement
+from herbscan.appliance.results.remarks import marks
+from herbscan.appliance.results.summary import Summary, basis_text, domain_text, gate_lines, method_title, summarise
 from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
 

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy
 
 from herbscan.appliance import clock
 from herbscan.appliance.lab.backups import SUFFIX
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.caretaker import Caretaker
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Banner, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import _
 
 

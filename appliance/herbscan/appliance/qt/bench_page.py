@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
 
-from herbscan.appliance.flow import Job
-from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.amend_dialog import AmendDialog
 from herbscan.appliance.qt.answer_panel import AnswerPanel
@@ -20,7 +18,9 @@ from herbscan.appliance.qt.simulator_panel import SimulatorPanel
 from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.theme import button
 from herbscan.appliance.qt.today_panel import TodayPanel
-from herbscan.appliance.summary import Summary
+from herbscan.appliance.results.summary import Summary
+from herbscan.appliance.scanning.flow import Job
+from herbscan.appliance.scanning.guide import Step
 from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.spectra import Spectra

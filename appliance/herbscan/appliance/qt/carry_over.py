@@ -7,11 +7,11 @@ from typing import TypeVar
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from herbscan.appliance.flow import Job
-from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.bench_page import BenchPage
 from herbscan.appliance.qt.session import Session
+from herbscan.appliance.scanning.flow import Job
+from herbscan.appliance.scanning.guide import Step
 from herbscan.models.spectra import Spectra
 
 Field = TypeVar("Field", bound=QWidget)

@@ -13,9 +13,7 @@ from herbscan.appliance.checks.chart import Chart, Check, Signal, charted_name
 from herbscan.appliance.checks.check_sample import run_check
 from herbscan.appliance.checks.gates import Gates
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.flow import Job, Phase
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.dialogs import ask_note
 from herbscan.appliance.qt.leader import Leader
 from herbscan.appliance.qt.page import Page
@@ -23,6 +21,8 @@ from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.spectrum_panel import plain_plot
 from herbscan.appliance.qt.tables import Banner, Table
 from herbscan.appliance.qt.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.scanning.flow import Job, Phase
 from herbscan.models.language import N_, _, sentences
 
 SHOWN_CHECKS = 60

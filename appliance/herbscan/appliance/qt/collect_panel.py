@@ -7,8 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.collecting import Written, checked_set_name, write_set
-from herbscan.appliance.flow import Event
 from herbscan.appliance.lab.calibration_sets import Collected, members, set_names
 from herbscan.appliance.qt.details_panel import open_choice
 from herbscan.appliance.qt.file_choice import choose_file
@@ -17,6 +15,8 @@ from herbscan.appliance.qt.print_bar import announce
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Banner, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button
+from herbscan.appliance.scanning.collecting import Written, checked_set_name, write_set
+from herbscan.appliance.scanning.flow import Event
 from herbscan.models.language import _
 from herbscan.models.spectra import Source
 

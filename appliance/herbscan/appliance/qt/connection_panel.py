@@ -6,9 +6,9 @@ from typing import NamedTuple
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 
-from herbscan.appliance.flow import Event
 from herbscan.appliance.qt.session import Session, fault_text
 from herbscan.appliance.qt.theme import BAD, GOOD, MUTED, Card, button, label
+from herbscan.appliance.scanning.flow import Event
 from herbscan.drivers.ports import SerialPort, serial_ports
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.language import N_, _

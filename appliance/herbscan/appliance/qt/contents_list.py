@@ -6,10 +6,10 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, 
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.marks import mark
 from herbscan.appliance.qt.theme import ACCENT, DESK, GOOD, INK, MUTED, RULE, TONES, font, plain_tip, tint
-from herbscan.appliance.summary import ContentLine
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.results.summary import ContentLine
 from herbscan.models.language import _
 
 ROW_HEIGHT, LIMITED_ROW_HEIGHT, GAP = 27, 42, 8

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
-from herbscan.appliance.outcome import full_name
 from herbscan.appliance.qt.theme import Card, label
+from herbscan.appliance.results.outcome import full_name
 from herbscan.appliance.typed import FIELDS, Sample
 from herbscan.models.language import _
 from herbscan.models.product import Named

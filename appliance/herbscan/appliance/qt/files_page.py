@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPlainTextEdit
 
-from herbscan.appliance.outcome import Outcome, outcome_of
 from herbscan.appliance.qt.answer_panel import AnswerPanel
 from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.session import Session, fault_text
@@ -16,11 +15,12 @@ from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button
 from herbscan.appliance.qt.worker import Worker
-from herbscan.appliance.summary import summarise_answer
+from herbscan.appliance.results.outcome import Outcome, outcome_of
+from herbscan.appliance.results.summary import summarise_answer
 from herbscan.models.language import N_, _
 
 if TYPE_CHECKING:
-    from herbscan.appliance.opened_files import OpenedFiles
+    from herbscan.appliance.predicting.opened_files import OpenedFiles
 
 HINT = N_("Open files or a folder, or drop them on the window.")
 NOT_RECORDED = N_("From a file: not recorded in the lab, and no instrument check stands behind it.")
@@ -64,7 +64,7 @@ class FilesPage(Page):
         self._paths = paths = list(paths)
 
         def read() -> "OpenedFiles":
-            from herbscan.appliance.opened_files import OpenedFiles  # the readers are not needed to scan
+            from herbscan.appliance.predicting.opened_files import OpenedFiles  # the readers are not needed to scan
 
             session = self._session
             opened = OpenedFiles(session.method_file or session.lab.method_file(session.settings.method), paths)

@@ -6,14 +6,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from herbscan.appliance.checks.findings import State, first_in
-from herbscan.appliance.flow import Event, Phase
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.caretaker import Caretaker
 from herbscan.appliance.qt.pages import Listing, Section
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import ACCENT, NameLabel, button, label
 from herbscan.appliance.qt.user_menu import UserMenu
-from herbscan.appliance.summary import method_title
+from herbscan.appliance.results.summary import method_title
+from herbscan.appliance.scanning.flow import Event, Phase
 from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Source
 

@@ -6,8 +6,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox
 
 from herbscan.appliance.checks.findings import Gate, State
-from herbscan.appliance.flow import Event, Job, Phase
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.connection_panel import ConnectionPanel
 from herbscan.appliance.qt.dialogs import Dialog, ask_note
 from herbscan.appliance.qt.leader import Leader
@@ -17,6 +15,8 @@ from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.scanning.flow import Event, Job, Phase
 from herbscan.models.language import _
 from herbscan.models.spectra import Spectra, describe_range
 

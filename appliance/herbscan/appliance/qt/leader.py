@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from herbscan.appliance.checks.findings import Gate
-from herbscan.appliance.flow import Event, Job, Phase
-from herbscan.appliance.guide import TILE
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button, label
+from herbscan.appliance.scanning.flow import Event, Job, Phase
+from herbscan.appliance.scanning.guide import TILE
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.language import _
 

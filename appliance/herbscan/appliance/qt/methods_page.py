@@ -7,18 +7,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QHBoxLayout
 
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.flow import Event
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import SHORT_HASH, LabMethod, Stage
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.method_trial import Trial, method_facts, try_method
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.job_dialog import NoteDialog
 from herbscan.appliance.qt.page import Page
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Outline, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label, primary
-from herbscan.appliance.summary import method_title
+from herbscan.appliance.results.method_trial import Trial, method_facts, try_method
+from herbscan.appliance.results.summary import method_title
+from herbscan.appliance.scanning.flow import Event
 from herbscan.models.language import _, listed
 from herbscan.models.method_file import load_method
 

@@ -12,11 +12,11 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button
-from herbscan.appliance.remarks import EDITIONS
+from herbscan.appliance.results.remarks import EDITIONS
 from herbscan.models.language import _, current_language
 
 if TYPE_CHECKING:
-    from herbscan.appliance.report import Printable
+    from herbscan.appliance.reports.documents import Printable
 
 NOTICE_MS = 8000
 
@@ -83,7 +83,7 @@ class ReportBar(PrintBar):
         lab = self._session.lab
 
         def document(language: Edition) -> "Printable":
-            from herbscan.appliance import issuing  # typst is not needed to scan
+            from herbscan.appliance.reports import issuing  # typst is not needed to scan
 
             return issuing.Stored(lab, issuing.issue(lab, issuing.of_results(lab, [result.id]), language))
 

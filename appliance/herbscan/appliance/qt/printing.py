@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.print_bar import announce
 from herbscan.appliance.qt.session import Session
-from herbscan.appliance.report import Printable, save_document
+from herbscan.appliance.reports.documents import Printable, save_document
 from herbscan.models.language import _
 
 A4_WIDTH_IN = 8.27

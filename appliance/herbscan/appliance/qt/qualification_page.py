@@ -7,10 +7,8 @@ from PySide6.QtGui import QShowEvent
 
 from herbscan.appliance.checks.limits import Standards
 from herbscan.appliance.checks.qualification import Qualification, run_qualification, state_outside
-from herbscan.appliance.flow import Job, Phase
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.dialogs import ask_note
 from herbscan.appliance.qt.leader import Leader
 from herbscan.appliance.qt.limits_dialog import LimitsDialog
@@ -19,6 +17,8 @@ from herbscan.appliance.qt.print_bar import PrintBar
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Banner, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.scanning.flow import Job, Phase
 from herbscan.models.language import Language, _
 
 if TYPE_CHECKING:

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout
 
-from herbscan.appliance import issuing
-from herbscan.appliance.issuing import Subject
 from herbscan.appliance.lab.issued import Edition, Issued, Scope, editions, issued_reports, stored_pdf
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.search import PAGE
@@ -19,8 +17,10 @@ from herbscan.appliance.qt.print_bar import PrintBar, announce, language_choice
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import Card, button, label, primary
-from herbscan.appliance.remarks import report_cells
-from herbscan.appliance.report import set_logo
+from herbscan.appliance.reports import issuing
+from herbscan.appliance.reports.documents import set_logo
+from herbscan.appliance.reports.issuing import Subject
+from herbscan.appliance.results.remarks import report_cells
 from herbscan.appliance.typed import checked_reason
 from herbscan.models.language import _, sentences
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 
-from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.bench_page import THREE_COLUMNS_FROM
@@ -14,7 +13,8 @@ from herbscan.appliance.qt.result_view import ResultView
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import Card, label
-from herbscan.appliance.remarks import flags_text
+from herbscan.appliance.results.aftermath import Aftermath
+from herbscan.appliance.results.remarks import flags_text
 from herbscan.models.language import _, listed
 
 LIST_WIDTH = 376

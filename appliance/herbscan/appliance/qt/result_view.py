@@ -7,7 +7,6 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.records import Result
@@ -23,8 +22,9 @@ from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.tables import Outline
 from herbscan.appliance.qt.theme import Card, button, label, primary
-from herbscan.appliance.remarks import attempt_lines, flags_text, is_set_aside, review_text
-from herbscan.appliance.summary import gate_lines, method_title
+from herbscan.appliance.results.aftermath import Aftermath, aftermaths
+from herbscan.appliance.results.remarks import attempt_lines, flags_text, is_set_aside, review_text
+from herbscan.appliance.results.summary import gate_lines, method_title
 from herbscan.models.language import _
 from herbscan.models.spectra import Spectra
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.hplc.drift import DriftChart, recent_charts
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.reviewing import why_not_sign
@@ -12,6 +11,7 @@ from herbscan.appliance.qt.result_list import ResultsPage
 from herbscan.appliance.qt.result_view import ask_signature
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button, label
+from herbscan.appliance.results.aftermath import Aftermath, aftermaths
 from herbscan.models.language import _, sentences
 
 MOST_LISTED = 200  # a busy day

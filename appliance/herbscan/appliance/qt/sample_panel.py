@@ -8,7 +8,6 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from herbscan.appliance.checks import overrides
-from herbscan.appliance.flow import Job, Phase
 from herbscan.appliance.lab.rescans import NO_ANSWER, REASONS
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.details_panel import DetailsPanel, chosen_text, open_choice, show_choice
@@ -16,7 +15,8 @@ from herbscan.appliance.qt.job_dialog import NoteDialog
 from herbscan.appliance.qt.leader import Leader
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import Card, button, label
-from herbscan.appliance.registration import Known, look_up
+from herbscan.appliance.scanning.flow import Job, Phase
+from herbscan.appliance.scanning.registration import Known, look_up
 from herbscan.appliance.typed import Sample
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, sentences

@@ -8,13 +8,13 @@ from unicodedata import normalize
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLineEdit
 
-from herbscan.appliance.aftermath import Aftermath, aftermaths
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.search import PAGE, Search
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.result_list import ResultsPage
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import button
+from herbscan.appliance.results.aftermath import Aftermath, aftermaths
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.language import _
 

@@ -11,12 +11,8 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from herbscan.appliance import clock
-from herbscan.appliance.aftermath import Aftermath, aftermaths
-from herbscan.appliance.bench import Bench
 from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
 from herbscan.appliance.checks.limits import Limits
-from herbscan.appliance.flow import Event, Job, Phase, advance, allows
-from herbscan.appliance.guide import Person, Step
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.records import SIMULATOR_URL, Result, Settings
 from herbscan.appliance.lab.search import Search
@@ -24,6 +20,10 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.worklist import pending
 from herbscan.appliance.qt.window_guide import WindowGuide
 from herbscan.appliance.qt.worker import NUDGE_S, Worker
+from herbscan.appliance.results.aftermath import Aftermath, aftermaths
+from herbscan.appliance.scanning.bench import Bench
+from herbscan.appliance.scanning.flow import Event, Job, Phase, advance, allows
+from herbscan.appliance.scanning.guide import Person, Step
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.spectrometer import AbortedError, Identity
 from herbscan.models.errors import HerbscanError
@@ -170,7 +170,7 @@ class Session(QObject):
         def work(bench: Bench, person: Person) -> Result | None:
             if not set_name:
                 return bench.measure(**details, person=person, rescan_reason=rescan_reason)
-            from herbscan.appliance.collecting import collect  # it brings the table writers
+            from herbscan.appliance.scanning.collecting import collect  # it brings the table writers
 
             bench.last_result_id = None
             collect(bench, set_name, sample, person, rescan_reason)

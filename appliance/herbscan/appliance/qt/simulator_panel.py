@@ -5,11 +5,11 @@ from urllib.parse import parse_qsl, urlencode
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
-from herbscan.appliance.flow import Event
 from herbscan.appliance.lab.records import SIMULATOR_URL
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.theme import Card
-from herbscan.appliance.station import is_simulator
+from herbscan.appliance.scanning.flow import Event
+from herbscan.appliance.scanning.station import is_simulator
 from herbscan.drivers.simulator.options import Fault, Sample
 from herbscan.drivers.simulator.study import ORIGINS
 from herbscan.models.language import N_, _

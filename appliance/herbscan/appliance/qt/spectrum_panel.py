@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QHBoxLayout
 
-from herbscan.appliance.curves import axis_titles, curve
 from herbscan.appliance.qt.theme import BAND, MUTED, PAPER, RULE, SCAN_COLOURS, Card, font, label
+from herbscan.appliance.results.curves import axis_titles, curve
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.grid import Grid
 from herbscan.models.language import _

@@ -7,9 +7,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTextEdit, QTreeWidget, QTreeWidgetItem
 
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.marks import mark
 from herbscan.appliance.qt.theme import DESK, MUTED, TONES, label, plain_tip, tint
+from herbscan.appliance.results.outcome import Outcome
 
 
 class Table(QTreeWidget):

@@ -7,15 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QStackedWidget, QTabBar
 
-from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.lab import worklist
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.outcome import Agreement
 from herbscan.appliance.qt.dialogs import Dialog
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.session import MOST_TODAY, Session
 from herbscan.appliance.qt.tables import Table
 from herbscan.appliance.qt.theme import ACCENT, INK, MUTED, Card, button
+from herbscan.appliance.results.aftermath import Aftermath
+from herbscan.appliance.results.outcome import Agreement
 from herbscan.appliance.typed import Sample
 from herbscan.models.language import _
 
@@ -79,7 +79,7 @@ class TodayPanel(Card):
         self._show_tabs()
 
     def import_file(self, path: Path) -> None:
-        from herbscan.appliance.worklist_file import import_worklist  # the file readers are not needed to scan
+        from herbscan.appliance.scanning.worklist_file import import_worklist  # the file readers are not needed to scan
 
         def show(added: tuple[int, list[str]]) -> None:
             for warning in added[1]:

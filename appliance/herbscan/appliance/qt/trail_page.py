@@ -82,7 +82,7 @@ class TrailPage(Page):
         self._read([])
 
         def document(language: Language) -> "Document":
-            from herbscan.appliance.trail_report import trail_report
+            from herbscan.appliance.reports.trail import trail_report
 
             return trail_report(self._session.lab, wanted, language)
 

@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from herbscan.appliance.guide import TILE, Person, Step
 from herbscan.appliance.qt.worker import Worker
-from herbscan.appliance.station import Station
+from herbscan.appliance.scanning.guide import TILE, Person, Step
+from herbscan.appliance.scanning.station import Station
 from herbscan.models.spectra import Spectra
 
 

@@ -10,7 +10,7 @@ from herbscan.appliance.calibrate.plan import Row
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.step import without_mnemonics
 from herbscan.appliance.qt.theme import NameLabel, label, plain_tip
-from herbscan.appliance.rounding import exact_text
+from herbscan.appliance.results.rounding import exact_text
 from herbscan.models.language import _
 
 UNIT_WIDTH, LIMIT_WIDTH, NAME_WIDTH = 64, 104, 215

@@ -9,7 +9,6 @@ from PySide6.QtGui import QIcon
 
 from herbscan.appliance.calibrate.jobs import Look
 from herbscan.appliance.calibrate.wording import SampleLine, origin_title, overview, sample_lines
-from herbscan.appliance.curves import axis_titles
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of, fitted_plot
 from herbscan.appliance.qt.calibrate.step import Step, side_by_side
@@ -17,6 +16,7 @@ from herbscan.appliance.qt.dialogs import ask_note
 from herbscan.appliance.qt.marks import mark
 from herbscan.appliance.qt.tables import Outline, Table
 from herbscan.appliance.qt.theme import INK, MUTED, Card, NameLabel, button, label, tint
+from herbscan.appliance.results.curves import axis_titles
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.scan_checks import is_number

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from herbscan.appliance.calibrate.lab_scans import LabScans
 from herbscan.appliance.calibrate.material import Material
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
 from herbscan.appliance.qt.file_choice import choose_file
 from herbscan.appliance.qt.tables import Banner, Outline, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import N_, _, listed, sentences
 
 SHOWN_CELLS = 4

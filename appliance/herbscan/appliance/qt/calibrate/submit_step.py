@@ -7,8 +7,6 @@ from herbscan.appliance.calibrate.jobs import Draft
 from herbscan.appliance.calibrate.wording import content_title, figure
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import Stage
-from herbscan.appliance.method_trial import method_facts
-from herbscan.appliance.outcome import Outcome
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.step import Step, side_by_side
 from herbscan.appliance.qt.file_choice import choose_file
@@ -17,7 +15,9 @@ from herbscan.appliance.qt.print_bar import announce
 from herbscan.appliance.qt.session import Session
 from herbscan.appliance.qt.tables import Banner, Outline, Table
 from herbscan.appliance.qt.theme import Card, NameLabel, button, label
-from herbscan.appliance.summary import method_title
+from herbscan.appliance.results.method_trial import method_facts
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.results.summary import method_title
 from herbscan.models.language import _, sentences
 from herbscan.models.whole_file import require_writable, whole_file
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pydantic_core import to_json
 from rich.cells import cell_len
 
-from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.checks.chart import Check, charted_name
 from herbscan.appliance.checks.findings import Finding, Gate, State, first_in
 from herbscan.appliance.checks.qualification import Qualification
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.guide import Step
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.remarks import attempt_lines, flags_text, marks, review_text
-from herbscan.appliance.summary import Summary, domain_text, gate_lines, method_title, scans_text, summarise
+from herbscan.appliance.results.aftermath import Aftermath
+from herbscan.appliance.results.remarks import attempt_lines, flags_text, marks, review_text
+from herbscan.appliance.results.summary import Summary, domain_text, gate_lines, method_title, scans_text, summarise
+from herbscan.appliance.scanning.guide import Step
 from herbscan.appliance.typed import FIELDS
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.command import warn

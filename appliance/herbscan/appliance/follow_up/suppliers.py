@@ -15,7 +15,7 @@ from herbscan.appliance.lab.reading import answers
 from herbscan.appliance.lab.review_tables import details, reviews, standings
 from herbscan.appliance.lab.schema import endings, results
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Agreement, compare_origins, known_origin
+from herbscan.appliance.results.outcome import Agreement, compare_origins, known_origin
 from herbscan.appliance.typed import search_key
 from herbscan.models.answer import Answer, Cell
 from herbscan.models.language import N_, _, listed

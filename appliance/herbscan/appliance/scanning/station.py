@@ -11,10 +11,10 @@ from herbscan.appliance.checks.findings import Finding, Gate, GateError, State
 from herbscan.appliance.checks.gates import CLOCK_SLACK, Gates
 from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.checks.white import deepest_dip
-from herbscan.appliance.guide import TILE, Person, Step
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.records import SIMULATOR_URL, StoredReference
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.scanning.guide import TILE, Person, Step
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.spectrometer import AbortedError, Inbox, InstrumentError, TileKeeper
 from herbscan.models.language import _

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from herbscan.appliance.bench import Bench
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.calibration_sets import members
 from herbscan.appliance.lab.worklist import listed_sample
+from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.typed import Sample
 from herbscan.models.language import _
 from herbscan.models.spectra import Source

@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
-from herbscan.appliance.guide import Person, Step
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.approvals import require_approved
 from herbscan.appliance.lab.database import LabError
@@ -16,8 +15,9 @@ from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.store import Lab, is_practice
 from herbscan.appliance.lab.worklist import listed_sample
-from herbscan.appliance.station import Station
-from herbscan.appliance.summary import CANCELLED
+from herbscan.appliance.results.summary import CANCELLED
+from herbscan.appliance.scanning.guide import Person, Step
+from herbscan.appliance.scanning.station import Station
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.files.table import joint_source
 from herbscan.drivers.spectrometer import AbortedError, Identity

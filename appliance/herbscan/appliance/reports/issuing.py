@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from herbscan.appliance.aftermath import Aftermath, aftermaths, read_aftermaths
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.issued import Edition, Issued, Scope, issued_where, report_name, stored_pdf
 from herbscan.appliance.lab.records import Result
@@ -16,9 +15,10 @@ from herbscan.appliance.lab.review_tables import report_results, reports
 from herbscan.appliance.lab.reviewing import require_intact
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.remarks import deed
-from herbscan.appliance.report import document, sheet, time_text
-from herbscan.appliance.report_sheets import lot_sheet, result_sheet
+from herbscan.appliance.reports.documents import document, sheet, time_text
+from herbscan.appliance.reports.sheets import lot_sheet, result_sheet
+from herbscan.appliance.results.aftermath import Aftermath, aftermaths, read_aftermaths
+from herbscan.appliance.results.remarks import deed
 from herbscan.appliance.typed import checked_sample_id, one_line
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import Language, _, in_language, listed

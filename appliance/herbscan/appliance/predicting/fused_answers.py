@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from itertools import compress
 from pathlib import Path
 
-from herbscan.appliance.file_answers import FileAnswers
+from herbscan.appliance.predicting.file_answers import FileAnswers
 from herbscan.drivers.files.fused import for_further_tables, owners_of_rows
 from herbscan.drivers.files.inputs import cut_off_files, open_inputs
 from herbscan.drivers.files.options import ReadOptions

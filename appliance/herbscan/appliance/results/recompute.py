@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import isnan
 from typing import NamedTuple
 
-from herbscan.appliance.bench import stacked
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.scanning.bench import stacked
 from herbscan.models.answer import Answer, Cell
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from herbscan.appliance.failures import barred
+from herbscan.appliance.follow_up.failures import barred
 from herbscan.appliance.hplc.assays import Assay, Compared, amounts_text, assays_of, decision
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome
-from herbscan.appliance.remarks import answer_text
-from herbscan.appliance.summary import Summary, summarise
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.results.remarks import answer_text
+from herbscan.appliance.results.summary import Summary, summarise
 from herbscan.models.answer import Cell
 from herbscan.models.language import _, sentences
 

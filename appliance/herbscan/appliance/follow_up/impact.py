@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.failures import Failure, failures, in_doubt, set_aside
+from herbscan.appliance.follow_up.failures import Failure, failures, in_doubt, set_aside
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.hold_reasons import FAILED_CHECK, is_held_for

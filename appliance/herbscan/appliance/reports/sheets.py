@@ -6,16 +6,16 @@ from dataclasses import asdict
 
 import numpy as np
 
-from herbscan.appliance.aftermath import Aftermath
 from herbscan.appliance.checks.findings import State
-from herbscan.appliance.curves import axis_titles, curve
 from herbscan.appliance.hplc.assays import amounts_text, lot_outcome
 from herbscan.appliance.lab.records import Action
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Agreement, Outcome
-from herbscan.appliance.remarks import attempt_lines, flags_text, review_text
-from herbscan.appliance.report import time_text
-from herbscan.appliance.summary import basis_text, domain_text, gate_lines, method_title, scans_text
+from herbscan.appliance.reports.documents import time_text
+from herbscan.appliance.results.aftermath import Aftermath
+from herbscan.appliance.results.curves import axis_titles, curve
+from herbscan.appliance.results.outcome import Agreement, Outcome
+from herbscan.appliance.results.remarks import attempt_lines, flags_text, review_text
+from herbscan.appliance.results.summary import basis_text, domain_text, gate_lines, method_title, scans_text
 from herbscan.appliance.typed import FIELDS
 from herbscan.models.language import _, sentences
 from herbscan.models.pdf import plot_data

@@ -9,7 +9,7 @@ import typst
 
 from herbscan.appliance import clock
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.report_words import WORDS
+from herbscan.appliance.reports.words import WORDS
 from herbscan.models.errors import HerbscanError, system_fault
 from herbscan.models.language import LANGUAGES, Language, _, current_language, in_language
 from herbscan.models.pdf import Document

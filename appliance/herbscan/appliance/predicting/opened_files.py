@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from herbscan.appliance.file_answers import Chunk, FileAnswers
+from herbscan.appliance.predicting.file_answers import Chunk, FileAnswers
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.models.answer import Answer
 from herbscan.models.language import _

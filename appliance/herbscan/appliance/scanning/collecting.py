@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from herbscan.appliance.bench import Bench, stacked
-from herbscan.appliance.guide import Person, Step
 from herbscan.appliance.lab import calibration_sets
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.calibration_sets import Collected, members, scans_of
 from herbscan.appliance.lab.rescans import KnownIdError
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.scanning.bench import Bench, stacked
+from herbscan.appliance.scanning.guide import Person, Step
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.files.cells import Notation
 from herbscan.drivers.files.scan_file import Place, ScanFile

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-from herbscan.appliance.bench import stacked
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.outcome import Outcome, full_name, outcome_of
-from herbscan.appliance.summary import limit_text
+from herbscan.appliance.results.outcome import Outcome, full_name, outcome_of
+from herbscan.appliance.results.summary import limit_text
+from herbscan.appliance.scanning.bench import stacked
 from herbscan.models.grid import GridError
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method

@@ -1,0 +1,1 @@
+"""What QA watches across results: failed checks and what they touch, and suppliers."""

@@ -1,0 +1,1 @@
+"""A method's answers for spectra in files. Nothing here enters the lab."""

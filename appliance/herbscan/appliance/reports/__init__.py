@@ -1,0 +1,1 @@
+"""The lab's PDFs, and issuing them."""

@@ -1,0 +1,1 @@
+"""What a stored result comes to, in words and numbers, and working it out again."""
