@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -18,6 +19,7 @@ def window(
     instrument: InstrumentOption = None,
     method: MethodOption = None,
     user: UserOption = None,
+    kiosk: Annotated[bool, typer.Option("--kiosk", help="Fill the screen, with no title bar.")] = False,
 ) -> None:
     """Vis-NIR inspection of herb powders. With no command, open the bench window."""
     if context.invoked_subcommand:
@@ -44,4 +46,5 @@ def window(
         given(context, "instrument", instrument),
         given(context, "method", method),
         user or "",
+        kiosk=kiosk,
     )

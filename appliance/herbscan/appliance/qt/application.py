@@ -4,9 +4,11 @@ import os
 import signal
 import sys
 from contextlib import closing
+from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QObject, Qt, QtMsgType, Signal, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
@@ -14,6 +16,7 @@ from herbscan.models.command import warnings_to
 from herbscan.models.language import N_, _
 from herbscan.models.method_file import load_method
 
+ICON = Path(__file__).with_name("icon.svg")
 NO_WINDOW = N_(
     "Error: The window cannot open: the display does not answer, or Qt lacks a library. Check DISPLAY and, on Debian, "
     "run `sudo apt install libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0`. "
@@ -25,12 +28,9 @@ class _Relay(QObject):
     warned = Signal(str)
 
 
-def run_window(lab_location: str | None, url: str | None, method: str | None, user: str) -> None:
+def run_window(lab_location: str | None, url: str | None, method: str | None, user: str, *, kiosk: bool) -> None:
     method_file = load_method(method) if method else None
-    qInstallMessageHandler(_exit_instead_of_aborting)
-    application = QApplication(["herbscan"])
-    qInstallMessageHandler(None)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C, and every scan is on disk already
+    application = _start_qt()
     with closing(Lab(lab_location)) as lab:
         # Queued, because the instrument opens, and may warn, while the window is still being built.
         relay = _Relay()
@@ -42,8 +42,30 @@ def run_window(lab_location: str | None, url: str | None, method: str | None, us
             if window.guard.screen:
                 window.guard.screen.name.setText(user)
                 window.guard.screen.take_focus()
-            window.showMaximized()
+            if kiosk:
+                window.showFullScreen()
+            else:
+                window.showMaximized()
             application.exec()
+
+
+def show_refusal(message: str) -> None:
+    """Why the window did not open. Returns once someone has read it."""
+    if QApplication.instance() is None:
+        _start_qt()
+    box = QMessageBox(QMessageBox.Icon.Critical, "herbscan", message, QMessageBox.StandardButton.Ok)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()
+
+
+def _start_qt() -> QApplication:
+    qInstallMessageHandler(_exit_instead_of_aborting)
+    application = QApplication(["herbscan"])
+    qInstallMessageHandler(None)
+    application.setDesktopFileName("herbscan")
+    application.setWindowIcon(QIcon(str(ICON)))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C, and every scan is on disk already
+    return application
 
 
 def _exit_instead_of_aborting(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
