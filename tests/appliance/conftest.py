@@ -8,7 +8,7 @@ from argon2 import PasswordHasher
 from PySide6.QtCore import QCoreApplication
 
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.qt.translator import translate_qt
+from herbscan.appliance.qt.shell.translator import translate_qt
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
 from herbscan.drivers.simulator.instrument import Simulator

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from herbscan.appliance.cli import app
 from herbscan.appliance.follow_up import impact
 from herbscan.appliance.lab import reviewing
-from herbscan.appliance.qt.review_page import ReviewPage
-from herbscan.appliance.qt.search_page import SearchPage
+from herbscan.appliance.qt.quality.review_page import ReviewPage
+from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.reports import issuing
 from herbscan.models.errors import HerbscanError
 from tests.appliance.loop_lab import day_fixture  # noqa: F401

@@ -10,9 +10,9 @@ from PySide6.QtCore import Qt
 from herbscan.appliance.lab.approvals import Stage, lab_methods
 from herbscan.appliance.lab.issued import reports_of
 from herbscan.appliance.lab.users import Users
-from herbscan.appliance.qt.bench_page import BenchPage
+from herbscan.appliance.qt.bench.bench_page import BenchPage
 from herbscan.appliance.qt.calibrate.page import LOOK, SUBMIT, TARGETS, TRAIN
-from herbscan.appliance.qt.methods_page import MethodsPage
+from herbscan.appliance.qt.quality.methods_page import MethodsPage
 from herbscan.appliance.scanning.flow import Phase
 from herbscan.drivers.simulator.instrument import sample_of
 from herbscan.drivers.simulator.options import Options

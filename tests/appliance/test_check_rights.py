@@ -6,9 +6,9 @@ from herbscan.appliance.checks.check_sample import run_check
 from herbscan.appliance.checks.qualification import run_qualification, state_outside
 from herbscan.appliance.lab.access import AccessError
 from herbscan.appliance.lab.logbook import Kind
-from herbscan.appliance.qt.check_page import CheckPage
-from herbscan.appliance.qt.limits_dialog import LimitsDialog
-from herbscan.appliance.qt.qualification_page import QualificationPage
+from herbscan.appliance.qt.instrument.check_page import CheckPage
+from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
+from herbscan.appliance.qt.instrument.qualification_page import QualificationPage
 
 FOR_QA = {
     "limits": lambda bench: bench.lab.change_limits({"warm_up_min": "1"}, "new lamp type"),

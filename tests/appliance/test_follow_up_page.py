@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QLineEdit
 
 from herbscan.appliance.hplc import drift
 from herbscan.appliance.lims import delivery
-from herbscan.appliance.qt.dialogs import Dialog
-from herbscan.appliance.qt.follow_up.courier import Courier
 from herbscan.appliance.qt.follow_up.page import FollowUpPage
-from herbscan.appliance.qt.review_page import ReviewPage
+from herbscan.appliance.qt.quality.review_page import ReviewPage
+from herbscan.appliance.qt.widgets.dialogs import Dialog
+from herbscan.appliance.qt.work.courier import Courier
 from tests.appliance.loop_lab import day_fixture  # noqa: F401
 from tests.appliance.staff import PASSWORD
 

@@ -8,10 +8,10 @@ from herbscan.appliance.lab.access import Role
 from herbscan.appliance.lab.policy import read_policy, set_backup_folder
 from herbscan.appliance.lab.reviewing import sign
 from herbscan.appliance.lab.users import Users
-from herbscan.appliance.qt.backup_page import BackupPage
-from herbscan.appliance.qt.trail_page import TrailPage
-from herbscan.appliance.qt.user_dialogs import AddDialog, ChangeDialog, PasswordDialog
-from herbscan.appliance.qt.users_page import UsersPage
+from herbscan.appliance.qt.administration.backup_page import BackupPage
+from herbscan.appliance.qt.administration.trail_page import TrailPage
+from herbscan.appliance.qt.administration.user_dialogs import AddDialog, ChangeDialog, PasswordDialog
+from herbscan.appliance.qt.administration.users_page import UsersPage
 from herbscan.appliance.scanning.flow import Phase
 from herbscan.models.errors import HerbscanError
 from tests.appliance.staff import PASSWORD, sql, tamper

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel
 
-from herbscan.appliance.qt.search_page import SearchPage
+from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.models.language import set_language
 
 

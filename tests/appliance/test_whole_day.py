@@ -14,10 +14,10 @@ from typer.testing import CliRunner
 from herbscan.appliance.cli import app
 from herbscan.appliance.lab.issued import issued_reports
 from herbscan.appliance.qt.follow_up.page import FollowUpPage
-from herbscan.appliance.qt.methods_page import MethodsPage
-from herbscan.appliance.qt.reports_page import ReportsPage
-from herbscan.appliance.qt.review_page import ReviewPage
-from herbscan.appliance.qt.search_page import SearchPage
+from herbscan.appliance.qt.quality.methods_page import MethodsPage
+from herbscan.appliance.qt.quality.reports_page import ReportsPage
+from herbscan.appliance.qt.quality.review_page import ReviewPage
+from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.appliance.scanning.flow import Phase
 from tests.appliance.at_window import Operator

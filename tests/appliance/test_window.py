@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog
 from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit
 
-from herbscan.appliance.qt.instrument_page import InstrumentPage
-from herbscan.appliance.qt.search_page import SearchPage
-from herbscan.appliance.qt.settings_dialog import SettingsDialog
+from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
+from herbscan.appliance.qt.quality.search_page import SearchPage
+from herbscan.appliance.qt.shell.settings_dialog import SettingsDialog
 from herbscan.appliance.scanning.flow import Phase
 from herbscan.drivers.simulator.instrument import Simulator
 from tests.appliance.at_window import PATIENCE_MS

@@ -6,14 +6,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QHeaderView, QTabBar, QWidget
 
-from herbscan.appliance.qt.check_page import CheckPage
-from herbscan.appliance.qt.dialogs import Dialog
-from herbscan.appliance.qt.files_page import FilesPage
-from herbscan.appliance.qt.instrument_page import InstrumentPage
-from herbscan.appliance.qt.limits_dialog import LimitsDialog
-from herbscan.appliance.qt.pages import PAGES
-from herbscan.appliance.qt.qualification_page import QualificationPage
-from herbscan.appliance.qt.translator import translate_qt
+from herbscan.appliance.qt.bench.files_page import FilesPage
+from herbscan.appliance.qt.instrument.check_page import CheckPage
+from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
+from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
+from herbscan.appliance.qt.instrument.qualification_page import QualificationPage
+from herbscan.appliance.qt.shell.pages import PAGES
+from herbscan.appliance.qt.shell.translator import translate_qt
+from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.models.language import set_language
 
 PROPERTIES = "text", "plainText", "title", "windowTitle", "placeholderText", "toolTip", "accessibleName", "suffix"

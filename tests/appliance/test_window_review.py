@@ -3,10 +3,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
 from herbscan.appliance.lab.issued import issued_reports, stored_pdf
-from herbscan.appliance.qt.methods_page import MethodsPage
-from herbscan.appliance.qt.reports_page import ReportsPage
-from herbscan.appliance.qt.review_page import ReviewPage
-from herbscan.appliance.qt.search_page import SearchPage
+from herbscan.appliance.qt.quality.methods_page import MethodsPage
+from herbscan.appliance.qt.quality.reports_page import ReportsPage
+from herbscan.appliance.qt.quality.review_page import ReviewPage
+from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.scanning.flow import Phase
 from tests.appliance.made_up import write_method
 from tests.appliance.staff import PASSWORD

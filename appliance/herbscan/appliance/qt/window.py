@@ -10,21 +10,21 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget, QWidget
 
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.qt.bench_page import BenchPage
-from herbscan.appliance.qt.caretaker import Caretaker
-from herbscan.appliance.qt.carry_over import CarryOver
-from herbscan.appliance.qt.desk import Desk, Shown
-from herbscan.appliance.qt.files_page import FilesPage
-from herbscan.appliance.qt.follow_up.courier import Courier
-from herbscan.appliance.qt.guard import Guard
-from herbscan.appliance.qt.header import Header
-from herbscan.appliance.qt.login_screen import LoginScreen
-from herbscan.appliance.qt.page import Page
-from herbscan.appliance.qt.pages import Section
-from herbscan.appliance.qt.print_bar import PrintBar
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.settings_dialog import SettingsDialog
-from herbscan.appliance.qt.theme import apply_theme
+from herbscan.appliance.qt.bench.bench_page import BenchPage
+from herbscan.appliance.qt.bench.carry_over import CarryOver
+from herbscan.appliance.qt.bench.files_page import FilesPage
+from herbscan.appliance.qt.shell.desk import Desk, Shown
+from herbscan.appliance.qt.shell.guard import Guard
+from herbscan.appliance.qt.shell.header import Header
+from herbscan.appliance.qt.shell.login_screen import LoginScreen
+from herbscan.appliance.qt.shell.pages import Section
+from herbscan.appliance.qt.shell.settings_dialog import SettingsDialog
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.print_bar import PrintBar
+from herbscan.appliance.qt.widgets.theme import apply_theme
+from herbscan.appliance.qt.work.caretaker import Caretaker
+from herbscan.appliance.qt.work.courier import Courier
+from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import current_language
 from herbscan.models.method_file import MethodFile
 

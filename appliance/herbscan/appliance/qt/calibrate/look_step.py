@@ -12,10 +12,10 @@ from herbscan.appliance.calibrate.wording import SampleLine, origin_title, overv
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of, fitted_plot
 from herbscan.appliance.qt.calibrate.step import Step, side_by_side
-from herbscan.appliance.qt.dialogs import ask_note
-from herbscan.appliance.qt.marks import mark
-from herbscan.appliance.qt.tables import Outline, Table
-from herbscan.appliance.qt.theme import INK, MUTED, Card, NameLabel, button, label, tint
+from herbscan.appliance.qt.widgets.dialogs import ask_note
+from herbscan.appliance.qt.widgets.marks import mark
+from herbscan.appliance.qt.widgets.tables import Outline, Table
+from herbscan.appliance.qt.widgets.theme import INK, MUTED, Card, NameLabel, button, label, tint
 from herbscan.appliance.results.curves import axis_titles
 from herbscan.models.grid import Grid
 from herbscan.models.language import _

@@ -11,9 +11,9 @@ from herbscan.appliance.qt.calibrate.scans_step import ScansStep
 from herbscan.appliance.qt.calibrate.submit_step import SubmitStep
 from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
 from herbscan.appliance.qt.calibrate.train_step import TrainStep
-from herbscan.appliance.qt.page import Page
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import ACCENT, BAND, Card, NameLabel, button, label
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAND, Card, NameLabel, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import N_, _
 
 SCANS, TARGETS, LOOK, TRAIN, SUBMIT = range(5)

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QSizePolicy
 
-from herbscan.appliance.qt.spectrum_panel import plain_plot
-from herbscan.appliance.qt.theme import ACCENT, BAD, GOOD, INK, MUTED, Card, label, plain_tip
+from herbscan.appliance.qt.widgets.spectrum_panel import plain_plot
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, GOOD, INK, MUTED, Card, label, plain_tip
 
 COLOURS = (ACCENT, "#d1701c", GOOD, "#7a4fa3", BAD, "#1ba3b0", "#8c6239", "#d660a8", "#9aa21a", "#6f9fe0", INK)
 

@@ -10,9 +10,9 @@ from herbscan.appliance.calibrate.lab_scans import LabScans
 from herbscan.appliance.calibrate.material import Material
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
-from herbscan.appliance.qt.file_choice import choose_file
-from herbscan.appliance.qt.tables import Banner, Outline, Table
-from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
+from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import N_, _, listed, sentences
 

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
-from herbscan.appliance.qt.page import GAP
+from herbscan.appliance.qt.widgets.page import GAP
 
 
 class Step(QWidget):

@@ -9,12 +9,12 @@ from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import Stage
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.step import Step, side_by_side
-from herbscan.appliance.qt.file_choice import choose_file
-from herbscan.appliance.qt.job_dialog import NoteDialog
-from herbscan.appliance.qt.print_bar import announce
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.tables import Banner, Outline, Table
-from herbscan.appliance.qt.theme import Card, NameLabel, button, label
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.job_dialog import NoteDialog
+from herbscan.appliance.qt.widgets.print_bar import announce
+from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
+from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.method_trial import method_facts
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.results.summary import method_title

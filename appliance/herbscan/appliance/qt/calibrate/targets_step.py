@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QLis
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Start, Task
 from herbscan.appliance.qt.calibrate.contents_form import ContentsForm
 from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
-from herbscan.appliance.qt.file_choice import choose_file
-from herbscan.appliance.qt.job_dialog import JobDialog
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import Card, button, label
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.job_dialog import JobDialog
+from herbscan.appliance.qt.widgets.theme import Card, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.language import _, listed
 

@@ -20,12 +20,12 @@ from herbscan.appliance.calibrate.workbench import RECIPES
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of
 from herbscan.appliance.qt.calibrate.step import Step, side_by_side
-from herbscan.appliance.qt.page import GAP
-from herbscan.appliance.qt.pdf_view import PdfView
-from herbscan.appliance.qt.print_bar import PrintBar
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.tables import Banner, Outline, Table
-from herbscan.appliance.qt.theme import BAD, MUTED, Card, button, label
+from herbscan.appliance.qt.widgets.page import GAP
+from herbscan.appliance.qt.widgets.pdf_view import PdfView
+from herbscan.appliance.qt.widgets.print_bar import PrintBar
+from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
+from herbscan.appliance.qt.widgets.theme import BAD, MUTED, Card, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, current_language, sentences
 from herbscan.models.product import Content

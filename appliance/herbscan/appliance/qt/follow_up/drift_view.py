@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout
 from herbscan.appliance.checks.chart import Signal
 from herbscan.appliance.hplc import drift
 from herbscan.appliance.hplc.drift import DriftChart, Point
-from herbscan.appliance.qt.dialogs import ask_note
 from herbscan.appliance.qt.follow_up.view import View, table_of
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.spectrum_panel import plain_plot
-from herbscan.appliance.qt.tables import Banner
-from herbscan.appliance.qt.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.qt.widgets.dialogs import ask_note
+from herbscan.appliance.qt.widgets.spectrum_panel import plain_plot
+from herbscan.appliance.qt.widgets.tables import Banner
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import N_, _
 

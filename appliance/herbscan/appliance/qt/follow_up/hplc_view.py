@@ -9,8 +9,8 @@ from herbscan.appliance.hplc.assays import Compared, compared_header, lot_outcom
 from herbscan.appliance.hplc.sending import DRAWN_PERCENT, Waiting, to_send, write_request
 from herbscan.appliance.qt.follow_up.import_dialog import ImportDialog
 from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View, card_of, table_of
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import NameLabel, button, label
+from herbscan.appliance.qt.widgets.theme import NameLabel, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _, sentences
 
 SHOWN_ASSAYS = 200

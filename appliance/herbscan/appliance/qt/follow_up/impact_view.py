@@ -8,11 +8,11 @@ from herbscan.appliance.clock import minute_text
 from herbscan.appliance.follow_up import impact
 from herbscan.appliance.follow_up.failures import Failure
 from herbscan.appliance.follow_up.impact import Disposition, Tally, Touched
-from herbscan.appliance.qt.dialogs import Dialog, password_field
 from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View, table_of
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.tables import Banner
-from herbscan.appliance.qt.theme import Card, button, label
+from herbscan.appliance.qt.widgets.dialogs import Dialog, password_field
+from herbscan.appliance.qt.widgets.tables import Banner
+from herbscan.appliance.qt.widgets.theme import Card, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.language import N_, _, sentences

@@ -11,11 +11,11 @@ from shiboken6 import isValid
 
 from herbscan.appliance.hplc.assays import basis_text
 from herbscan.appliance.hplc.preview import Fate, Preview, preview, store
-from herbscan.appliance.qt.dialogs import Dialog
-from herbscan.appliance.qt.follow_up.courier import Courier
 from herbscan.appliance.qt.follow_up.view import table_of
-from herbscan.appliance.qt.session import Session, fault_text
-from herbscan.appliance.qt.theme import label
+from herbscan.appliance.qt.widgets.dialogs import Dialog
+from herbscan.appliance.qt.widgets.theme import label
+from herbscan.appliance.qt.work.courier import Courier
+from herbscan.appliance.qt.work.session import Session, fault_text
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.models.language import _, sentences

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.lims.delivery import File, Target
 from herbscan.appliance.qt.follow_up.view import View, table_of
-from herbscan.appliance.qt.session import Session, fault_text
-from herbscan.appliance.qt.tables import Banner
-from herbscan.appliance.qt.theme import Card, NameLabel, button
+from herbscan.appliance.qt.widgets.tables import Banner
+from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button
+from herbscan.appliance.qt.work.session import Session, fault_text
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _

@@ -12,9 +12,9 @@ from herbscan.appliance.qt.follow_up.impact_view import ImpactView
 from herbscan.appliance.qt.follow_up.lims_view import LimsView
 from herbscan.appliance.qt.follow_up.suppliers_view import SuppliersView
 from herbscan.appliance.qt.follow_up.view import Scope, View
-from herbscan.appliance.qt.page import Page
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import ACCENT, BAND, Card, button, label
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAND, Card, button, label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
 
 SIDE_WIDTH = 164

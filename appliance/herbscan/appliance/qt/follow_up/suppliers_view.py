@@ -4,8 +4,8 @@ from functools import partial
 
 from herbscan.appliance.follow_up.suppliers import CAUTION, Origins, month_header, origins_by_supplier, supplier_header
 from herbscan.appliance.qt.follow_up.view import View, card_of, table_of
-from herbscan.appliance.qt.session import Session
-from herbscan.appliance.qt.theme import label
+from herbscan.appliance.qt.widgets.theme import label
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Agreement, Outcome
 from herbscan.models.language import _
 

@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeVar
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QHeaderView, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from herbscan.appliance.qt.follow_up.courier import Courier
-from herbscan.appliance.qt.page import GAP
-from herbscan.appliance.qt.session import Session, fault_text
-from herbscan.appliance.qt.tables import Table
-from herbscan.appliance.qt.theme import Card, label
-from herbscan.appliance.qt.worker import Worker
+from herbscan.appliance.qt.widgets.page import GAP
+from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.theme import Card, label
+from herbscan.appliance.qt.work.courier import Courier
+from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.worker import Worker
 from herbscan.models.language import _
 
 SHOWN_ROWS = 500

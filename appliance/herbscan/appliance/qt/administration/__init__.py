@@ -1,0 +1,1 @@
+"""The pages for the audit trail, backups and accounts."""

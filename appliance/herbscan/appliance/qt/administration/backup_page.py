@@ -1,0 +1,88 @@
+"""How old the last good backup is, where the daily ones go, and making one now."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy
+
+from herbscan.appliance import clock
+from herbscan.appliance.lab.backups import SUFFIX
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
+from herbscan.appliance.qt.work.caretaker import Caretaker
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.models.language import _
+
+
+class BackupPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._caretaker = Caretaker.of(session)
+        self.banner, self.folder, self.cautions = Banner(), NameLabel(), label(role="caution", wraps=True)
+        self.choose, self.now = button(_("Choose the daily folder…")), button(_("Back up now"))
+        self.save_as = button(_("Save a backup as…"))
+        self.table = Table({_("Time"): 150, _("Outcome"): 130, _("Details"): 0}, _("Backups"))
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it gives way to the banner
+        self.table.setMinimumHeight(56)
+
+        state, history, actions = Card(_("BACKUP")), Card(_("LATEST BACKUPS")), QHBoxLayout()
+        for action in self.now, self.choose, self.save_as:
+            actions.addWidget(action)
+        actions.addStretch()
+        for widget in self.banner, self.folder, self.cautions:
+            state.column.addWidget(widget)
+        state.column.addLayout(actions)
+        history.column.addWidget(self.table, 1)
+        restoring = _("To restore one into a new lab, run `herbscan restore ARCHIVE --lab FOLDER`.")
+        history.column.addWidget(label(restoring, "note", wraps=True))
+        self.add_column(1, (state, 0), (history, 1))
+
+        self.now.clicked.connect(lambda: self._caretaker.back_up())
+        self.choose.clicked.connect(self._ask_folder)
+        self.save_as.clicked.connect(self._ask_file)
+        self._caretaker.changed.connect(self._show)
+        self._show()
+
+    def read_again(self) -> None:
+        self._caretaker.read_status()
+
+    def _show(self) -> None:
+        status, is_busy = self._caretaker.status, self._caretaker.is_busy
+        self.now.setEnabled(not is_busy and bool(status and status.folder))
+        for action in self.choose, self.save_as:
+            action.setEnabled(not is_busy)
+        if is_busy or status is None:
+            self.banner.show_outcome(None, _("Working…"), _("You can go on scanning meanwhile."))
+        elif status.failure:
+            self.banner.show_outcome(Outcome.FAIL, _("Backup failed"), status.age_text())
+        elif status.is_overdue:
+            self.banner.show_outcome(Outcome.CONFIRM, _("Backup due"), status.age_text())
+        else:
+            self.banner.show_outcome(Outcome.PASS, _("Backed up"), status.age_text())
+        cautions = [self._caretaker.fault] if self._caretaker.fault else status.cautions() if status else []
+        self.cautions.setText("\n".join(cautions))
+        self.cautions.setVisible(bool(cautions))
+        if status:
+            self.folder.setText(status.folder_text())
+            rows = [
+                (
+                    clock.minute_text(made.at),
+                    _("No good copy") if made.fault else _("Good copy"),
+                    made.fault or made.path,
+                )
+                for made in status.attempts
+            ]
+            self.table.show_rows(rows, [Outcome.FAIL if made.fault else Outcome.PASS for made in status.attempts], 1)
+
+    def _ask_folder(self) -> None:
+        dialog = QFileDialog(self, _("A folder on another disk"), fileMode=QFileDialog.FileMode.Directory)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(lambda path: self._caretaker.choose_folder(Path(path)))
+        dialog.open()
+
+    def _ask_file(self) -> None:
+        name = f"herbscan-{clock.now():%Y%m%d}{SUFFIX}"
+        choose_file(self, _("Save a backup"), f"*{SUFFIX}", self._caretaker.back_up, new=name)

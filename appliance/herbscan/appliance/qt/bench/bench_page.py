@@ -1,0 +1,156 @@
+"""The operator's one screen: the sample, its scans, its answer and today's results."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.qt.bench.sample_panel import SamplePanel
+from herbscan.appliance.qt.bench.simulator_panel import SimulatorPanel
+from herbscan.appliance.qt.bench.today_panel import TodayPanel
+from herbscan.appliance.qt.widgets.amend_dialog import AmendDialog
+from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
+from herbscan.appliance.qt.widgets.leader import Leader
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.print_bar import ReportBar
+from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
+from herbscan.appliance.qt.widgets.theme import button
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.summary import Summary
+from herbscan.appliance.scanning.flow import Job
+from herbscan.appliance.scanning.guide import Step
+from herbscan.models.language import _
+from herbscan.models.method import Method
+from herbscan.models.spectra import Spectra
+
+if TYPE_CHECKING:
+    from herbscan.appliance.qt.bench.collect_panel import CollectPanel
+
+THREE_COLUMNS_FROM = 1240  # of the window's width; with less, captions and legend are cut off
+STACKED_HEIGHTS = 250, 600, 240  # spectrum, answer, today
+
+
+class BenchPage(Page):
+    leader: Leader
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.sample, self.simulator, self.bar = SamplePanel(session), SimulatorPanel(session), ReportBar(session)
+        self.spectrum, self.today, self.answer = SpectrumPanel(), TodayPanel(session), AnswerPanel(self.bar)
+        self.leader, self.amend, self._outcome = self.sample.leader, button(_("Amend…")), QStackedWidget()
+        self.collection: CollectPanel | None = None
+        self.bar.row.insertWidget(0, self.amend)
+        self._outcome.addWidget(self.answer)
+        self._side = self.add_side(self.sample, self.simulator)
+        self._middle = QVBoxLayout()
+        for card, share in (self.sample.details, 0), (self.spectrum, 4), (self.today, 3):
+            self._middle.addWidget(card, share)
+        self.body.addLayout(self._middle, 1)
+        self._answer_row: int | None = None  # in the middle column, if it has no column of its own
+        self.body.addWidget(self._outcome, 1)
+        self.sample.order_tabs()
+        self.setFocusProxy(self.sample.sample_id)
+
+        session.changed.connect(self._show_phase)
+        session.connected.connect(self._show_method)
+        session.sample_began.connect(self._show_new_sample)
+        session.guide.progressed.connect(self._show_live)
+        session.guide.scan_stored.connect(self._add_scan)
+        session.sample_ended.connect(self.answer.show_nothing)
+        session.sample_ended.connect(self.spectrum.drop_live)
+        session.recorded.connect(self._show_recorded)
+        session.opened.connect(self._show_stored)
+        self.today.chosen.connect(session.open_result)
+        self.today.picked.connect(self.sample.take)
+        self.today.collect.clicked.connect(self._ask_for_set)
+        self.amend.clicked.connect(self._amend)
+        self._show_phase()
+
+    def read_again(self) -> None:
+        """QA may have amended or held what is on the screen."""
+        if self.answer.result and not self._session.phase.is_measuring:
+            self._session.open_result(self.answer.result.id)
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """A narrow window stacks the cards, with the live plot uppermost until there is an answer to read."""
+        is_narrow = self.window().width() < THREE_COLUMNS_FROM
+        has_answer = self.answer.result is not None or bool(self._session.collecting)
+        row = (1 if has_answer and not self._session.phase.is_measuring else 2) if is_narrow else None
+        if row == self._answer_row:
+            return
+        (self.body if self._answer_row is None else self._middle).removeWidget(self._outcome)
+        self._answer_row = row
+        if row is None:
+            self.body.addWidget(self._outcome, 1)
+        else:
+            self._middle.insertWidget(row, self._outcome)
+        for card, height in zip((self.spectrum, self._outcome, self.today), STACKED_HEIGHTS, strict=True):
+            card.setMinimumHeight(height * is_narrow)
+        self._side.removeWidget(self.simulator)
+        self._side.insertWidget(1 if is_narrow else -1, self.simulator)  # not at the foot of a long page
+
+    def _show_phase(self) -> None:
+        session = self._session
+        self.amend.setEnabled(self.answer.result is not None and not session.phase.is_measuring)
+        if session.collecting and self.collection is None:
+            from herbscan.appliance.qt.bench.collect_panel import CollectPanel  # it brings the table writers
+
+            self.collection = CollectPanel(session)
+            self._outcome.addWidget(self.collection)
+        self._outcome.setCurrentIndex(1 if session.collecting else 0)
+        if self.isVisible():
+            self._arrange()
+
+    def _method(self) -> Method | None:
+        session = self._session
+        return session.bench.method_file.method if session.bench and not session.collecting else None
+
+    def _show_method(self) -> None:
+        if self._session.collecting:
+            self.answer.show_nothing()
+        if self.answer.result is None:
+            self.spectrum.show_scans(self._method())
+        if self.isVisible():
+            self.setFocus()
+
+    def _show_new_sample(self, sample_id: str) -> None:
+        self.today.table.clearSelection()
+        self.answer.show_waiting(sample_id, _("Measuring"), _("The answer comes after the last pack."))
+        self.spectrum.show_scans(self._method())
+
+    def _show_live(self, share: float, so_far: Spectra | None) -> None:
+        if self._session.job == Job.SAMPLE:
+            self.spectrum.show_live(share, so_far)
+
+    def _add_scan(self, step: Step, scan: Spectra) -> None:
+        if self._session.job == Job.SAMPLE:
+            self.spectrum.add_scan(scan)
+            self.spectrum.set_aside([step.odd_pack] if step.odd_pack else [])
+
+    def _show_recorded(self, result: Result, summary: Summary | None = None) -> None:
+        if self._session.job != Job.SAMPLE:
+            self.answer.show_result(result, summary)
+            self.bar.offer_result(result)
+            self._show_phase()
+
+    def _show_stored(self, result: Result, scans: Sequence[Spectra], summary: Summary) -> None:
+        if self._session.job != Job.SAMPLE and not self._session.collecting:
+            self._show_recorded(result, summary)
+            self.spectrum.show_scans(result.method, scans)
+            self.spectrum.set_aside(result.replaced)
+
+    def _amend(self) -> None:
+        if self.answer.result:
+            dialog = AmendDialog(self, self._session, self.answer.result)
+            dialog.accepted.connect(self.read_again)
+            dialog.accepted.connect(self._session.read_today)
+
+    def _ask_for_set(self) -> None:
+        from herbscan.appliance.qt.bench.collect_panel import CollectDialog
+
+        CollectDialog(self, self._session)

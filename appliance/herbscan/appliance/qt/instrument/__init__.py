@@ -1,0 +1,1 @@
+"""The pages for connecting, checking and qualifying the instrument."""

@@ -1,0 +1,212 @@
+"""The daily check sample and its control chart."""
+
+import html
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout
+
+from herbscan.appliance.checks.chart import Chart, Check, Signal, charted_name
+from herbscan.appliance.checks.check_sample import run_check
+from herbscan.appliance.checks.gates import Gates
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.widgets.dialogs import ask_note
+from herbscan.appliance.qt.widgets.leader import Leader
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.spectrum_panel import plain_plot
+from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.scanning.flow import Job, Phase
+from herbscan.models.language import N_, _, sentences
+
+SHOWN_CHECKS = 60
+FEWEST_PLACES = 14
+MARKS = {"in_control": Outcome.PASS, "warning": Outcome.CONFIRM, "alarm": Outcome.FAIL}
+LEGEND = {N_("○ In the baseline"): ACCENT, N_("– – Warning line"): CAUTION, N_("—— Action line"): BAD}
+
+
+class CheckPage(Page):
+    leader: Leader
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._checks: Sequence[Check] = ()
+        self.leader = Leader(session, Job.CHECK, _("Check"), _("Scan the sealed check sample once a day."))
+        self.resolve, self.new_baseline = button(_("Record the cause…")), button(_("New baseline…"))
+        self._baseline = label(role="note", wraps=True)
+        doing, baseline = Card(_("CHECK SAMPLE")), Card(_("BASELINE"))
+        doing.column.addWidget(self.leader)
+        doing.column.addWidget(self.resolve)
+        baseline.column.addWidget(self._baseline)
+        baseline.column.addWidget(self.new_baseline)
+
+        self.banner, self.content, self._plot = Banner(), QComboBox(), plain_plot()
+        self.content.setAccessibleName(_("Content on the chart"))
+        self.content.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        chart, past, top = Card(_("CONTROL CHART")), Card(_("CHECKS")), QHBoxLayout()
+        top.setSpacing(14)
+        top.addWidget(chart.caption)
+        top.addWidget(self.content)
+        top.addStretch()
+        for text, colour in LEGEND.items():
+            top.addWidget(key := label(_(text), "note"))
+            key.setStyleSheet(f"color: {colour}")
+        chart.column.addWidget(self.banner)
+        chart.column.addLayout(top)
+        chart.column.addWidget(self._plot, 1)
+        widths = {_("No."): 48, _("Time"): 140, _("Value"): 80, _("SDs"): 60, _("Lines"): 100, _("State"): 120, "": 0}
+        self.table = Table(widths, _("Checks, newest first"))
+        past.column.addWidget(self.table)
+        past.setMinimumHeight(190)
+        self.add_side(doing, baseline)
+        self.add_column(1, (chart, 5), (past, 2))
+
+        self.leader.started.connect(lambda: session.start(Job.CHECK, run_check))
+        self.resolve.clicked.connect(self._ask_cause)
+        self.new_baseline.clicked.connect(self._ask_baseline)
+        self.content.activated.connect(self._draw)
+        session.logged.connect(self._read)
+        session.changed.connect(self._show_phase)
+        self._show_chart(None)
+        self._show_phase()
+        self.resolve.setObjectName("urgent")
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._read()
+
+    def _read(self) -> None:
+        if self.isVisible():
+            bench = self._session.bench
+            read = bench.gates.chart if bench else lambda: None
+            self._session.desk.run(read, self._show_chart, self._session.report_fault)
+
+    def _show_phase(self) -> None:
+        may_overrule = self._session.lab.access.allows(Right.OVERRIDE_GATES)
+        for action in self.resolve, self.new_baseline:
+            action.setEnabled(may_overrule and self._session.phase == Phase.READY)
+            action.setToolTip("" if may_overrule else _("Only QA can do this."))
+
+    def _ask_cause(self) -> None:
+        question = _(
+            "What caused the alarm, and what was done? The alarm stays on record, and a new check has to pass."
+        )
+        ask_note(self, _("Record the cause"), question, partial(self._log, Gates.resolve_alarm))
+
+    def _ask_baseline(self) -> None:
+        question = _("Why does the chart start again, as for a new check sample? Earlier checks stay on record.")
+        ask_note(self, _("New baseline"), question, partial(self._log, Gates.start_baseline))
+
+    def _log(self, write: Callable[[Gates, str], None], note: str) -> None:
+        if bench := self._session.bench:
+            self._session.log(partial(write, bench.gates, note))
+
+    def _show_chart(self, chart: Chart | None) -> None:
+        self._checks = chart.checks if chart else ()
+        limits, chosen = self._session.limits, self.content.currentData()
+        self.resolve.setVisible(bool(chart and chart.open_alarm))
+        if chart and chart.is_frozen(limits):
+            self._baseline.setText(
+                _("Frozen on {day}, from {count} checks.", day=chart.baseline[-1].at.date(), count=len(chart.baseline))
+            )
+        else:
+            done = len(chart.baseline) if chart else 0
+            self._baseline.setText(
+                _(
+                    "{done} of {needed} checks, one a day. Until it is complete, the lines come from the "
+                    "method's own error.",
+                    done=done,
+                    needed=limits.baseline_checks,
+                )
+            )
+        self.content.clear()
+        for name in self._checks[-1].points if self._checks else ():
+            self.content.addItem(charted_name(name), name)
+        self.content.setCurrentIndex(max(self.content.findData(chosen), 0))
+        self.content.setVisible(self.content.count() > 1)
+        self._show_state(chart)
+        self._draw()
+
+    def _show_state(self, chart: Chart | None) -> None:
+        blocked = self._session.blocked
+        if chart and (alarm := chart.open_alarm):
+            explanation = sentences(_seen(alarm), _("Tell QA, who records the cause."))
+            self.banner.show_outcome(Outcome.FAIL, alarm.state_text, explanation)
+        elif not chart or not chart.checks:
+            explanation = _("Seal one stable powder in a cup, and scan that same cup each day before the samples.")
+            self.banner.show_outcome(None, _("No checks yet"), explanation)
+        elif chart.checks[-1].alarms and chart.resolved:
+            self.banner.show_outcome(
+                None, _("Check again"), _("Cause of the alarm: {note}", note=chart.resolved.details["note"])
+            )
+        elif blocked and blocked.code == "check_due":
+            self.banner.show_outcome(
+                None, _("Check due"), _("The last was at {time}.", time=minute_text(chart.checks[-1].at))
+            )
+        else:
+            last = chart.checks[-1]
+            self.banner.show_outcome(MARKS[last.state], last.state_text, _seen(last))
+
+    def _with_unit(self, name: str) -> str:
+        contents = self._session.method_file.method.product.contents if self._session.method_file else ()
+        unit = next((content.unit for content in contents if content.name == name), "")
+        return f"{name} ({unit})" if unit else charted_name(name)
+
+    def _draw(self) -> None:
+        name, plot = self.content.currentData() or "", self._plot
+        shown = list(enumerate(self._checks, 1))[-SHOWN_CHECKS:]
+        plot.clear()
+        plot.setLabel("left", html.escape(self._with_unit(name)), color=MUTED)
+        plot.setLabel("bottom", _("Check number"), color=MUTED)
+        numbers, points = [number for number, __ in shown], [check.points[name] for __, check in shown]
+        if points:
+            edges = [edge for number in numbers for edge in (number - 0.5, number + 0.5)]
+            edges[-1] = max(edges[-1], numbers[0] + FEWEST_PLACES)
+            # The baseline is drawn inside the lines that came of it; its wide provisional ones would dwarf those.
+            first_frozen = next((point for point in points if point.frozen), None)
+            ruled = [point if point.frozen else first_frozen or point for point in points]
+            lines = [(MUTED, Qt.PenStyle.SolidLine, [0.0] * len(points))]
+            for side in -1, 1:
+                lines.append((CAUTION, Qt.PenStyle.DashLine, [side * point.warning_sd for point in ruled]))
+                lines.append((BAD, Qt.PenStyle.SolidLine, [side * point.action_sd for point in ruled]))
+            for colour, style, sds in lines:
+                levels = [point.centre + sd * point.sd for point, sd in zip(ruled, sds, strict=True) for __ in range(2)]
+                plot.plot(edges, levels, pen=pyqtgraph.mkPen(colour, style=style), connect="pairs")
+            plot.plot(numbers, [point.value for point in points], pen=ACCENT, antialias=True)
+            plot.addItem(pyqtgraph.ScatterPlotItem([_spot(number, check, name) for number, check in shown]))
+        step = 1 + len(numbers) // 30
+        plot.getAxis("bottom").setTicks([[(number, str(number)) for number in numbers[::step]]])
+        plot.getAxis("left").setTicks(None if points else [[]])
+        rows = [
+            (
+                str(number),
+                minute_text(check.at),
+                f"{point.value:.4g}",
+                f"{point.sds:+z.1f}",
+                _("frozen") if point.frozen else _("provisional"),
+                check.state_text,
+                check.signals_text(),
+            )
+            for (number, check), point in zip(shown, points, strict=True)
+        ]
+        self.table.show_rows(rows[::-1], [MARKS[check.state] for __, check in reversed(shown)], marked_column=5)
+
+
+def _seen(check: Check) -> str:
+    if signals := check.signals_text():
+        return _("{time}, {signals}.", time=minute_text(check.at), signals=signals)
+    return _("{time}, inside the warning lines.", time=minute_text(check.at))
+
+
+def _spot(number: int, check: Check, name: str) -> dict[str, object]:
+    point = check.points[name]
+    symbol, colour, size = "o", ACCENT, 9
+    if point.signal != Signal.NONE:
+        symbol, colour, size = ("x", BAD, 15) if point.signal.is_alarm else ("t1", CAUTION, 13)
+    brush = PAPER if check.in_baseline else colour
+    return {"pos": (number, point.value), "symbol": symbol, "size": size, "pen": colour, "brush": brush}

@@ -1,0 +1,140 @@
+"""The instrument: its connection, its state and gates, and a live view."""
+
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox
+
+from herbscan.appliance.checks.findings import Gate, State
+from herbscan.appliance.qt.instrument.connection_panel import ConnectionPanel
+from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
+from herbscan.appliance.qt.widgets.dialogs import Dialog, ask_note
+from herbscan.appliance.qt.widgets.leader import Leader
+from herbscan.appliance.qt.widgets.marks import mark
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
+from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.outcome import Outcome
+from herbscan.appliance.scanning.flow import Event, Job, Phase
+from herbscan.models.language import _
+from herbscan.models.spectra import Spectra, describe_range
+
+MARKS = {
+    State.PASSED: Outcome.PASS,
+    State.PENDING: Outcome.CONFIRM,
+    State.BLOCKED: Outcome.FAIL,
+    State.NOT_APPLIED: Outcome.INVALID,
+}
+LONGEST_LAMP_MIN = 100_000
+
+
+class InstrumentPage(Page):
+    leader: Leader
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.connection, live, state = ConnectionPanel(session), Card(_("LIVE VIEW")), Card(_("STATE"))
+        self.leader = Leader(session, Job.LIVE, _("Live view"), _("For lining up the probe or the cup."))
+        live.column.addWidget(self.leader)
+        self.spectrum = SpectrumPanel(names_scans=False)
+        self.title, self.details = NameLabel("strong"), NameLabel("note")
+        self.gates = {gate: (label(), label(wraps=True)) for gate in Gate}
+        rows = QGridLayout()
+        rows.setHorizontalSpacing(12)
+        rows.setColumnStretch(2, 1)
+        rows.setContentsMargins(0, 6, 0, 6)
+        for row, (gate, (sign, text)) in enumerate(self.gates.items()):
+            for column, widget in enumerate((sign, label(gate.label, "caption"), text)):
+                rows.addWidget(widget, row, column)
+        self.reconnect, self.reference = button(_("Connect again")), button(_("New reference"))
+        self.lamp, self.service, self.limits = button(_("Lamp…")), button(_("Record a service…")), button(_("Limits…"))
+        self.reference.setToolTip(_("Take the dark and the white reference again before the next scan"))
+        actions = QHBoxLayout()
+        for action in self.reconnect, self.reference, self.lamp, self.service:
+            actions.addWidget(action)
+        actions.addStretch()
+        actions.addWidget(self.limits)
+        state.column.addWidget(self.title)
+        state.column.addWidget(self.details)
+        state.column.addLayout(rows)
+        state.column.addLayout(actions)
+        self.add_side(self.connection, live)
+        self.add_column(1, (state, 0), (self.spectrum, 1))
+
+        self.leader.started.connect(lambda: session.start(Job.LIVE, lambda bench, person: bench.station.watch(person)))
+        self.reconnect.clicked.connect(lambda: session.reconnect())
+        self.reference.clicked.connect(session.renew_reference)
+        self.lamp.clicked.connect(self._ask_lamp)
+        self.service.clicked.connect(self._ask_service)
+        self.limits.clicked.connect(lambda: LimitsDialog(self, session).open())
+        session.changed.connect(self._show_state)
+        session.connected.connect(self._show_method)
+        session.guide.progressed.connect(self._show_live)
+        self._show_method()
+
+    def _show_method(self) -> None:
+        if bench := self._session.bench:
+            self.spectrum.show_scans(bench.method_file.method)
+
+    def _show_live(self, share: float, so_far: Spectra | None) -> None:
+        if self._session.job == Job.LIVE and share >= 1:  # whole scans, so that the curve holds still
+            self.spectrum.show_live(share, so_far)
+
+    def _show_state(self) -> None:
+        session, bench = self._session, self._session.bench
+        if session.job != Job.LIVE:
+            self.spectrum.drop_live()
+        details, lines = [session.url], {}
+        if bench:
+            identity, station = bench.identity, bench.station
+            self.title.setText(_("Connected: {model}, {serial}", model=identity.model, serial=identity.serial))
+            if len(identity.axis):
+                details.append(describe_range(identity.axis.min(), identity.axis.max(), identity.unit))
+            details += [_("firmware {version}", version=identity.firmware)] * bool(identity.firmware)
+            details += [f"{name} {value}" for name, value in identity.settings if value]
+            for finding in session.findings:
+                needs_action = finding.state in (State.PENDING, State.BLOCKED)
+                lines[finding.gate] = MARKS[finding.state], finding.advice() if needs_action else finding.text()
+            reference = station.reference_finding()
+            if station.needs_reference:
+                lines[Gate.REFERENCE] = Outcome.INCOMPLETE, _("The white tile comes before the next scan.")
+            elif reference.state == State.PASSED:
+                lines[Gate.REFERENCE] = Outcome.PASS, _("{age} min old.", age=reference.values["age"])
+            else:
+                lines[Gate.REFERENCE] = MARKS[reference.state], reference.text()
+        else:
+            self.title.setText(_("Not connected") if session.phase == Phase.OFFLINE else _("Connecting…"))
+        self.details.setText("  ·  ".join(details))
+        if self.isVisible():
+            for gate, (sign, text) in self.gates.items():
+                outcome, line = lines.get(gate, (Outcome.INCOMPLETE, _("Not known.")))
+                sign.setPixmap(mark(outcome, 18))
+                text.setText(line)
+        is_ready = session.phase == Phase.READY
+        self.reconnect.setEnabled(session.allows(Event.SETUP_CHOSEN))
+        self.reference.setEnabled(bool(is_ready and bench and bench.station.reference))
+        self.lamp.setEnabled(bool(is_ready and bench and bench.identity.warm_up_s and bench.identity.lamp_on_s is None))
+        self.service.setEnabled(is_ready)
+        self.limits.setEnabled(not session.phase.is_measuring)
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._show_state()
+
+    def _ask_lamp(self) -> None:
+        if bench := self._session.bench:
+            dialog, minutes = Dialog(self, _("Lamp")), QSpinBox(maximum=LONGEST_LAMP_MIN, suffix=" " + _("min ago"))
+            dialog.accepted.connect(lambda: self._session.log(partial(bench.gates.state_lamp_on, minutes.value())))
+            dialog.ask(_("When was the lamp switched on? Your statement stays on record."), minutes)
+
+    def _ask_service(self) -> None:
+        def record(note: str) -> None:
+            if bench := self._session.bench:
+                self._session.renew_reference()
+                self._session.log(partial(bench.gates.note_service, note))
+
+        question = _(
+            "What was done: a new lamp or tile, a repair, a move? The instrument then has to warm "
+            "up, be qualified and pass a check before it gives results."
+        )
+        ask_note(self, _("Record a service"), question, record)

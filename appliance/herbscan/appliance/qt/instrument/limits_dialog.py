@@ -1,0 +1,103 @@
+"""Editing the limits and the standards' certificate values, beside their history."""
+
+from dataclasses import fields
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QVBoxLayout, QWidget
+from shiboken6 import isValid
+
+from herbscan.appliance.checks.limits import FIELDS, GateLimits, Limits, Standards, Tolerances, title_of
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab.records import LimitChange
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.widgets.dialogs import Dialog
+from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.theme import label
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import N_, _
+
+TABS = {GateLimits: N_("Gates"), Tolerances: N_("Tolerances"), Standards: N_("Standards")}
+EXAMPLES = {"wavelength_bands": N_("From the certificate"), "grey_percent": N_("Four or more, from the certificate")}
+
+
+class LimitsDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, tab: type = GateLimits) -> None:
+        super().__init__(parent, _("Limits"))
+        self._session, self._before = session, session.limits.texts()
+        self.resize(QSize(760, 690).boundedTo(parent.window().size() - QSize(0, 40)))
+        self.fields: dict[str, QLineEdit | QCheckBox] = {}
+        self.tabs = QTabWidget()
+        for group, title in TABS.items():
+            form = QFormLayout(page := QWidget())
+            form.setContentsMargins(16, 12, 16, 12)
+            form.setVerticalSpacing(4)
+            form.setHorizontalSpacing(20)
+            for limit in fields(group):
+                form.addRow(title_of(limit.name), self._field(limit.name))
+            scrolled = QScrollArea(widgetResizable=True)  # for a small screen
+            scrolled.setFrameShape(QScrollArea.Shape.NoFrame)
+            scrolled.setWidget(page)
+            page.setAutoFillBackground(False)
+            scrolled.viewport().setAutoFillBackground(False)
+            self.tabs.addTab(scrolled, _(title))
+        self.history = Table(
+            {_("Time"): 135, _("Limit"): 170, _("Old"): 90, _("New"): 90, _("Reason"): 0}, _("History of the limits")
+        )
+        self.tabs.addTab(self.history, _("History"))
+        self.tabs.setCurrentIndex(list(TABS).index(tab))
+        self.reason = QLineEdit(placeholderText=_("Reason for the change"), maxLength=MAX_TEXT_CHARACTERS)
+        self.problem = label(role="problem", wraps=True)
+        self.problem.hide()
+        note = label(
+            _("These are the lab's own settings, for all its instruments. Every change stays on record."), "note"
+        )
+        column = QVBoxLayout(self)
+        column.setContentsMargins(20, 14, 20, 14)
+        for widget in self.tabs, note, self.reason, self.problem, self.buttons:
+            column.addWidget(widget)
+        if not session.lab.access.allows(Right.CHANGE_LIMITS):
+            note.setText(_("Only QA can change these."))
+            self.reason.hide()
+            self.save.hide()
+            for field in self.fields.values():
+                field.setEnabled(False)
+        session.desk.run(session.lab.limit_changes, self._show_history, session.report_fault)
+
+    def accept(self) -> None:
+        typed = {
+            name: field.text() if isinstance(field, QLineEdit) else "on" if field.isChecked() else "off"
+            for name, field in self.fields.items()
+        }
+        try:
+            Limits.of(typed)
+        except HerbscanError as error:
+            self.problem.setText(_titled(str(error)))
+            self.problem.show()
+            return
+        changed = {name: text for name, text in typed.items() if text != self._before[name]}
+        self._session.log(partial(self._session.lab.change_limits, changed, self.reason.text()))
+        super().accept()
+
+    def _field(self, name: str) -> QWidget:
+        field: QLineEdit | QCheckBox
+        if isinstance(FIELDS[name].default, bool):
+            field = QCheckBox()
+            field.setChecked(self._before[name] == "on")
+        else:
+            field = QLineEdit(self._before[name], placeholderText=_(EXAMPLES[name]) if name in EXAMPLES else "")
+            field.setMaximumWidth(400 if isinstance(FIELDS[name].default, str) else 110)
+        self.fields[name] = field
+        return field
+
+    def _show_history(self, changes: list[LimitChange]) -> None:
+        if isValid(self):
+            self.history.show_rows([(minute_text(change.at), *change[1:]) for change in reversed(changes)])
+
+
+def _titled(message: str) -> str:
+    """Messages name a limit as `herbscan limits` does."""
+    name, __, rest = message.partition(" ")
+    return f"“{title_of(name)}” {rest}" if name in FIELDS else message

@@ -1,0 +1,1 @@
+"""QA's pages: review, search, reports and methods."""

@@ -1,0 +1,183 @@
+"""The lab's methods, from draft to approved to retired. An operator sees the approved ones only."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QHBoxLayout
+
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab import approvals
+from herbscan.appliance.lab.approvals import SHORT_HASH, LabMethod, Stage
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.job_dialog import NoteDialog
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.tables import Outline, Table
+from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label, primary
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.method_trial import Trial, method_facts, try_method
+from herbscan.appliance.results.summary import method_title
+from herbscan.appliance.scanning.flow import Event
+from herbscan.models.language import _, listed
+from herbscan.models.method_file import load_method
+
+
+class MethodsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.methods: Sequence[LabMethod] = ()
+        self._chosen: LabMethod | None = None
+        self._may_submit, self._may_approve = map(
+            session.lab.access.allows, (Right.SUBMIT_METHODS, Right.APPROVE_METHODS)
+        )
+        self.table = Table({_("Method"): 0, _("Hash"): 116, _("Status"): 150}, _("Methods"))
+        self.submit, self.title, self.facts = (
+            button(_("Submit a method file…")),
+            NameLabel("strong"),
+            Outline(_("Method")),
+        )
+        self.retire, self.roll_back = button(_("Retire…")), button(_("Roll back to this…"))
+        self.approve, self.use = primary(button(_("Approve…"))), primary(button(_("Use at the bench")))
+        self.hint = label(role="note", wraps=True)
+        every, one, actions = Card(_("METHODS")), Card(""), QHBoxLayout()
+        every.column.addWidget(self.table)
+        every.column.addWidget(self.submit)
+        self.submit.setVisible(self._may_submit)
+        one.caption.hide()
+        one.column.addWidget(self.title)
+        one.column.addWidget(self.facts, 1)
+        one.column.addLayout(actions)
+        actions.addWidget(self.hint, 1)
+        for action in self.retire, self.roll_back, self.approve, self.use:
+            actions.addWidget(action)
+        self.body.addWidget(every, 1)
+        self.body.addWidget(one, 1)
+        self.setFocusProxy(self.table)
+
+        self.table.row_chosen.connect(self._choose)
+        self.submit.clicked.connect(self._choose_file)
+        self.approve.clicked.connect(self._approve)
+        self.retire.clicked.connect(self._retire)
+        self.roll_back.clicked.connect(self._roll_back)
+        self.use.clicked.connect(self._use)
+        session.changed.connect(self._show_actions)
+        session.connected.connect(self.read_again)
+        self._show_actions()
+
+    def read_again(self) -> None:
+        self._session.desk.run(
+            partial(approvals.lab_methods, self._session.lab), self._list, self._session.report_fault
+        )
+
+    def submit_file(self, path: Path) -> None:
+        def submit() -> LabMethod:
+            approvals.submit(lab, method_file := load_method(path))
+            return approvals.find_method(lab, method_file.sha256)
+
+        def show(submitted: LabMethod) -> None:
+            self._chosen = submitted
+            self.read_again()
+
+        lab = self._session.lab
+        self._session.desk.run(submit, show, self._session.report_fault)
+
+    def _is_in_use(self, own: LabMethod) -> bool:
+        return self._session.method_file is not None and self._session.method_file.sha256 == own.sha256
+
+    def _list(self, found: Sequence[LabMethod]) -> None:
+        chosen, self.methods, self._chosen = self._chosen, found, None
+        self.table.show_rows([self._cells(own) for own in found])
+        self.title.setText(_("No methods to list."))
+        self.facts.show_sections({})
+        self.table.choose(next((row for row, own in enumerate(found) if chosen and own.sha256 == chosen.sha256), 0))
+        self._show_actions()
+
+    def _cells(self, own: LabMethod) -> list[str]:
+        status = [own.stage.label, _("in use") * self._is_in_use(own), _("SIM") * own.method.simulated]
+        return [method_title(own.method), own.sha256[:SHORT_HASH], listed(filter(None, status))]
+
+    def _choose(self, row: int) -> None:
+        self._chosen = own = self.methods[row]
+        self.title.setText(method_title(own.method))
+        self._show_facts(own, None)
+        self._show_actions()
+        if own.stage == Stage.DRAFT and self._may_submit:
+            lab = self._session.lab
+            self._session.desk.run(
+                lambda: try_method(lab, lab.method_file(own.sha256)),
+                partial(self._show_facts, own),
+                self._session.report_fault,
+            )
+
+    def _show_facts(self, own: LabMethod, trial: Trial | None) -> None:
+        if own is self._chosen:
+            steps = [(minute_text(step.at), step.stage.label, step.author_name, step.reason) for step in own.steps]
+            self.facts.show_sections(
+                {
+                    _("History"): ["  ·  ".join(filter(None, step)) for step in steps],
+                    _("Compared with the lab's results"): trial.lines() if trial else [],
+                    **method_facts(own.method),
+                    _("Method SHA-256"): [own.sha256],
+                }
+            )
+
+    def _show_actions(self) -> None:
+        own, session, user = self._chosen, self._session, self._session.lab.access.user
+        stage, is_free = own and own.stage, bool(own and not self._is_in_use(own))
+        may_sign = self._may_approve and user is not None
+        is_own = bool(own and user and stage == Stage.DRAFT and own.steps[-1].author == user.name)
+        self.approve.setVisible(may_sign and stage == Stage.DRAFT)
+        self.approve.setEnabled(not is_own)
+        self.retire.setVisible(may_sign and stage in (Stage.DRAFT, Stage.APPROVED))
+        is_earlier = stage == Stage.APPROVED and self._has_successor()
+        self.roll_back.setVisible(may_sign and own is not None and (own.can_return or is_earlier))
+        self.use.setVisible(is_free and (stage == Stage.APPROVED or user is None))
+        for action in self.use, self.roll_back:
+            action.setEnabled(session.allows(Event.SETUP_CHOSEN))
+        if user is None:
+            self.hint.setText(_("With no accounts, any method may be used and results are drafts."))
+        else:
+            self.hint.setText(_("You submitted it, so someone else has to approve it.") * is_own)
+
+    def _has_successor(self) -> bool:
+        newer = self.methods[: self.methods.index(self._chosen)] if self._chosen else ()
+        return any(map(self._is_in_use, newer))
+
+    def _ask(self, action: str, question: str, keep: Callable[[str, str], object], caption: str = "") -> NoteDialog:
+        dialog = NoteDialog(self, self._session, action, question, keep, caption=caption, is_signed=True)
+        dialog.accepted.connect(self.read_again)
+        return dialog
+
+    def _choose_file(self) -> None:
+        choose_file(self, _("Choose a method"), _("Methods (*.hsm);;All files (*)"), self.submit_file)
+
+    def _approve(self) -> None:
+        if own := self._chosen:
+            lab = self._session.lab
+            question = _("You sign that {method} may be used for results.", method=method_title(own.method))
+            self._ask(
+                _("Approve"),
+                question,
+                lambda comment, password: approvals.approve(lab, own.sha256, password, comment),
+                _("Comment (optional)"),
+            )
+
+    def _retire(self) -> None:
+        if own := self._chosen:
+            question = _(
+                "{method} will give no more results. Those that it gave stay.", method=method_title(own.method)
+            )
+            self._ask(_("Retire"), question, partial(approvals.retire, self._session.lab, own.sha256))
+
+    def _roll_back(self) -> None:
+        if own := self._chosen:
+            question = _(
+                "{method} becomes the lab's method, and the version in use is retired.", method=method_title(own.method)
+            )
+            dialog = self._ask(_("Roll back"), question, partial(approvals.roll_back, self._session.lab, own.sha256))
+            dialog.accepted.connect(partial(self._session.use_method, own.sha256))
+
+    def _use(self) -> None:
+        if self._chosen:
+            self._session.use_method(self._chosen.sha256)

@@ -1,0 +1,67 @@
+"""A list of results beside the one that is chosen. The queue and the search are both this."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.qt.bench.bench_page import THREE_COLUMNS_FROM
+from herbscan.appliance.qt.quality.result_view import ResultView
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.theme import Card, label
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.aftermath import Aftermath
+from herbscan.appliance.results.remarks import flags_text
+from herbscan.models.language import _, listed
+
+LIST_WIDTH = 376
+NARROW_ANSWER_HEIGHT = 720  # its lines wrap, and Qt would squeeze the verdict before it scrolls
+
+
+class ResultsPage(Page):
+    def __init__(self, session: Session, caption: str) -> None:
+        super().__init__(session)
+        self.results: Sequence[Result] = ()
+        self.card, self.view, self.tally = Card(caption), ResultView(session), label(role="note", wraps=True)
+        self.table = Table({_("Sample"): 0, _("Answer"): 170}, _("Results"))
+        self.table.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.table.setStyleSheet("QTreeView { font-size: 13px; }")
+        self.card.setFixedWidth(LIST_WIDTH)
+        self.body.addWidget(self.card)
+        self.body.addWidget(self.view, 1)
+        self.table.row_chosen.connect(self._open)
+        self.view.changed.connect(self._follow_change)
+
+    def show_results(self, shown: Sequence[Aftermath]) -> None:
+        """The chosen result stays chosen. If it has left the list, the next one takes its place."""
+        row = max(self.table.currentIndex().row(), 0) if self.results else 0
+        chosen_id = self.results[row].id if self.results else None
+        self.results = results = [own.result for own in shown]
+        standings = [own.standing() for own in shown]
+        rows = [_cells(result, answer) for result, (_mark, answer) in zip(results, standings, strict=True)]
+        self.table.show_rows(rows, [mark for mark, _answer in standings], 1)
+        if results:
+            kept = (index for index, result in enumerate(results) if result.id == chosen_id)
+            self.table.choose(next(kept, min(row, len(results) - 1)))
+        else:
+            self.view.show_nothing()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self.view.setMinimumHeight(NARROW_ANSWER_HEIGHT * (self.window().width() < THREE_COLUMNS_FROM))
+
+    def _open(self, row: int) -> None:
+        self.view.open(self.results[row].id)
+
+    def _follow_change(self) -> None:
+        self.read_again()
+        self._session.read_today()
+
+
+def _cells(result: Result, answer: str) -> list[str]:
+    sample = "  ·  ".join(filter(None, [result.sample_id, result.lot]))
+    when = "  ".join(filter(None, [minute_text(result.started_at), _("SIM") * result.simulated]))
+    state = listed(filter(None, [_("signed") * result.signed, flags_text(result)]))
+    return [f"{sample}\n{when}", f"{answer}\n{state or ' '}"]

@@ -1,0 +1,207 @@
+"""One result for a reviewer: its answer, spectra, gates and trail, and what may be done to it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.lab import reviewing
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.trail_reading import Line, TrailFilter, read_trail
+from herbscan.appliance.qt.widgets.amend_dialog import AmendDialog
+from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
+from herbscan.appliance.qt.widgets.job_dialog import NoteDialog
+from herbscan.appliance.qt.widgets.page import GAP
+from herbscan.appliance.qt.widgets.print_bar import ReportBar
+from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
+from herbscan.appliance.qt.widgets.tables import Outline
+from herbscan.appliance.qt.widgets.theme import Card, button, label, primary
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.aftermath import Aftermath, aftermaths
+from herbscan.appliance.results.remarks import attempt_lines, flags_text, is_set_aside, review_text
+from herbscan.appliance.results.summary import gate_lines, method_title
+from herbscan.models.language import _
+from herbscan.models.spectra import Spectra
+
+
+class Opened(NamedTuple):
+    result: Result
+    scans: list[Spectra]
+    trail: list[Line]
+    operator_name: str
+    aftermath: Aftermath
+
+
+class ResultView(QWidget):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, access = session, session.lab.access
+        self._wanted_id: int | None = None
+        self.result: Result | None = None
+        self.bar, self.spectrum, self.record = (
+            ReportBar(session),
+            SpectrumPanel(names_scans=False),
+            Outline(_("Record")),
+        )
+        self.answer, record = AnswerPanel(self.bar), Card("")
+        self.sign, self.amend = primary(button(_("Sign…"))), button(_("Amend…"))
+        self.hold, self.count, self.hint = (
+            button(_("Hold…")),
+            button(_("Make it count…")),
+            label(role="gate", wraps=True),
+        )
+        self._may_review = access.allows(Right.REVIEW)
+        row = QHBoxLayout()
+        for action, is_open in (
+            (self.amend, True),
+            (self.hold, access.allows(Right.HOLD)),
+            (self.sign, self._may_review),
+        ):
+            row.addWidget(action)
+            if not is_open:
+                action.hide()
+        record.caption.hide()
+        record.column.addWidget(self.record, 1)
+        record.column.addWidget(self.hint)
+        record.column.addWidget(self.count)
+        record.column.addLayout(row)
+
+        evidence, whole = QVBoxLayout(), QHBoxLayout(self)
+        evidence.addWidget(self.spectrum, 1)
+        evidence.addWidget(record, 2)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(GAP)
+        whole.addWidget(self.answer, 5)
+        whole.addLayout(evidence, 4)
+
+        self.sign.clicked.connect(self._sign)
+        self.amend.clicked.connect(self._amend)
+        self.hold.clicked.connect(self._hold)
+        self.count.clicked.connect(self._count)
+        self.show_nothing()
+
+    def show_nothing(self) -> None:
+        self._wanted_id = self.result = None
+        self.answer.show_waiting(_("Answer"), _("No result chosen"), _("Choose one from the list."))
+        self.spectrum.show_scans(None)
+        self.record.show_sections({})
+        self.hint.hide()
+        self.count.hide()
+        for action in self.sign, self.amend, self.hold:
+            action.setEnabled(False)
+
+    def open(self, result_id: int) -> None:
+        self._wanted_id = result_id
+        self.sign.setEnabled(False)  # until the screen shows what would be signed
+        self._session.desk.run(partial(_read, self._session.lab, result_id), self._show, self._refuse)
+
+    def _refuse(self, error: Exception) -> None:
+        self.show_nothing()
+        self._session.report_fault(error)
+
+    def _show(self, opened: Opened) -> None:
+        if (result := opened.result).id != self._wanted_id:
+            return
+        self.result = result
+        self.answer.show_result(result, opened.aftermath.summary())
+        self.bar.offer_result(result)
+        self.spectrum.show_scans(result.method, opened.scans)
+        self.spectrum.set_aside(result.replaced)
+        self.record.show_sections(_sections(opened))
+        after = opened.aftermath
+        bar = reviewing.why_barred(result.id, is_doubted=after.is_doubted, is_withdrawn=after.is_withdrawn)
+        refusal = bar or reviewing.why_not_sign(result, self._session.lab.access.user)
+        self.hint.setText(review_text(result.signature) if result.signature and not bar else refusal * self._may_review)
+        self.hint.setVisible(bool(self.hint.text()))
+        self.sign.setEnabled(not refusal)
+        self.amend.setEnabled(True)
+        self.hold.setEnabled(not (bar and result.held))
+        self.hold.setText(_("Release…") if result.held else _("Hold…"))
+        self.count.setVisible(self._may_review and is_set_aside(result) and result.outcome.is_valid and not bar)
+
+    def _ask(self, action: str, question: str, keep: Callable[[str, str], object], *, is_signed: bool = False) -> None:
+        NoteDialog(self, self._session, action, question, keep, is_signed=is_signed).accepted.connect(self.changed)
+
+    def _sign(self) -> None:
+        if self.result:
+            ask_signature(self, self._session, [self.result]).accepted.connect(self.changed)
+
+    def _amend(self) -> None:
+        if self.result:
+            AmendDialog(self, self._session, self.result).accepted.connect(self.changed)
+
+    def _hold(self) -> None:
+        if not (result := self.result):
+            return
+        lab = self._session.lab
+        if result.held:
+            question = _("Why may result {number} be used again?", number=result.id)
+            self._ask(_("Release"), question, lambda why, _password: reviewing.release(lab, [result.id], why))
+        else:
+            question = _("Result {number} cannot be signed or exported while it is on hold.", number=result.id)
+            self._ask(_("Hold"), question, lambda why, _password: reviewing.hold(lab, [result.id], why))
+
+    def _count(self) -> None:
+        if result := self.result:
+            question = _(
+                "Result {number} ({outcome}) will count for this sample, in place of result {other}. Every attempt "
+                "stays on the report, with your reason.",
+                number=result.id,
+                outcome=result.outcome.label,
+                other=result.counted_id,
+            )
+            self._ask(
+                _("Sign"), question, partial(reviewing.choose_attempt, self._session.lab, result.id), is_signed=True
+            )
+
+
+def ask_signature(parent: QWidget, session: Session, results: Sequence[Result]) -> NoteDialog:
+    first = results[0]
+    if results[1:]:
+        question = _("You sign that you have reviewed these clean results: {count}.", count=len(results))
+    else:
+        question = _(
+            "You sign that you have reviewed result {number}, sample {sample}: {outcome}.",
+            number=first.id,
+            sample=first.sample_id,
+            outcome=first.outcome.label,
+        )
+
+    def keep(comment: str, password: str) -> None:
+        reviewing.sign(session.lab, results, password, comment)
+
+    return NoteDialog(parent, session, _("Sign"), question, keep, caption=_("Comment (optional)"), is_signed=True)
+
+
+def _read(lab: Lab, result_id: int) -> Opened:
+    reviewing.require_intact(lab, [result := lab.result(result_id)])
+    trail = read_trail(lab.database, TrailFilter(sample_id=result.sample_id))
+    operator_name = lab.access.full_name(result.operator) if result.operator else ""
+    return Opened(result, lab.scans(result_id), trail, operator_name, aftermaths(lab, [result])[0])
+
+
+def _sections(opened: Opened) -> dict[str, list[str]]:
+    result = opened.result
+    made = [minute_text(result.started_at), opened.operator_name, method_title(result.method), result.instrument_serial]
+    return {
+        _("Flags"): list(filter(None, [flags_text(result)])),
+        _("Attempts and changes"): [*attempt_lines(result), *map(review_text, result.reviews)],
+        _("Tested"): ["  ·  ".join(filter(None, made))],
+        _("Instrument checks"): [
+            _("{what}: {reason}", what=names, reason=text) for names, text in gate_lines(result.gates)
+        ],
+        _("Audit trail of this sample"): [_trail_text(line) for line in opened.trail],
+    }
+
+
+def _trail_text(line: Line) -> str:
+    result = _("Result {number}", number=line.result_id) if line.result_id else ""
+    parts = [f"{line.at:%m-%d %H:%M:%S}", line.author, line.what, result, "" if line.is_intact else line.details]
+    return "  ·  ".join(filter(None, parts))

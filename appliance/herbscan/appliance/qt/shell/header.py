@@ -1,0 +1,171 @@
+"""The top of the window: its pages, who and what is in use, whether it is practice, and what has gone wrong."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from herbscan.appliance.checks.findings import State, first_in
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.shell.pages import Listing, Section
+from herbscan.appliance.qt.shell.user_menu import UserMenu
+from herbscan.appliance.qt.widgets.theme import ACCENT, NameLabel, button, label
+from herbscan.appliance.qt.work.caretaker import Caretaker
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.results.summary import method_title
+from herbscan.appliance.scanning.flow import Event, Phase
+from herbscan.models.language import _, sentences
+from herbscan.models.spectra import Source
+
+
+class Header(QWidget):
+    """`tabs` are the sections. A section with several pages gets a second row, `page_tabs`."""
+
+    chosen = Signal(object)  # a listing
+
+    def __init__(self, session: Session, listings: Sequence[Listing]) -> None:
+        super().__init__()
+        self._session, self._listings, self._caretaker = session, list(listings), Caretaker.of(session)
+        self._sections = [section for section in Section if any(each.section == section for each in listings)]
+        self._last = {listing.section: listing for listing in reversed(listings)}
+        self._shown = listings[0]
+        self._method, self._instrument = NameLabel("fact"), NameLabel("fact")
+        self.tabs, self.page_tabs = QButtonGroup(self), QButtonGroup(self)
+        self.settings, self.user = button(_("Settings…")), UserMenu(session)
+        self.banner, self.problem = label(role="banner", wraps=True), label(role="problem", wraps=True)
+        self.gate, self.warning = label(role="gate", wraps=True), label(role="gate", wraps=True)
+        self.backup = label(role="banner", wraps=True)
+        self._page_bar = self._make_page_bar()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for widget in self._make_bar(), self._page_bar, *self._strips():
+            column.addWidget(widget)
+
+        self.tabs.idClicked.connect(lambda number: self.chosen.emit(self._last[self._sections[number]]))
+        self.page_tabs.idClicked.connect(lambda number: self.chosen.emit(self._listings[number]))
+        session.changed.connect(self._show_phase)
+        self._caretaker.changed.connect(self._show_phase)
+        self._show_phase()
+
+    def show_page(self, shown: Listing) -> None:
+        if shown in self._listings:
+            self._shown = self._last[shown.section] = shown
+            self.tabs.button(self._sections.index(shown.section)).setChecked(True)
+            self.page_tabs.button(self._listings.index(shown)).setChecked(True)
+            for listing, tab in zip(self._listings, self.page_tabs.buttons(), strict=True):
+                tab.setVisible(listing.section == shown.section)
+            self._page_bar.setVisible(len(self._neighbours()) > 1)
+
+    def press(self, number: int) -> None:
+        """A section's key opens it, and then steps through its pages."""
+        if number < len(self._sections) and not self._session.phase.is_measuring:
+            if self._sections[number] == self._shown.section:
+                pages = self._neighbours()
+                self.chosen.emit(pages[(pages.index(self._shown) + 1) % len(pages)])
+            else:
+                self.tabs.button(number).click()
+
+    def _neighbours(self) -> list[Listing]:
+        return [listing for listing in self._listings if listing.section == self._shown.section]
+
+    def _strips(self) -> tuple[QWidget, ...]:
+        return self.banner, self.gate, self.backup, self.warning, self.problem
+
+    def _make_bar(self) -> QFrame:
+        bar = QFrame()
+        bar.setObjectName("header")
+        row, facts = QHBoxLayout(bar), QGridLayout()
+        row.setContentsMargins(16, 0, 12, 0)
+        row.setSpacing(0)
+        row.addWidget(brand := label("herbscan", "brand"))
+        brand.setMinimumWidth(0)
+        row.addSpacing(20)
+        for number, section in enumerate(self._sections):
+            row.addWidget(tab := _tab(_(section.value), self.tabs, number))
+            tab.setToolTip(f"Ctrl+{number + 1}")
+        row.addStretch()
+        facts.setContentsMargins(12, 6, 14, 6)
+        facts.setHorizontalSpacing(8)
+        for line, (title, value) in enumerate(((_("Method"), self._method), (_("Instrument"), self._instrument))):
+            facts.addWidget(caption := label(title, "note"), line, 0)
+            facts.addWidget(value, line, 1)
+            caption.setMinimumWidth(0)
+            value.setMaximumWidth(340)
+        row.addLayout(facts)
+        row.addWidget(self.settings)
+        user = self._session.lab.access.user
+        if user and Right.CHANGE_SETTINGS not in user.role.rights:
+            self.settings.hide()
+        row.addSpacing(8)
+        row.addWidget(self.user)
+        return bar
+
+    def _make_page_bar(self) -> QFrame:
+        bar = QFrame()
+        bar.setObjectName("pages")
+        row = QHBoxLayout(bar)
+        row.setContentsMargins(10, 0, 10, 0)
+        row.setSpacing(0)
+        for number, listing in enumerate(self._listings):
+            row.addWidget(_tab(_(listing.title), self.page_tabs, number))
+        row.addStretch()
+        return bar
+
+    def _show_phase(self) -> None:
+        session, bench = self._session, self._session.bench
+        self._method.setText(method_title(session.method_file.method) if session.method_file else "–")
+        if bench:
+            self._instrument.setText(f"{bench.identity.model}, {bench.identity.serial}")
+        else:
+            self._instrument.setText(_("Not connected") if session.phase == Phase.OFFLINE else _("Connecting…"))
+        for tab in *self.tabs.buttons(), *self.page_tabs.buttons():  # whoever scans stays with the prompts
+            tab.setEnabled(tab.isChecked() or not session.phase.is_measuring)
+        self.settings.setEnabled(session.allows(Event.SETUP_CHOSEN))
+        if session.phase != Phase.CONNECTING:  # the window should not jump for a moment's reconnection
+            self.banner.setText(self._practice_warning())
+        self.gate.setText(self._gate_text())
+        self.gate.setStyleSheet(f"background: {ACCENT}; color: white; font-weight: bold" if session.blocked else "")
+        self.backup.setText(self._backup_warning())
+        self.warning.setText(session.warning)
+        self.problem.setText(session.problem)
+        for strip in self._strips():
+            strip.setVisible(bool(strip.property("text")))
+
+    def _gate_text(self) -> str:
+        if blocked := self._session.blocked:
+            return f"{_('NOT READY')}  ·  {blocked.advice()}"
+        pending = first_in(State.PENDING, self._session.findings)
+        return f"{_('CHECKS PENDING')}  ·  {pending.advice()}" if pending else ""
+
+    def _backup_warning(self) -> str:
+        """For those who can do something about it, and not in a lab that is only being tried out."""
+        status, user = self._caretaker.status, self._session.lab.access.user
+        if not status or not (Right.BACK_UP in user.role.rights if user else status.folder):
+            return ""
+        if not (status.failure or status.is_overdue) or self._shown.right == Right.BACK_UP:
+            return ""
+        headline = _("Backup failed") if status.failure else _("Backup due")
+        advice = sentences(status.age_text(), _("See Lab, Backup."))
+        return f"{headline.upper()}  ·  {advice}"
+
+    def _practice_warning(self) -> str:
+        if not (bench := self._session.bench):
+            return ""
+        is_demo, source = bench.method_file.method.simulated, bench.identity.source
+        if is_demo and source == Source.INSTRUMENT:
+            return _("DEMO METHOD  ·  It cannot judge real scans, which are only stored. Choose a method in Settings.")
+        practice = _("Results are for practice and say nothing about a real sample.")
+        if is_demo:
+            return sentences(_("SIMULATED  ·  This demo method was trained on simulated spectra."), practice)
+        return (
+            sentences(_("SIMULATED  ·  These spectra are simulated."), practice) if source == Source.SIMULATOR else ""
+        )
+
+
+def _tab(title: str, group: QButtonGroup, number: int) -> QPushButton:
+    tab = button(title)
+    tab.setObjectName("tab")
+    tab.setCheckable(True)
+    group.addButton(tab, number)
+    return tab

@@ -1,0 +1,46 @@
+"""The window's pages. A page is imported and made when it is first wanted, so that the bench opens no slower for it."""
+
+from enum import Enum
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.widgets.page import Page
+from herbscan.models.language import N_
+
+
+class Section(Enum):
+    BENCH = N_("Bench")
+    INSTRUMENT = N_("Instrument")
+    FILES = N_("Files")
+    QUALITY = N_("Quality")
+    LAB = N_("Lab")
+
+
+class Listing(NamedTuple):
+    section: Section
+    title: str
+    where: str  # module:class, in the qt package
+    right: Right
+
+    def kind(self) -> type[Page]:
+        kind: type[Page] = resolve_name(f"herbscan.appliance.qt.{self.where}")
+        return kind
+
+
+PAGES = [
+    Listing(Section.BENCH, N_("Bench"), "bench.bench_page:BenchPage", Right.SCAN),
+    Listing(Section.INSTRUMENT, N_("Check sample"), "instrument.check_page:CheckPage", Right.SCAN),
+    Listing(Section.INSTRUMENT, N_("Qualification"), "instrument.qualification_page:QualificationPage", Right.SCAN),
+    Listing(Section.INSTRUMENT, N_("Instrument"), "instrument.instrument_page:InstrumentPage", Right.SCAN),
+    Listing(Section.FILES, N_("Files"), "bench.files_page:FilesPage", Right.READ),
+    Listing(Section.QUALITY, N_("Review"), "quality.review_page:ReviewPage", Right.REVIEW),
+    Listing(Section.QUALITY, N_("Search"), "quality.search_page:SearchPage", Right.READ),
+    Listing(Section.QUALITY, N_("Reports"), "quality.reports_page:ReportsPage", Right.READ),
+    Listing(Section.QUALITY, N_("Follow-up"), "follow_up.page:FollowUpPage", Right.REVIEW),
+    Listing(Section.QUALITY, N_("Methods"), "quality.methods_page:MethodsPage", Right.SCAN),
+    Listing(Section.QUALITY, N_("Calibrate"), "calibrate.page:CalibratePage", Right.SUBMIT_METHODS),
+    Listing(Section.LAB, N_("Audit trail"), "administration.trail_page:TrailPage", Right.READ_TRAIL),
+    Listing(Section.LAB, N_("Backup"), "administration.backup_page:BackupPage", Right.BACK_UP),
+    Listing(Section.LAB, N_("Users"), "administration.users_page:UsersPage", Right.MANAGE_USERS),
+]

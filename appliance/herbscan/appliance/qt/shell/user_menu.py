@@ -1,0 +1,47 @@
+"""The button that names who is logged in, and its menu."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from herbscan.appliance.qt.widgets.theme import plain_tip
+from herbscan.appliance.qt.work.session import Session
+from herbscan.models.language import N_, _, current_language
+
+LANGUAGE_NAMES = {"en": N_("English"), "zh": "中文"}  # each in its own words, whoever reads
+NAME_WIDTH = 120
+
+
+class UserMenu(QPushButton):
+    lock_wanted = Signal()
+    language_chosen = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setObjectName("user")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMenu(menu := QMenu(self))
+        if user := session.lab.access.user:
+            name = self.fontMetrics().elidedText(user.full_name, Qt.TextElideMode.ElideRight, NAME_WIDTH)
+            self.setText(name.replace("&", "&&"))
+            self.setToolTip(plain_tip(user.full_name))
+            menu.addAction(f"{user.name}  ·  {user.role.label}").setEnabled(False)
+            self.change_user = menu.addAction(_("Lock, or change user  (Ctrl+L)"), self.lock_wanted.emit)
+            self.change_password = menu.addAction(_("Change password…"), self._ask_password)
+            menu.addSeparator()
+        else:
+            self.setText(LANGUAGE_NAMES[current_language()])
+        self.languages, group = {}, QActionGroup(self)
+        for code, title in LANGUAGE_NAMES.items():
+            self.languages[code] = action = menu.addAction(title, partial(self.language_chosen.emit, code))
+            action.setCheckable(True)
+            action.setChecked(code == current_language())
+            group.addAction(action)
+
+    def _ask_password(self) -> None:
+        from herbscan.appliance.qt.administration.user_dialogs import PasswordDialog
+
+        PasswordDialog(self.window(), self._session)

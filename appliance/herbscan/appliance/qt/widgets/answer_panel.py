@@ -1,0 +1,125 @@
+"""The answer at a glance, or why there is none."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+
+from herbscan.appliance import clock
+from herbscan.appliance.checks.findings import State, overall
+from herbscan.appliance.lab.records import Result
+from herbscan.appliance.qt.widgets.contents_list import ContentsList
+from herbscan.appliance.qt.widgets.print_bar import PrintBar
+from herbscan.appliance.qt.widgets.tables import Banner
+from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED, Card, NameLabel, label, plain_tip
+from herbscan.appliance.results.outcome import Agreement
+from herbscan.appliance.results.remarks import marks
+from herbscan.appliance.results.summary import Summary, basis_text, domain_text, gate_lines, method_title, summarise
+from herbscan.models.language import _, sentences
+from herbscan.models.method import Method
+
+AGREEMENT_SIGNS = {Agreement.CONSISTENT: ("✓ ", GOOD), Agreement.INCONSISTENT: ("✕ ", BAD)}
+
+
+class AnswerPanel(Card):
+    def __init__(self, bar: PrintBar | None) -> None:
+        super().__init__("")
+        self._bar = bar
+        self.result: Result | None = None
+        self.title = NameLabel("strong")
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        top = QHBoxLayout()
+        top.addWidget(self.title, 1)
+        top.addWidget(self.caption)
+
+        self._banner, self.cautions = Banner(), label(role="caution", wraps=True)
+        self.headline, self.explanation = self._banner.headline, self._banner.explanation
+
+        self._origins = QWidget()
+        self._origin_caption, self._declared_caption = (
+            label(_("ORIGIN FOUND"), "caption"),
+            label(_("DECLARED"), "caption"),
+        )
+        self.origin, self.declared = NameLabel("strong"), NameLabel("strong")
+        self.probability, self.agreement = label(role="note"), label(role="note")
+        origins = QGridLayout(self._origins)
+        origins.setContentsMargins(0, 4, 0, 4)
+        origins.setVerticalSpacing(2)
+        self._origin_parts = self._origin_caption, self.origin, self.probability
+        self._declared_parts = self._declared_caption, self.declared, self.agreement
+        for column, parts in enumerate((self._origin_parts, self._declared_parts)):
+            for row, part in enumerate(parts):
+                part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # equal halves
+                origins.addWidget(part, row, column)
+
+        self._contents_caption, self.contents = label(role="caption"), ContentsList()
+        self.details, self.notes = label(role="note", wraps=True), label(role="note", wraps=True)
+
+        self.column.addLayout(top)
+        for widget in self.details, self._banner, self.cautions, self._origins, self._contents_caption:
+            self.column.addWidget(widget)
+        self.column.addWidget(self.contents, 1)
+        self.column.addWidget(self.notes)
+        if bar:
+            self.column.addWidget(bar)
+        self.show_nothing()
+
+    def show_nothing(self) -> None:
+        self.show_waiting(_("Answer"), _("No answer yet"), _("Scan a sample, or click one of today's results."))
+
+    def show_waiting(self, title: str, headline: str, explanation: str) -> None:
+        self.result = None
+        self.title.setText(title)
+        self._banner.show_outcome(None, headline, explanation)
+        self.contents.show_lines(())
+        for emptied in self.caption, self.notes:
+            emptied.clear()
+        for hidden in self.details, self.cautions, self._origins, self._contents_caption:
+            hidden.hide()
+        if self._bar:
+            self._bar.offer("", None)
+
+    def show_result(self, result: Result, summary: Summary | None = None) -> None:
+        self.result = result
+        is_today = result.started_at.date() == clock.now().date()
+        facts = [_("Result {number}", number=result.id), f"{result.started_at:{'%H:%M' if is_today else '%Y-%m-%d'}}"]
+        facts += [_("attempt {number}", number=result.attempt)] * (result.attempt > 1)
+        state = overall(result.gates)
+        gates = _("Instrument checks: {state}.", state=state.label) * (
+            state != State.NOT_APPLIED or not result.simulated
+        )
+        self.show_summary(result.sample_id, facts, summary or summarise(result), result.method, gates)
+        typed = result.sample.texts()
+        given = [
+            result.lot,
+            result.supplier,
+            typed["moisture_percent"] and _("moisture {percent} %", percent=typed["moisture_percent"]),
+        ]
+        self.details.setText("  ·  ".join([*marks(result), *filter(None, given)]))
+        self.details.setVisible(bool(self.details.text()))
+        self.caption.setToolTip(plain_tip(f"{method_title(result.method)}  ·  {result.instrument_model}"))
+        self.notes.setToolTip("".join(plain_tip("  ·  ".join(line)) for line in gate_lines(result.gates)))
+
+    def show_summary(self, title: str, facts: Sequence[str], summary: Summary, method: Method, note: str) -> None:
+        self.title.setText(title)
+        self.caption.setText("  ·  ".join(facts))
+        self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation, is_muted=summary.is_set_aside)
+        self.cautions.setText(sentences(*summary.cautions))
+        self.cautions.setVisible(bool(summary.cautions))
+        self._show_origins(summary)
+        self._contents_caption.setText(_("CONTENTS, with 95 % intervals ({basis})", basis=basis_text(method)))
+        self._contents_caption.setVisible(bool(summary.contents))
+        self.contents.show_lines(summary.contents)
+        score = summary.domain_score and _("Domain score {score}.", score=domain_text(summary))
+        self.notes.setText(sentences(*summary.notes, score, note))
+
+    def _show_origins(self, summary: Summary) -> None:
+        self._origins.setVisible(bool(summary.origin or summary.declared))
+        for parts, text in (self._origin_parts, summary.origin), (self._declared_parts, summary.declared):
+            parts[1].setText(text)
+            for part in parts:
+                part.setVisible(bool(text))
+        self.probability.setText(_("probability {probability}", probability=summary.probability))
+        if summary.agreement:
+            sign, colour = AGREEMENT_SIGNS.get(summary.agreement, ("", MUTED))
+            self.agreement.setText(sign + summary.agreement.label)
+            self.agreement.setStyleSheet(f"color: {colour}; font-weight: bold")

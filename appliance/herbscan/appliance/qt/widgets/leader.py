@@ -1,0 +1,122 @@
+"""The one next action, and the button that does it. Each page that scans has one."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+
+from herbscan.appliance.checks.findings import Gate
+from herbscan.appliance.qt.widgets.theme import button, label
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.scanning.flow import Event, Job, Phase
+from herbscan.appliance.scanning.guide import TILE
+from herbscan.drivers.spectrometer import PACKS
+from herbscan.models.language import _
+
+FULL = 100
+
+
+class Leader(QWidget):
+    started = Signal()
+    sent_to = Signal(object)  # the gate that has to be seen to first
+
+    def __init__(self, session: Session, job: Job, action: str, ready_prompt: str = "") -> None:
+        super().__init__()
+        self._session, self._job, self._action, self.ready_prompt = session, job, action, ready_prompt
+        self.prompt = label(role="strong", wraps=True)
+        self.prompt.setFixedHeight(48 if job == Job.LIVE else 72)
+        self.prompt.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self._bars = [QProgressBar(textVisible=False, maximum=FULL, value=0) for __ in range(PACKS)]
+        self.scan, self.cancel = button(""), button(_("Stop  (Esc)") if job == Job.LIVE else _("Cancel  (Esc)"))
+        self.scan.setObjectName("scan")
+        bars, column = QHBoxLayout(), QVBoxLayout(self)
+        for bar in self._bars:
+            bars.addWidget(bar)
+            if job == Job.LIVE:
+                bar.hide()
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.prompt)
+        column.addLayout(bars)
+        column.addSpacing(6)
+        column.addWidget(self.scan)
+        column.addWidget(self.cancel)
+
+        self.scan.clicked.connect(self._press)
+        self.cancel.clicked.connect(session.cancel)
+        session.changed.connect(self.show_phase)
+        session.guide.progressed.connect(self._show_progress)
+        self.show_phase()
+
+    def show_phase(self) -> None:
+        session, gate = self._session, self._blocking_gate()
+        is_waiting_for_lamp = gate == Gate.WARM_UP and not self._needs_connection()
+        can_scan = session.allows(Event.SCAN_PRESSED) or session.phase == Phase.OFFLINE
+        self.scan.setEnabled(can_scan and not is_waiting_for_lamp and self._is_possible())
+        self.cancel.setEnabled(session.allows(Event.CANCEL_PRESSED))
+        self.scan.setText(f"{self._button_text()}  (F5)")
+        self.prompt.setText(self._next_action())
+        self._show_progress(0)
+
+    def _is_possible(self) -> bool:
+        """A live view of a folder would use up its scans."""
+        bench = self._session.bench
+        return self._job != Job.LIVE or bench is None or bench.station.has_cup
+
+    def _blocking_gate(self) -> Gate | None:
+        """Checks wait for the lamp alone, since they are how the other gates open. A live view gives no result."""
+        blocked = self._session.blocked
+        if blocked is None or self._session.phase != Phase.READY or self._job == Job.LIVE:
+            return None
+        return blocked.gate if self._job == Job.SAMPLE or blocked.gate == Gate.WARM_UP else None
+
+    def _needs_connection(self) -> bool:
+        blocked = self._blocking_gate() and self._session.blocked
+        return self._session.phase == Phase.OFFLINE or bool(blocked and blocked.code == "lamp_unknown")
+
+    def _press(self) -> None:
+        if self._needs_connection():
+            self._session.reconnect()
+        elif self._session.phase == Phase.WAITING:
+            self._session.go_on()
+        elif gate := self._blocking_gate():
+            self.sent_to.emit(gate)
+        else:
+            self.started.emit()
+
+    def _button_text(self) -> str:
+        step, gate = self._session.step, self._blocking_gate()
+        if self._needs_connection():
+            return _("Connect")
+        if step is None or step.is_in_place:
+            return gate.label if gate in (Gate.QUALIFICATION, Gate.CHECK_SAMPLE) else self._action
+        if step.thing:
+            return _("Scan the tile") if step.thing == TILE.thing else _("Scan it")
+        return _("Repeat pack {pack}", pack=step.odd_pack) if step.odd_pack else _("Scan pack {pack}", pack=step.pack)
+
+    def _next_action(self) -> str:
+        session, step = self._session, self._session.step
+        match session.phase:
+            case Phase.CONNECTING:
+                return _("Connecting…")
+            case Phase.OFFLINE:
+                return _("Not connected. See to it, then connect again.")
+            case Phase.CANCELLING:
+                return _("Cancelling…")
+            case Phase.WAITING if step:
+                return step.instruction
+            case Phase.WORKING if session.bench and session.bench.station.is_inbox:
+                if step and step.thing:
+                    return _("Waiting for the folder. Export {thing} as {name}.", thing=_(step.thing), name=step.name)
+                return _("Waiting for the folder. Export the scans under this ID.")
+            case Phase.WORKING if session.job == Job.LIVE and step != TILE:
+                return _("Live. Nothing is recorded.")
+            case Phase.WORKING:
+                return f"{step.activity}…" if step else _("Starting…")
+        if self._blocking_gate() and session.blocked:
+            return session.blocked.action()
+        return self.ready_prompt if self._is_possible() else _("Scans that come from files have no live view.")
+
+    def _show_progress(self, share: float) -> None:
+        step, done = self._session.step, 0.0
+        if step and step != TILE:
+            done = (min(step.pack, step.packs) - 1 + share) / step.packs
+        for index, bar in enumerate(self._bars):
+            bar.setValue(round(FULL * min(max(done * PACKS - index, 0), 1)))

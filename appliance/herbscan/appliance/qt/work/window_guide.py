@@ -1,0 +1,59 @@
+"""The window's side of leading a person: it holds the instrument's thread until they press Scan."""
+
+import threading
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from herbscan.appliance.qt.work.worker import Worker
+from herbscan.appliance.scanning.guide import TILE, Person, Step
+from herbscan.appliance.scanning.station import Station
+from herbscan.models.spectra import Spectra
+
+
+class WindowGuide(QObject):
+    """`prepare`, `progress` and `stored` are called on the instrument's thread; the signals come on the window's."""
+
+    step_reached = Signal(object, bool)  # the step, and whether it waits for a person
+    progressed = Signal(float, object)
+    scan_stored = Signal(object, object)
+
+    def __init__(self, parent: QObject, worker: Worker) -> None:
+        super().__init__(parent)
+        self._worker = worker
+        self._cancelled, self._placed = threading.Event(), threading.Event()
+        self._has_cup = self._needs_person = False
+        self._in_front: str | None = None
+
+    def begin(self, station: Station) -> Person:
+        self._cancelled.clear()
+        self._has_cup, self._needs_person = station.has_cup, station.identity.needs_person
+        self._in_front = None
+        return Person(self, self._cancelled)
+
+    def go_on(self) -> None:
+        self._placed.set()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        self._placed.set()
+
+    def prepare(self, step: Step) -> None:
+        if step == TILE:
+            waits = self._needs_person
+        elif step.thing:
+            waits = self._has_cup and not step.is_in_place and step.thing != self._in_front
+        else:  # the press that began the sample stands for its first pack, unless the tile came between
+            waits = self._has_cup and self._in_front is not None
+        if waits or step != TILE:
+            self._in_front = step.thing
+        self._placed.clear()
+        self._worker.post(partial(self.step_reached.emit, step, waits))
+        if waits and not self._cancelled.is_set():
+            self._placed.wait()
+
+    def progress(self, share: float, so_far: Spectra | None) -> None:
+        self._worker.post(partial(self.progressed.emit, share, so_far))
+
+    def stored(self, step: Step, scan: Spectra) -> None:
+        self._worker.post(partial(self.scan_stored.emit, step, scan))
