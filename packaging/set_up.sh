@@ -1,4 +1,4 @@
-# Sourced by run.sh and test.sh. Installs what is missing, and does nothing once all is there.
+# Sourced by the scripts beside it. Installs what is missing, and does nothing once all is there.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 VENV="$ROOT/.venv"
