@@ -1,9 +1,8 @@
 """A method that is approved already, for tests that are about something else."""
 
 from herbscan.appliance.lab.approvals import Stage, may_use
-from herbscan.appliance.lab.review_tables import method_steps
 from herbscan.appliance.lab.rows import add, add_once, stamp
-from herbscan.appliance.lab.schema import methods
+from herbscan.appliance.lab.schema import method_steps, methods
 from herbscan.models.method_file import load_method
 
 

@@ -13,8 +13,9 @@ from alembic.migration import MigrationContext
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.location import locate
 from herbscan.appliance.lab.records import Settings
-from herbscan.appliance.lab.review_tables import derived
-from herbscan.appliance.lab.schema import REVISION, all_tables, metadata
+from herbscan.appliance.lab.schema import REVISION
+from herbscan.appliance.lab.schema.columns import metadata
+from herbscan.appliance.lab.schema.review import derived
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import load_method
@@ -27,7 +28,6 @@ def test_the_migrations_build_the_schema_that_the_code_uses(lab):
     with closing(Database(lab.folder)) as database, database.transaction() as connection:
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == REVISION
-        assert all_tables()
         assert compare_metadata(context, [metadata, derived]) == []
 
 
@@ -54,7 +54,9 @@ def test_a_result_outlives_its_method_file_and_can_be_recomputed(lab, measure, t
 def test_no_table_lets_a_row_change_or_go(lab, measure):
     measure("S1", url="sim:")
     triggers = {name for (name,) in sql(lab, "SELECT name FROM sqlite_master WHERE type = 'trigger'")}
-    assert triggers == {f"{table.name}_no_{change}" for table in all_tables() for change in ("update", "delete")}
+    assert triggers == {
+        f"{table.name}_no_{change}" for table in metadata.sorted_tables for change in ("update", "delete")
+    }
     for statement in "DELETE FROM results", "UPDATE audit SET author = 'x'":
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             sql(lab, statement)

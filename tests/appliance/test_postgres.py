@@ -9,8 +9,8 @@ from alembic.migration import MigrationContext
 from herbscan.appliance.lab.backups import Backups
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.events import Event, add_event
-from herbscan.appliance.lab.review_tables import derived
-from herbscan.appliance.lab.schema import all_tables, metadata
+from herbscan.appliance.lab.schema.columns import metadata
+from herbscan.appliance.lab.schema.review import derived
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail_reading import TrailFilter, read_trail
 from herbscan.appliance.lab.verification import Fault, verify
@@ -33,7 +33,7 @@ def lab(url):
 
 
 def test_the_migrations_build_the_schema_and_no_row_can_change_or_go(lab, url):
-    tables = all_tables()
+    tables = metadata.sorted_tables
     with lab.database.transaction() as connection:
         assert compare_metadata(MigrationContext.configure(connection), [metadata, derived]) == []
     for table in tables:

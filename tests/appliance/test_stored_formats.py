@@ -11,7 +11,7 @@ from herbscan.appliance.lab.access import Access, Role
 from herbscan.appliance.lab.backups import Backups
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.issued import issued_reports, stored_pdf
-from herbscan.appliance.lab.schema import REVISION, record_tables
+from herbscan.appliance.lab.schema import RECORD_TABLES, REVISION
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail import Head
 from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first
@@ -47,7 +47,7 @@ def assert_whole(folder, revision):
 def test_todays_formats_are_stored_with_every_table():
     names = f"lab-{REVISION}.sqlite.xz", f"backup-{archive.FORMAT}-{REVISION}.hsbackup", f"method-{FORMAT_VERSION}.hsm"
     assert [name for name in names if not (HERE / name).exists()] == [], "run `python -m tests.stored.make`"
-    assert archive.read_manifest(HERE / names[1]).rows.keys() >= {table.name for table in record_tables()}
+    assert archive.read_manifest(HERE / names[1]).rows.keys() >= RECORD_TABLES.keys()
 
 
 @stored("lab-*.sqlite.xz")

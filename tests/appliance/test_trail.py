@@ -6,7 +6,7 @@ import pytest
 
 from herbscan.appliance.lab import batches, trail
 from herbscan.appliance.lab.records import Settings
-from herbscan.appliance.lab.schema import audit, record_tables, results
+from herbscan.appliance.lab.schema import RECORD_TABLES, audit, results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first, read_trail
 from herbscan.appliance.lab.verification import Fault, verify
@@ -15,7 +15,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from tests.appliance.staff import sql, tamper
 
-TABLES = {table.name: table for table in record_tables()}
+TABLES = RECORD_TABLES
 
 
 @pytest.fixture

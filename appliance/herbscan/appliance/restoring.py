@@ -12,7 +12,7 @@ from herbscan.appliance.lab.archive import Manifest, load_archive, read_manifest
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.events import Event, add_event
-from herbscan.appliance.lab.schema import all_tables
+from herbscan.appliance.lab.schema import RECORD_TABLES
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.verification import Verification, verify
 from herbscan.appliance.results.recompute import Recomputed, answered, recompute_all
@@ -65,7 +65,7 @@ def restore_lab(archive: Path, location: str | Path | None, *, keep_damaged: boo
 
 
 def _require_empty(database: Database, connection: Connection) -> None:
-    if any(connection.scalar(select(literal(1)).select_from(table).limit(1)) for table in all_tables()):
+    if any(connection.scalar(select(literal(1)).select_from(table).limit(1)) for table in RECORD_TABLES.values()):
         raise LabError(
             _(
                 "The lab in {place} holds records, and a restore fills an empty lab only. "

@@ -31,11 +31,11 @@ def trail(
     """List the audit trail, oldest first: who did what, and when."""
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.commands.terminal import print_columns, print_json
-    from herbscan.appliance.lab.schema import record_tables
+    from herbscan.appliance.lab.schema import RECORD_TABLES
     from herbscan.appliance.lab.trail_reading import Line, TrailFilter, column_titles, newest_first
 
     only_one(output=output, json=as_json or None)
-    if table and table not in (known := sorted(each.name for each in record_tables())):
+    if table and table not in (known := sorted(RECORD_TABLES)):
         raise typer.BadParameter(_("There is no such table. Give one of: {tables}.", tables=listed(known)))
     wanted = TrailFilter(sample, None, by, table, since.date() if since else None, until.date() if until else None)
     with opened_lab(context, lab) as records:

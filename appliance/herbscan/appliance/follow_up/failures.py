@@ -10,11 +10,10 @@ from herbscan.appliance.checks.chart import Check, Signal
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.logbook import Entry, Kind, entries_where
-from herbscan.appliance.lab.loop_tables import dispositions
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import LARGEST_ID
-from herbscan.appliance.lab.schema import audit, endings, logbook, results
+from herbscan.appliance.lab.schema import audit, dispositions, endings, logbook, results
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 

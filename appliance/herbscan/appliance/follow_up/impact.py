@@ -14,11 +14,10 @@ from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.hold_reasons import FAILED_CHECK, is_held_for
 from herbscan.appliance.lab.issued import Issued, reports_of
-from herbscan.appliance.lab.loop_tables import dispositions, lims_files, lims_records
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import add, stamp
-from herbscan.appliance.lab.schema import results
+from herbscan.appliance.lab.schema import dispositions, lims_files, lims_records, results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import checked_reason
 from herbscan.drivers.files import write_rows

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from herbscan.appliance.follow_up.failures import barred
-from herbscan.appliance.lab.loop_tables import assays
 from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import time_of
+from herbscan.appliance.lab.schema import assays
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import _

@@ -18,9 +18,9 @@ from herbscan.appliance.follow_up.failures import set_aside
 from herbscan.appliance.hplc.assays import Assay, assays_of, of_kind
 from herbscan.appliance.hplc.sending import drawn
 from herbscan.appliance.lab.access import Right
-from herbscan.appliance.lab.loop_tables import assays, drift_notes
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import assays, drift_notes
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import checked_note

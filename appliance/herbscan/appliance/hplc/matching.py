@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.review_tables import standings
+from herbscan.appliance.lab.schema import standings
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import search_key
 from herbscan.models.language import _, listed

@@ -27,10 +27,9 @@ from herbscan.appliance.hplc.sheet import Heading, Sheet, bases_of_rows, read_sh
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
-from herbscan.appliance.lab.loop_tables import assays
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.rows import add, stamp
-from herbscan.appliance.lab.schema import methods, results
+from herbscan.appliance.lab.schema import assays, methods, results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import one_line

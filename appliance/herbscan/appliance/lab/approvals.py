@@ -9,9 +9,8 @@ from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab.access import Right, User
 from herbscan.appliance.lab.errors import AccessError
-from herbscan.appliance.lab.review_tables import method_steps
 from herbscan.appliance.lab.rows import add, add_once, stamp, time_of
-from herbscan.appliance.lab.schema import methods, settings
+from herbscan.appliance.lab.schema import method_steps, methods, settings
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import checked_reason, one_line
 from herbscan.models.errors import HerbscanError

@@ -20,7 +20,7 @@ from herbscan.appliance.lab.batches import batch_size, stored_rows
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.engines import from_json, to_json
 from herbscan.appliance.lab.errors import LabError
-from herbscan.appliance.lab.schema import REVISION, audit, record_tables
+from herbscan.appliance.lab.schema import RECORD_TABLES, REVISION, audit
 from herbscan.appliance.lab.trail import Head, key_text
 from herbscan.models.language import _
 
@@ -41,7 +41,7 @@ def write_archive(database: Database, head: Head, stream: BinaryIO, tick: Callab
     """The lab as it was at `head`, however many benches write meanwhile."""
     counts: dict[str, int] = {}
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for table in *record_tables(), audit:
+        for table in *RECORD_TABLES.values(), audit:
             counts[table.name] = 0
             with archive.open(_member(table), "w", force_zip64=True) as member:
                 for key, values, entry in stored_rows(database, table):
@@ -81,7 +81,7 @@ def read_through(path: Path) -> None:
 
 def load_archive(path: Path, manifest: Manifest, database: Database, connection: Connection) -> None:
     """A later format only adds tables and nullable columns, so an older backup's rows fit as they are."""
-    tables = {table.name: table for table in (*record_tables(), audit)}
+    tables = {table.name: table for table in (*RECORD_TABLES.values(), audit)}
     with _opened(path) as archive:
         if unknown := manifest.rows.keys() - tables.keys():
             raise KeyError(*unknown)

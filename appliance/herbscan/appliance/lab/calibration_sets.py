@@ -11,9 +11,8 @@ from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import StoredReference
-from herbscan.appliance.lab.review_tables import collected, collected_scans
 from herbscan.appliance.lab.rows import add, add_spectrum, select_spectra, spectrum_of, stamp, time_of
-from herbscan.appliance.lab.schema import spectra
+from herbscan.appliance.lab.schema import collected, collected_scans, spectra
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import FIELDS, Sample
 from herbscan.drivers.spectrometer import Identity

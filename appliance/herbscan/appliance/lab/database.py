@@ -13,11 +13,12 @@ from herbscan.appliance.lab.errors import LabError, LoginNeededError, NoLabError
 from herbscan.appliance.lab.events import Event, add_event
 from herbscan.appliance.lab.head_copy import HeadCopy
 from herbscan.appliance.lab.location import locate, place_of
-from herbscan.appliance.lab.schema import MIGRATIONS, REVISION, accounts, results
+from herbscan.appliance.lab.schema import REVISION, accounts, results
 from herbscan.models.language import _
 
 __all__ = ["Database", "LabError"]
 
+MIGRATIONS = Path(__file__).with_name("migrations")
 _ANY_ACCOUNT = select(accounts.c.id).limit(1)
 
 

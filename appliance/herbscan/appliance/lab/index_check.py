@@ -8,8 +8,7 @@ from herbscan.appliance.lab import search, trail
 from herbscan.appliance.lab.access import Access, Right
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.reading import Reader
-from herbscan.appliance.lab.review_tables import standings
-from herbscan.appliance.lab.schema import results
+from herbscan.appliance.lab.schema import results, standings
 from herbscan.appliance.lab.verification import Fault, Problem
 
 BATCH = 500

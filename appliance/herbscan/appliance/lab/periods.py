@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from sqlalchemy import ColumnElement, FromClause
 
 from herbscan.appliance import clock
-from herbscan.appliance.lab.review_tables import standings
+from herbscan.appliance.lab.schema import standings
 from herbscan.appliance.lab.search import PLACES_A_DAY
 
 USUAL_DAYS = 90

@@ -15,9 +15,8 @@ from sqlalchemy import Connection, Row, select
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.records import Action, Attempt, Result, Review
-from herbscan.appliance.lab.review_tables import details, reviews, standings
 from herbscan.appliance.lab.rows import LARGEST_ID, time_of
-from herbscan.appliance.lab.schema import endings, methods, results, scans
+from herbscan.appliance.lab.schema import details, endings, methods, results, reviews, scans, standings
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import Sample, search_key
 from herbscan.models.answer import Answer

@@ -13,9 +13,8 @@ from herbscan.appliance.lab import search, trail
 from herbscan.appliance.lab.access import Right, User
 from herbscan.appliance.lab.errors import AccessError, LabError
 from herbscan.appliance.lab.records import Action, Result
-from herbscan.appliance.lab.review_tables import details, reviews
 from herbscan.appliance.lab.rows import add, stamp
-from herbscan.appliance.lab.schema import axes, endings, results, scans, spectra
+from herbscan.appliance.lab.schema import axes, details, endings, results, reviews, scans, spectra
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import Sample, checked_reason, one_line

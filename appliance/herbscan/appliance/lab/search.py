@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
 
 from herbscan.appliance.follow_up.failures import IS_FINAL, barred, undecided
-from herbscan.appliance.lab.loop_tables import dispositions
 from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.review_tables import standings
-from herbscan.appliance.lab.schema import results
+from herbscan.appliance.lab.schema import dispositions, results, standings
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import search_key
 

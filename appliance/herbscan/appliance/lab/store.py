@@ -16,7 +16,6 @@ from herbscan.appliance.lab.logbook import Entry, Kind, Logbook, read_entries
 from herbscan.appliance.lab.reading import Reader, answers, batches, method_bytes
 from herbscan.appliance.lab.records import LimitChange, Result, Settings, StoredReference
 from herbscan.appliance.lab.rescans import refuse_respelling, require_rescan_allowed
-from herbscan.appliance.lab.review_tables import details, logos
 from herbscan.appliance.lab.rows import (
     add,
     add_once,
@@ -27,7 +26,7 @@ from herbscan.appliance.lab.rows import (
     stamp,
     time_of,
 )
-from herbscan.appliance.lab.schema import endings, logbook, methods, results, scans, settings, spectra
+from herbscan.appliance.lab.schema import details, endings, logbook, logos, methods, results, scans, settings, spectra
 from herbscan.appliance.lab.search import PAGE, Search, Waiting, catch_up, find, refresh, spelt_alike, unlisted, waiting
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.spectrometer import Identity

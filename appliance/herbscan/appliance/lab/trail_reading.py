@@ -14,7 +14,7 @@ from herbscan.appliance.lab.access import Access, Right, login_name
 from herbscan.appliance.lab.batches import stored_row
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.rows import in_utc, time_of
-from herbscan.appliance.lab.schema import audit, record_tables
+from herbscan.appliance.lab.schema import RECORD_TABLES, audit
 from herbscan.appliance.lab.trail_words import describe, title_of
 from herbscan.models.language import _
 
@@ -58,7 +58,7 @@ def column_titles() -> tuple[str, ...]:
 def read_trail(database: Database, wanted: TrailFilter, *, before: int | None = None, limit: int = PAGE) -> list[Line]:
     """The newest `limit` entries before entry `before`, oldest first. Anyone may read one sample's."""
     Access(database).require(Right.READ if wanted.sample_id or wanted.result_id else Right.READ_TRAIL)
-    tables = {table.name: table for table in record_tables()}
+    tables = RECORD_TABLES
     with database.transaction() as connection:
         query = select(audit).where(*_conditions(connection, wanted), *([audit.c.number < before] if before else []))
         entries = connection.execute(query.order_by(audit.c.number.desc()).limit(limit)).all()

@@ -13,7 +13,7 @@ from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.batches import stored_rows
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.events import Event
-from herbscan.appliance.lab.schema import audit, events, record_tables
+from herbscan.appliance.lab.schema import RECORD_TABLES, audit, events
 from herbscan.appliance.lab.trail import Head
 from herbscan.appliance.lab.trail_reading import sample_of_entry
 from herbscan.models.language import N_, _
@@ -126,7 +126,7 @@ def verify(
 
     def problems() -> Iterator[Problem]:
         seen = _Numbers()
-        for table in record_tables():
+        for table in RECORD_TABLES.values():
             if table.name in present:
                 yield from _row_problems(database, table, found, seen, tick)
         yield from _trail_problems(database, found, seen, tick)

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.calibration_sets import members
-from herbscan.appliance.lab.review_tables import worklists
 from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import worklists
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.typed import Sample
 from herbscan.models.errors import HerbscanError

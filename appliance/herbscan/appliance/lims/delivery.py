@@ -10,9 +10,8 @@ from sqlalchemy import ColumnElement, exists, func, select
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.access import Right
-from herbscan.appliance.lab.loop_tables import lims_deliveries, lims_files, lims_records
 from herbscan.appliance.lab.rows import add, stamp, time_of
-from herbscan.appliance.lab.schema import settings
+from herbscan.appliance.lab.schema import lims_deliveries, lims_files, lims_records, settings
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import Status, time_text, write_file
 from herbscan.appliance.lims.queue import queue_news

@@ -10,13 +10,21 @@ from herbscan.appliance.follow_up.failures import Failure, failures, in_doubt, s
 from herbscan.appliance.hplc.assays import assays_of
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
-from herbscan.appliance.lab.loop_tables import assays, dispositions, lims_files, lims_records
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.review_tables import reviews, standings
 from herbscan.appliance.lab.reviewing import record_sha256
 from herbscan.appliance.lab.rows import add, stamp
-from herbscan.appliance.lab.schema import audit, endings, results
+from herbscan.appliance.lab.schema import (
+    assays,
+    audit,
+    dispositions,
+    endings,
+    lims_files,
+    lims_records,
+    results,
+    reviews,
+    standings,
+)
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import Event, Record, Status, content_of, notice_of, time_text
 from herbscan.appliance.typed import search_key

@@ -11,9 +11,9 @@ from sqlalchemy import Connection, func, select
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.issued import Edition, Issued, Scope, issued_where, report_name, stored_pdf
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.review_tables import report_results, reports
 from herbscan.appliance.lab.reviewing import require_intact
 from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import report_results, reports
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.reports.documents import document, sheet, time_text
 from herbscan.appliance.reports.sheets import lot_sheet, result_sheet

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPlainTextEdit
 
-from herbscan.appliance.lab.schema import record_tables
+from herbscan.appliance.lab.schema import RECORD_TABLES
 from herbscan.appliance.lab.trail_reading import PAGE, Line, TrailFilter, column_titles, read_trail
 from herbscan.appliance.lab.trail_words import title_of
 from herbscan.appliance.qt.widgets.page import Page
@@ -32,7 +32,7 @@ class TrailPage(Page):
         self.kind = QComboBox()
         self.kind.setAccessibleName(_("What"))
         self.kind.addItem(_("Every kind of record"), "")
-        for title, name in sorted((title_of(table), table.name) for table in record_tables()):
+        for title, name in sorted((title_of(table), table.name) for table in RECORD_TABLES.values()):
             self.kind.addItem(title, name)
         self.table = Table(dict(zip(column_titles(), (70, 200, 90, 190, 120, 0), strict=True)), _("Audit trail"))
         self.count, self.older, self.verify = label(role="note"), button(_("Show older")), button(_("Verify the lab"))

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, String, Table, Text
 
-from herbscan.appliance.lab.schema import RowId, metadata, stamp_columns
+from herbscan.appliance.lab.schema.columns import RowId, metadata, stamp_columns
 from herbscan.models.language import N_
 
 assays = Table(

@@ -15,7 +15,7 @@ from sqlalchemy import (
     Text,
 )
 
-from herbscan.appliance.lab.schema import RowId, metadata, stamp_columns
+from herbscan.appliance.lab.schema.columns import RowId, metadata, stamp_columns
 from herbscan.models.language import N_
 
 details = Table(

@@ -1,44 +1,9 @@
-"""The lab's tables. Rows are only ever added; a change here needs a migration."""
+"""The tables of settings, methods, spectra, results, the logbook, the audit trail, accounts and events."""
 
-import re
-from importlib import import_module
-from pathlib import Path
-from typing import Any
+from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Index, Integer, LargeBinary, String, Table, Text
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    DateTime,
-    ForeignKey,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    String,
-    Table,
-    Text,
-)
-
+from herbscan.appliance.lab.schema.columns import RowId, metadata, stamp_columns
 from herbscan.models.language import N_
-
-MIGRATIONS = Path(__file__).with_name("migrations")
-# Alembic would tell us too, but importing it takes longer than opening the lab.
-REVISION: str = max(
-    revision
-    for path in MIGRATIONS.glob("versions/*.py")
-    for revision in re.findall(r'^revision = "(\d{4})"', path.read_text(encoding="utf-8"), re.MULTILINE)
-)
-
-metadata = MetaData()
-RowId = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
-
-
-def stamp_columns() -> tuple[Column[Any], ...]:
-    """When a row was added, as `rows.stamp` fills it in."""
-    return Column("at_utc", DateTime, nullable=False), Column("utc_offset_min", Integer, nullable=False)
-
 
 settings = Table(
     "settings",
@@ -185,15 +150,3 @@ events = Table(
     Index("ix_events_kind", "kind", "subject", "id"),
     info={"title": N_("Event")},
 )
-
-
-def all_tables() -> list[Table]:
-    """Those above and those of every `*_tables.py` beside this file, each after the tables that it refers to."""
-    for path in sorted(Path(__file__).parent.glob("*_tables.py")):
-        import_module(f"{__package__}.{path.stem}")
-    return metadata.sorted_tables
-
-
-def record_tables() -> list[Table]:
-    """Those whose every row has an entry in the trail."""
-    return [table for table in all_tables() if table is not audit]

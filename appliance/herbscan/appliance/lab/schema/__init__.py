@@ -1,0 +1,48 @@
+"""The lab's tables. Rows are only ever added; a change here needs a migration."""
+
+from herbscan.appliance.lab.schema.bench import (
+    accounts,
+    audit,
+    axes,
+    endings,
+    events,
+    logbook,
+    methods,
+    results,
+    scans,
+    settings,
+    spectra,
+)
+from herbscan.appliance.lab.schema.columns import metadata
+from herbscan.appliance.lab.schema.loop import (
+    assays,
+    dispositions,
+    drift_notes,
+    lims_deliveries,
+    lims_files,
+    lims_records,
+)
+from herbscan.appliance.lab.schema.review import (
+    collected,
+    collected_scans,
+    details,
+    logos,
+    method_steps,
+    report_results,
+    reports,
+    reviews,
+    standings,
+    worklists,
+)
+
+__all__ = [
+    "RECORD_TABLES", "REVISION", "accounts", "assays", "audit", "axes", "collected", "collected_scans", "details",
+    "dispositions", "drift_notes", "endings", "events", "lims_deliveries", "lims_files", "lims_records", "logbook",
+    "logos", "method_steps", "methods", "report_results", "reports", "results", "reviews", "scans", "settings",
+    "spectra", "standings", "worklists",
+]  # fmt: skip
+
+REVISION = "0003"  # the newest migration's: asking Alembic would take longer than opening the lab
+
+# Every row of these has an entry in the trail. Each comes after the tables that it refers to.
+RECORD_TABLES = {table.name: table for table in metadata.sorted_tables if table is not audit}

@@ -1,0 +1,13 @@
+"""What the tables share."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Column, DateTime, Integer, MetaData
+
+metadata = MetaData()
+RowId = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key by itself
+
+
+def stamp_columns() -> tuple[Column[Any], ...]:
+    """When a row was added, as `rows.stamp` fills it in."""
+    return Column("at_utc", DateTime, nullable=False), Column("utc_offset_min", Integer, nullable=False)
