@@ -4,8 +4,8 @@ import subprocess
 import sys
 from contextlib import closing
 
+from herbscan.appliance.audit.verification import verify
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.verification import verify
 
 SAMPLES = 12
 BENCH = f"""

@@ -5,13 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from herbscan.appliance.lab.backups import Backups
+from herbscan.appliance.audit.verification import Fault, verify
+from herbscan.appliance.backup.backups import Backups
+from herbscan.appliance.backup.restoring import restore_lab
 from herbscan.appliance.lab.events import Event, add_event, last_event
 from herbscan.appliance.lab.policy import set_backup_folder
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.verification import Fault, verify
-from herbscan.appliance.restoring import restore_lab
 from herbscan.models.errors import HerbscanError
 from tests.appliance.staff import PASSWORD, sql, tamper
 

@@ -8,7 +8,7 @@ from herbscan.appliance.hplc.preview import preview, store
 from herbscan.appliance.hplc.sending import DRAWN_BELOW, to_send, write_request
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.errors import AccessError
-from herbscan.appliance.lab.periods import days_ago
+from herbscan.appliance.lab.search import days_ago
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from herbscan.models.product import Content, Limit, Product

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 from sqlalchemy import event
 
-from herbscan.appliance.lab.backups import Backups
+from herbscan.appliance.audit.verification import verify
+from herbscan.appliance.backup.backups import Backups
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.verification import verify
 from tests.appliance.benches import scan_side_by_side
 from tests.appliance.staff import PASSWORD, sql
 

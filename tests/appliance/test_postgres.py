@@ -6,15 +6,15 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from herbscan.appliance.lab.backups import Backups
+from herbscan.appliance.audit.lines import TrailFilter, read_trail
+from herbscan.appliance.audit.verification import Fault, verify
+from herbscan.appliance.backup.backups import Backups
+from herbscan.appliance.backup.restoring import restore_lab
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.events import Event, add_event
 from herbscan.appliance.lab.schema.columns import metadata
 from herbscan.appliance.lab.schema.review import derived
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.trail_reading import TrailFilter, read_trail
-from herbscan.appliance.lab.verification import Fault, verify
-from herbscan.appliance.restoring import restore_lab
 from tests.appliance.benches import scan_side_by_side
 from tests.appliance.postgres import PASSWORD, sql
 from tests.stored import make

@@ -6,17 +6,18 @@ from contextlib import closing
 
 import pytest
 
-from herbscan.appliance.lab import archive, reviewing
+from herbscan.appliance.audit.lines import TrailFilter, newest_first
+from herbscan.appliance.backup import archive
+from herbscan.appliance.backup.backups import Backups
+from herbscan.appliance.backup.restoring import restore_lab
+from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.access import Access, Role
-from herbscan.appliance.lab.backups import Backups
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.issued import issued_reports, stored_pdf
 from herbscan.appliance.lab.schema import RECORD_TABLES, REVISION
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail import Head
-from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first
 from herbscan.appliance.lab.users import Users
-from herbscan.appliance.restoring import restore_lab
 from herbscan.appliance.results.recompute import answered, recompute_all
 from herbscan.models.method import FORMAT_VERSION
 from herbscan.models.method_file import load_method

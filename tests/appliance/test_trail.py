@@ -4,13 +4,14 @@ from datetime import date
 
 import pytest
 
-from herbscan.appliance.lab import batches, trail
+from herbscan.appliance.audit import stored_rows
+from herbscan.appliance.audit.lines import TrailFilter, newest_first, read_trail
+from herbscan.appliance.audit.printout import trail_report
+from herbscan.appliance.audit.verification import Fault, verify
+from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.schema import RECORD_TABLES, audit, results
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.trail_reading import TrailFilter, newest_first, read_trail
-from herbscan.appliance.lab.verification import Fault, verify
-from herbscan.appliance.reports.trail import trail_report
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from tests.appliance.staff import sql, tamper
@@ -20,8 +21,8 @@ TABLES = RECORD_TABLES
 
 @pytest.fixture
 def used(lab, measure, monkeypatch):
-    monkeypatch.setattr(batches, "ROWS", 4)  # so that even this lab is read in many batches
-    monkeypatch.setattr(batches, "ROWS_WITH_BYTES", 3)
+    monkeypatch.setattr(stored_rows, "ROWS", 4)  # so that even this lab is read in many batches
+    monkeypatch.setattr(stored_rows, "ROWS_WITH_BYTES", 3)
     measure("good")
     measure("weak")
     lab.remember(Settings(lab_name="QC"))

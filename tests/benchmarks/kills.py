@@ -14,8 +14,8 @@ import threading
 import time
 from contextlib import closing, suppress
 
+from herbscan.appliance.audit.verification import verify
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.verification import verify
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method

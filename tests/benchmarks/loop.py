@@ -18,8 +18,7 @@ from herbscan.appliance.follow_up.suppliers import origins_by_supplier
 from herbscan.appliance.hplc import drift
 from herbscan.appliance.hplc.assays import recent_assays
 from herbscan.appliance.hplc.sending import DRAWN_BELOW, to_send
-from herbscan.appliance.lab.periods import days_ago
-from herbscan.appliance.lab.search import PLACES_A_DAY
+from herbscan.appliance.lab.search import PLACES_A_DAY, days_ago
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.queue import queue_news
 from tests.appliance.loop_lab import Day

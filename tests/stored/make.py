@@ -12,10 +12,11 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+from herbscan.appliance.backup import archive
+from herbscan.appliance.backup.backups import Backups
 from herbscan.appliance.commands.terminal import TerminalGuide
-from herbscan.appliance.lab import approvals, archive, reviewing
+from herbscan.appliance.lab import approvals, reviewing
 from herbscan.appliance.lab.access import Role
-from herbscan.appliance.lab.backups import Backups
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.schema import REVISION
 from herbscan.appliance.lab.store import Lab

@@ -27,8 +27,8 @@ def backup(
     user: UserOption = None,
 ) -> None:
     """Verify the lab and copy all of it into one file."""
+    from herbscan.appliance.backup.backups import Backups
     from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.lab.backups import Backups
     from herbscan.appliance.lab.database import Database
     from herbscan.appliance.lab.policy import set_backup_folder
 
@@ -64,7 +64,7 @@ def restore(
     lab: LabOption = None,
 ) -> None:
     """Fill an empty lab from a backup, verify it and recompute a stored result."""
-    from herbscan.appliance.restoring import restore_lab
+    from herbscan.appliance.backup.restoring import restore_lab
 
     restored = restore_lab(archive, given(context, "lab", lab), keep_damaged=keep_damaged)
     print(*restored.lines(), sep="\n")

@@ -22,7 +22,7 @@ def group(purpose: str) -> typer.Typer:
 
 
 def first_day(since: datetime | None) -> date:
-    from herbscan.appliance.lab.periods import days_ago
+    from herbscan.appliance.lab.search import days_ago
 
     return since.date() if since else days_ago()
 

@@ -29,10 +29,10 @@ def trail(
     as_json: JsonOption = False,
 ) -> None:
     """List the audit trail, oldest first: who did what, and when."""
+    from herbscan.appliance.audit.lines import Line, TrailFilter, column_titles, newest_first
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.commands.terminal import print_columns, print_json
     from herbscan.appliance.lab.schema import RECORD_TABLES
-    from herbscan.appliance.lab.trail_reading import Line, TrailFilter, column_titles, newest_first
 
     only_one(output=output, json=as_json or None)
     if table and table not in (known := sorted(RECORD_TABLES)):
@@ -40,8 +40,8 @@ def trail(
     wanted = TrailFilter(sample, None, by, table, since.date() if since else None, until.date() if until else None)
     with opened_lab(context, lab) as records:
         if output:
+            from herbscan.appliance.audit.printout import trail_report
             from herbscan.appliance.reports.documents import save_document
-            from herbscan.appliance.reports.trail import trail_report
 
             save_document(records, trail_report(records, wanted, current_language()), output)
             print(_("Wrote {path}", path=output))

@@ -26,11 +26,11 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Name any record that was changed, removed or inserted."""
+    from herbscan.appliance.audit.index_check import reindex
+    from herbscan.appliance.backup.archive import read_manifest
+    from herbscan.appliance.backup.backups import Backups
     from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.commands.terminal import print_json
-    from herbscan.appliance.lab.archive import read_manifest
-    from herbscan.appliance.lab.backups import Backups
-    from herbscan.appliance.lab.index_check import reindex
     from herbscan.appliance.lab.trail import Head
 
     try:

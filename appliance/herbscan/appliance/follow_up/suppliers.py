@@ -9,9 +9,9 @@ from typing import NamedTuple
 from pydantic_core import from_json
 from sqlalchemy import exists, select
 
-from herbscan.appliance.lab.periods import day_of, scanned_since
 from herbscan.appliance.lab.reading import answers
 from herbscan.appliance.lab.schema import details, dispositions, endings, results, reviews, standings
+from herbscan.appliance.lab.search import day_of, scanned_since
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Agreement, compare_origins, known_origin
 from herbscan.appliance.typed import search_key

@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, Connection, Text, cast, exists, literal, o
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.hplc.assays import Assay, assays_of, limits_of
-from herbscan.appliance.lab.periods import scanned_since
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.schema import assays, audit, endings, results, reviews, standings
+from herbscan.appliance.lab.search import scanned_since
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.drivers.files import write_rows

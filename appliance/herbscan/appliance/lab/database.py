@@ -11,7 +11,6 @@ from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.engines import FILE_NAME, FolderEngine, ServerEngine
 from herbscan.appliance.lab.errors import LabError, LoginNeededError, NoLabError
 from herbscan.appliance.lab.events import Event, add_event
-from herbscan.appliance.lab.head_copy import HeadCopy
 from herbscan.appliance.lab.location import locate, place_of
 from herbscan.appliance.lab.schema import REVISION, accounts, results
 from herbscan.models.language import _
@@ -38,7 +37,7 @@ class Database:
             with self.transaction() as connection:
                 self.folder = self.backend.local_folder(connection)
                 found = self._revision(connection)
-            self.path, self.head_copy = self.folder / FILE_NAME, HeadCopy(self.folder)
+            self.path, self.head_copy = self.folder / FILE_NAME, trail.HeadCopy(self.folder)
             if found is None and not create:
                 raise NoLabError(self.place)
             if found != revision:

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from enum import IntEnum
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
 
+from herbscan.appliance import clock
 from herbscan.appliance.follow_up.failures import IS_FINAL, barred, undecided
 from herbscan.appliance.lab.reading import Reader, batches
 from herbscan.appliance.lab.records import Result
@@ -16,6 +17,7 @@ from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import search_key
 
 PAGE = 100
+USUAL_DAYS = 90  # that a follow-up list covers, so that it costs the same in an old lab as in a young one
 PLACES_A_DAY = 10**10
 SORTED_AT_MOST = 20_000  # with more matches of a prefix, walking back through time finds a page sooner than sorting
 COUNTED_AT_MOST = 10_000
@@ -114,6 +116,18 @@ def waiting(connection: Connection, reader: Reader, *, drafts: bool, limit: int)
     listed = reader.by_id(connection, found)
     doubted = barred(connection, listed).doubted if doubts else ()
     return Waiting(listed, min(sum(exceptions), COUNTED_AT_MOST), clean, doubted)
+
+
+def days_ago(days: int = USUAL_DAYS) -> date:
+    return clock.now().date() - timedelta(days=days)
+
+
+def scanned_since(day: date) -> ColumnElement[bool]:
+    return standings.c.place >= _place(day, 0)
+
+
+def day_of(place: int) -> date:
+    return date.fromordinal(place // PLACES_A_DAY)
 
 
 def refresh(connection: Connection, reader: Reader, sample_ids: Collection[str]) -> None:

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, Float, Row, Table, select
@@ -13,6 +16,8 @@ from sqlalchemy import Connection, Float, Row, Table, select
 from herbscan.appliance.lab.schema import audit, results, scans
 
 PENDING = "herbscan.trail"
+HEAD_FILE_NAME = "trail-head.txt"
+HEAD_WIDTH = 90
 CHAINED = tuple(column.name for column in audit.c if column is not audit.c.sha256)
 _APPEND = audit.insert()
 _LAST = select(audit.c.number, audit.c.sha256).order_by(audit.c.number.desc()).limit(1)
@@ -32,6 +37,33 @@ class Head(NamedTuple):
         if not (found := re.fullmatch(r"([0-9]{1,18}):([0-9a-f]{64})", text.strip())):
             raise ValueError(text)
         return cls(int(found[1]), found[2])
+
+
+class HeadCopy:
+    """The head, kept outside the database, since a chain with its end cut off is still a sound chain.
+
+    It is written after each commit and never synced, so it may lag behind the database but is never ahead of it.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / HEAD_FILE_NAME
+
+    def read(self) -> Head | None:
+        try:
+            return Head.parse(self.path.read_text(encoding="ascii"))
+        except (OSError, ValueError):
+            return None
+
+    def witness(self) -> dict[str, Head]:
+        return {str(self.path): head} if (head := self.read()) else {}
+
+    def write(self, head: Head) -> None:
+        # The record is safe by now, so a failure here must not be told as a failure to store it. `verify` tells it.
+        with suppress(OSError):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # In place and of one width, so that neither a kill nor a full disk leaves it empty.
+            with os.fdopen(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as stream:
+                stream.write(f"{head!s:{HEAD_WIDTH}}\n".encode())
 
 
 @dataclass

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy
 
 from herbscan.appliance import clock
-from herbscan.appliance.lab.backups import SUFFIX
+from herbscan.appliance.backup.backups import SUFFIX
 from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.tables import Banner, Table

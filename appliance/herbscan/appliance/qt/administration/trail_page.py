@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPlainTextEdit
 
+from herbscan.appliance.audit.lines import PAGE, Line, TrailFilter, column_titles, read_trail
+from herbscan.appliance.audit.words import title_of
 from herbscan.appliance.lab.schema import RECORD_TABLES
-from herbscan.appliance.lab.trail_reading import PAGE, Line, TrailFilter, column_titles, read_trail
-from herbscan.appliance.lab.trail_words import title_of
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import Table
@@ -82,7 +82,7 @@ class TrailPage(Page):
         self._read([])
 
         def document(language: Language) -> "Document":
-            from herbscan.appliance.reports.trail import trail_report
+            from herbscan.appliance.audit.printout import trail_report
 
             return trail_report(self._session.lab, wanted, language)
 

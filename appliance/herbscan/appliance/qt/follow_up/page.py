@@ -4,7 +4,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QStackedWidget, QVBoxLayout
 
-from herbscan.appliance.lab.periods import USUAL_DAYS, days_ago
+from herbscan.appliance.lab.search import USUAL_DAYS, days_ago
 from herbscan.appliance.lab.store import is_practice
 from herbscan.appliance.qt.follow_up.drift_view import DriftView
 from herbscan.appliance.qt.follow_up.hplc_view import HplcView

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from herbscan.appliance.audit.lines import Line, TrailFilter, read_trail
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.trail_reading import Line, TrailFilter, read_trail
 from herbscan.appliance.qt.widgets.amend_dialog import AmendDialog
 from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
 from herbscan.appliance.qt.widgets.job_dialog import NoteDialog

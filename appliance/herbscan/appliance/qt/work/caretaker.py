@@ -12,8 +12,8 @@ from herbscan.appliance.qt.work.session import Session, fault_text
 from herbscan.appliance.qt.work.worker import Worker
 
 if TYPE_CHECKING:
-    from herbscan.appliance.lab.backups import Backups, Status
-    from herbscan.appliance.lab.verification import Verification
+    from herbscan.appliance.audit.verification import Verification
+    from herbscan.appliance.backup.backups import Backups, Status
 
 FIRST_ROUND_MS, ROUND_MS = 3000, 600_000
 
@@ -78,7 +78,7 @@ class Caretaker(QObject):
 
     def _run(self, job: Callable[["Backups"], object]) -> None:
         def work() -> None:
-            from herbscan.appliance.lab.backups import Backups
+            from herbscan.appliance.backup.backups import Backups
 
             self._tick()
             backups = Backups(self._lab.database)

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from herbscan.appliance import clock
+from herbscan.appliance.audit.lines import TrailFilter, column_titles, read_trail
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.trail_reading import TrailFilter, column_titles, read_trail
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import Language, _, in_language
 from herbscan.models.pdf import Document
 
-TEMPLATE = Path(__file__).with_name("trail_report.typ")
+TEMPLATE = Path(__file__).with_name("printout.typ")
 MAX_ENTRIES = 1000
 
 

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, select
 
 from herbscan.appliance import clock
+from herbscan.appliance.audit.index_check import index_problems
+from herbscan.appliance.audit.verification import Verification, verify
+from herbscan.appliance.backup.archive import Manifest, read_manifest, read_through, write_archive
 from herbscan.appliance.lab.access import Access, Right
-from herbscan.appliance.lab.archive import Manifest, read_manifest, read_through, write_archive
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.events import Event, add_event, last_event
-from herbscan.appliance.lab.index_check import index_problems
 from herbscan.appliance.lab.policy import read_policy, require_backup_folder
 from herbscan.appliance.lab.rows import time_of
 from herbscan.appliance.lab.schema import audit, events
 from herbscan.appliance.lab.trail import Head
-from herbscan.appliance.lab.verification import Verification, verify
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.whole_file import require_writable, whole_file

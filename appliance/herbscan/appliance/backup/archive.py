@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from sqlalchemy import JSON, Connection, DateTime, LargeBinary, Table, null
 
 from herbscan.appliance import clock
-from herbscan.appliance.lab.batches import batch_size, stored_rows
+from herbscan.appliance.audit.stored_rows import batch_size, stored_rows
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.engines import from_json, to_json
 from herbscan.appliance.lab.errors import LabError

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Table, inspect
 
+from herbscan.appliance.audit.lines import sample_of_entry
+from herbscan.appliance.audit.stored_rows import stored_rows
 from herbscan.appliance.lab import trail
-from herbscan.appliance.lab.batches import stored_rows
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.events import Event
 from herbscan.appliance.lab.schema import RECORD_TABLES, audit, events
 from herbscan.appliance.lab.trail import Head
-from herbscan.appliance.lab.trail_reading import sample_of_entry
 from herbscan.models.language import N_, _
 
 MAX_NAMED = 1000

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 
 from sqlalchemy import select
 
+from herbscan.appliance.audit.verification import Fault, Problem
 from herbscan.appliance.lab import search, trail
 from herbscan.appliance.lab.access import Access, Right
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.reading import Reader
 from herbscan.appliance.lab.schema import results, standings
-from herbscan.appliance.lab.verification import Fault, Problem
 
 BATCH = 500
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, func, select, union
 
+from herbscan.appliance.audit.stored_rows import stored_row
+from herbscan.appliance.audit.words import describe, title_of
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.access import Access, Right, login_name
-from herbscan.appliance.lab.batches import stored_row
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.rows import in_utc, time_of
 from herbscan.appliance.lab.schema import RECORD_TABLES, audit
-from herbscan.appliance.lab.trail_words import describe, title_of
 from herbscan.models.language import _
 
 PAGE = 200

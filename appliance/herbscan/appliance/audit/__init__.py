@@ -1,0 +1,1 @@
+"""The audit trail read back: listed, printed, and verified against the records."""

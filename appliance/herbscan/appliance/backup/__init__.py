@@ -1,0 +1,1 @@
+"""Copying a lab into one file, and filling an empty lab from it."""
