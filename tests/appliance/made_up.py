@@ -21,7 +21,7 @@ from herbscan.models.method import (
 )
 from herbscan.models.method_file import pack_method
 from herbscan.models.product import Content, Limit, Named, Product
-from herbscan.training.graph_builder import GraphBuilder
+from herbscan.training.learning.graph_builder import GraphBuilder
 
 AXIS = (1000.0, 1100.0, 1200.0, 1300.0)
 GRID = Grid(axis=AXIS, unit="nm")

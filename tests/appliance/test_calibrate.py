@@ -22,8 +22,8 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from herbscan.models.method_file import load_method
 from herbscan.models.product import Content, Limit
-from herbscan.training import config as training_config
-from herbscan.training.progress import progress_bar
+from herbscan.training.output.progress import progress_bar
+from herbscan.training.reading import config as training_config
 from herbscan.training.validation import standings
 from herbscan.training.validation.record import stored_validation
 from tests.appliance.at_calibration import write_csv, write_tea

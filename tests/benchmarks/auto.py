@@ -17,7 +17,7 @@ import numpy as np
 from herbscan.drivers.simulator.table import simulate_table
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
-from herbscan.training.study import MAX_SCANS
+from herbscan.training.reading.study import MAX_SCANS
 from tests.support import run
 
 NEW_SAMPLES = 2000

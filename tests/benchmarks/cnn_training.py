@@ -5,8 +5,8 @@ import time
 import torch
 from torch import nn
 
-from herbscan.training.learner import Job
-from herbscan.training.recipes.cnn_network import masked_squared_error, train
+from herbscan.training.learning.learner import Job
+from herbscan.training.recipes.cnn.network import masked_squared_error, train
 
 N_STEPS = 45  # one epoch of 180 samples, augmented
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from herbscan.drivers.files import ReadOptions
-from herbscan.training.config import Config
-from herbscan.training.study import Reading, read_study
+from herbscan.training.reading.config import Config
+from herbscan.training.reading.study import Reading, read_study
 
 
 def study_of(folder, table, origin=None, contents=(), group=None, *, sheet=None, exclude=None, **reading):

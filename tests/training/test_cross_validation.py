@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.grid import Grid
-from herbscan.training.cross_validation import CrossValidation
-from herbscan.training.data_set import DataSet
-from herbscan.training.export import export
-from herbscan.training.learner import Job
-from herbscan.training.splits import assign_folds
+from herbscan.training.learning.cross_validation import CrossValidation
+from herbscan.training.learning.export import export
+from herbscan.training.learning.learner import Job
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.splits import assign_folds
 
 
 def numbered(groups, origins, sample_of_scan):

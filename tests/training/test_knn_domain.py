@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method import NeighbourRule
-from herbscan.training.knn_domain import find_domain
+from herbscan.training.domain.knn import find_domain
 from tests.training.tables import AXIS, fit, made_up_table, predict
 
 NAMES = ["zinc", "iron", "lead"]

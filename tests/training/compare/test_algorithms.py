@@ -6,12 +6,12 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
+from herbscan.training.compare.by_distance import duplex, kennard_stone, spxy_distances
 from herbscan.training.compare.figures import content_figures, origin_figures
 from herbscan.training.compare.noise import paired_p_values
 from herbscan.training.compare.permutation import label_donors
-from herbscan.training.compare.selection import duplex, kennard_stone, spxy_distances
-from herbscan.training.geometry import distances_between
-from herbscan.training.outliers import adjusted_limit, outlyingness
+from herbscan.training.samples.geometry import distances_between
+from herbscan.training.samples.outliers import adjusted_limit, outlyingness
 
 
 def on_a_line(*places):

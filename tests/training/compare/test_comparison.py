@@ -6,16 +6,16 @@ import pytest
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.method import NeighbourRule
-from herbscan.training import knn_domain
 from herbscan.training.compare.comparison import compare
 from herbscan.training.compare.domain_scan import Z_VALUES, inside_domain
 from herbscan.training.compare.entries import entries_of
 from herbscan.training.compare.plan import STUDIES, Plan
 from herbscan.training.compare.report import comparison_report
 from herbscan.training.compare.rounds import make_rounds
-from herbscan.training.cross_validation import predict
+from herbscan.training.domain import knn
 from herbscan.training.fit import fit
-from herbscan.training.learner import Job
+from herbscan.training.learning.cross_validation import predict
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import find_recipe
 from tests.support import run
 from tests.training.studies import feature_table, study_of
@@ -148,7 +148,7 @@ def test_a_feature_table_gets_importance_a_domain_scan_and_no_derivative(tmp_pat
 def test_the_scan_keeps_what_a_methods_knn_domain_keeps(tmp_path, k, z):
     data = study_of(tmp_path, feature_table(120), contents=["age"]).data
     (one,) = make_rounds(data, Plan(split="random", test_share=0.5))
-    domain = knn_domain.learn(NeighbourRule(k=k, z=z), data.take(one.train), Job())
+    domain = knn.learn(NeighbourRule(k=k, z=z), data.take(one.train), Job())
     kept = predict(domain, data.means[one.test])[:, 0] <= 1
     assert 0 < kept.mean() < 1
     assert inside_domain(data, [one])[k - 1, Z_VALUES.tolist().index(z)].tolist() == kept.tolist()

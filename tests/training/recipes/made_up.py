@@ -5,8 +5,8 @@ import onnxruntime
 
 from herbscan.models.grid import Grid
 from herbscan.models.steps import Views
-from herbscan.training.data_set import DataSet
-from herbscan.training.graph_builder import GraphBuilder
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.samples.data_set import DataSet
 
 
 def mixtures(n_samples=48, n_points=60, n_origins=3, n_scans=1, seed=0, features=False):

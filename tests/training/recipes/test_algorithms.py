@@ -12,10 +12,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVR
 
 from herbscan.models.tournament import round_sizes, solve_pls
-from herbscan.training.kernel_maths import as_stored
-from herbscan.training.learner import Job
-from herbscan.training.recipes import lssvm, naive_bayes, neighbours, plsda, searches, strategies, svm_plain
+from herbscan.training.learning.kernel_maths import as_stored
+from herbscan.training.learning.learner import Job
+from herbscan.training.recipes import lssvm, naive_bayes, neighbours, plsda, searches, strategies
 from herbscan.training.recipes.heads import Rows
+from herbscan.training.recipes.svm import plain as plain_svm
 
 LSSVM_SETTING = {"gamma": 0.5, "ridge_over_gamma": 0.2}
 
@@ -85,7 +86,7 @@ def test_the_searched_svr_is_libsvms_with_its_own_kernel():
     y = np.sin(rows.x[:, :1])
     expected = SVR(C=10, gamma=0.5 / 6, epsilon=0.05).fit(rows.x, y[:, 0]).predict(new)
     np.testing.assert_allclose(
-        svm_plain.fit(rows, y, {"cost": 10, "gamma": 0.5}).decide(new)[:, 0], expected, atol=0.02
+        plain_svm.fit(rows, y, {"cost": 10, "gamma": 0.5}).decide(new)[:, 0], expected, atol=0.02
     )
 
 

@@ -4,13 +4,13 @@ from sklearn.gaussian_process.kernels import Matern
 from sklearn.kernel_ridge import KernelRidge
 
 from herbscan.models.grid import Grid
-from herbscan.training.cross_validation import predict
-from herbscan.training.data_set import DataSet
-from herbscan.training.export import export
-from herbscan.training.kernel_maths import Anchors
-from herbscan.training.learner import Job
+from herbscan.training.learning.cross_validation import predict
+from herbscan.training.learning.export import export
+from herbscan.training.learning.kernel_maths import Anchors
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import pls
 from herbscan.training.recipes.auto import learn, learning, members, ridge
+from herbscan.training.samples.data_set import DataSet
 from tests.training.tables import AXIS, made_up_table
 
 NEW = made_up_table(200, seed=1)

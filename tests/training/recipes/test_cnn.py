@@ -9,11 +9,12 @@ from torch.nn import functional
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.steps import Views
-from herbscan.training.fusion import join_tables
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
+from herbscan.training.reading.fusion import join_tables
 from herbscan.training.recipes import cnn, find_recipe
-from herbscan.training.recipes.cnn_network import Network
-from herbscan.training.recipes.cnn_operations import FourierConvolution, FusedAdam, half_dropout_mask
+from herbscan.training.recipes.cnn import learning
+from herbscan.training.recipes.cnn.network import Network
+from herbscan.training.recipes.cnn.operations import FourierConvolution, FusedAdam, half_dropout_mask
 from tests.training.recipes.made_up import answers, mixtures, to_onnx
 
 
@@ -61,7 +62,7 @@ def test_dropout_drops_half_at_every_place():
 
 
 def test_augmentation_spans_the_published_offsets_gains_and_slopes():
-    copies = cnn.augment(np.tile([1.0, 0, 1], (200, 1)), level=3, generator=torch.Generator().manual_seed(0))
+    copies = learning.augment(np.tile([1.0, 0, 1], (200, 1)), level=3, generator=torch.Generator().manual_seed(0))
     offsets = copies[:, 1]
     gains = (copies[:, 2] + copies[:, 0]) / 2 - offsets
     slopes = (copies[:, 2] - copies[:, 0]) / 2 / gains
@@ -82,7 +83,7 @@ def test_the_published_network_for_six_contents_takes_about_four_megabytes():
 def test_without_pytorch_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, cnn.__name__)
-    with pytest.raises(HerbscanError, match=r"herbscan\[cnn\]"):
+    with pytest.raises(HerbscanError, match=r"Choose another recipe.*\[cnn\]"):
         importlib.import_module(cnn.__name__)
 
 
@@ -101,8 +102,10 @@ def test_each_network_reports_its_losses_and_watching_changes_nothing():
 @pytest.fixture
 def shapes(monkeypatch):
     """Of each network's inputs. The networks train for one epoch only."""
-    seen, train = [], cnn.train
-    monkeypatch.setattr(cnn, "train", lambda x, y, loss, _, *rest: seen.append(x.shape) or train(x, y, loss, 1, *rest))
+    seen, train = [], learning.train
+    monkeypatch.setattr(
+        learning, "train", lambda x, y, loss, _, *rest: seen.append(x.shape) or train(x, y, loss, 1, *rest)
+    )
     return seen
 
 

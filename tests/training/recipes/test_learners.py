@@ -8,10 +8,10 @@ import pytest
 from herbscan.models.engine import GraphRunner
 from herbscan.models.errors import HerbscanError
 from herbscan.models.steps import Views
-from herbscan.training.data_set import UNKNOWN_ORIGIN
-from herbscan.training.export import export
-from herbscan.training.learner import Job
+from herbscan.training.learning.export import export
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import RECIPES, adaboost, find_recipe, mlp
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN
 from tests.training.recipes.made_up import mixtures, relative_errors
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:The number of unique")

@@ -7,11 +7,11 @@ from scipy.stats import zscore
 from sklearn.ensemble import RandomForestClassifier
 
 from herbscan.models.steps import Views, apply_chain
-from herbscan.training.fusion import join_tables
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
+from herbscan.training.reading.fusion import join_tables
 from herbscan.training.recipes import find_recipe, preparation
 from herbscan.training.recipes.preparation import Preparation
-from herbscan.training.splits import rows_by_priority
+from herbscan.training.samples.splits import rows_by_priority
 from tests.training.recipes.made_up import mixtures
 
 DATA = mixtures(30, 100).only_origins()

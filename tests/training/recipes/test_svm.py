@@ -4,9 +4,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR
 
 from herbscan.models.steps import Views
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import svm, tuning
-from herbscan.training.recipes.svm_machines import Classifier, Regressor
+from herbscan.training.recipes.svm import screened
+from herbscan.training.recipes.svm.machines import Classifier, Regressor
 from tests.training.recipes.made_up import answers, mixtures, relative_errors
 
 pytestmark = pytest.mark.filterwarnings("ignore:Solver terminated early", "ignore:The number of unique classes")
@@ -57,7 +58,7 @@ def test_two_hundred_origins():
 
 
 def test_cutting_a_large_set_short_keeps_rare_origins_and_sparse_contents(monkeypatch):
-    monkeypatch.setattr(svm, "MOST_ROWS", 40)
+    monkeypatch.setattr(screened, "MOST_ROWS", 40)
     monkeypatch.setattr(tuning, "SEARCH_ROWS", 30)
     whole, new = mixtures(900, features=True), mixtures(seed=1, features=True)
     data = whole.take((whole.origins < 2) | (np.arange(900) > 890))

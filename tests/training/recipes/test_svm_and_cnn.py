@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import torch
 
-from herbscan.training.data_set import UNKNOWN_ORIGIN
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import cnn, svm
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN
 from tests.training.recipes.made_up import answers, mixtures, relative_errors
 
 pytestmark = pytest.mark.filterwarnings("ignore:Solver terminated early", "ignore:The number of unique classes")

@@ -20,13 +20,13 @@ from herbscan.training.commands.inputs import load_config, require_outputs
 from herbscan.training.compare import comparison
 from herbscan.training.compare.plan import Plan
 from herbscan.training.compare.report import comparison_report
-from herbscan.training.config import Config
 from herbscan.training.explore import exploration
 from herbscan.training.explore.report import exploration_report
-from herbscan.training.fusion import fuse_study
+from herbscan.training.reading.config import Config
+from herbscan.training.reading.fusion import fuse_study
+from herbscan.training.reading.study import Reading, read_study
 from herbscan.training.recipes import find_recipe
-from herbscan.training.shortlist import shortlist
-from herbscan.training.study import Reading, read_study
+from herbscan.training.select.shortlist import shortlist
 from herbscan.training.transfer.instrument import transfer_method
 from herbscan.training.transfer.slope_and_bias import adjust_method
 from herbscan.training.validation.of_new_samples import validate_new_samples

@@ -11,8 +11,8 @@ from herbscan.models.engine import interval_growth, origin_distances, softmax, w
 from herbscan.models.method import ByScans, ContentCalibration, DomainLimits, OriginCalibration
 from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices, Mask
-from herbscan.training.cross_validation import HeldOut
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.learning.cross_validation import HeldOut
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.validation.statistics import r_squared
 
 COVERAGE = 0.95

@@ -14,11 +14,11 @@ from herbscan.models.engine import softmax
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training.calibration import sharpness
-from herbscan.training.cross_validation import predict
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.learner import Job
+from herbscan.training.learning.cross_validation import predict
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import auto
-from herbscan.training.splits import assign_folds
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.splits import assign_folds
 
 __all__ = ["AutoClassifier", "AutoRegressor"]
 

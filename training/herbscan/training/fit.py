@@ -12,21 +12,21 @@ from herbscan.models.language import _
 from herbscan.models.method import Domain, Method, NeighbourRule
 from herbscan.models.method_file import pack_method
 from herbscan.models.spectra import Floats, Indices
-from herbscan.training import distances
 from herbscan.training.calibration import calibrate, reference_contents
-from herbscan.training.cross_validation import CrossValidation, HeldOut, predict
-from herbscan.training.data_set import DataSet
-from herbscan.training.export import export
-from herbscan.training.learner import Learner
-from herbscan.training.normal import describe_normal, repack_limit
+from herbscan.training.domain import distances, knn
+from herbscan.training.domain.normal import describe_normal, repack_limit
+from herbscan.training.learning.cross_validation import CrossValidation, HeldOut, predict
+from herbscan.training.learning.export import export
+from herbscan.training.learning.learner import Learner
+from herbscan.training.learning.workers import workers
+from herbscan.training.reading.study import FEWEST_GROUPS, Study
 from herbscan.training.recipes import RECIPES, Recipe
-from herbscan.training.splits import assign_folds
-from herbscan.training.study import FEWEST_GROUPS, Study
-from herbscan.training.twins import find_twins, join_twins
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.splits import assign_folds
+from herbscan.training.samples.twins import find_twins, join_twins
 from herbscan.training.validation.importance import importance
 from herbscan.training.validation.of_training import Evidence, validate_training
 from herbscan.training.validation.record import Validation
-from herbscan.training.workers import workers
 
 KNOWN_ANSWERS = 3
 FEWEST_TO_FIT = 5
@@ -124,9 +124,7 @@ def _twins(data: DataSet) -> list[list[int]]:
 def _domain_learner(neighbours: NeighbourRule | None) -> Learner:
     if neighbours is None:
         return distances.learn
-    from herbscan.training import knn_domain
-
-    return partial(knn_domain.learn, neighbours)
+    return partial(knn.learn, neighbours)
 
 
 def _require_balance(study: Study, folds: Indices) -> None:

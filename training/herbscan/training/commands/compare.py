@@ -26,7 +26,7 @@ from herbscan.training.commands.options import (
 )
 from herbscan.training.commands.outputs import pdf_path, write_pdf
 from herbscan.training.compare.plan import STUDIES, Outliers, Plan, Split, StudyName
-from herbscan.training.progress import progress_bar
+from herbscan.training.output.progress import progress_bar
 from herbscan.training.recipes import find_recipe
 
 Names = list[str] | None

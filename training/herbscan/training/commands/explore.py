@@ -56,7 +56,7 @@ def explore(
     """Draw mean spectra, maps, clusters and outliers."""
     require_training_libraries()
     from herbscan.training.explore import exploration, report, words
-    from herbscan.training.summary import counts_text
+    from herbscan.training.validation.summary import counts_text
 
     output = pdf_path(output, "exploration", as_json=as_json)
     require_outputs((output,), (*files, reference, config, exclude))

@@ -28,7 +28,7 @@ from herbscan.training.commands.options import (
     Seed,
 )
 from herbscan.training.commands.outputs import show_validation, write_validation_report
-from herbscan.training.progress import progress_bar
+from herbscan.training.output.progress import progress_bar
 from herbscan.training.recipes import FAMILIES, find_recipe
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def _known_recipe(spec: str | None) -> str | None:
 
 
 def _neighbour_rule(spec: str) -> "NeighbourRule | None":
-    from herbscan.training.knn_domain import find_domain
+    from herbscan.training.domain.knn import find_domain
 
     try:
         return find_domain(spec)

@@ -14,8 +14,8 @@ from herbscan.models.language import _
 from herbscan.models.whole_file import require_writable
 
 if TYPE_CHECKING:
-    from herbscan.training.config import Config
-    from herbscan.training.study import Study
+    from herbscan.training.reading.config import Config
+    from herbscan.training.reading.study import Study
 
 
 def require_training_libraries() -> None:
@@ -40,7 +40,7 @@ def load_config(
 ) -> "Config":
     if preset and config:
         raise typer.BadParameter(_("Give --preset or --config, not both."))
-    from herbscan.training.config import Config, preset_path, read_config
+    from herbscan.training.reading.config import Config, preset_path, read_config
 
     path = preset_path(preset) if preset else config
     settings = read_config(path) if path else Config(name=files[0].name.split(".")[0] or "product")
@@ -56,11 +56,11 @@ def load_study(
     fuse: Sequence[Path] | None = None,
     **reading: Any,
 ) -> "Study":
-    from herbscan.training.study import Reading, read_study
+    from herbscan.training.reading.study import Reading, read_study
 
     study = read_study(files, reference, options, config, exclude, Reading(**reading))
     if fuse:
-        from herbscan.training.fusion import fuse_study
+        from herbscan.training.reading.fusion import fuse_study
 
         study = fuse_study(study, files[0], fuse, options, config)
     for note in study.notes:

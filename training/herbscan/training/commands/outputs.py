@@ -21,7 +21,7 @@ def show_validation(validation: "Validation", as_json: bool) -> None:
         for finding in validation.findings:
             warn(finding.text())
     else:
-        from herbscan.training.summary import print_summary
+        from herbscan.training.validation.summary import print_summary
 
         print_summary(validation)
 

@@ -30,7 +30,7 @@ def select(
     """Say which scanned samples are most worth sending to HPLC, best first."""
     require_training_libraries()
     from herbscan.drivers.files.writer import require_table_path, write_rows
-    from herbscan.training.shortlist import shortlist
+    from herbscan.training.select.shortlist import shortlist
 
     if output:
         require_table_path(output, inputs=(*files, *(labelled or ()), *([Path(method)] if method else [])))

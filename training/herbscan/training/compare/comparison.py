@@ -18,14 +18,14 @@ from herbscan.training.compare.record import Comparison, Curve, Result, Standing
 from herbscan.training.compare.rounds import Round, fold_rounds, make_rounds
 from herbscan.training.compare.running import Answers, Run, held_out
 from herbscan.training.compare.targets import Target, targets_of
-from herbscan.training.data_set import DataSet
-from herbscan.training.study import Study
-from herbscan.training.twins import find_twins, join_twins
+from herbscan.training.learning.workers import workers
+from herbscan.training.reading.study import Study
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.twins import find_twins, join_twins
 from herbscan.training.validation import pitfalls
 from herbscan.training.validation.figures import data_sha256
 from herbscan.training.validation.findings import gravest_first
 from herbscan.training.validation.of_training import data_findings
-from herbscan.training.workers import workers
 
 
 @dataclass(frozen=True)

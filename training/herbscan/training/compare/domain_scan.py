@@ -10,8 +10,8 @@ from herbscan.models.steps import apply_chain
 from herbscan.training.compare.record import DomainScan
 from herbscan.training.compare.rounds import Round
 from herbscan.training.compare.targets import Target
-from herbscan.training.data_set import DataSet
-from herbscan.training.knn_domain import domain_chain
+from herbscan.training.domain.knn import domain_chain
+from herbscan.training.samples.data_set import DataSet
 
 MOST_K = 12
 Z_VALUES = np.arange(5, 31) / 10

@@ -7,8 +7,8 @@ from herbscan.models.fusion import FusedGrid
 from herbscan.models.language import _
 from herbscan.training.compare.plan import Plan
 from herbscan.training.compare.targets import Target
-from herbscan.training.data_set import DataSet
 from herbscan.training.recipes import Recipe, find_recipe
+from herbscan.training.samples.data_set import DataSet
 
 MOST_ENTRIES = 64
 

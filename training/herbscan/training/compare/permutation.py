@@ -13,8 +13,8 @@ from herbscan.training.compare.record import PermutationTest
 from herbscan.training.compare.rounds import Round
 from herbscan.training.compare.running import fit_and_answer, held_out
 from herbscan.training.compare.targets import targets_of
-from herbscan.training.data_set import DataSet
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
+from herbscan.training.samples.data_set import DataSet
 
 
 def shuffled_errors(

@@ -11,7 +11,7 @@ from herbscan.training.compare import words
 from herbscan.training.compare.figures import confusion_matrix
 from herbscan.training.compare.noise import FEWEST_UNITS
 from herbscan.training.compare.record import Comparison, TargetResults
-from herbscan.training.pages import Section, panel, section, titled_document, with_unit
+from herbscan.training.output.pages import Section, panel, section, titled_document, with_unit
 from herbscan.training.validation.report.charts import MOST_DOTS, NAMED_FEATURES, confusion_section
 from herbscan.training.validation.report.tables import excluded
 

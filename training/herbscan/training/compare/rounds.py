@@ -9,12 +9,12 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.samples import first_rows, sample_means
 from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.training.compare.by_distance import duplex, kennard_stone, spxy_distances
 from herbscan.training.compare.plan import USUAL_FOLDS, Outliers, Plan
-from herbscan.training.compare.selection import duplex, kennard_stone, spxy_distances
-from herbscan.training.data_set import DataSet
-from herbscan.training.geometry import autoscaled, distances_between, sample_points
-from herbscan.training.outliers import PUBLISHED_LIMIT, adjusted_limit, outlyingness
-from herbscan.training.splits import assign_folds
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.geometry import autoscaled, distances_between, sample_points
+from herbscan.training.samples.outliers import PUBLISHED_LIMIT, adjusted_limit, outlyingness
+from herbscan.training.samples.splits import assign_folds
 
 MOST_BY_DISTANCE = 5000
 FEWEST_FOR_OUTLIERS = 8

@@ -14,9 +14,9 @@ from herbscan.models.spectra import Floats, Indices
 from herbscan.training.compare.entries import Entry
 from herbscan.training.compare.rounds import Round
 from herbscan.training.compare.targets import Target
-from herbscan.training.cross_validation import predict
-from herbscan.training.data_set import DataSet
-from herbscan.training.learner import Job, Learner, LossCurve, Model
+from herbscan.training.learning.cross_validation import predict
+from herbscan.training.learning.learner import Job, Learner, LossCurve, Model
+from herbscan.training.samples.data_set import DataSet
 from herbscan.training.validation.importance import parts_of, with_part_of
 
 SHUFFLED_ROWS = 400  # for each part, over all rounds

@@ -9,7 +9,7 @@ from herbscan.models.product import Product
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.training.calibration import reference_contents
 from herbscan.training.compare.figures import Figures, content_figures, origin_figures
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 
 ORIGIN = "origin"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from herbscan.models.language import N_, _, sentences
 from herbscan.training.compare.noise import ALPHA, FEWEST_UNITS
 from herbscan.training.compare.record import Comparison, Result, TargetResults
-from herbscan.training.pages import Cell, marked, share_text
+from herbscan.training.output.pages import Cell, marked, share_text
 from herbscan.training.validation.findings import first_few
 from herbscan.training.validation.shortfalls import ORIGIN_MEAN_MARGIN
 from herbscan.training.validation.statistics import figure_text

@@ -11,15 +11,15 @@ from herbscan.models.language import _
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import ColumnScaling, apply_chain
 from herbscan.training.calibration import reference_contents
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.explore import clusters, maps
 from herbscan.training.explore.oddness import disagreeing_samples, sample_outlyingness
 from herbscan.training.explore.record import Exploration, HeatMap, Map, Matching, MeanSpectrum, Outlier, Sample
-from herbscan.training.outliers import adjusted_limit
+from herbscan.training.reading.study import Study
 from herbscan.training.recipes.pretreatments import fixed_chain
-from herbscan.training.splits import rows_by_priority
-from herbscan.training.study import Study
-from herbscan.training.twins import find_twins
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.outliers import adjusted_limit
+from herbscan.training.samples.splits import rows_by_priority
+from herbscan.training.samples.twins import find_twins
 from herbscan.training.validation.findings import gravest_first
 from herbscan.training.validation.of_training import data_findings
 

@@ -48,8 +48,8 @@ def umap(scores: Floats, seed: int) -> Floats:
     if find_spec("umap") is None:
         raise HerbscanError(
             _(
-                "There is no UMAP map, because its library is not installed. In herbscan's folder, run: pip install "
-                "'.[umap]'"
+                "There is no UMAP map, because this installation of herbscan lacks its library. t-SNE serves the same "
+                "purpose. For UMAP, use a herbscan installed from source with: pip install '.[umap]'"
             )
         )
     from umap import UMAP

@@ -4,11 +4,11 @@ import numpy as np
 
 from herbscan.models.samples import repack_rms
 from herbscan.models.spectra import Floats, Indices
-from herbscan.training.data_set import DataSet
+from herbscan.training.domain.normal import repack_limit
 from herbscan.training.explore.maps import Components
-from herbscan.training.geometry import autoscaled
-from herbscan.training.normal import repack_limit
-from herbscan.training.outliers import outlyingness
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.geometry import autoscaled
+from herbscan.training.samples.outliers import outlyingness
 
 MOST_COMPONENTS = 10
 SAMPLES_A_COMPONENT = 5

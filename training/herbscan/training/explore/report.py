@@ -10,7 +10,7 @@ from herbscan.models.product import Product
 from herbscan.models.spectra import AxisUnit
 from herbscan.training.explore import words
 from herbscan.training.explore.record import Exploration, Map, Tree
-from herbscan.training.pages import Section, panel, section, titled_document
+from herbscan.training.output.pages import Section, panel, section, titled_document
 from herbscan.training.validation.report.tables import excluded
 from herbscan.training.validation.statistics import figure_text
 

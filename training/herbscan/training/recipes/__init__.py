@@ -13,8 +13,8 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 if TYPE_CHECKING:
-    from herbscan.training.data_set import DataSet
-    from herbscan.training.learner import Job, Learner, Model
+    from herbscan.training.learning.learner import Job, Learner, Model
+    from herbscan.training.samples.data_set import DataSet
 
 Choices = Mapping[str, Sequence[str]]
 """The values that each option takes. The first is its default."""
@@ -80,7 +80,7 @@ class Recipe:
 
     def learner(self) -> "Learner":
         if self.for_contents != self:
-            from herbscan.training.learner import apart
+            from herbscan.training.learning.learner import apart
 
             return apart(self.for_contents.learner(), self._own_learner())
         return self._own_learner()

@@ -6,13 +6,13 @@ import numpy as np
 
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.tournament import LssvmPlayOff, solve_lssvm
-from herbscan.training.data_set import DataSet
-from herbscan.training.kernel_maths import Anchors
-from herbscan.training.learner import Job
+from herbscan.training.learning.kernel_maths import Anchors
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes.heads import Head, HeadModel, Linear, RadialKernel, Rows, Then
 from herbscan.training.recipes.searches import Setting
 from herbscan.training.recipes.strategies import MOST_PAIRED_ROWS, PAIRED, Pairs, require_few_origins
 from herbscan.training.recipes.tuning import Algorithm, Scout
+from herbscan.training.samples.data_set import DataSet
 
 # Gamma is on the mean squared difference between rows. A wide kernel varies in proportion to it, and so does the ridge.
 SPACE = {"gamma": (0.001, 0.01, 0.1, 0.3, 1.0, 3.0), "ridge_over_gamma": (1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)}

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.naive_bayes import GaussianNB
 
 from herbscan.models.spectra import Floats
-from herbscan.training.graph_builder import GraphBuilder
+from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.recipes.heads import Linear, Rows, among_present
 from herbscan.training.recipes.searches import Setting
 from herbscan.training.recipes.tuning import Algorithm, Scout

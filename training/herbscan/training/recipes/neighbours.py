@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from herbscan.models.spectra import Floats, Indices
-from herbscan.training.graph_builder import GraphBuilder
-from herbscan.training.kernel_maths import Anchors
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.recipes.heads import Rows
 from herbscan.training.recipes.searches import Setting
 from herbscan.training.recipes.tuning import Algorithm, Scout

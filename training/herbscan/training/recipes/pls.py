@@ -7,11 +7,11 @@ import numpy as np
 from herbscan.models.spectra import Floats, Mask
 from herbscan.models.steps import Chain, ColumnScaling, Views
 from herbscan.models.tournament import EXHAUSTED
-from herbscan.training.data_set import DataSet
-from herbscan.training.graph_builder import GraphBuilder
-from herbscan.training.learner import Job
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes.pretreatments import candidate_chains
-from herbscan.training.splits import assign_folds
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.splits import assign_folds
 
 MOST_COMPONENTS = 25
 INNER_FOLDS = 5

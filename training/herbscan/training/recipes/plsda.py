@@ -7,14 +7,14 @@ import numpy as np
 
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.tournament import PlsPlayOff, solve_pls
-from herbscan.training.data_set import DataSet
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes import lssvm
 from herbscan.training.recipes.heads import HeadModel, Linear, Rows, among_present
 from herbscan.training.recipes.pls import fit_paths
 from herbscan.training.recipes.searches import Setting
 from herbscan.training.recipes.strategies import MOST_PAIRED_ROWS, PAIRED, Pairs, require_few_origins
 from herbscan.training.recipes.tuning import SEARCH_ROWS, Algorithm
+from herbscan.training.samples.data_set import DataSet
 
 MOST_COMPONENTS = 10
 DRAWS = 100

@@ -13,11 +13,11 @@ from herbscan.models.grid import FEWEST_SPECTRAL_POINTS, Grid
 from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import Chain, PointSelection, SideBySide, Views, apply_chain
-from herbscan.training.data_set import DataSet
-from herbscan.training.graph_builder import GraphBuilder
-from herbscan.training.learner import Job, Learner, Model, apart
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.learner import Job, Learner, Model, apart
 from herbscan.training.recipes.augmentation import COPIES, perturbed
 from herbscan.training.recipes.pretreatments import fixed_chain, unit_scaling
+from herbscan.training.samples.data_set import DataSet
 
 MOST_AUGMENTED_ROWS = 16_000
 PREPARING_SHARE = 0.2
@@ -76,7 +76,7 @@ class Preparation:
             job.advance(0.5)
             return (*chain, unit_scaling(x, power, variance=1 / x.shape[1]))
 
-        from herbscan.training.recipes.selection import forest_importances
+        from herbscan.training.recipes.forest import forest_importances  # scikit-learn is slow to load
 
         scaling = unit_scaling(x, 1)
         importances = forest_importances(scaling.apply(x), sample_of_row, table, job.part(0.5))

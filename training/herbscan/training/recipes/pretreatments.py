@@ -13,7 +13,7 @@ from herbscan.models.steps import (
     SavitzkyGolay,
     StandardNormalVariate,
 )
-from herbscan.training.data_set import DataSet
+from herbscan.training.samples.data_set import DataSet
 
 WINDOWS_POINTS = (11, 21)
 FEWEST_POINTS_FOR_SNV = 8

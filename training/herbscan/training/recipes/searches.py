@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from herbscan.models.spectra import Floats
-from herbscan.training.learner import Job
+from herbscan.training.learning.learner import Job
 
 Setting = Mapping[str, float]
 Space = Mapping[str, Sequence[float]]

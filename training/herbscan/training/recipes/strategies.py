@@ -19,10 +19,10 @@ from herbscan.models.tournament import (
     crowned,
     standings,
 )
-from herbscan.training.data_set import DataSet
-from herbscan.training.graph_builder import GraphBuilder
+from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.recipes.heads import Fit, Head, Linear, Rows, Then, among_present
 from herbscan.training.recipes.searches import Setting
+from herbscan.training.samples.data_set import DataSet
 
 MOST_PAIRED_ORIGINS = 64  # 2,016 pairs
 MOST_PAIRED_ROWS = 2000  # a play-off is solved at the bench, and must not take long

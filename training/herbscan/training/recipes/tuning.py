@@ -7,15 +7,15 @@ import numpy as np
 
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, apply_chain
-from herbscan.training.data_set import DataSet
-from herbscan.training.kernel_maths import as_stored
-from herbscan.training.learner import Job
+from herbscan.training.learning.kernel_maths import as_stored
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes.auto.views import Look, plain_looks
 from herbscan.training.recipes.heads import Fit, Head, HeadModel, Linear, Rows, Then
 from herbscan.training.recipes.pretreatments import unit_scaling
 from herbscan.training.recipes.searches import SEARCHES, Setting, Space
 from herbscan.training.recipes.targets import standardise
-from herbscan.training.splits import assign_folds, rows_by_priority
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.splits import assign_folds, rows_by_priority
 
 INNER_FOLDS = 5
 SEARCH_ROWS = 500

@@ -16,7 +16,7 @@ from herbscan.models.derivation import LinearMap
 from herbscan.models.language import N_
 from herbscan.models.method import Normal
 from herbscan.models.spectra import Floats, Mask
-from herbscan.training.kernel_maths import Principal
+from herbscan.training.learning.kernel_maths import Principal
 
 MOST_PATTERNS = 24
 PDS_REACH_POINTS = 3

@@ -7,7 +7,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import apply_chain
-from herbscan.training.kernel_maths import Anchors
+from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.transfer.corrections import Pairs
 from herbscan.training.transfer.shared_samples import SharedSamples

@@ -16,7 +16,7 @@ from herbscan.models.method import ByScans, ContentCalibration, Domain, DomainLi
 from herbscan.models.samples import repack_rms
 from herbscan.models.spectra import Floats
 from herbscan.training.calibration import COVERAGE, LEAST_R2, NOISE_LEAST_RATIO, NOISE_SD, SHIFT_RMS, upper_limit
-from herbscan.training.normal import REPACK_LIMIT_RMS
+from herbscan.training.domain.normal import REPACK_LIMIT_RMS
 from herbscan.training.transfer.shared_samples import SharedSamples
 from herbscan.training.validation.record import ContentRecord
 

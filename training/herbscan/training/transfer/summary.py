@@ -1,7 +1,7 @@
 """A transfer and an adjustment on the terminal."""
 
 from herbscan.models.language import N_, _
-from herbscan.training.terminal import print_table
+from herbscan.training.output.terminal import print_table
 from herbscan.training.transfer.record import TransferRecord
 from herbscan.training.transfer.slope_and_bias import AdjustmentRecord
 from herbscan.training.validation.findings import Kind

@@ -9,7 +9,7 @@ import numpy as np
 from herbscan.models.product import Limit, Product
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.verdict import Estimate, Verdict, judge
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.validation.record import ContentPoints, LimitCheck
 from herbscan.training.validation.statistics import Statistics, rmse
 

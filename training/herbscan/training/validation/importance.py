@@ -7,7 +7,7 @@ import numpy as np
 
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats
-from herbscan.training.data_set import DataSet
+from herbscan.training.samples.data_set import DataSet
 
 STRETCHES = 32
 PAIRS = 12

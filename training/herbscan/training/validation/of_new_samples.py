@@ -20,10 +20,10 @@ from herbscan.models.product import Product
 from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import Floats, Source, Spectra
 from herbscan.training.calibration import reference_contents
-from herbscan.training.config import Config
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.study import read_references
-from herbscan.training.twins import find_twins
+from herbscan.training.reading.config import Config
+from herbscan.training.reading.study import read_references
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.twins import find_twins
 from herbscan.training.validation.figures import Trial, data_sha256
 from herbscan.training.validation.findings import Finding, Kind, first_few
 from herbscan.training.validation.pitfalls import shared_spectra

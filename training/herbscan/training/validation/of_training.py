@@ -8,10 +8,10 @@ from herbscan.models.engine import Numbers, interpret, with_sums
 from herbscan.models.method import Method
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training.calibration import calibrate, reference_contents
-from herbscan.training.cross_validation import HeldOut, unsort
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.study import Study
-from herbscan.training.twins import Fingerprints
+from herbscan.training.learning.cross_validation import HeldOut, unsort
+from herbscan.training.reading.study import Study
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.twins import Fingerprints
 from herbscan.training.validation import pitfalls
 from herbscan.training.validation.confounding import confounding
 from herbscan.training.validation.figures import Trial, data_sha256

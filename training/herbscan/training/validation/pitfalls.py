@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from herbscan.models.spectra import Floats, Indices, Mask
-from herbscan.training.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.validation.findings import Finding, Kind, first_few
 from herbscan.training.validation.record import ContentPoints
 

@@ -8,7 +8,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.frozen import Frozen
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
-from herbscan.training.twins import Fingerprints
+from herbscan.training.samples.twins import Fingerprints
 from herbscan.training.validation.findings import Finding
 from herbscan.training.validation.statistics import Statistics
 

@@ -9,9 +9,8 @@ import numpy as np
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Views
-from herbscan.training.data_set import DataSet
-from herbscan.training.kernel_maths import Principal, as_stored
-from herbscan.training.learner import Job
+from herbscan.training.learning.kernel_maths import Principal, as_stored
+from herbscan.training.learning.learner import Job
 from herbscan.training.recipes.auto.blending import blend, residuals_of
 from herbscan.training.recipes.auto.focus import focused
 from herbscan.training.recipes.auto.members import FAR, NEAR, Family, Kernel, Member, Problem, solve
@@ -19,7 +18,8 @@ from herbscan.training.recipes.auto.model import Blend, Readout
 from herbscan.training.recipes.auto.ridge import blocks_by_size
 from herbscan.training.recipes.auto.targets import Target, prepare, share_rows
 from herbscan.training.recipes.auto.views import View, all_looks, plain_looks
-from herbscan.training.splits import rows_by_priority
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.splits import rows_by_priority
 
 SCREENING_ROWS = 400
 WHITENING_SHRINKAGE = 1e-3

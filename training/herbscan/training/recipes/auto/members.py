@@ -8,7 +8,7 @@ import numpy as np
 
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Views
-from herbscan.training.kernel_maths import Anchors
+from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.recipes.auto.ridge import Ridge, Solution
 from herbscan.training.recipes.auto.views import View
 

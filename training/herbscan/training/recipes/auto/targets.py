@@ -7,7 +7,7 @@ import numpy as np
 
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.steps import Views
-from herbscan.training.cross_validation import predict
+from herbscan.training.learning.cross_validation import predict
 from herbscan.training.recipes.auto.blending import blend, residuals_of
 from herbscan.training.recipes.auto.members import FAR, Kernel, Member, Problem, solve
 from herbscan.training.recipes.auto.model import Blend, Readout

@@ -8,7 +8,7 @@ import numpy as np
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import Chain, ColumnScaling, RangeSelection, SavitzkyGolay, StandardNormalVariate, Views
-from herbscan.training.kernel_maths import as_stored
+from herbscan.training.learning.kernel_maths import as_stored
 from herbscan.training.recipes.pretreatments import smoothing_filter
 
 SNV = StandardNormalVariate()

@@ -9,7 +9,7 @@ from herbscan.models.method import Method
 from herbscan.models.pdf import agreement_data
 from herbscan.models.product import Product
 from herbscan.models.spectra import describe_range
-from herbscan.training.pages import Section, panel, section, share_text, with_unit
+from herbscan.training.output.pages import Section, panel, section, share_text, with_unit
 from herbscan.training.validation.record import Validation
 
 MOST_IN_A_MATRIX = 26

@@ -3,7 +3,7 @@
 from herbscan.models.language import N_, Language, _, in_language
 from herbscan.models.method import Method
 from herbscan.models.pdf import Document
-from herbscan.training.pages import Section, section, share_text, titled_document
+from herbscan.training.output.pages import Section, section, share_text, titled_document
 from herbscan.training.validation.record import Validation
 from herbscan.training.validation.report import charts, tables
 from herbscan.training.validation.standings import GRAVE, STANDINGS, standings

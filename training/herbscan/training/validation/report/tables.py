@@ -2,7 +2,7 @@
 
 from herbscan.models.language import _
 from herbscan.models.product import Product
-from herbscan.training.pages import Cell, Section, marked, section, share_text, with_unit
+from herbscan.training.output.pages import Cell, Section, marked, section, share_text, with_unit
 from herbscan.training.validation.record import Validation
 from herbscan.training.validation.statistics import figure_text
 

@@ -1,0 +1,41 @@
+"""What ordinary training spectra look like, and how far repacks of one sample may differ."""
+
+import numpy as np
+
+from herbscan.models.method import Normal
+from herbscan.models.samples import repack_rms
+from herbscan.training.samples.data_set import DataSet
+
+MOST_ROWS = 400
+MOST_COMPONENTS = 12
+BAND_QUANTILES = (0.005, 0.995)
+FEWEST_REPLICATED_SAMPLES = 20
+REPACK_LIMIT_RMS = 3
+
+
+def describe_normal(data: DataSet) -> Normal:
+    rows = data.scans[:: len(data.scans) // MOST_ROWS + 1]
+    mean = data.means.mean(axis=0)
+    centred = rows - mean
+    n_components = min(MOST_COMPONENTS, len(data) // 4, rows.shape[1] // 2)
+    scores = np.linalg.eigh(centred @ centred.T).eigenvectors[:, ::-1][:, :n_components]
+    loadings = scores.T @ centred
+    residual_sd = np.sqrt(np.mean((centred - scores @ loadings) ** 2, axis=0))
+    floor = 0.3 * np.median(residual_sd) * (not data.grid.features) + 1e-6 * centred.std()
+    low, high = np.quantile(data.scans[:: len(data.scans) // (5 * MOST_ROWS) + 1], BAND_QUANTILES, axis=0)
+    return Normal(
+        mean=mean.tolist(),
+        low=low.tolist(),
+        high=high.tolist(),
+        loadings=(loadings / np.sqrt(len(rows))).tolist(),
+        residual_sd=np.maximum(residual_sd, floor).tolist(),
+    )
+
+
+def repack_limit(data: DataSet) -> float | None:
+    """Three times the usual difference, and no less than nearly every training scan keeps to."""
+    counts = np.bincount(data.sample_of_scan)
+    if np.count_nonzero(counts > 1) < FEWEST_REPLICATED_SAMPLES:
+        return None
+    rms = repack_rms(data.scans, data.sample_of_scan)[counts[data.sample_of_scan] > 1]
+    return float(max(REPACK_LIMIT_RMS * np.sqrt(np.mean(rms**2)), np.quantile(rms, 0.998))) or None

@@ -1,0 +1,84 @@
+"""Runs a learner on every sample, and once more for each fold, so that each sample gets an answer it had no part in.
+
+A learner chooses and tunes inside the samples that it is given, so these held-out answers are nested.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+
+import numpy as np
+
+from herbscan.models.samples import first_rows
+from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.models.steps import Views
+from herbscan.training.learning.learner import Job, Learner, Model
+from herbscan.training.samples.data_set import DataSet
+
+BLOCK_ROWS = 128
+MOST_CHECKED_SCANS = 2000  # of a fold: plenty for a quantile
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Outputs for each sample's mean, and for single scans, whose samples `sample_of_single` gives."""
+
+    of_means: Floats
+    of_singles: Floats
+    sample_of_single: Indices
+
+    def beside(self, other: "HeldOut") -> "HeldOut":
+        return HeldOut(
+            np.hstack([self.of_means, other.of_means]),
+            np.hstack([self.of_singles, other.of_singles]),
+            self.sample_of_single,
+        )
+
+
+def predict(models: Sequence[Model], spectra: Floats) -> Floats:
+    blocks = (Views(spectra[start : start + BLOCK_ROWS]) for start in range(0, len(spectra), BLOCK_ROWS))
+    return np.vstack([np.hstack([model.predict(views) for model in models]) for views in blocks])
+
+
+class CrossValidation:
+    """Starts the fits in `pool` at once; the methods wait for them."""
+
+    def __init__(
+        self, learn: Learner, data: DataSet, folds: Indices, job: Job, pool: Executor, *, keep: bool = True
+    ) -> None:
+        self._data, self._folds = data, folds
+        n_folds = int(folds.max()) + 1
+        part = job.part(1 / (n_folds + keep))
+        self._final: Future[Sequence[Model]] | None = pool.submit(learn, data, part) if keep else None
+        self._singles = _singles_to_check(data, n_folds)
+        self._fits = [pool.submit(self._hold_out, learn, folds == fold, part) for fold in range(n_folds)]
+
+    def models(self) -> Sequence[Model]:
+        return self._final.result() if self._final else ()
+
+    def held_out(self) -> HeldOut:
+        sample_of_single = self._data.sample_of_scan[self._singles]
+        of_means, of_singles = (np.vstack(parts) for parts in zip(*(fit.result() for fit in self._fits), strict=True))
+        return HeldOut(
+            unsort(of_means, self._folds), unsort(of_singles, self._folds[sample_of_single]), sample_of_single
+        )
+
+    def _hold_out(self, learn: Learner, held: Mask, job: Job) -> tuple[Floats, Floats]:
+        data = self._data
+        models = learn(data.take(~held), job)
+        of_means = predict(models, data.means[held])
+        if np.array_equal(data.sample_of_scan, np.arange(len(data))):
+            return of_means, of_means
+        return of_means, predict(models, data.scans[self._singles[held[data.sample_of_scan[self._singles]]]])
+
+
+def _singles_to_check(data: DataSet, n_folds: int) -> Indices:
+    if len(data.scans) <= MOST_CHECKED_SCANS * n_folds:
+        return np.arange(len(data.scans))
+    return first_rows(data.sample_of_scan)
+
+
+def unsort(fold_by_fold: Floats, folds: Indices) -> Floats:
+    in_order = np.empty_like(fold_by_fold)
+    in_order[np.argsort(folds, kind="stable")] = fold_by_fold
+    return in_order

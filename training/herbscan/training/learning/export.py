@@ -1,0 +1,35 @@
+"""Turns a trained model into ONNX, and proves on every training row that nothing changed."""
+
+import numpy as np
+
+from herbscan.models.engine import GraphRunner
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.method import Graph
+from herbscan.models.spectra import Floats
+from herbscan.models.steps import Views
+from herbscan.training.learning.cross_validation import BLOCK_ROWS
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.learner import Model
+
+TOLERANCE = 1e-4  # of each column's largest value
+
+
+def export(model: Model, file: str, scans: Floats) -> tuple[Graph, bytes]:
+    builder = GraphBuilder()
+    onnx = builder.serialise(model.export(builder))
+    graph = Graph(file=file, inputs=builder.chains, tournament=builder.tournament)
+    runner = GraphRunner(graph, onnx)
+    blocks = (Views(scans[start : start + BLOCK_ROWS]) for start in range(0, len(scans), BLOCK_ROWS))
+    trained, exported = np.concatenate([[model.predict(views), runner.run(views)] for views in blocks], axis=1)
+    error = abs(trained - exported).max(axis=0) / (abs(trained).max(axis=0) + 1e-300)
+    if not np.all(error <= TOLERANCE):
+        raise HerbscanError(
+            _(
+                "The exported model {file} differs from the trained one by {error:.1e} of its range, so no method "
+                "was written. Try another recipe, and report this.",
+                file=file,
+                error=error.max(),
+            )
+        )
+    return graph, onnx

@@ -1,0 +1,133 @@
+"""A study joined by sample ID with further tables, such as another instrument's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from herbscan.drivers.files import ReadOptions, Table, read_tables
+from herbscan.drivers.files.fused import for_further_tables, owners_of_rows
+from herbscan.drivers.files.references import References
+from herbscan.models.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid, FusedTable
+from herbscan.models.grid import Grid
+from herbscan.models.language import _
+from herbscan.models.samples import first_rows
+from herbscan.models.spectra import MAX_POINTS, Floats, Indices, Mask, Source
+from herbscan.training.domain.normal import repack_limit
+from herbscan.training.reading.config import Config
+from herbscan.training.reading.exclusions import without_samples
+from herbscan.training.reading.study import (
+    Study,
+    feature_spectra,
+    read_references,
+    refusal_of,
+    require_something_to_learn,
+    scan_faults,
+)
+from herbscan.training.reading.targets import checked_contents, checked_groups, checked_origins
+from herbscan.training.samples.data_set import DataSet
+
+
+def fuse_study(study: Study, first: Path, further: Sequence[Path], options: ReadOptions, config: Config) -> Study:
+    """Only samples that are in every table are kept. Reference values are never taken from the `further` tables."""
+    if not further:
+        return study
+    notes, parts = list(study.notes), [(study.data.grid, study.data.scans, study.data.sample_of_scan)]
+    simulated, everywhere = study.simulated, np.ones(len(study.ids), dtype=bool)
+    for path in further:
+        table = without_samples(read_tables([path], for_further_tables(options)), study.excluded | study.faulty)
+        notes += table.warnings
+        owners = owners_of_rows(table, study.ids, notes)
+        table = without_samples(table, set(compress(table.ids, owners < 0)))
+        parts.append((*_scans_of(table, options, config), owners[owners >= 0]))
+        everywhere &= np.isin(np.arange(len(study.ids)), owners)
+        simulated |= table.source == Source.SIMULATOR
+    if (n_points := sum(len(part[0].axis) for part in parts)) > MAX_POINTS:
+        raise HerbscanError(
+            _(
+                "Together the tables have {count:,} points; the limit is {limit:,}. Export them at a coarser step.",
+                count=n_points,
+                limit=MAX_POINTS,
+            )
+        )
+    if not everywhere.all():
+        notes.append(_("Only the {count:,} samples that are in every table are used.", count=everywhere.sum()))
+
+    sets = [
+        replace(study.data, grid=grid, scans=scans, sample_of_scan=owners).take(everywhere)
+        for grid, scans, owners in parts
+    ]
+    for data in sets:
+        require_something_to_learn(data.scans, len(data))
+    joined = replace(study, data=join_tables(sets, _names([first, *further])), notes=notes, simulated=simulated)
+    return _with_targets_of(everywhere, joined, config)
+
+
+def join_tables(sets: Sequence[DataSet], names: Sequence[str]) -> DataSet:
+    """The same samples in each set. A sample gets as many joined scans as it has in any one, and keeps its means."""
+    counts = np.array([np.bincount(data.sample_of_scan) for data in sets])
+    tables = [
+        FusedTable(name=name, grid=data.grid, usual_scans=data.usual_scans, repack_limit=repack_limit(data))
+        for name, data in zip(names, sets, strict=True)
+    ]
+    most = counts.max(axis=0)
+    return replace(
+        sets[0],
+        grid=FusedGrid.joining(tables),
+        scans=np.hstack([_stretched(data, most) for data in sets]),
+        sample_of_scan=np.arange(len(most)).repeat(most),
+    )
+
+
+def _stretched(data: DataSet, counts: Indices) -> Floats:
+    """Each sample's scans as `counts` rows with the same mean: two become first, halfway and second."""
+    in_order = data.scans[np.argsort(data.sample_of_scan, kind="stable")]
+    by_sample = np.split(in_order, first_rows(np.sort(data.sample_of_scan))[1:])
+    return np.vstack(
+        [
+            own if len(own) == count else own.repeat(count, axis=0).reshape(count, len(own), -1).mean(axis=1)
+            for own, count in zip(by_sample, counts, strict=True)
+        ]
+    )
+
+
+def _scans_of(table: Table, options: ReadOptions, config: Config) -> tuple[Grid, Floats]:
+    spectra = table.spectra
+    if spectra is None:  # a copy of a reference column must not become a feature
+        roles = [config.origin_column, config.group_column, *(content.name for content in config.contents)]
+        spectra = feature_spectra(table, read_references(table, None, options, config, list(filter(None, roles))))
+    grid = Grid.of(spectra)
+    scans = grid.project(spectra)
+    if faults := scan_faults(table, grid, scans):
+        raise refusal_of(faults)
+    return grid, scans
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    names = [path.name for path in paths]
+    return names if len(set(names)) == len(names) else [f"{path.resolve().parent.name}/{path.name}" for path in paths]
+
+
+def _with_targets_of(kept: Mask, study: Study, config: Config) -> Study:
+    """The samples that were lost may have taken an origin, or too many reference values, with them."""
+    data, product, ids = study.data, study.product, list(compress(study.ids, kept))
+    references = References(
+        numbers={content.name: values for content, values in zip(product.measured, data.contents.T, strict=True)},
+        units={content.name: content.unit for content in product.measured},
+        labels={name: list(compress(cells, kept)) for name, cells in study.labels.items()},
+    )
+    found = config.model_copy(
+        update={"contents": product.contents, "origin_column": study.origin_column, "group_column": study.group_column}
+    )
+    origins, codes = checked_origins(found, references, len(ids))
+    return replace(
+        study,
+        data=replace(data, groups=checked_groups(found, references, ids), origins=codes, n_origins=len(origins)),
+        product=product.model_copy(update={"origins": origins, "contents": checked_contents(found, references)}),
+        ids=ids,
+        side_columns={name: list(compress(cells, kept)) for name, cells in study.side_columns.items()},
+        labels=references.labels,
+    )

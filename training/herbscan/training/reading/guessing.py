@@ -1,0 +1,60 @@
+"""Which columns `compare` and `explore` take when the user names none. A method is never trained on a guess."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from herbscan.drivers.files.cells import fold, is_number
+from herbscan.drivers.files.table import is_gap
+from herbscan.models.language import _
+from herbscan.models.method import MAX_CONTENTS, MAX_ORIGINS
+from herbscan.training.reading.config import Config
+from herbscan.training.reading.targets import FEWEST_GROUPS, FEWEST_SAMPLES
+from herbscan.training.validation.confounding import names_a_batch
+
+ORIGIN_HEADERS = ("origin", "产地", "class", "类别")
+GROUP_HEADERS = ("group", "batch", "lot", "批号", "批次")
+BOOKKEEPING = re.compile(
+    r"(?<![a-z])(split|set|fold|simulated|source|units?|signal|id|no|nr|index|scans?|rep|replicate|repack|file|notes?"
+    r"|remarks?|comments?)(?![a-z])|序号|编号|备注|单位|重复"
+)
+FEWEST_LEVELS_OF_A_CONTENT = 6
+LEAST_SAMPLES_AN_ORIGIN = 3
+
+
+def guess_columns(config: Config, columns: Mapping[str, Sequence[str]], *, are_features: bool) -> Config:
+    """`columns` have a cell a sample. In a feature table the numbers are what is learnt from, so none is a content."""
+    filled = {header: [cell.strip() for cell in cells if not is_gap(cell)] for header, cells in columns.items()}
+    groups = (
+        header
+        for header, cells in filled.items()
+        if fold(header) in GROUP_HEADERS and len(cells) == len(columns[header]) and len(set(cells)) >= FEWEST_GROUPS
+    )
+    group = config.group_column or next(groups, None)
+    free = {
+        header: cells
+        for header, cells in filled.items()
+        if header != group and len(cells) >= FEWEST_SAMPLES
+        if not (names_a_batch(header) or BOOKKEEPING.search(header.casefold()))
+    }
+    numeric = [header for header, cells in free.items() if 2 * sum(map(is_number, cells)) > len(cells)]
+    classes = [header for header, cells in free.items() if _are_classes(cells)]
+    named = [header for header in classes if fold(header) in ORIGIN_HEADERS]
+    origin = next(iter(named or [header for header in classes if header not in numeric]), None)
+    contents = [
+        header for header in numeric if header != origin and len(set(free[header])) >= FEWEST_LEVELS_OF_A_CONTENT
+    ]
+    return config.with_columns(origin, () if are_features else contents[:MAX_CONTENTS], group)
+
+
+def describe_guess(config: Config) -> list[str]:
+    options = [
+        ("--origin", config.origin_column),
+        *(("--content", content.name) for content in config.contents),
+        ("--group", config.group_column),
+    ]
+    taken = " ".join(f"{option} {column}" for option, column in options if column)
+    return [_("No column was named, so these were taken: {options}.", options=taken)] if taken else []
+
+
+def _are_classes(cells: Sequence[str]) -> bool:
+    return 2 <= len(set(cells)) <= min(MAX_ORIGINS, len(cells) // LEAST_SAMPLES_AN_ORIGIN)

@@ -1,0 +1,99 @@
+"""The chain and the augmentation, then one network for all contents, and one for origin."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import torch
+
+from herbscan.models.spectra import Floats
+from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, Views, apply_chain
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.learner import Job, LossCurve
+from herbscan.training.recipes.augmentation import COPIES, perturbed
+from herbscan.training.recipes.cnn.network import Loss, Network, masked_squared_error, train
+from herbscan.training.recipes.pretreatments import published_window
+from herbscan.training.recipes.targets import standardise
+from herbscan.training.samples.data_set import DataSet
+
+EPOCHS = 50
+NARROWEST_WINDOW_POINTS = 5
+BLOCK_ROWS = 256
+
+
+@dataclass(frozen=True)
+class NetworkModel:
+    chain: Chain
+    network: Network
+    centres: Floats
+    spreads: Floats
+
+    def predict(self, views: Views) -> Floats:
+        return self.network.predict(views[self.chain]) * self.spreads + self.centres
+
+    def export(self, graph: GraphBuilder) -> str:
+        outputs = self.network.export(graph, graph.view(self.chain))
+        return graph.node("Add", graph.node("Mul", outputs, self.spreads), self.centres)
+
+
+@dataclass(frozen=True)
+class _Task:
+    name: Literal["contents", "origin"]
+    loss: Loss
+    centres: Floats
+    spreads: Floats
+
+    def targets(self, data: DataSet) -> torch.Tensor:
+        values = data.contents if self.name == "contents" else data.one_hot_origins
+        return torch.from_numpy((values - self.centres) / np.where(self.spreads > 0, self.spreads, 1)).float()
+
+
+def learn(data: DataSet, job: Job, *, epochs: int = EPOCHS) -> list[NetworkModel]:
+    rows, sample_of_row = data.training_rows()
+    chain, inputs = _augmented_inputs(data, rows, torch.Generator().manual_seed(job.seed))
+    centres, spreads = standardise(data.contents)[1:]
+    tasks = [
+        _Task("contents", masked_squared_error, centres, spreads),
+        _Task("origin", torch.nn.functional.cross_entropy, np.zeros(data.n_origins), np.ones(data.n_origins)),
+    ]
+    tasks = [task for task in tasks if len(task.centres)]
+    models = []
+    for task in tasks:
+        targets = task.targets(data)[sample_of_row].repeat_interleave(len(inputs) // len(rows), dim=0)
+        watched = None
+        if job.watched:
+            watched = torch.from_numpy(apply_chain(chain, job.watched.means)).float(), task.targets(job.watched)
+        network, on_training, on_watched = train(inputs, targets, task.loss, epochs, job.part(1 / len(tasks)), watched)
+        job.report_curve(LossCurve(task.name, on_training, on_watched))
+        models.append(NetworkModel(chain, network, task.centres, task.spreads))
+    return models
+
+
+def augment(spectra: Floats, level: float, generator: torch.Generator) -> Floats:
+    """`COPIES` of each spectrum in turn."""
+    draws = torch.rand(3, COPIES * len(spectra), 1, generator=generator, dtype=torch.float64)
+    return perturbed(spectra.repeat(COPIES, axis=0), level, draws.numpy())
+
+
+def _augmented_inputs(data: DataSet, rows: Floats, generator: torch.Generator) -> tuple[Chain, torch.Tensor]:
+    """The fitted chain, and `COPIES` of each row after it."""
+    if data.is_prepared:
+        return (), torch.from_numpy(rows).float()
+    window = published_window(rows.shape[1])
+    if data.grid.features or window < NARROWEST_WINDOW_POINTS:
+        # Without a derivative to remove them, made-up baselines would bury the signal. Only the noise tells these
+        # copies apart.
+        scaling = ColumnScaling.fit(rows)
+        return (scaling,), torch.from_numpy(scaling.apply(rows)).float().repeat_interleave(COPIES, dim=0)
+
+    derivative: Chain = (SavitzkyGolay.design(window, 2),)
+    level = float(rows.mean())
+    blocks = (
+        apply_chain(derivative, augment(rows[start : start + BLOCK_ROWS], level, generator))
+        for start in range(0, len(rows), BLOCK_ROWS)
+    )
+    # The copies add a little spread of their own, which the scaling should know; but all of them at once in float64
+    # would take gigabytes in a large set.
+    sampled = augment(rows[:: -(-len(rows) // (4 * BLOCK_ROWS))], level, generator)
+    scaling = ColumnScaling.fit(apply_chain(derivative, sampled))
+    return (*derivative, scaling), torch.cat([torch.from_numpy(scaling.apply(block)).float() for block in blocks])

@@ -1,0 +1,137 @@
+"""The published network: its layers, its training loop and its ONNX form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import prod
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from herbscan.models.spectra import Floats
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.learner import Job
+from herbscan.training.recipes.cnn.operations import (
+    DropoutDense,
+    FourierConvolution,
+    FusedAdam,
+    half_dropout_mask,
+    one_thread_without_denormals,
+)
+
+FILTERS = (8, 16)
+KERNEL_POINTS = 32
+DENSE_UNITS = 128
+NOISE_SD = 0.05
+L1_PENALTY = 1e-5
+L2_PENALTY = 1e-4
+LEARNING_RATE = 1e-3
+BATCH_ROWS = 32
+
+Loss = Callable[[Tensor, Tensor], Tensor]
+
+
+class Layer(NamedTuple):
+    weight: Tensor
+    bias: Tensor
+
+    @classmethod
+    def draw(cls, generator: torch.Generator, *shape: int) -> Self:
+        """PyTorch's usual start, but not from its global generator, which parallel folds would share."""
+        bound = prod(shape[1:]) ** -0.5
+        weight, bias = (torch.empty(size).uniform_(-bound, bound, generator=generator) for size in (shape, shape[:1]))
+        return cls(weight.requires_grad_(), bias.requires_grad_())
+
+    def arrays(self) -> list[Any]:
+        return [tensor.detach().numpy() for tensor in self]
+
+
+@dataclass(frozen=True)
+class Network:
+    first: Layer
+    second: Layer
+    dense: Layer
+    output: Layer
+
+    @classmethod
+    def draw(cls, n_points: int, n_outputs: int, generator: torch.Generator) -> Self:
+        """On a short axis the kernels shrink, so that half of it is left after both."""
+        n_taps = max(1, min(KERNEL_POINTS, n_points // 4))
+        return cls(
+            Layer.draw(generator, FILTERS[0], 1, n_taps),
+            Layer.draw(generator, FILTERS[1], FILTERS[0], n_taps),
+            Layer.draw(generator, DENSE_UNITS, FILTERS[1] * (n_points - 2 * (n_taps - 1))),
+            Layer.draw(generator, n_outputs, DENSE_UNITS),
+        )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        hidden = functional.conv1d(inputs[:, None], *self.first).relu_()
+        hidden = functional.conv1d(hidden, *self.second).relu_().flatten(1)
+        return functional.linear(functional.linear(hidden, *self.dense).relu_(), *self.output)
+
+    def forward_with_dropout(self, inputs: Tensor, generator: torch.Generator, room: Tensor) -> Tensor:
+        """`room` has the shape of the dense weights, and will hold their gradient."""
+        hidden = functional.conv1d(inputs[:, None], *self.first).relu_()
+        maps = FourierConvolution.apply(hidden, self.second.weight)  # type: ignore[no-untyped-call]
+        mask = half_dropout_mask(maps.shape, generator)
+        hidden = DropoutDense.apply(maps, self.second.bias, mask, self.dense.weight, room)  # type: ignore[no-untyped-call]
+        return functional.linear((hidden + self.dense.bias).relu_(), *self.output)
+
+    def predict(self, inputs: Floats) -> Floats:
+        with torch.no_grad():
+            batches = torch.split(torch.from_numpy(inputs.astype(np.float32)), BATCH_ROWS)
+            return torch.cat([self.forward(batch) for batch in batches]).double().numpy()
+
+    def export(self, graph: GraphBuilder, inputs: str) -> str:
+        hidden = graph.node("Unsqueeze", graph.to_float32(inputs), [1])
+        for layer in (self.first, self.second):
+            hidden = graph.node("Relu", graph.node("Conv", hidden, *layer.arrays()))
+        weight, bias = self.dense.arrays()
+        stored_weight = graph.to_float32(graph.constant(weight.astype(np.float16)))
+        hidden = graph.node("Relu", graph.node("Gemm", graph.node("Flatten", hidden), stored_weight, bias, transB=1))
+        return graph.to_float64(graph.node("Gemm", hidden, *self.output.arrays(), transB=1))
+
+
+def masked_squared_error(outputs: Tensor, targets: Tensor) -> Tensor:
+    known = ~targets.isnan()
+    return ((outputs - targets.nan_to_num()) * known).square().sum() / known.sum()
+
+
+def train(
+    inputs: Tensor, targets: Tensor, loss: Loss, epochs: int, job: Job, watched: tuple[Tensor, Tensor] | None = None
+) -> tuple[Network, tuple[float, ...], tuple[float, ...]]:
+    """The network, its mean loss in each epoch, and its loss after each on the `watched` inputs and targets.
+
+    Rows whose targets are all NaN are left out. The losses are without the penalty.
+    """
+    generator = torch.Generator().manual_seed(job.seed)
+    network = Network.draw(inputs.shape[1], targets.shape[1], generator)
+    optimiser = FusedAdam([*network.first, *network.second, *network.dense, *network.output], LEARNING_RATE)
+    room = torch.empty_like(network.dense.weight)
+    usable, on_training, on_watched = _with_a_target(targets), [], []
+    if not len(usable):
+        job.advance(1)
+    with one_thread_without_denormals():
+        for _ in range(epochs if len(usable) else 0):
+            total = 0.0
+            for batch in torch.split(usable[torch.randperm(len(usable), generator=generator)], BATCH_ROWS):
+                noisy = inputs[batch] + NOISE_SD * torch.randn(len(batch), inputs.shape[1], generator=generator)
+                weight = network.output.weight
+                penalty = L1_PENALTY * weight.abs().sum() + L2_PENALTY * weight.square().sum()
+                misfit = loss(network.forward_with_dropout(noisy, generator, room), targets[batch])
+                optimiser.step(misfit + penalty)
+                total += misfit.item() * len(batch)
+                job.advance(len(batch) / len(usable) / epochs)
+            on_training.append(total / len(usable))
+            if watched and len(known := _with_a_target(watched[1])):
+                outputs = torch.from_numpy(network.predict(watched[0][known].numpy())).float()
+                on_watched.append(loss(outputs, watched[1][known]).item())
+    # Nearly all weights are in this layer. It is stored as float16, so it must be validated as float16.
+    network.dense.weight.detach().copy_(network.dense.weight.detach().half())
+    return network, tuple(on_training), tuple(on_watched)
+
+
+def _with_a_target(targets: Tensor) -> Tensor:
+    return (~targets.isnan()).any(dim=1).nonzero()[:, 0]

@@ -1,0 +1,141 @@
+"""The default `svm`: autoscaled spectra, settings from the screened search, and one model for all targets."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from herbscan.models.spectra import Floats, Indices
+from herbscan.models.steps import Chain, ColumnScaling, Views, apply_chain
+from herbscan.training.learning.graph_builder import GraphBuilder
+from herbscan.training.learning.kernel_maths import as_stored
+from herbscan.training.learning.learner import Job
+from herbscan.training.recipes.pretreatments import candidate_chains
+from herbscan.training.recipes.svm.machines import Machine, Regressor
+from herbscan.training.recipes.svm.search import Setting, Target, mean_square_distances, screened_search
+from herbscan.training.recipes.targets import standardise
+from herbscan.training.recipes.tuning import MOST_ROWS, inner_folds, most_search_rows
+from herbscan.training.samples.data_set import DataSet
+from herbscan.training.samples.splits import rows_by_priority
+
+FINAL_PATIENCE = 10
+SEARCH_SHARE = 0.8
+BLOCK_ROWS = 128
+UNTUNED = Setting(chain=(), gamma=0.1, cost=10)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A machine, and the places of its support vectors among those stored for its chain."""
+
+    machine: Machine
+    chain: Chain
+    gamma: float
+    places: Indices
+
+
+@dataclass(frozen=True)
+class SvmModel:
+    """Machines on the same chain share their vectors, which are stored as float32. All sums are in float64."""
+
+    vectors: dict[Chain, Floats]
+    members: Sequence[Member]
+
+    def predict(self, views: Views) -> Floats:
+        outputs: dict[int, list[Floats]] = defaultdict(list)
+        for chain, vectors in self.vectors.items():
+            rows = views[chain]
+            for block in np.split(rows, range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
+                distances = mean_square_distances(block, vectors)
+                for index, member in enumerate(self.members):
+                    if member.chain == chain:
+                        outputs[index].append(
+                            member.machine.decide(np.exp(-member.gamma * distances[:, member.places]))
+                        )
+        return np.hstack([np.vstack(outputs[index]) for index in sorted(outputs)])
+
+    def export(self, graph: GraphBuilder) -> str:
+        distances = {}
+        for chain, vectors in self.vectors.items():
+            rows = graph.view(chain)
+            products = graph.node("MatMul", rows, graph.compact(vectors.T))
+            squares = graph.node("Add", graph.node("ReduceSumSquare", rows, [1]), np.vecdot(vectors, vectors))
+            distances[chain] = graph.node("Sub", squares, graph.node("Add", products, products))
+        outputs = []
+        for member in self.members:
+            own = graph.node("Gather", distances[member.chain], member.places, axis=1)
+            factor = -member.gamma / self.vectors[member.chain].shape[1]
+            outputs.append(member.machine.export(graph, graph.node("Exp", graph.node("Mul", own, factor))))
+        return graph.node("Concat", *outputs, axis=1)
+
+
+def learn(data: DataSet, job: Job) -> list[SvmModel]:
+    rows, sample_of_row = data.training_rows()
+    standard, centres, spreads = standardise(data.contents)
+    targets = [Target(column[sample_of_row, None], is_origin=False) for column in standard.T]
+    targets += [Target(data.one_hot_origins[sample_of_row], is_origin=True)] if data.n_origins else []
+    if not targets:
+        job.advance(1)
+        return []
+
+    order = rows_by_priority(data.origins[sample_of_row], job.seed)
+    known = [order[~np.isnan(target.values[order, 0])][:MOST_ROWS] for target in targets]
+    settings = _tune(data, targets, known, job.part(SEARCH_SHARE))
+
+    vectors: dict[Chain, Floats] = {}
+    members: dict[int, Member] = {}
+    for chain in dict.fromkeys(setting.chain for setting in settings):
+        indices = [index for index, setting in enumerate(settings) if setting.chain == chain]
+        pool = np.unique(np.concatenate([order[:1], *(known[index] for index in indices)]))
+        x = apply_chain(chain, rows[pool])
+        scaling = ColumnScaling.fit(x, power=_scaling_power(data))
+        x = as_stored(scaling.apply(x))
+        fitted = {}
+        for index in indices:
+            own = np.searchsorted(pool, known[index] if len(known[index]) else order[:1])
+            machine = _fit(x[own], targets[index].take(known[index]), settings[index])
+            if index < data.n_contents and isinstance(machine, Regressor):
+                machine = machine.rescaled(centres[index], spreads[index])
+            fitted[index] = machine, own[machine.support]
+            job.advance((1 - SEARCH_SHARE) / len(targets))
+        stored = np.unique(np.concatenate([support for _, support in fitted.values()]))
+        vectors[(*chain, scaling)] = x[stored]
+        for index, (machine, support) in fitted.items():
+            members[index] = Member(machine, (*chain, scaling), settings[index].gamma, np.searchsorted(stored, support))
+    return [SvmModel(vectors, [members[index] for index in sorted(members)])]
+
+
+def _tune(data: DataSet, targets: Sequence[Target], known: Sequence[Indices], job: Job) -> list[Setting]:
+    """Targets with the same gaps are searched together, and share their kernels."""
+    rows, sample_of_row = data.training_rows()
+    most_rows = most_search_rows(data)
+    together: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for index, target in enumerate(targets):
+        if target.take(known[index]).varies:
+            together[tuple(known[index][:most_rows])].append(index)
+
+    settings = [UNTUNED] * len(targets)
+    for row_numbers, indices in together.items():
+        used = np.array(row_numbers)
+        folds = inner_folds(data, sample_of_row[used], job.seed)
+        taken = [targets[index].take(used) for index in indices]
+        chains, part = candidate_chains(data), job.part(1 / len(together))
+        found = screened_search(rows[used], folds, chains, taken, part, _scaling_power(data))
+        for index, setting in zip(indices, found, strict=True):
+            settings[index] = setting
+    if not together:
+        job.advance(1)
+    return settings
+
+
+def _scaling_power(data: DataSet) -> float:
+    return 0 if data.is_prepared else 1
+
+
+def _fit(x: Floats, target: Target, setting: Setting) -> Machine:
+    if not target.varies:
+        return Regressor.constant(target.values.sum(axis=0) / max(len(target.values), 1))
+    kernel = mean_square_distances(x, x)
+    kernel *= -setting.gamma
+    return target.fit(np.exp(kernel, out=kernel), setting, FINAL_PATIENCE)

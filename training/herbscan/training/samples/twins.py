@@ -1,0 +1,120 @@
+"""Finds one spectrum under several IDs, within a training set or between it and new samples."""
+
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from herbscan.models.frozen import Frozen
+from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.training.samples.data_set import DataSet
+
+PROBES = 8
+PROBE_SEED = 0  # stored fingerprints depend on it
+BLOCK_SCANS = 256
+DIGIT_POINTS = 64
+MOST_DIGITS = 7
+ROUNDING_STEPS = 0.45  # rounding moves a scan by 0.29 of the last digit, RMS
+CLOSEST_SPREADS, FURTHEST_SPREADS = 5e-4, 0.1  # a copy's tolerance, as a share of the spread between scans
+PROBE_SLACK = 1.3  # a few probes give a distance only roughly
+
+
+class Fingerprints(Frozen):
+    """Enough of the training set to know it again, and too little to rebuild a spectrum from."""
+
+    ids: tuple[str, ...]
+    probes: str  # base64 of little-endian float32, PROBES to a scan
+    spread: float
+    tolerance: float
+
+    @classmethod
+    def of(cls, data: DataSet, ids: Sequence[str]) -> Self:
+        spread = _spread(data)
+        return cls(
+            ids=tuple(ids),
+            probes=b64encode(_probes(data.scans).astype("<f4").tobytes()).decode(),
+            spread=spread,
+            tolerance=float(np.median(_tolerances(data.scans[:BLOCK_SCANS], spread))),
+        )
+
+    def recognise(self, scans: Floats) -> Mask:
+        known = np.frombuffer(b64decode(self.probes), "<f4").reshape(-1, PROBES).astype(float)
+        probes, tolerances = _probes(scans), np.maximum(_tolerances(scans, self.spread), self.tolerance)
+        tolerances = PROBE_SLACK * tolerances + np.finfo("f4").eps * _rms(probes)
+        return _rms(probes - known[_nearest(probes, known, 3 * tolerances.max())]) <= tolerances
+
+
+def find_twins(data: DataSet) -> list[list[int]]:
+    """Each list holds samples that share a scan, even if one copy was saved with fewer digits."""
+    scans, probes = data.scans, _probes(data.scans)
+    tolerances = _tolerances(scans, _spread(data))
+    reach = 3 * tolerances.max() + 1e-12 * abs(probes).max()
+    nearest = _nearest(probes, probes, reach)
+    sets: dict[int, set[int]] = {}
+    for row in np.flatnonzero(_rms(probes - probes[nearest]) <= reach):
+        pair = [row, nearest[row]]
+        if _rms(scans[row] - scans[nearest[row]]) <= tolerances[pair].max():
+            first, second = data.sample_of_scan[pair].tolist()
+            merged = sets.get(first, {first}) | sets.get(second, {second})
+            sets.update(dict.fromkeys(merged, merged))
+    return [sorted(samples) for sample, samples in sorted(sets.items()) if len(samples) > 1 and sample == min(samples)]
+
+
+def join_twins(data: DataSet, twins: list[list[int]]) -> DataSet:
+    """Keeps such samples on one side of every split."""
+    groups = data.groups.copy()
+    for samples in twins:
+        groups[np.isin(groups, groups[samples])] = groups[samples[0]]
+    return replace(data, groups=groups)
+
+
+def _rms(values: Floats) -> Floats:
+    rms: Floats = np.sqrt(np.mean(values**2, axis=-1))
+    return rms
+
+
+def _spread(data: DataSet) -> float:
+    """Zero for a feature table, where only an exact copy counts: its few values can come close by chance."""
+    return float(data.scans[:1000].std(axis=0).mean()) if data.grid.is_spectral else 0.0
+
+
+def _probes(scans: Floats) -> Floats:
+    """Random projections, which keep RMS distances. numpy promises never to change RandomState's stream."""
+    directions = np.random.RandomState(PROBE_SEED).standard_normal((scans.shape[1], PROBES))
+    probes: Floats = scans @ (directions / np.sqrt(scans.shape[1]))
+    return probes
+
+
+def _tolerances(scans: Floats, spread: float) -> Floats:
+    """How far each scan may lie from its original, given the decimals or significant digits that it shows."""
+    values = scans[:, :: max(scans.shape[1] // DIGIT_POINTS, 1)]
+    decades = 10 ** np.floor(np.log10(np.maximum(abs(values), 1e-30)))
+    last_digit = np.zeros(len(scans))
+    for digits in range(MOST_DIGITS):
+        for step in (np.full((len(scans), 1), 0.1**digits), decades * 0.1**digits):
+            counts = values / step
+            is_whole = (abs(counts - counts.round()) < 1e-4).all(axis=1)
+            last_digit = np.maximum(last_digit, is_whole * _rms(step))
+    return (ROUNDING_STEPS * last_digit).clip(CLOSEST_SPREADS * spread, FURTHEST_SPREADS * spread)
+
+
+def _nearest(probes: Floats, known: Floats, reach: float) -> Indices:
+    """Each row's nearest in `known` if one lies within `reach`, and otherwise any.
+
+    A set searched against itself looks only backwards along the first probe, so that many copies form one chain.
+    """
+    order, known_order = (np.argsort(rows[:, 0], kind="stable") for rows in (probes, known))
+    along, nearest = known[known_order, 0], np.empty(len(probes), dtype=np.intp)
+    for start in range(0, len(order), BLOCK_SCANS):
+        rows = order[start : start + BLOCK_SCANS]
+        first, last = np.searchsorted(along, probes[rows[[0, -1]], 0] + [-reach, reach])
+        window = np.arange(max(first - 1, 0), min(last + 1, len(along)))
+        centre = probes[rows].mean(axis=0)
+        candidates = known[known_order[window]] - centre
+        distances = np.sum(candidates**2, axis=1) - 2 * (probes[rows] - centre) @ candidates.T
+        if probes is known:
+            distances[window >= start + np.arange(len(rows))[:, None]] = np.inf
+        nearest[rows] = known_order[window[distances.argmin(axis=1)]]
+    return nearest

@@ -1,0 +1,1 @@
+"""Which scanned samples are most worth sending to HPLC. See docs/select.md."""

@@ -1,0 +1,81 @@
+"""A validation record on the terminal."""
+
+from herbscan.models.language import _, sentences
+from herbscan.training.output.terminal import print_table
+from herbscan.training.validation.record import OriginRecord, Validation
+from herbscan.training.validation.statistics import figure_text
+
+
+def _figure(value: float | None, style: str) -> str:
+    return "–" if value is None else format(value, style)
+
+
+def print_summary(validation: Validation) -> None:
+    print(
+        sentences(counts_text(validation.samples, validation.scans, simulated=validation.simulated), _basis(validation))
+    )
+    if validation.contents:
+        _print_contents(validation)
+    if (origin := validation.origin) and origin.accuracy is not None:
+        print(_origin_text(origin, is_new=not validation.folds))
+    print(_("Flagged as outside the method's domain: {share:.1%}.", share=validation.flagged_share))
+    for finding in validation.findings:
+        print(f"! {finding.text()}")
+
+
+def counts_text(samples: int, scans: int, *, simulated: bool) -> str:
+    if simulated:
+        return _("{samples} SIMULATED samples ({scans} scans).", samples=samples, scans=scans)
+    return _("{samples} samples ({scans} scans).", samples=samples, scans=scans)
+
+
+def _basis(validation: Validation) -> str:
+    if not validation.folds:
+        return _("Judged as new samples.")
+    if validation.groups:
+        return _(
+            "Judged by nested {folds}-fold cross-validation over {groups} whole groups.",
+            folds=validation.folds,
+            groups=validation.groups,
+        )
+    return _("Judged by nested {folds}-fold cross-validation.", folds=validation.folds)
+
+
+def _print_contents(validation: Validation) -> None:
+    is_new, rows = not validation.folds, []
+    for name, content in validation.contents.items():
+        figures = content.statistics
+        beside = (figures.sep if figures else None, content.sep_limit) if is_new else (content.pls_rmse_cv,)
+        rows.append(
+            [
+                name,
+                str(len(content.points.ids)),
+                figure_text(figures.rmsep if figures else None),
+                *map(figure_text, beside),
+                _figure(figures.r2 if figures else None, ".3f"),
+                _figure(figures.rpd if figures else None, ".1f"),
+                _figure(figures.bias if figures else None, "+.2g"),
+                _figure(content.coverage, ".0%"),
+                _("yes") if content.usable else _("NO"),
+            ]
+        )
+    errors = ("RMSEP", "SEP", _("SEP limit")) if is_new else ("RMSE", "PLS RMSE")
+    usable = _("Usable in training") if is_new else _("Usable")
+    print_table((_("Content"), _("Samples"), *errors, "R²", "RPD", _("Bias"), _("Inside"), usable), rows)
+
+
+def _origin_text(origin: OriginRecord, *, is_new: bool) -> str:
+    values = {"share": origin.accuracy, "count": len(origin.names)}
+    if is_new:
+        text = _(
+            "Origin: {share:.1%} right (in training {other:.1%}) among {count} origins.",
+            other=origin.accuracy_cv,
+            **values,
+        )
+    else:
+        text = _(
+            "Origin: {share:.1%} right (PLS {other}) among {count} origins.",
+            other=_figure(origin.pls_accuracy_cv, ".1%"),
+            **values,
+        )
+    return sentences(text, "" if origin.usable else _("It is NOT usable."))
