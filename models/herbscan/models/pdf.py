@@ -15,7 +15,8 @@ from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 
 PRELUDE = Path(__file__).with_name("pdf.typ")
-MAX_DRAWN_POINTS = 600
+STRETCHES = 120  # of a long line: Typst's time and memory go with the points that it draws
+UNSEEN_SHARE = 0.002  # of a plot's side, which is less than the width of its pen
 TICKS = 6
 
 Series = tuple[Floats, Floats]
@@ -66,20 +67,19 @@ def plot_data(
     across = _Scale([x for x, _ in everything], margin=0.04 if dots else margin)
     up = _Scale([y for _, y in everything], margin=0.04)
 
-    def path(series: Series, *, thinned: bool = True) -> list[list[float]]:
-        x, y = _thin(*series) if thinned else series
-        return np.column_stack([across.share(x), up.share(y)])[np.isfinite(x + y)].round(4).tolist()  # type: ignore[no-any-return]
+    def points(x: Floats, y: Floats) -> Floats:
+        return np.column_stack([across.share(x), up.share(y)])[np.isfinite(x + y)].round(4)
 
-    def pieces(x: Floats, y: Floats) -> list[list[list[float]]]:
-        runs = np.flatnonzero(np.diff(np.r_[False, np.isfinite(y), False])).reshape(-1, 2)
-        return [path((x[start:stop], y[start:stop])) for start, stop in runs]
+    def pieces(x: Floats, y: Floats) -> list[object]:
+        runs = np.flatnonzero(np.diff(np.isfinite(y), prepend=False, append=False)).reshape(-1, 2)
+        return [_thinned(points(x[start:stop], y[start:stop])).tolist() for start, stop in runs]
 
     return {
         "x": {"title": x_title, "ticks": across.ticks()},
         "y": {"title": y_title, "ticks": up.ticks()},
         "lines": [pieces(*series) for series in lines],
-        "dots": [path(series, thinned=False) for series in dots],
-        "band": [point for edge in edges for point in path(edge)],
+        "dots": [points(*series).tolist() for series in dots],
+        "band": [point for edge in edges for point in _thinned(points(*edge)).tolist()],
     }
 
 
@@ -107,15 +107,22 @@ def agreement_data(
     }
 
 
-def _thin(x: Floats, y: Floats) -> Series:
-    """The lowest and highest point of each stretch, so that a spike survives."""
-    stretch = -(-2 * len(x) // MAX_DRAWN_POINTS)
-    if stretch <= 2:
-        return x, y
-    rows = np.pad(y, (0, -len(y) % stretch), mode="edge").reshape(-1, stretch)
-    starts = np.arange(0, len(y), stretch)
-    kept = np.unique(np.r_[0, starts + rows.argmin(axis=1), starts + rows.argmax(axis=1), len(y) - 1])
-    return x[kept], y[kept]
+def _thinned(points: Floats) -> Floats:
+    """Each stretch's ends, and the points that stray furthest from the line between them, so that a spike survives."""
+    if len(points) <= 3 * STRETCHES:
+        return points
+    length, places = -(-len(points) // STRETCHES), np.arange(len(points))
+    starts = places[::length]
+    ends = np.append(starts, places[-1])
+    is_kept = np.zeros(len(points), bool)
+    is_kept[ends] = True
+    for shares in points.T:
+        strays = np.zeros(len(starts) * length)
+        strays[places] = shares - np.interp(places, ends, shares[ends])
+        for furthest in np.argmin, np.argmax:
+            found = starts + furthest(strays.reshape(-1, length), axis=1)
+            is_kept[found[abs(strays[found]) > UNSEEN_SHARE]] = True
+    return points[is_kept]
 
 
 class _Scale:
