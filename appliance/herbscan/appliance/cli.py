@@ -1,71 +1,92 @@
-"""The `herbscan` command."""
+"""The `herbscan` command. A command's module is imported only when it is run or listed."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_command
 
-from herbscan.appliance.commands.backup import backup, restore
-from herbscan.appliance.commands.check import check
-from herbscan.appliance.commands.collect import collect, sets
-from herbscan.appliance.commands.emulate import emulate
-from herbscan.appliance.commands.hplc import hplc
-from herbscan.appliance.commands.impact import impact
-from herbscan.appliance.commands.instrument import instrument
-from herbscan.appliance.commands.limits import limits
-from herbscan.appliance.commands.lims import lims
-from herbscan.appliance.commands.methods import methods
-from herbscan.appliance.commands.predict import predict
-from herbscan.appliance.commands.qualify import qualify
-from herbscan.appliance.commands.read import read
-from herbscan.appliance.commands.recompute import recompute
-from herbscan.appliance.commands.report import letterhead, report, reports
-from herbscan.appliance.commands.results import queue, results, show
-from herbscan.appliance.commands.review import amend, count, hold, override, release, sign
-from herbscan.appliance.commands.scan import scan
-from herbscan.appliance.commands.simulate import simulate
-from herbscan.appliance.commands.suppliers import suppliers
-from herbscan.appliance.commands.trail import trail
-from herbscan.appliance.commands.users import users
-from herbscan.appliance.commands.verify import verify
 from herbscan.appliance.commands.window import window
-from herbscan.appliance.commands.worklist import worklist
 from herbscan.models.command import run
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+if TYPE_CHECKING:
+    from typer._click import Command, Context, HelpFormatter
+
+# As `--help` lists them. Each is MODULE:NAME in the package `commands`, and is a function or a group of them.
+SECTIONS = {
+    "Scan samples": ("scan:scan", "worklist:worklist", "results:results", "results:show"),
+    "Work with files, with no lab": ("predict:predict", "read:read"),
+    "Check the instrument": (
+        "instrument:instrument",
+        "check:check",
+        "qualify:qualify",
+        "limits:limits",
+        "review:override",
+    ),
+    "Review and report": (
+        "results:queue",
+        "review:sign",
+        "review:amend",
+        "review:hold",
+        "review:release",
+        "review:count",
+        "report:report",
+        "report:reports",
+    ),
+    "Follow up": ("hplc:hplc", "impact:impact", "suppliers:suppliers", "lims:lims"),
+    "Methods (herbscan-train builds them)": ("collect:collect", "collect:sets", "methods:methods"),
+    "Audit": ("trail:trail", "verify:verify", "recompute:recompute"),
+    "Look after the lab": ("doctor:doctor", "users:users", "report:letterhead", "backup:backup", "backup:restore"),
+    "Practise with no instrument": ("simulate:simulate", "emulate:emulate"),
+}
+PLACES = {place.partition(":")[2]: place for places in SECTIONS.values() for place in places}
+
+
+class Commands(TyperGroup):
+    def parse_args(self, ctx: "Context", args: list[str]) -> list[str]:
+        if args[:1] == ["--version"]:
+            from importlib.metadata import version
+
+            print("herbscan", version("herbscan"))
+            ctx.exit()
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: "Context") -> list[str]:
+        return list(PLACES)
+
+    def get_command(self, ctx: "Context", cmd_name: str) -> "Command | None":
+        if cmd_name in PLACES and cmd_name not in self.commands:
+            found = resolve_name(f"herbscan.appliance.commands.{PLACES[cmd_name]}")
+            if not isinstance(own := found, typer.Typer):
+                own = typer.Typer(add_completion=False, rich_markup_mode=None)
+                own.command()(found)
+            self.commands[cmd_name] = get_command(own)
+        return self.commands.get(cmd_name)
+
+    def resolve_command(self, ctx: "Context", args: list[str]) -> tuple[str | None, "Command | None", list[str]]:
+        if args[0] not in PLACES:  # typer suggests a spelling from among the commands that are loaded
+            for name in PLACES:
+                self.get_command(ctx, name)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: "Context", formatter: "HelpFormatter") -> None:
+        width = max(map(len, PLACES))
+        for title, places in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name, place in PLACES.items() if place in places}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), own.get_short_help_str(200)) for name, own in commands.items() if own]
+                )
+
+
+app = typer.Typer(
+    cls=Commands,
+    add_completion=False,
+    rich_markup_mode=None,
+    epilog="`herbscan COMMAND --help` says more, and `herbscan --version` gives the version.",
+)
 app.callback(invoke_without_command=True)(window)
-app.command()(scan)
-app.command()(worklist)
-app.command()(collect)
-app.command()(sets)
-app.command()(check)
-app.command()(qualify)
-app.command()(instrument)
-app.command()(limits)
-app.command()(override)
-app.command()(results)
-app.command()(show)
-app.command()(queue)
-app.command()(sign)
-app.command()(amend)
-app.command()(hold)
-app.command()(release)
-app.command()(count)
-app.command()(report)
-app.command()(reports)
-app.command()(letterhead)
-app.add_typer(methods, name="methods")
-app.command()(recompute)
-app.command()(verify)
-app.command()(trail)
-app.command()(backup)
-app.command()(restore)
-app.add_typer(users, name="users")
-app.add_typer(hplc, name="hplc")
-app.command()(impact)
-app.command()(suppliers)
-app.add_typer(lims, name="lims")
-app.command()(predict)
-app.command()(read)
-app.command()(simulate)
-app.command()(emulate)
 
 
 def main() -> None:

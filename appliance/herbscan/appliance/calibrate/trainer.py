@@ -4,16 +4,17 @@ import json
 import os
 import shutil
 import subprocess
-import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
 
+from herbscan.appliance.programs import NO_CONSOLE, own_program
 from herbscan.models.errors import HerbscanError, system_fault
 from herbscan.models.language import _, current_language, in_language
 
@@ -37,8 +38,9 @@ class Said(NamedTuple):
 
 def find_trainer() -> str:
     """The one installed with this herbscan comes first, since its methods are sure to open here."""
-    found = shutil.which(PROGRAM, path=sysconfig.get_path("scripts")) or shutil.which(PROGRAM)
-    if found is None:
+    own = own_program(PROGRAM)
+    found = own or shutil.which(PROGRAM)
+    if found is None or (own and not find_spec("sklearn")):  # pip installs the program even without its libraries
         raise HerbscanError(
             _(
                 "herbscan-train, which builds methods, is not installed on this computer. In herbscan's folder, run: "
@@ -71,10 +73,10 @@ def run_trainer(arguments: Sequence[str | Path], folder: Path, watch: Watch) -> 
                 stdout=output,
                 stderr=subprocess.PIPE,
                 cwd=folder,
-                env=os.environ | settings | {"TMPDIR": str(folder)},
+                env=os.environ | settings | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder)),
                 encoding="utf-8",
                 errors="replace",
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_CONSOLE,
             )
         except OSError as error:
             raise HerbscanError(

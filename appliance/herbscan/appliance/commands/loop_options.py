@@ -18,7 +18,7 @@ TableOption = Annotated[Path | None, typer.Option("--output", "-o", metavar="FIL
 
 
 def group(purpose: str) -> typer.Typer:
-    return typer.Typer(help=purpose, no_args_is_help=True, rich_markup_mode=None)
+    return typer.Typer(help=purpose, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
 
 
 def first_day(since: datetime | None) -> date:

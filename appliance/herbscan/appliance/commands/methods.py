@@ -10,7 +10,7 @@ from herbscan.models.language import _
 
 HashArgument = Annotated[str, typer.Argument(metavar="HASH", help="Its first digits, as `methods` lists them.")]
 
-methods = typer.Typer(rich_markup_mode=None)
+methods = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 
 @methods.callback(invoke_without_command=True)

@@ -19,7 +19,9 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The login.", show_def
 FullName = Annotated[str, typer.Option(metavar="TEXT", help="The name that signatures show.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; it is kept with the change.")]
 
-users = typer.Typer(help="List, add and change the lab's accounts.", no_args_is_help=True, rich_markup_mode=None)
+users = typer.Typer(
+    help="List, add and change the lab's accounts.", no_args_is_help=True, add_completion=False, rich_markup_mode=None
+)
 
 
 @users.command("list")

@@ -14,6 +14,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.models.command import warnings_to
 from herbscan.models.language import N_, _
+from herbscan.models.logs import log
 from herbscan.models.method_file import load_method
 
 ICON = Path(__file__).with_name("icon.svg")
@@ -70,6 +71,7 @@ def _start_qt() -> QApplication:
 
 def _exit_instead_of_aborting(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
     if kind == QtMsgType.QtFatalMsg:
+        log.error("Qt found no display or no platform plugin")
         print(_(NO_WINDOW), file=sys.stderr, flush=True)
         os._exit(1)  # Qt aborts as soon as this returns
     print(message, file=sys.stderr)

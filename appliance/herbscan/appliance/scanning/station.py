@@ -18,6 +18,7 @@ from herbscan.appliance.scanning.guide import TILE, Person, Step
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.spectrometer import AbortedError, Inbox, InstrumentError, TileKeeper
 from herbscan.models.language import _
+from herbscan.models.logs import log
 from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Source, Spectra, describe_range
 
@@ -45,6 +46,11 @@ class Station:
         except BaseException:
             self.instrument.close()
             raise
+        # A source of files gives its path as its serial number, and a path may name a sample.
+        hardware = (
+            f"serial {identity.serial!r}, firmware {identity.firmware!r}" if identity.takes_reference else "files"
+        )
+        log.info("connected: %s (%s), method %s", identity.model, hardware, method_file.sha256[:12])
         self.book = lab.logbook(identity, simulated=identity.source == Source.SIMULATOR or not identity.gates_apply)
         self.gates = Gates(self.book, identity, method_file)
         self.is_inbox = isinstance(self.instrument, Inbox)
@@ -164,6 +170,7 @@ class Station:
 
     def close(self) -> None:
         self.instrument.close()
+        log.info("disconnected: %s", self.identity.model)
 
     def _reference_is_younger(self, minutes: float) -> bool:
         age = self.reference_age

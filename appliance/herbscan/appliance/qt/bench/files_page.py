@@ -13,10 +13,11 @@ from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.widgets.tables import Table
 from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker
 from herbscan.appliance.results.outcome import Outcome, outcome_of
 from herbscan.appliance.results.summary import summarise_answer
+from herbscan.models.command import fault_text
 from herbscan.models.language import N_, _
 
 if TYPE_CHECKING:

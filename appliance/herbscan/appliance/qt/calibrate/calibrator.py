@@ -18,8 +18,9 @@ from herbscan.appliance.calibrate.plan import Config, Plan, read_config, spellin
 from herbscan.appliance.calibrate.trainer import Watch
 from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.lab.approvals import lab_methods
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker
+from herbscan.models.command import fault_text
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, current_language
 from herbscan.models.method_file import DEMO_PATH

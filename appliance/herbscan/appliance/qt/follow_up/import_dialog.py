@@ -15,9 +15,10 @@ from herbscan.appliance.qt.follow_up.view import table_of
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.theme import label
 from herbscan.appliance.qt.work.courier import Courier
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.drivers.files.options import ReadOptions
+from herbscan.models.command import fault_text
 from herbscan.models.language import _, sentences
 
 UNITS = "mg/g", "%", "μg/g", "mg/100g"

@@ -11,8 +11,9 @@ from herbscan.appliance.lims.delivery import File, Target
 from herbscan.appliance.qt.follow_up.view import View, table_of
 from herbscan.appliance.qt.widgets.tables import Banner
 from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
+from herbscan.models.command import fault_text
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 

@@ -12,8 +12,9 @@ from herbscan.appliance.qt.widgets.page import GAP
 from herbscan.appliance.qt.widgets.tables import Table
 from herbscan.appliance.qt.widgets.theme import Card, label
 from herbscan.appliance.qt.work.courier import Courier
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker
+from herbscan.models.command import fault_text
 from herbscan.models.language import _
 
 SHOWN_ROWS = 500

@@ -7,10 +7,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
 
 from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED, Card, button, label
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.scanning.flow import Event
 from herbscan.drivers.ports import SerialPort, serial_ports
 from herbscan.drivers.spectrometer import Identity
+from herbscan.models.command import fault_text
 from herbscan.models.language import N_, _
 
 

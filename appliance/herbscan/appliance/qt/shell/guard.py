@@ -14,7 +14,8 @@ from herbscan.appliance.lab.policy import Policy, read_policy, set_lab_language
 from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.shell.login_screen import LoginScreen
 from herbscan.appliance.qt.shell.translator import translate_qt
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
+from herbscan.models.command import fault_text
 from herbscan.models.language import LANGUAGES, Language, _, current_language, set_language
 
 TOUCHES = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel, QEvent.Type.TouchBegin)

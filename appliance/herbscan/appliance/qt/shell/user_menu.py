@@ -40,6 +40,13 @@ class UserMenu(QPushButton):
             action.setCheckable(True)
             action.setChecked(code == current_language())
             group.addAction(action)
+        menu.addSeparator()
+        self.save_bundle = menu.addAction(_("Save a support bundle…"), self._ask_for_bundle)
+
+    def _ask_for_bundle(self) -> None:
+        from herbscan.appliance.qt.shell.support import ask_for_bundle
+
+        ask_for_bundle(self.window(), self._session)
 
     def _ask_password(self) -> None:
         from herbscan.appliance.qt.administration.user_dialogs import PasswordDialog

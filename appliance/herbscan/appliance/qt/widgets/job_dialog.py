@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from herbscan.appliance.qt.widgets.dialogs import Dialog, password_field
 from herbscan.appliance.qt.widgets.theme import label
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
+from herbscan.models.command import fault_text
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from herbscan.appliance.lab.policy import set_backup_folder
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker
+from herbscan.models.command import fault_text
 
 if TYPE_CHECKING:
     from herbscan.appliance.audit.verification import Verification

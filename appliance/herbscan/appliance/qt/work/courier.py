@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 
-from herbscan.appliance.qt.work.session import Session, fault_text
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker
+from herbscan.models.command import fault_text
 
 ROUND_MS = 60_000
 

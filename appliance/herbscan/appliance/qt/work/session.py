@@ -1,7 +1,5 @@
 """The owner of the bench's phase. Instrument, method and lab work on other threads and report back here."""
 
-import os
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
@@ -26,7 +24,7 @@ from herbscan.appliance.scanning.flow import Event, Job, Phase, advance, allows
 from herbscan.appliance.scanning.guide import Person, Step
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.spectrometer import AbortedError, Identity
-from herbscan.models.errors import HerbscanError
+from herbscan.models.command import fault_text
 from herbscan.models.language import _, sentences
 from herbscan.models.method_file import DEMO, MethodFile, load_method
 from herbscan.models.spectra import Spectra
@@ -39,16 +37,6 @@ Made = TypeVar("Made")
 def _paced(url: str) -> str:
     """The plain simulator answers at once, which would leave nothing to watch."""
     return f"{url}?scan_s=0.6" if url == SIMULATOR_URL else url
-
-
-def fault_text(error: BaseException) -> str:
-    if isinstance(error, HerbscanError):
-        return str(error)
-    if os.environ.get("HERBSCAN_TRACEBACK"):
-        traceback.print_exception(error)
-    return _(
-        "herbscan met a fault of its own ({kind}: {error}). Please report it.", kind=type(error).__name__, error=error
-    )
 
 
 class Session(QObject):

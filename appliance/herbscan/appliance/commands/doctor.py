@@ -1,0 +1,53 @@
+"""`herbscan doctor`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from herbscan.appliance.commands.options import LabOption, given
+from herbscan.models.language import _, sentences
+
+
+def doctor(
+    context: typer.Context,
+    lab: LabOption = None,
+    bundle: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.zip", help="Write the findings and the logs for support: no passwords or results."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    qt_facts: Annotated[bool, typer.Option("--qt-facts", hidden=True)] = False,
+) -> None:
+    """Check the display, fonts, lab, method, disk and ports.
+
+    It needs no login, changes nothing and connects to no instrument. It exits 1 if something stops work.
+    """
+    from herbscan.appliance.doctor.screen import SPECIMENS
+
+    if qt_facts:  # the doctor's own child process
+        from herbscan.appliance.qt.probe import print_qt_facts
+
+        return print_qt_facts(SPECIMENS)
+    from rich.cells import set_cell_size
+
+    from herbscan.appliance.doctor.bundle import require_bundle_path, write_bundle
+    from herbscan.appliance.doctor.examination import Examination
+    from herbscan.appliance.doctor.findings import Health
+    from herbscan.models.logs import log_folder
+
+    if bundle:
+        require_bundle_path(bundle)
+    examination, rows = Examination(given(context, "lab", lab)), []
+    for topic, found in examination.run():
+        rows.append({"check": topic, "state": found.health, "text": (text := sentences(found.text, found.detail))})
+        if not as_json:
+            print(set_cell_size(topic.label, 13), set_cell_size(found.health.label, 8), text, flush=True)
+    if as_json:
+        print(json.dumps(rows))
+    typer.echo(_("The logs are in {folder}.", folder=log_folder()), err=True)
+    if bundle:
+        write_bundle(examination, bundle)
+        typer.echo(_("Wrote {path}", path=bundle), err=True)
+    raise typer.Exit(any(row["state"] == Health.FAILED for row in rows))

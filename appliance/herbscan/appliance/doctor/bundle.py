@@ -1,0 +1,81 @@
+"""The support bundle: a zip of the findings, facts about the computer, some settings and the logs."""
+
+import json
+import locale
+import os
+import platform
+import sqlite3
+import sys
+import zipfile
+from contextlib import suppress
+from importlib.metadata import distributions, version
+from pathlib import Path
+
+from herbscan.appliance import clock
+from herbscan.appliance.doctor.examination import Examination
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import LOCALE_VARIABLES, _
+from herbscan.models.logs import log_files
+from herbscan.models.whole_file import require_writable, whole_file
+
+SUFFIX = ".zip"
+VARIABLES = (  # named one by one, since others hold passwords
+    *LOCALE_VARIABLES,
+    "HERBSCAN_LANGUAGE",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XDG_SESSION_TYPE",
+    "QT_QPA_PLATFORM",
+    "QT_SCALE_FACTOR",
+    "QT_IM_MODULE",
+)
+
+
+def require_bundle_path(path: Path) -> None:
+    """The suffix also keeps it from taking the place of a lab's own file or a backup."""
+    if path.suffix.lower() != SUFFIX:
+        raise HerbscanError(_("A support bundle is a zip file. Give it a name that ends in .zip."))
+    require_writable(path)
+
+
+def write_bundle(examination: Examination, path: Path) -> None:
+    """Of an examination that has run."""
+    require_bundle_path(path)
+    findings = examination.findings.items()
+    members = {
+        "findings.json": [{"check": topic, "state": found.health, "text": found.text} for topic, found in findings],
+        "system.json": _system(),
+        "settings.json": examination.settings,
+    }
+    with whole_file(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, json.dumps(content, indent=1, ensure_ascii=False).encode(errors="replace"))
+        for name, text in _logs().items():
+            archive.writestr(f"logs/{name}", text)
+
+
+def _logs() -> dict[str, bytes]:
+    found = {}
+    with suppress(OSError):
+        for file in log_files():
+            with suppress(OSError):  # rotated away meanwhile, or another user's
+                found[file.name] = file.read_bytes()
+    return found
+
+
+def _system() -> dict[str, object]:
+    system = platform.platform()
+    with suppress(OSError):
+        system += f" ({platform.freedesktop_os_release()['PRETTY_NAME']})"
+    return {
+        "herbscan": version("herbscan"),
+        "made_at": clock.now().isoformat(timespec="seconds"),
+        "system": system,
+        "processors": os.cpu_count(),
+        "python": sys.version,
+        "is_bundled": hasattr(sys, "frozen"),
+        "sqlite": sqlite3.sqlite_version,
+        "encoding": locale.getencoding(),
+        "environment": {name: os.environ[name] for name in VARIABLES if name in os.environ},
+        "packages": sorted({f"{own.name} {own.version}" for own in distributions()}, key=str.lower),
+    }

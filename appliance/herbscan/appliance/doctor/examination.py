@@ -1,0 +1,68 @@
+"""Every check in turn. One that breaks is a finding, and stops none of the others."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+
+from herbscan.appliance.doctor import computer
+from herbscan.appliance.doctor.findings import Finding, Health, Topic
+from herbscan.appliance.doctor.screen import Screen
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.errors import NoLabError
+from herbscan.appliance.lab.location import locate, place_of
+from herbscan.models.command import fault_text
+from herbscan.models.language import _
+
+
+class Examination:
+    """Of the lab at `location`, or of the one that the window has open as `database`."""
+
+    def __init__(self, location: str | None = None, database: Database | None = None) -> None:
+        self._location, self._database = location, database
+        self._instrument_url = ""
+        self._is_new = False
+        self.findings: dict[Topic, Finding] = {}
+        self.settings: dict[str, object] = {}
+
+    def run(self) -> Iterator[tuple[Topic, Finding]]:
+        """Each finding as soon as it is made. A lab that does not open has none for its backup and its method."""
+        screen = Screen()
+        yield self._check(Topic.DISPLAY, screen.display)
+        yield self._check(Topic.FONTS, screen.fonts)
+        with ExitStack() as stack:
+            yield self._check(Topic.LAB, lambda: self._lab(stack))
+            if (database := self._database) or self._is_new:
+                from herbscan.appliance.doctor import lab
+
+                if database:
+                    yield self._check(Topic.BACKUP, lambda: lab.backup(database))
+                yield self._check(Topic.METHOD, lambda: lab.method(database))
+        yield self._check(Topic.DISK, lambda: computer.disk(database.folder if database else self._location))
+        yield self._check(Topic.PORTS, lambda: computer.ports(self._instrument_url))
+        yield self._check(Topic.TRAINER, computer.trainer)
+
+    def _check(self, topic: Topic, check: Callable[[], Finding]) -> tuple[Topic, Finding]:
+        try:
+            finding = check()
+        except Exception as error:
+            finding = Finding(Health.FAILED, _("The check met an error."), fault_text(error))
+        self.findings[topic] = finding
+        return topic, finding
+
+    def _lab(self, stack: ExitStack) -> Finding:
+        from herbscan.appliance.doctor import lab  # here, so that a library that does not load is a finding too
+
+        try:
+            self._database = self._database or stack.enter_context(closing(lab.UnmigratedDatabase(self._location)))
+        except NoLabError:
+            self._is_new = True
+            return Finding(
+                Health.WARNING,
+                _("No lab has been made here yet. Check --lab, or scan to make one."),
+                f"({place_of(locate(self._location))})",
+            )
+        except lab.OlderFormatError:
+            told = _("The lab has an older format, and was not examined. Any other command upgrades it.")
+            return Finding(Health.WARNING, told)
+        self._instrument_url = lab.stored_settings(self._database).get("instrument", "")
+        self.settings = lab.settings_for_support(self._database)
+        return lab.integrity(self._database)

@@ -1,0 +1,122 @@
+"""The lab, its backups and its method, as far as they can be examined in seconds, with no login."""
+
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from sqlalchemy import select
+
+from herbscan.appliance.audit.verification import verify
+from herbscan.appliance.backup.backups import Backups
+from herbscan.appliance.checks.limits import Limits
+from herbscan.appliance.doctor.findings import Finding, Health
+from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.approvals import SHORT_HASH, Stage
+from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.policy import read_policy
+from herbscan.appliance.lab.reading import method_bytes
+from herbscan.appliance.lab.records import Settings
+from herbscan.appliance.lab.schema import REVISION, method_steps, settings
+from herbscan.appliance.lab.store import LIMIT_PREFIX
+from herbscan.drivers.registry import BUILT_IN
+from herbscan.models.language import _, sentences
+from herbscan.models.method_file import DEMO, load_method, unpack_method
+
+VERIFY_S = 3.0
+
+
+class OlderFormatError(Exception):
+    pass
+
+
+class UnmigratedDatabase(Database):
+    """Opens a lab only if that changes nothing."""
+
+    def __init__(self, location: str | Path | None) -> None:
+        super().__init__(location, create=False)
+
+    def _migrate(self, revision: str) -> None:
+        raise OlderFormatError
+
+
+def integrity(database: Database) -> Finding:
+    deadline = time.monotonic() + VERIFY_S
+
+    def tick() -> None:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+
+    try:
+        is_intact, told = verify(database, tick=tick).is_intact, _("It agrees with its audit trail.")
+    except TimeoutError:
+        with database.transaction() as connection:
+            is_intact = all(trail.holds(connection, head) for head in database.head_copy.witness().values())
+        told = _(
+            "It is too large to verify here, but the end of its audit trail is there. `herbscan verify` checks all."
+        )
+    if not is_intact:
+        told = _("It does not agree with its audit trail. Keep it as it is, tell QA, and run `herbscan verify`.")
+    opens = _("The lab opens, in format {number}.", number=REVISION)
+    return Finding(Health.OK if is_intact else Health.FAILED, sentences(opens, told), f"({database.place})")
+
+
+def backup(database: Database) -> Finding:
+    status = Backups(database).status()
+    detail = sentences(*status.cautions())
+    if status.failure:
+        return Finding(Health.WARNING, sentences(status.age_text(), _("The last try failed.")), detail)
+    if status.is_overdue:
+        cure = _("Run `herbscan backup --folder FOLDER`, with a folder on another disk.")
+        return Finding(Health.WARNING, sentences(status.age_text(), cure), detail)
+    return Finding(Health.WARNING if detail else Health.OK, status.age_text(), detail)
+
+
+def method(database: Database | None) -> Finding:
+    """Loading a method replays its known answers. With no lab, it is the one that a new lab starts with."""
+    key = stored_settings(database).get("method", DEMO)
+    if database is None or key == DEMO:
+        load_method(DEMO)
+        told = _(
+            "The demo method gives its known answers, but is for practice only. For real samples, choose your own."
+        )
+        return Finding(Health.WARNING, told)
+    with database.transaction() as connection:
+        content = method_bytes(connection, key)
+        steps = select(method_steps.c.stage).where(method_steps.c.method_sha256 == key)
+        stage = connection.scalar(steps.order_by(method_steps.c.id.desc()).limit(1))
+    is_simulated = unpack_method(content, key[:SHORT_HASH]).method.simulated
+    replays = _("The method {hash} gives its known answers.", hash=key[:SHORT_HASH])
+    if not database.has_accounts():
+        health, told = Health.WARNING, _("The lab has no accounts, so nobody approves it and results are drafts.")
+    elif stage != Stage.APPROVED:
+        health, told = Health.FAILED, _("It is not approved, or is retired. Choose another, or ask QA to approve it.")
+    elif is_simulated:
+        health, told = Health.WARNING, _("It was trained on simulated spectra, and is for practice only.")
+    else:
+        health, told = Health.OK, _("It is approved.")
+    return Finding(health, sentences(replays, told))
+
+
+def stored_settings(database: Database | None) -> dict[str, str]:
+    if database is None:
+        return {}
+    with database.transaction() as connection:
+        changes = connection.execute(select(settings.c.name, settings.c.value).order_by(settings.c.id))
+        return {change.name: change.value for change in changes}
+
+
+def settings_for_support(database: Database) -> dict[str, object]:
+    """Kinds, switches and limits: nothing that a person typed freely, such as a name, an address or a path."""
+    stored, policy = asdict(Settings()) | stored_settings(database), read_policy(database)
+    scheme = stored["instrument"].strip().partition(":")[0].lower()
+    limits = {name: stored.get(LIMIT_PREFIX + name, default) for name, default in Limits().texts().items()}
+    return {
+        "storage": "postgresql" if database.is_on_server else "folder",
+        "has_accounts": database.has_accounts(),
+        "instrument": scheme if scheme in BUILT_IN else "other",
+        "method": stored["method"],
+        "language": policy.language,
+        "idle_lock_min": policy.idle_lock_min,
+        "has_backup_folder": bool(policy.backup_folder),
+        "limits": {name: value for name, value in limits.items() if not name.endswith("_serial")},
+    }

@@ -1,0 +1,108 @@
+"""Whether the window can open, and whether it and the PDFs can write both languages."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from herbscan.appliance.doctor.findings import Finding, Health
+from herbscan.appliance.programs import NO_CONSOLE, own_program
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+
+SPECIMENS = {"latin": "Gastrodin2.5", "chinese": "天麻素合格"}
+DISPLAY_VARIABLES = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+UNSEEN_PLATFORMS = "offscreen", "minimal"
+QT_WAIT_S = 30
+
+
+class QtFacts(NamedTuple):
+    """If Qt does not start, only `complaint` is filled."""
+
+    platform: str = ""
+    screen: tuple[int, int] = (0, 0)
+    scripts: tuple[str, ...] = ()
+    complaint: str = ""
+
+
+class Screen:
+    def __init__(self) -> None:
+        self._has_display = sys.platform != "linux" or any(map(os.environ.get, DISPLAY_VARIABLES))
+
+    def display(self) -> Finding:
+        if not self._has_display:
+            return Finding(
+                Health.WARNING,
+                _("There is no display here, so only the commands work. For the window, start herbscan on a desktop."),
+            )
+        if not (qt := self._qt).platform:
+            return Finding(
+                Health.FAILED,
+                _(
+                    "The window cannot open: the display does not answer, or Qt lacks a library. Check DISPLAY and, on "
+                    "Debian, run `sudo apt install libglib2.0-0 libgl1 libegl1 libfontconfig1 libdbus-1-3 "
+                    "libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0`."
+                ),
+                qt.complaint,
+            )
+        if qt.platform in UNSEEN_PLATFORMS:
+            return Finding(Health.WARNING, _("The window would open where nobody sees it. Unset QT_QPA_PLATFORM."))
+        width, height = qt.screen
+        told = _(
+            "The window can open ({platform}, {width} × {height}).", platform=qt.platform, width=width, height=height
+        )
+        return Finding(Health.OK, told)
+
+    def fonts(self) -> Finding:
+        qt = self._qt if self._qt.platform or not self._has_display else _ask_qt(offscreen=True)
+        printed = {script for script, text in SPECIMENS.items() if _can_print(text)}
+        drawn = set(qt.scripts if qt.platform else SPECIMENS)
+        cure = _("On Debian, run `sudo apt install fonts-liberation fonts-wqy-microhei`.")
+        if "latin" not in drawn & printed:
+            health = Health.FAILED if self._has_display or "latin" not in printed else Health.WARNING
+            return Finding(health, _("No font has Latin letters, so the window shows no text. {cure}", cure=cure))
+        if "chinese" not in printed:
+            return Finding(Health.WARNING, _("No font can print Chinese, so such a PDF is refused. {cure}", cure=cure))
+        if "chinese" not in drawn:
+            return Finding(Health.WARNING, _("The window has no font for Chinese, and shows boxes. {cure}", cure=cure))
+        if not qt.platform:
+            return Finding(
+                Health.WARNING,
+                _("PDFs can be written in English and Chinese. Qt does not start, so the window's fonts are untested."),
+            )
+        return Finding(Health.OK, _("The window and the PDFs can write English and Chinese."))
+
+    @cached_property
+    def _qt(self) -> QtFacts:
+        return _ask_qt(offscreen=not self._has_display)
+
+
+def _ask_qt(*, offscreen: bool) -> QtFacts:
+    try:
+        done = subprocess.run(
+            [own_program("herbscan") or "herbscan", "doctor", "--qt-facts"],
+            env=os.environ | ({"QT_QPA_PLATFORM": "offscreen"} if offscreen else {}),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=QT_WAIT_S,
+            creationflags=NO_CONSOLE,
+        )
+    except subprocess.TimeoutExpired:
+        return QtFacts(complaint=_("Qt did not start within {seconds} s.", seconds=QT_WAIT_S))
+    if done.returncode:
+        return QtFacts(complaint=done.stderr.strip().partition("\n")[0])
+    return QtFacts(**json.loads(done.stdout.splitlines()[-1]))
+
+
+def _can_print(text: str) -> bool:
+    from herbscan.models.pdf import Document
+
+    try:
+        Document(Path(__file__).with_name("specimen.typ"), {"text": text}).pdf()
+    except HerbscanError:
+        return False
+    return True

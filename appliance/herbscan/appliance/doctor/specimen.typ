@@ -1,0 +1,2 @@
+#show: page-style.with(title: "herbscan")
+#data.text

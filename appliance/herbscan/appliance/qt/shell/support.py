@@ -1,0 +1,32 @@
+"""Saving a support bundle, for those who have no terminal to run `herbscan doctor` in."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from herbscan.appliance import clock
+from herbscan.appliance.doctor.bundle import SUFFIX, write_bundle
+from herbscan.appliance.doctor.examination import Examination
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.work.session import Session
+from herbscan.models.language import _
+
+
+def ask_for_bundle(window: QWidget, session: Session) -> None:
+    def write(path: Path) -> list[str]:
+        examination = Examination(database=session.lab.database)
+        lines = [f"{topic.label}  ·  {found.health.label}  ·  {found.text}" for topic, found in examination.run()]
+        write_bundle(examination, path)
+        return [_("Wrote {path}. It holds no passwords and no results.", path=path), "", *lines]
+
+    def tell(lines: list[str]) -> None:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, _("Support bundle"), "\n".join(lines), parent=window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def save(path: Path) -> None:
+        session.desk.run(lambda: write(path), tell, session.report_fault)
+
+    choose_file(window, _("Support bundle"), f"*{SUFFIX}", save, new=f"herbscan-support-{clock.now():%Y%m%d}{SUFFIX}")
