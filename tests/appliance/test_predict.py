@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from herbscan.appliance.predicting.file_answers import FileAnswers
-from herbscan.drivers.files import ReadOptions, read_table, reader
+from herbscan.drivers.files import ReadOptions, joining, read_table
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
 from tests.drivers.files import made_up_files as made
@@ -69,7 +69,7 @@ def test_chunks_change_nothing_and_hold_few_scans(method, save, monkeypatch):
 
     path = save(scans(11, 2))
     whole, sizes, predict = rows(), [], Predictor.predict
-    monkeypatch.setattr(reader, "CHUNK_VALUES", 6 * len(AXIS))
+    monkeypatch.setattr(joining, "CHUNK_VALUES", 6 * len(AXIS))
     monkeypatch.setattr(Predictor, "predict", lambda own, s, n: sizes.append(len(s)) or predict(own, s, n))
     pd.testing.assert_frame_equal(rows(), whole)
     assert sizes == [6, 6, 6, 6, 6, 3]

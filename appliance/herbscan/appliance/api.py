@@ -5,7 +5,6 @@ from os import fspath
 from typing import Any
 
 from herbscan.appliance.predicting.file_answers import FileAnswers
-from herbscan.appliance.predicting.fused_answers import FusedAnswers
 from herbscan.drivers.files.in_memory import Data, FilePath, Scans, as_files, warn_caller
 from herbscan.drivers.files.inputs import list_files
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
@@ -27,10 +26,8 @@ def predict(
     method_file = load_method(fspath(method))
     with as_files() as files:
         paths = list_files(files.of(data, "data"))
-        if others := [path for number, table in enumerate(fuse, 1) for path in files.of(table, f"fuse{number}")]:
-            answers: FileAnswers = FusedAnswers(method_file, paths, others, options, all_values=all_values)
-        else:
-            answers = FileAnswers(method_file, paths, options, all_values=all_values)
+        further = [path for number, table in enumerate(fuse, 1) for path in files.of(table, f"fuse{number}")]
+        answers = FileAnswers(method_file, paths, options, further=further, all_values=all_values)
         rows = list(answers.rows())
     if answers.refusals:
         raise HerbscanError("\n".join(answers.refusals))

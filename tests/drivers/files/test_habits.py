@@ -3,11 +3,8 @@
 import numpy as np
 import pytest
 import xlsxwriter
-from hypothesis import given
-from hypothesis import strategies as st
 
 from herbscan.drivers.files import ReadOptions, read_table, read_tables
-from herbscan.drivers.files.fixed_decimals import parse_fixed
 from herbscan.drivers.files.references import join_references
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import AxisUnit, Signal
@@ -165,19 +162,3 @@ def test_a_unit_is_honoured_wherever_it_stands(save, form):
     table, path = read_table(save(in_rows())), save(text(SHEETS[form], ";"), "hplc.csv")
     found = join_references(table, path, ReadOptions(), numbers={"GA": "mg/g"}, labels={}, aliases={"GA": ["天麻素"]})
     assert found.numbers["GA"] == pytest.approx(MG_PER_G)
-
-
-@st.composite
-def fixed_cells(draw):
-    whole = draw(st.integers(1, 6))
-    pattern = rf"[0-9]{{{whole}}}\.[0-9]{{{draw(st.integers(1, 7 - whole))}}}"
-    return draw(st.lists(st.from_regex(pattern, fullmatch=True), min_size=1, max_size=5))
-
-
-@given(fixed_cells(), st.integers(0), st.integers(0, 255))
-def test_fixed_decimals_are_exact_and_no_changed_byte_is_misread(cells, place, byte):
-    line = bytearray("".join(f"{cell}," for cell in cells).encode())
-    assert parse_fixed(bytes(line), len(cells)).tolist() == list(map(float, cells))
-    line[place % len(line)] = byte
-    if (values := parse_fixed(bytes(line), len(cells))) is not None:
-        assert values.tolist() == list(map(float, line.split(b",")[:-1]))

@@ -1,7 +1,5 @@
 """Spectra that herbscan writes come back with their IDs, values, unit, signal and source."""
 
-from contextlib import ExitStack
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,7 +7,7 @@ from hypothesis import strategies as st
 
 from herbscan.drivers.files import ReadOptions, read_table, write_rows
 from herbscan.drivers.files.inputs import open_inputs
-from herbscan.drivers.files.spectra_writer import write_spectra
+from herbscan.drivers.files.output.spectra import write_spectra
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import Signal
 from tests.drivers.files import made_up_files as made
@@ -20,8 +18,7 @@ ROWS = np.random.default_rng(0).integers(100, 1000, (2, 30)) / 1024
 
 
 def convert(paths, target, **options):
-    with ExitStack() as stack:
-        write_spectra(open_inputs(paths, ReadOptions(**options), stack).files, target)
+    write_spectra(open_inputs(paths, ReadOptions(**options)).files, target)
     return target
 
 

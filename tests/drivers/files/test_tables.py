@@ -12,7 +12,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herbscan.drivers.files import ReadOptions, read_table, read_tables, spectrum_text, write_rows
+from herbscan.drivers.files import ReadOptions, read_table, read_tables, write_rows
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import AxisUnit, Signal, Source
 
@@ -103,13 +103,6 @@ def save(tmp_path):
     return save
 
 
-@pytest.fixture(params=["simdjson", "numpy"])
-def either_parser(request, monkeypatch):
-    if request.param == "numpy":
-        monkeypatch.setattr(spectrum_text, "Parser", None)
-
-
-@pytest.mark.usefixtures("either_parser")
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_clean_table(save, form):
     table = read_table(save(FORMS[form]))
@@ -198,7 +191,6 @@ def test_numbered_samples_are_no_axis(save, first):
     assert "line 5 of lot.csv, at b, holds 'x'" in table.problems[3]
 
 
-@pytest.mark.usefixtures("either_parser")
 @pytest.mark.parametrize("cell", ["oops", "", "NaN", "inf", "1_0", "0.5x", "1,234", "1e999", "[1]", "true"])
 def test_a_bad_cell_is_named_and_costs_only_itself(save, cell):
     rows = [list(row) for row in ROWS]
@@ -212,7 +204,6 @@ def test_a_bad_cell_is_named_and_costs_only_itself(save, cell):
     assert cell in table.problems[1]
 
 
-@pytest.mark.usefixtures("either_parser")
 def test_a_lost_or_extra_cell_never_shifts_a_spectrum(save):
     table = read_table(save(text([*ROWS[:2], ROWS[2][:-1], [*ROWS[3], "0.5"], *ROWS[4:]])))
     assert np.isnan(table.spectra.values[1:3]).all()

@@ -11,8 +11,8 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.scanning.bench import stacked
 from herbscan.appliance.scanning.collecting import write_set
 from herbscan.drivers.files.cells import Notation
+from herbscan.drivers.files.output.spectra import write_spectra
 from herbscan.drivers.files.scan_file import Place, ScanFile
-from herbscan.drivers.files.spectra_writer import write_spectra
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.spectra import Spectra

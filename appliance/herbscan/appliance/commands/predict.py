@@ -30,19 +30,14 @@ def predict(
     """Answer for the spectra in files, one row a sample."""
     from herbscan.appliance.predicting.file_answers import FileAnswers
     from herbscan.drivers.files.inputs import list_files, require_all_read
-    from herbscan.drivers.files.writer import require_table_path, write_rows
+    from herbscan.drivers.files.output.rows import require_table_path, write_rows
     from herbscan.models.command import warn
     from herbscan.models.method_file import load_method
 
     files = list_files(files)
     if output:
         require_table_path(output, inputs=(Path(method), *files, *(fuse or ())))
-    if fuse:
-        from herbscan.appliance.predicting.fused_answers import FusedAnswers
-
-        answers: FileAnswers = FusedAnswers(load_method(method), files, fuse, options, all_values=all_values)
-    else:
-        answers = FileAnswers(load_method(method), files, options, all_values=all_values)
+    answers = FileAnswers(load_method(method), files, options, further=fuse or (), all_values=all_values)
     write_rows(answers.rows(), output)
     for warning in answers.warnings:
         warn(warning)

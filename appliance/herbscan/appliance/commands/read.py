@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -26,34 +25,32 @@ def read(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Show the spectra in files, or gather them into one."""
-    from herbscan.drivers.files import listing
     from herbscan.drivers.files.cells import listed
-    from herbscan.drivers.files.inputs import cut_off_files, list_files, open_inputs, require_all_read
-    from herbscan.drivers.files.reader import require_spectra
-    from herbscan.drivers.files.spectra_writer import require_spectra_path, write_spectra
+    from herbscan.drivers.files.inputs import cut_off_files, list_files, open_inputs, require_all_read, require_spectra
+    from herbscan.drivers.files.output import listing
+    from herbscan.drivers.files.output.spectra import require_spectra_path, write_spectra
 
     files = list_files(files)
     if output:
         require_spectra_path(output, inputs=tuple(files))
-    with ExitStack() as stack:
-        inputs = open_inputs(files, options, stack, require_spectra)
-        warnings = [warning for file in inputs.files for warning in file.warnings]
-        problems: list[str] = []
-        if output:
-            scans, warnings, problems = write_spectra(inputs.files, output)
-            typer.echo(
-                _(
-                    "Wrote {path}: {what}.",
-                    path=output,
-                    what=_(N_("{count:,} scans") if scans > 1 else N_("{count:,} scan"), count=scans),
-                ),
-                err=True,
-            )
-        if as_json:
-            _print_json(record for file in inputs.files for record in listing.records(file, problems))
-        elif not output:
-            typer.echo("\n".join(listing.describe(inputs.files)))
-            problems = [problem for file in inputs.files for _row, _values, problem in listing.scans(file) if problem]
+    inputs = open_inputs(files, options, require_spectra)
+    warnings = [warning for file in inputs.files for warning in file.warnings]
+    problems: list[str] = []
+    if output:
+        scans, warnings, problems = write_spectra(inputs.files, output)
+        typer.echo(
+            _(
+                "Wrote {path}: {what}.",
+                path=output,
+                what=_(N_("{count:,} scans") if scans > 1 else N_("{count:,} scan"), count=scans),
+            ),
+            err=True,
+        )
+    if as_json:
+        _print_json(record for file in inputs.files for record in listing.records(file, problems))
+    elif not output:
+        typer.echo("\n".join(listing.describe(inputs.files)))
+        problems = [problem for file in inputs.files for _row, _values, problem in listing.scans(file) if problem]
     for warning in warnings:
         warn(warning)
     if problems:

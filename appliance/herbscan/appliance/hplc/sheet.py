@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from herbscan.appliance.hplc.assays import Amount
 from herbscan.drivers.files import ReadOptions, Table
 from herbscan.drivers.files.cells import fold, is_number, tidy
 from herbscan.drivers.files.formats import open_file
-from herbscan.drivers.files.id_column import counts_rows
 from herbscan.drivers.files.references import (
     NUMBER_WITH_UNIT,
     ReferenceColumn,
@@ -21,6 +20,7 @@ from herbscan.drivers.files.references import (
     read_reference_sheet,
 )
 from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.sheets.id_column import counts_rows
 from herbscan.drivers.files.table import is_gap
 from herbscan.drivers.files.units import factor, is_unit, split_unit
 from herbscan.models.errors import HerbscanError
@@ -121,8 +121,8 @@ def spellings(content: Content) -> list[str]:
 
 def _heads_its_ids(path: Path, options: ReadOptions) -> bool:
     for header in [options.id_column] if options.id_column else ID_HEADERS:
-        with suppress(FileError), ExitStack() as stack:
-            return bool(open_file(path, replace(options, id_column=header, layout="rows"), stack))
+        with suppress(FileError):
+            return bool(open_file(path, replace(options, id_column=header, layout="rows")))
     return False
 
 

@@ -1,26 +1,25 @@
 """A method's answers for the samples in files, worked out a chunk at a time."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from herbscan.drivers.files.inputs import cut_off_files, open_inputs
-from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.reader import JoinedFiles, fit_check
-from herbscan.drivers.files.table import Table, joint_source
+from herbscan.appliance.predicting.fused_answers import fused_answers
+from herbscan.drivers.files.inputs import cut_off_files, fit_check, open_inputs
+from herbscan.drivers.files.joining import JoinedFiles
+from herbscan.drivers.files.options import ReadOptions, for_further_tables
+from herbscan.drivers.files.table import Table, sources_of_samples
 from herbscan.models.answer import Answer, Cell, Status
+from herbscan.models.fused_predictor import fused_grid
 from herbscan.models.fusion import FusedGrid
+from herbscan.models.grid import Grid
 from herbscan.models.language import N_, Language, _, current_language, english_of, in_language, listed
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
 from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import Source
 
 TALLIES = {
     Status.OK: N_("{count:,} ok"),
@@ -47,58 +46,87 @@ class Chunk(NamedTuple):
 
 
 class FileAnswers:
-    """A file that cannot be used goes into `refusals` while the others are answered; if none can, that is an error."""
+    """A file that cannot be used goes into `refusals` while the others are answered; if none can, that is an error.
+
+    For a method that fuses tables, `paths` make up the first and each of `further` is another.
+    """
 
     def __init__(
-        self, method_file: MethodFile, paths: Sequence[Path], options: ReadOptions, *, all_values: bool = False
+        self,
+        method_file: MethodFile,
+        paths: Sequence[Path],
+        options: ReadOptions,
+        *,
+        further: Sequence[Path] = (),
+        all_values: bool = False,
     ) -> None:
-        self._method, self._predictor = method_file.method, Predictor(method_file, all_values=all_values)
-        self._paths, self._options = paths, options
+        self._method_file, self._all_values = method_file, all_values
+        self._paths, self._further, self._options = paths, further, options
         self._statuses: Counter[Status] = Counter()
         self.refusals: list[str] = []
         self.warnings: list[str] = []
 
     def rows(self) -> Iterator[dict[str, Cell]]:
-        names = self._method.content_names
+        names = self._method_file.method.content_names
         for chunk in self.chunks():
             for sample_id, answer in chunk.answers.items():
+                self._statuses[answer.status] += 1
                 row = answer.row(sample_id, names)
                 if sample_id in chunk.problems:
                     row["reason"] = chunk.reason(sample_id, "en")
                 yield row
 
     def chunks(self) -> Generator[Chunk, None, None]:
-        if isinstance(self._method.grid, FusedGrid):
-            raise self._method.grid.refusal()
-        with ExitStack() as stack:
-            inputs = open_inputs(self._paths, self._options, stack, fit_check(self._method.grid))
-            self.refusals = inputs.refusals + cut_off_files(inputs)
-            joined = JoinedFiles(inputs.files, self._method.grid, self._method.domain.repack_limit)
+        method = self._method_file.method
+        if self._further or isinstance(method.grid, FusedGrid):
+            yield self._fused_chunk()
+            return
+        predictor = Predictor(self._method_file, all_values=self._all_values)
+        joined = self._open(self._paths, self._options, method.grid, method.domain.repack_limit)
+        try:
             for table in joined.chunks():
-                problems = {table.ids[row]: table.problems[row] for row in sorted(table.problems, reverse=True)}
-                answers = self._answers(table)
-                self._statuses.update(answer.status for answer in answers.values())
-                yield Chunk(table, {sample_id: answers[sample_id] for sample_id in dict.fromkeys(table.ids)}, problems)
-            self.warnings = joined.warnings()
+                yield Chunk(table, _answers(predictor, table), _first_problems(table))
+        finally:  # a reader who stops early is warned too
+            self.warnings += joined.warnings()
 
     def tally(self) -> str:
+        """Of the rows given so far."""
         total = self._statuses.total()
         counts = listed(_(TALLIES[status], count=count) for status, count in self._statuses.most_common())
         tally = N_("{total:,} samples ({counts})") if total > 1 else N_("{total:,} sample ({counts})")
         return _(tally, total=total, counts=counts)
 
-    def _answers(self, table: Table) -> dict[str, Answer]:
-        """Each sample is judged under its own source, so that practice rows never vouch for real ones beside them."""
-        assert table.spectra is not None
-        sources = defaultdict(set)
-        for sample_id, source in zip(table.ids, table.sources, strict=True):
-            sources[sample_id].add(source)
-        source_of = {sample_id: joint_source(own) for sample_id, own in sources.items()}
-        answers: dict[str, Answer] = {}
-        for source in Source:
-            if rows := [row for row, sample_id in enumerate(table.ids) if source_of[sample_id] == source]:
-                ids = [table.ids[row] for row in rows]
-                scans = table.spectra if len(rows) == len(table.ids) else table.spectra.take(np.array(rows))
-                found = self._predictor.predict(replace(scans, source=source), number_in_order(ids))
-                answers.update(zip(dict.fromkeys(ids), found, strict=True))
-        return answers
+    def _open(self, paths: Sequence[Path], options: ReadOptions, grid: Grid, repack_limit: float | None) -> JoinedFiles:
+        inputs = open_inputs(paths, options, fit_check(grid))
+        self.refusals += inputs.refusals + cut_off_files(inputs)
+        return JoinedFiles(inputs.files, grid, repack_limit)
+
+    def _fused_chunk(self) -> Chunk:
+        """The tables are joined by ID, so each is read whole."""
+        grid = fused_grid(self._method_file, 1 + len(self._further))
+        given = [(self._paths, self._options), *(([path], for_further_tables(self._options)) for path in self._further)]
+        tables = []
+        for (paths, options), trained in zip(given, grid.tables, strict=True):
+            joined = self._open(paths, options, trained.grid, trained.repack_limit)
+            tables.append((str(paths[0]), joined.whole()))
+            self.warnings += joined.warnings()
+        answers = fused_answers(self._method_file, tables, self.warnings, all_values=self._all_values)
+        return Chunk(tables[0][1], answers, {})
+
+
+def _answers(predictor: Predictor, table: Table) -> dict[str, Answer]:
+    """Each sample is judged under its own source, so that practice rows never vouch for real ones beside them."""
+    assert table.spectra is not None
+    source_of = sources_of_samples(table.ids, table.sources)
+    answers: dict[str, Answer] = {}
+    for source in set(source_of.values()):
+        rows = [row for row, sample_id in enumerate(table.ids) if source_of[sample_id] == source]
+        ids = [table.ids[row] for row in rows]
+        scans = table.spectra if len(rows) == len(table.ids) else table.spectra.take(rows)
+        found = predictor.predict(replace(scans, source=source), number_in_order(ids))
+        answers.update(zip(dict.fromkeys(ids), found, strict=True))
+    return {sample_id: answers[sample_id] for sample_id in source_of}
+
+
+def _first_problems(table: Table) -> dict[str, str]:
+    return {table.ids[row]: table.problems[row] for row in sorted(table.problems, reverse=True)}

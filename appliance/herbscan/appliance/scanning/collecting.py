@@ -17,8 +17,8 @@ from herbscan.appliance.scanning.bench import Bench, stacked
 from herbscan.appliance.scanning.guide import Person, Step
 from herbscan.appliance.typed import Sample, one_line
 from herbscan.drivers.files.cells import Notation
+from herbscan.drivers.files.output.spectra import require_spectra_path, write_spectra
 from herbscan.drivers.files.scan_file import Place, ScanFile
-from herbscan.drivers.files.spectra_writer import require_spectra_path, write_spectra
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.scan_checks import faulty_scans

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,8 +36,7 @@ def import_worklist(lab: Lab, path: Path, options: ReadOptions = AS_FOUND) -> tu
 
 
 def read_worklist(path: Path, options: ReadOptions = AS_FOUND) -> tuple[list[Sample], list[str]]:
-    with ExitStack() as stack:
-        file = open_file(path, replace(options, layout="rows"), stack, lambda own: len(_columns(own.columns)))[0]
+    file = open_file(path, replace(options, layout="rows"), lambda own: len(_columns(own.columns)))[0]
     if any("--id-column" in warning for warning in file.warnings):  # a guess could take the first ID for a header
         raise FileError(path, _("no column is called sample_id. Put that, or 样品编号, above the IDs."))
     require_size(len(set(file.ids)))

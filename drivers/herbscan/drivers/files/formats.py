@@ -9,19 +9,18 @@ from pathlib import Path
 from typing import IO
 
 from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.scan_file import FileError, ScanFile, require_size, short_name
-from herbscan.drivers.files.sheet import BLOCK_BYTES, sheet_of_text, spool
-from herbscan.drivers.files.sheet_reader import read_sheet
-from herbscan.drivers.files.statements import as_stated
+from herbscan.drivers.files.scan_file import FileError, ScanFile, require_size, short_name, unreadable
+from herbscan.drivers.files.sheets.scans import read_sheet
+from herbscan.drivers.files.sheets.text import sheet_of_text
+from herbscan.drivers.files.shelf import Shelf, blocks_of, spool
+from herbscan.drivers.files.unit_and_signal import as_stated
 from herbscan.drivers.files.vendors import asd, foss, jcamp, opus, spa, spc
 from herbscan.drivers.files.vendors.content import Content, Scan, scan_files
-from herbscan.models.errors import system_fault
 from herbscan.models.language import _, listed
 
 GZIP = b"\x1f\x8b"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HEAD_BYTES = 4096
-SMALL_BYTES = 200_000
 
 
 def _refuse_nircal(content: Content) -> Iterable[Scan]:
@@ -44,41 +43,40 @@ Merit = Callable[[ScanFile], int]
 
 
 def open_file(
-    path: Path, options: ReadOptions, stack: ExitStack, merit: Merit = lambda file: file.blank is not None
+    path: Path, options: ReadOptions, merit: Merit = lambda file: file.blank is not None, shelf: Shelf | None = None
 ) -> list[ScanFile]:
-    """The file's scans, in one part for each run on the same axis. They can be loaded until `stack` closes.
+    """The file's scans, in one part for each run on the same axis.
 
-    Of a workbook's sheets, the first with the highest merit is read.
+    Of a workbook's sheets, the first with the highest merit is read. Files that are opened together share a `shelf`.
     """
+    shelf = shelf or Shelf()
     try:
         if path.is_dir():
             raise FileError(path, _("it is a folder with no file that can be read. Check the name."))
-        stream = _unpacked(path, stack)
-        head = stream.read(HEAD_BYTES)
-        stream.seek(0)
-        if head.startswith(WORKBOOKS):
-            parts = [_best_sheet(path, stream, options, stack, merit)]
-        elif read := next((read for knows, read in READERS.items() if knows(head)), None):
-            with stream:
+        with ExitStack() as stack:
+            stream = _unpacked(path, stack)
+            head = stream.read(HEAD_BYTES)
+            stream.seek(0)
+            if head.startswith(WORKBOOKS):
+                parts = [_best_sheet(path, stream, options, shelf, merit)]
+            elif read := next((read for knows, read in READERS.items() if knows(head)), None):
                 content = Content(path, stream.read(), options.encoding)
-            parts = scan_files(content, read(content))
-        else:
-            parts = [read_sheet(sheet_of_text(path, stream, options.encoding), options, stack)]
+                parts = scan_files(content, read(content), shelf)
+            else:
+                parts = [read_sheet(sheet_of_text(path, stream, options.encoding), options, shelf)]
     except OSError as error:
-        raise FileError(
-            path, _("{fault}. Check the name, and that it is a file you may read.", fault=system_fault(error))
-        ) from error
+        raise unreadable(path, error) from error
     return [as_stated(_with_ids(part), options) for part in parts]
 
 
-def _best_sheet(path: Path, stream: IO[bytes], options: ReadOptions, stack: ExitStack, merit: Merit) -> ScanFile:
-    from herbscan.drivers.files.workbook import sheets_of_workbook
+def _best_sheet(path: Path, stream: IO[bytes], options: ReadOptions, shelf: Shelf, merit: Merit) -> ScanFile:
+    from herbscan.drivers.files.sheets.workbook import sheets_of_workbook
 
     tables, faults = {}, []
     for sheet in sheets_of_workbook(path, stream, options.sheet):
         size_bytes = sheet.stream.seek(0, 2)
         try:
-            tables[sheet.name] = read_sheet(sheet, options, stack)
+            tables[sheet.name] = read_sheet(sheet, options, shelf)
         except FileError as fault:  # a cover sheet or a page of notes
             faults.append((size_bytes, fault))
     if not tables:
@@ -104,22 +102,19 @@ def _best_sheet(path: Path, stream: IO[bytes], options: ReadOptions, stack: Exit
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
     stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 16))
     require_size(path, path.stat().st_size)
-    if not stream.seekable() or path.stat().st_size < SMALL_BYTES:  # thousands of small files must not hold handles
-        with stream:
-            stream = _copy(path, stream.read, stack)
-    if stream.read(len(GZIP)) == GZIP:
-        stream.seek(0)
-        try:
-            return _copy(path, gzip.GzipFile(fileobj=stream, mode="rb").read, stack)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise FileError(path, _("it is cut off or damaged. Copy it again.")) from error
+    if not stream.seekable():  # a pipe
+        stream = _copy(path, blocks_of(stream), stack)
+    is_packed = stream.read(len(GZIP)) == GZIP
     stream.seek(0)
-    return stream
+    try:
+        return _copy(path, blocks_of(gzip.GzipFile(fileobj=stream, mode="rb")), stack) if is_packed else stream
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise FileError(path, _("it is cut off or damaged. Copy it again.")) from error
 
 
-def _copy(path: Path, read: Callable[[int], bytes], stack: ExitStack) -> IO[bytes]:
+def _copy(path: Path, blocks: Iterable[bytes], stack: ExitStack) -> IO[bytes]:
     copy = stack.enter_context(spool())
-    while block := read(BLOCK_BYTES):
+    for block in blocks:
         copy.write(block)
         require_size(path, copy.tell())
     copy.seek(0)
@@ -128,16 +123,16 @@ def _copy(path: Path, read: Callable[[int], bytes], stack: ExitStack) -> IO[byte
 
 def _with_ids(file: ScanFile) -> ScanFile:
     name = short_name(file.path)
-    blank = [place for sample_id, place in zip(file.ids, file.places, strict=True) if not sample_id]
+    blank = [row for row, sample_id in enumerate(file.ids) if not sample_id]
     if blank and len(file.ids) > 1:
         file.warnings.append(
             _(
                 "{count:,} rows, from {place}, have no ID and count as the sample {name}.",
                 count=len(blank),
-                place=blank[0],
+                place=file.places[blank[0]],
                 name=name,
             )
             if blank[1:]
-            else _("No ID in {place}; it counts as the sample {name}.", place=blank[0], name=name)
+            else _("No ID in {place}; it counts as the sample {name}.", place=file.places[blank[0]], name=name)
         )
     return replace(file, ids=[sample_id or name for sample_id in file.ids])

@@ -13,10 +13,11 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic_core import to_json
 
+from herbscan.drivers.files.output.rows import scan_line
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
+from herbscan.models.spectra import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,11 @@ def _write_pandas(frame: Any, path: Path) -> None:
     """An index that has a name or holds text is data; row numbers are not."""
     if not any(frame.index.names) and frame.index.dtype.kind not in "iu" and "sample_id" not in frame.columns:
         frame = frame.rename_axis("sample_id")
-    frame.to_csv(path, index=any(frame.index.names), encoding="utf-8")
+    # pandas writes numbers slowly, so it is given only the columns before the closing run of them.
+    first = 1 + max((column for column, kind in enumerate(frame.dtypes) if kind != np.float64), default=0)
+    index = any(frame.index.names)
+    cells = csv.reader(io.StringIO(frame.iloc[:, :first].to_csv(index=index, header=False), newline=""))
+    _write(path, frame.head(0).to_csv(index=index), cells, frame.iloc[:, first:].to_numpy(np.float64))
 
 
 def _write_scans(scans: Scans, path: Path) -> None:
@@ -114,10 +119,12 @@ def _write_scans(scans: Scans, path: Path) -> None:
                     shape=shape,
                 )
             )
+    header = io.StringIO()
+    csv.writer(header).writerow([*columns, *axis.tolist()])
+    _write(path, header.getvalue(), zip(*columns.values(), strict=True), values)
+
+
+def _write(path: Path, header: str, cells: Iterable[Iterable[object]], values: Floats) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerow([*columns, *axis.tolist()])
-        for row, *cells in zip(values, *columns.values(), strict=True):
-            line = io.StringIO()
-            csv.writer(line).writerow([*cells, ""])
-            numbers = to_json(row.tolist())[1:-1].decode()  # every digit, several times faster than `repr`
-            stream.write(f"{line.getvalue().removesuffix(csv.excel.lineterminator)}{numbers}\r\n")
+        stream.write(header)
+        stream.writelines(map(scan_line, cells, values))

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from herbscan.drivers.files.cells import fold, listed
 from herbscan.drivers.files.formats import open_file
 from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.scan_file import ScanFile
+from herbscan.drivers.files.scan_file import FileError, ScanFile
+from herbscan.drivers.files.shelf import Shelf
 from herbscan.models.errors import HerbscanError
+from herbscan.models.grid import Grid, GridError
 from herbscan.models.language import N_, _
 
 _CLUTTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX", re.IGNORECASE)
@@ -46,15 +48,14 @@ def _files_in(folder: Path) -> Iterator[Path]:
 def open_inputs(
     paths: Iterable[Path | str],
     options: ReadOptions,
-    stack: ExitStack,
     require: Callable[[ScanFile], None] = lambda file: None,
 ) -> Inputs:
     """`require` may refuse a file by raising. It is an error if no file is left."""
-    inputs = Inputs()
+    inputs, shelf = Inputs(), Shelf()
     for path in list_files(paths):
         faults = []
         try:
-            parts = open_file(path, options, stack)
+            parts = open_file(path, options, shelf=shelf)
         except HerbscanError as error:
             parts, faults = [], [str(error)]
         for part in parts:
@@ -92,3 +93,44 @@ def require_all_read(refusals: list[str], files: int) -> None:
             else N_("{count:,} of {files:,} files could not be used.")
         )
         raise HerbscanError("\n".join([_(tally, count=len(refusals), files=files), *refusals]))
+
+
+def require_spectra(file: ScanFile) -> None:
+    if file.blank is None:
+        raise FileError(
+            file.path,
+            _(
+                "no wavelengths head its columns ({columns}). Give a table of spectra or, if they run "
+                "down the columns, add --layout columns.",
+                columns=listed(file.columns, 5) or _("it has only one"),
+            ),
+        )
+
+
+def fit_check(grid: Grid) -> Callable[[ScanFile], None]:
+    """Refuses a file that cannot be put on `grid`, before any spectrum is parsed."""
+    fitting = set()
+
+    def require_fit(file: ScanFile) -> None:
+        if grid.features:
+            present = set(map(fold, file.columns))
+            if missing := [name for name in grid.features if fold(name) not in present]:
+                has = listed(file.columns, 20) or _("no named ones")
+                raise FileError(
+                    file.path,
+                    _(
+                        "it lacks the method's columns {missing}; it has {columns}. Add them.",
+                        missing=listed(missing),
+                        columns=has,
+                    ),
+                )
+            return
+        require_spectra(file)
+        if file.blank is not None and file.kind not in fitting:
+            try:
+                grid.project(file.blank)
+            except GridError as error:
+                raise GridError(f"{file.path}: {error}") from error
+            fitting.add(file.kind)
+
+    return require_fit

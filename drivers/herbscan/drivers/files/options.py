@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Annotated, Literal
 
@@ -66,3 +66,8 @@ def with_read_flags(command: Callable[..., None]) -> Callable[..., None]:
     flagged.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
     flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags.values())}
     return flagged
+
+
+def for_further_tables(options: ReadOptions) -> ReadOptions:
+    """What the user says of the first instrument's spectra is unlikely to be true of another's."""
+    return replace(options, unit=None, signal=None, layout=None, sheet=None)

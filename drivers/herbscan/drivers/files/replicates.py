@@ -1,7 +1,7 @@
 """Rows that share an ID and yet are no replicates: copies, and namesakes from other files."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -11,46 +11,35 @@ from herbscan.models.spectra import Floats
 
 REPACK_RATIO = 3  # scans agree within this many times the usual difference between packs
 SHAPE_LIMIT = 0.02  # with no replicates to learn from, within this share of a spectrum's own spread
+PROBE_STEP = 200
 
 
-def _rows_by_id(table: Table) -> list[list[int]]:
+def _repeated(keys: Iterable[Hashable]) -> list[list[int]]:
+    """The rows of each key that comes more than once."""
     rows = defaultdict(list)
-    for row, sample_id in enumerate(table.ids):
-        rows[sample_id].append(row)
+    for row, key in enumerate(keys):
+        rows[key].append(row)
     return [own for own in rows.values() if len(own) > 1]
 
 
 def find_copies(table: Table) -> list[int]:
     """The rows that repeat an earlier one in every cell."""
+    values = np.empty((len(table.ids), 0)) if table.spectra is None else table.spectra.values
     copies = []
-    for rows in _rows_by_id(table):
+    # A few points tell nearly all replicates apart, which spares comparing them whole.
+    for rows in _repeated(zip(table.ids, map(np.ndarray.tobytes, values[:, ::PROBE_STEP]), strict=True)):
         seen = set()
         for row in rows:
-            spectrum = table.spectra.values[row].tobytes() if table.spectra is not None else b""
-            content = (spectrum, *(cells[row].strip() for cells in table.columns.values()))
+            content = (values[row].tobytes(), *(cells[row].strip() for cells in table.columns.values()))
             if content in seen:
                 copies.append(row)
             seen.add(content)
     return sorted(copies)
 
 
-def without_rows(table: Table, dropped: list[int]) -> Table:
-    kept = sorted(set(range(len(table.ids))) - set(dropped))
-    return replace(
-        table,
-        ids=[table.ids[row] for row in kept],
-        spectra=table.spectra.take(kept) if table.spectra is not None else None,
-        columns={name: [cells[row] for row in kept] for name, cells in table.columns.items()},
-        places=[table.places[row] for row in kept],
-        sources=[table.sources[row] for row in kept],
-        problems={new: table.problems[row] for new, row in enumerate(kept) if row in table.problems},
-        misshapen=frozenset(new for new, row in enumerate(kept) if row in table.misshapen),
-    )
-
-
 def find_namesakes(table: Table, repack_limit: float | None) -> list[str]:
     """The IDs that stand in several files for scans that disagree, by a method's limit if there is one."""
-    shared = [rows for rows in _rows_by_id(table) if len({table.places[row].path for row in rows}) > 1]
+    shared = [rows for rows in _repeated(table.ids) if len({table.places[row].path for row in rows}) > 1]
     if not shared:
         return []
     if table.spectra is None:  # features have no common scale to judge by; copies are gone, so these rows differ

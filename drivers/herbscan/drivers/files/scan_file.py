@@ -1,13 +1,13 @@
 """What every format's reader gives: a file's scans, listed at once and loaded on demand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from herbscan.drivers.files.cells import Notation, fold, quoted, why_no_number
-from herbscan.models.errors import HerbscanError
+from herbscan.models.errors import HerbscanError, system_fault
 from herbscan.models.language import N_, _, with_english
 from herbscan.models.spectra import Floats, Source, Spectra
 
@@ -28,6 +28,10 @@ _SOURCES = (
 class FileError(HerbscanError):
     def __init__(self, path: Path, fault: str) -> None:
         super().__init__(_("Cannot read {path}: {fault}", path=path, fault=fault))
+
+
+def unreadable(path: Path, error: OSError) -> FileError:
+    return FileError(path, _("{fault}. Check the name, and that it is a file you may read.", fault=system_fault(error)))
 
 
 def require_size(path: Path, size_bytes: int) -> None:
@@ -69,6 +73,25 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Places:
+    """The `Place` of each of a file's scans, made when it is asked for."""
+
+    path: Path
+    numbers: Sequence[int]
+    word: str
+    notation: Notation
+
+    def __getitem__(self, row: int) -> Place:
+        return self.numbered(self.numbers[row])
+
+    def __iter__(self) -> Iterator[Place]:
+        return map(self.numbered, self.numbers)
+
+    def numbered(self, number: int) -> Place:
+        return Place(self.path, number, self.word, self.notation)
+
+
+@dataclass(frozen=True, eq=False)
 class ScanFile:
     """`blank` has the file's axis, unit and signal and no scans; it is None where there are no wavelength columns.
 
@@ -78,7 +101,7 @@ class ScanFile:
 
     path: Path
     ids: list[str]
-    places: list[Place]
+    places: Places | list[Place]
     columns: dict[str, list[str]]
     blank: Spectra | None
     load: Callable[[Sequence[int]], tuple[Floats, dict[int, str]]]

@@ -1,8 +1,10 @@
 """Scans as read from users' files, with the columns that stood beside them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -30,9 +32,17 @@ def _without_percent(cells: list[str]) -> list[str]:
 
 
 def joint_source(sources: Iterable[Source]) -> Source:
-    """One simulated scan makes the whole simulated."""
+    """One simulated scan makes the whole simulated. Scans that state nothing do not hide that another is real."""
     found = set(sources)
-    return Source.SIMULATOR if Source.SIMULATOR in found else found.pop() if len(found) == 1 else Source.UNSTATED
+    return next((source for source in (Source.SIMULATOR, Source.INSTRUMENT) if source in found), Source.UNSTATED)
+
+
+def sources_of_samples(ids: Iterable[str], sources: Iterable[Source]) -> dict[str, Source]:
+    """From each scan's ID and source, in order of first appearance."""
+    found = defaultdict(list)
+    for sample_id, source in dict.fromkeys(zip(ids, sources, strict=True)):
+        found[sample_id].append(source)
+    return {sample_id: joint_source(own) for sample_id, own in found.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +61,18 @@ class Table:
     @property
     def source(self) -> Source:
         return joint_source(self.sources)
+
+    def take(self, rows: list[int]) -> Self:
+        return replace(
+            self,
+            ids=[self.ids[row] for row in rows],
+            spectra=None if self.spectra is None else self.spectra.take(rows),
+            columns={name: [cells[row] for row in rows] for name, cells in self.columns.items()},
+            places=[self.places[row] for row in rows],
+            sources=[self.sources[row] for row in rows],
+            problems={new: self.problems[row] for new, row in enumerate(rows) if row in self.problems},
+            misshapen=frozenset(new for new, row in enumerate(rows) if row in self.misshapen),
+        )
 
     def numeric_columns(self) -> list[str]:
         """Those that are mostly numbers: a typing slip must be named, and not make a feature vanish."""
@@ -83,3 +105,28 @@ class Table:
                 else:
                     self.problems.setdefault(row, place.cell_problem(name, cell))
         return Spectra(np.arange(len(names), dtype=np.float64), values, source=self.source, features=names)
+
+
+def concatenate(pieces: Iterable[Table]) -> Table:
+    """Tables on one axis, end to end."""
+    if len(tables := list(pieces)) == 1:
+        return tables[0]
+    starts = np.cumsum([0, *(len(table.ids) for table in tables[:-1])]).tolist()
+    sources = [source for table in tables for source in table.sources]
+    parts = [table.spectra for table in tables if table.spectra is not None]
+    values = [part.values for part in parts]
+    return Table(
+        ids=[sample_id for table in tables for sample_id in table.ids],
+        spectra=replace(parts[0], values=np.concatenate(values), source=joint_source(sources)) if parts else None,
+        columns={
+            name: [cell for table in tables for cell in table.columns.get(name, [""] * len(table.ids))]
+            for name in dict.fromkeys(name for table in tables for name in table.columns)
+        },
+        places=[place for table in tables for place in table.places],
+        sources=sources,
+        problems={
+            start + row: text for start, t in zip(starts, tables, strict=True) for row, text in t.problems.items()
+        },
+        misshapen=frozenset(start + row for start, t in zip(starts, tables, strict=True) for row in t.misshapen),
+        warnings=[],
+    )

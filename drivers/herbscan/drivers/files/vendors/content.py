@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from herbscan.drivers.files.cells import Notation
-from herbscan.drivers.files.scan_file import FileError, Place, ScanFile, require_size, short_name
+from herbscan.drivers.files.scan_file import FileError, Place, Places, ScanFile, require_size, short_name
+from herbscan.drivers.files.shelf import Shelf
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, with_english
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal, Source, Spectra
@@ -88,7 +89,7 @@ def as_written(value: float) -> float:
     return float(str(np.float32(value)))
 
 
-def scan_files(content: Content, scans: Iterable[Scan]) -> list[ScanFile]:
+def scan_files(content: Content, scans: Iterable[Scan], shelf: Shelf) -> list[ScanFile]:
     """One for each run of scans with the same axis and signal."""
     found, size_bytes = [], 0
     with np.errstate(all="ignore"):  # damaged numbers are named below, or when they are loaded
@@ -104,7 +105,7 @@ def scan_files(content: Content, scans: Iterable[Scan]) -> list[ScanFile]:
     files: list[ScanFile] = []
     first = 1
     for __, run in groupby(found, lambda scan: (scan.axis.tobytes(), scan.unit, scan.signal)):
-        files.append(_scan_file(content, list(run), first))
+        files.append(_scan_file(content, list(run), first, shelf))
         first += len(files[-1].ids)
     return files
 
@@ -113,9 +114,9 @@ def _gap(place: Place, position: float) -> str:
     return with_english(lambda: _("{place} has no number at {position:g}", place=place, position=position))
 
 
-def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
-    axis, notation = scans[0].axis, Notation()
-    places = [Place(content.path, first + row, "spectrum", notation) for row in range(len(scans))]
+def _scan_file(content: Content, scans: list[Scan], first: int, shelf: Shelf) -> ScanFile:
+    axis = shelf.axis(scans[0].axis)
+    places = Places(content.path, range(first, first + len(scans)), "spectrum", Notation())
     if not np.isfinite(axis).all():
         raise content.damaged(_("its axis holds no numbers"))
     try:
@@ -123,9 +124,13 @@ def _scan_file(content: Content, scans: list[Scan], first: int) -> ScanFile:
     except HerbscanError as error:
         raise FileError(content.path, str(error)) from error
 
+    with np.errstate(invalid="ignore"):
+        fetch = shelf.put(scan.values.astype(np.float64).tobytes() for scan in scans)
+    row_bytes = 8 * len(axis)
+
     def load(rows: Sequence[int]) -> tuple[Floats, dict[int, str]]:
-        with np.errstate(invalid="ignore"):
-            values = np.array([scans[row].values for row in rows], np.float64).reshape(len(rows), len(axis))
+        pieces = fetch((row * row_bytes, row_bytes) for row in rows)
+        values = np.frombuffer(bytearray().join(pieces)).reshape(len(rows), len(axis))
         sound = np.isfinite(values)
         values[~sound] = np.nan
         return values, {

@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl
 import numpy as np
 
 from herbscan.drivers.files.cells import quoted
-from herbscan.drivers.files.headers import mentioned_signal, stated_signal, stated_unit
 from herbscan.drivers.files.scan_file import FileError
-from herbscan.drivers.files.sheet import encoding_of
+from herbscan.drivers.files.sheets.text import encoding_of
 from herbscan.drivers.files.vendors.content import NM_PER_MICROMETRE, Content, Scan
 from herbscan.drivers.files.vendors.jcamp_numbers import ordinates, plain_numbers
+from herbscan.drivers.files.vocabulary import mentioned_signal, stated_signal, stated_unit
 from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal
 

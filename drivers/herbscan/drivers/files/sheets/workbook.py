@@ -11,9 +11,9 @@ from typing import IO
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from herbscan.drivers.files.percent_cells import Cells, percent_cells
 from herbscan.drivers.files.scan_file import FileError, require_size
-from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
+from herbscan.drivers.files.sheets.percent_cells import Cells, percent_cells
+from herbscan.drivers.files.sheets.sheet import Sheet, sheet_of_rows
 from herbscan.models.language import _
 
 Corner = tuple[int, int]

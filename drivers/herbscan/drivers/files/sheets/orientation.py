@@ -9,21 +9,18 @@ from statistics import median_high
 import numpy as np
 
 from herbscan.drivers.files.cells import Notation, ends_cut_short, filled, fold, is_number
-from herbscan.drivers.files.headers import (
-    LOWEST_WAVELENGTH,
-    find_axis,
-    is_monotonic,
+from herbscan.drivers.files.options import ReadOptions
+from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.sheets.axis import LOWEST_WAVELENGTH, find_axis, is_monotonic
+from herbscan.drivers.files.sheets.id_column import counts_rows
+from herbscan.drivers.files.sheets.sheet import Rows, Sheet, sheet_of_rows
+from herbscan.drivers.files.vocabulary import (
     mentioned_signal,
     named_id_column,
     names_an_axis,
     stated_signal,
     stated_unit,
 )
-from herbscan.drivers.files.heading import Rows
-from herbscan.drivers.files.id_column import counts_rows
-from herbscan.drivers.files.options import ReadOptions
-from herbscan.drivers.files.scan_file import FileError
-from herbscan.drivers.files.sheet import Sheet, sheet_of_rows
 from herbscan.models.language import _
 from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Signal
 
@@ -44,15 +41,15 @@ _STATED_ID = re.compile(r"[#\s]*sample[ _]?(?:id|name)\s*[=:][\s,;]*([^<\s].*)",
 Arrange = Callable[[list[str]], list[str]]
 
 
-def spectra_in_rows(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, AxisUnit, Signal]:
-    """The sheet, turned if its spectra run down the columns, and what such a sheet's header states."""
+def spectra_in_rows(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """The sheet, turned if its spectra run down the columns."""
     if options.layout != "rows":
         rows = [cells for record in sheet.head() if filled(cells := sheet.cells(record.text))]
         arrange = _axis_first(rows)
         rows = [cells for cells in map(arrange, rows) if filled(cells)]
         if (first_point := _first_point(sheet, rows, options)) is not None:
             return _turned(sheet, rows[:first_point], rows[first_point], arrange)
-    return sheet, AxisUnit.UNSTATED, Signal.UNSTATED
+    return sheet
 
 
 def _axis_first(rows: Rows) -> Arrange:
@@ -160,7 +157,7 @@ def _label_rows(above: Rows, width: int, separator: str) -> Rows:
     return named or (labels if len(labels) == 1 else [])
 
 
-def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> tuple[Sheet, AxisUnit, Signal]:
+def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> Sheet:
     margin = _first_cell(first)
     body = _rows_from(sheet, first, margin, arrange)
     above = [cells[margin:] for cells in above if filled(cells[margin:])]
@@ -194,7 +191,7 @@ def _turned(sheet: Sheet, above: Rows, first: list[str], arrange: Arrange) -> tu
         matches = (_STATED_ID.fullmatch(sheet.separator.join(cells).strip(" ,;\t")) for cells in above)
         named = [["sample_id", match[1]] for match in matches if match][:1]
     turned = sheet_of_rows(sheet.path, zip_longest(*named, *body, fillvalue=""), "column", sheet.name)
-    return replace(turned, warnings=warnings), unit, signal
+    return replace(turned, warnings=warnings, unit=unit, signal=signal)
 
 
 def _rows_from(sheet: Sheet, first: list[str], margin: int, arrange: Arrange) -> Rows:

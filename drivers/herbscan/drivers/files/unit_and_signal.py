@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from herbscan.drivers.files.cells import fold, listed
-from herbscan.drivers.files.headers import stated_signal, stated_unit
 from herbscan.drivers.files.options import ReadOptions
 from herbscan.drivers.files.scan_file import FileError, ScanFile
+from herbscan.drivers.files.vocabulary import stated_signal, stated_unit
 from herbscan.models.language import _
 from herbscan.models.spectra import FULL_LIGHT, AxisUnit, Signal, Spectra
 

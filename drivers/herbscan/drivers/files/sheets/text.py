@@ -1,117 +1,24 @@
-"""Rows of cells as UTF-8 text that can be read again from any offset. Text files and workbooks both become this."""
+"""A text file as a sheet: its encoding and its separator."""
 
 import codecs
-import csv
 import io
 import re
 import shutil
-import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain, islice
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from herbscan.drivers.files.cells import filled, is_number
 from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.sheets.sheet import HEAD_LINES, MAX_LINE_BYTES, Sheet, mixed_encodings, split_cells
+from herbscan.drivers.files.shelf import BLOCK_BYTES, blocks_of, spool
 from herbscan.models.language import _
 
-BLOCK_BYTES = 1 << 20
-MAX_LINE_BYTES = 4 << 20
-HEAD_LINES = 300
 PREAMBLE_BYTES = 4096
-HEAD_BYTES = 100_000
-FEWEST_HEAD_LINES = 30
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 SEPARATORS = "\t;,| "
 BLANK_WEIGHT = 0.6  # blanks cut out all that tabs do, and the 1 of `Lot 1` besides
-_QUOTE = ord('"')
-_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
-
-
-class Record(NamedTuple):
-    """A row's text, without its line end. It spans several lines where a quoted cell does."""
-
-    line: int
-    offset: int
-    text: bytes
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A `separator` of " " stands for any run of blanks. `word` is what a person would call one of its rows."""
-
-    path: Path
-    stream: IO[bytes]
-    separator: str
-    word: str = "line"
-    name: str = ""
-    warnings: tuple[str, ...] = ()
-
-    def records(self, offset: int = 0, line: int = 1) -> Iterator[Record]:
-        self.stream.seek(offset)
-        lines = iter(partial(self.stream.readline, MAX_LINE_BYTES), b"")
-        for text in lines:
-            if len(text) >= MAX_LINE_BYTES:
-                raise FileError(
-                    self.path, _("line {line} is longer than any spectrum. Check that it is a table.", line=line)
-                )
-            lines_taken = 1
-            if _QUOTE in text and text.count(_QUOTE) % 2:
-                parts = self._whole_row(text, lines, line)
-                text, lines_taken = b"".join(parts), len(parts)
-            offset += len(text)
-            text = text.removeprefix(codecs.BOM_UTF8)
-            yield Record(line, offset - len(text), text.rstrip(b"\r\n"))
-            line += lines_taken
-
-    def head(self) -> Iterator[Record]:
-        for record in islice(self.records(), HEAD_LINES):
-            if record.offset > HEAD_BYTES and record.line > FEWEST_HEAD_LINES:
-                return
-            yield record
-
-    def lacks_last_line_end(self) -> bool:
-        self.stream.seek(-1, io.SEEK_END)
-        return self.stream.read(1) not in b"\r\n"
-
-    def cells(self, text: bytes) -> list[str]:
-        return split_cells(text.decode(), self.separator)
-
-    def _whole_row(self, first: bytes, lines: Iterator[bytes], line: int) -> list[bytes]:
-        parts: list[bytes] = []
-
-        def feed() -> Iterator[str]:
-            for part in chain([first], lines):
-                parts.append(part)
-                yield part.decode("utf-8-sig")
-            raise csv.Error
-
-        try:
-            next(csv.reader(feed(), delimiter=self.separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise FileError(
-                self.path, _('a quotation mark (") on line {line} is never closed. Remove it.', line=line)
-            ) from error
-        return parts
-
-
-def split_cells(text: str, separator: str) -> list[str]:
-    if '"' not in text:
-        return text.split(None if separator == " " else separator)
-    if separator == " ":
-        return [in_quotes.replace('""', '"') or bare for in_quotes, bare in _SPACED_CELL.findall(text)]
-    return next(csv.reader([text.replace("\r", " ")], delimiter=separator, skipinitialspace=True))
-
-
-def sheet_of_rows(path: Path, rows: Iterable[Iterable[object]], word: str, name: str = "") -> Sheet:
-    stream = spool()
-    text = io.TextIOWrapper(stream, "utf-8", newline="")
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    text.detach()
-    return Sheet(path, stream, "\t", word, name)
 
 
 def unwrapped(sheet: Sheet) -> Sheet:
@@ -129,17 +36,12 @@ def unwrapped(sheet: Sheet) -> Sheet:
     return replace(sheet_of_text(sheet.path, stream, "utf-8"), word=sheet.word, warnings=sheet.warnings)
 
 
-def spool() -> IO[bytes]:
-    return tempfile.SpooledTemporaryFile(8 * BLOCK_BYTES)
-
-
 def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
     stream = _without_padding(stream)
     found = encoding or encoding_of(path, stream)
-    is_unicode = found.startswith(("utf", "ascii"))
     stream.seek(0)
     has_bare_returns = re.search(rb"\r[^\n]", stream.read(BLOCK_BYTES))
-    if found != "ascii" or encoding or has_bare_returns:  # else it is read where it lies
+    if codecs.lookup(found).name != "utf-8" or has_bare_returns:
         stream = _recoded(path, stream, found)
     stream.seek(0)
     head = stream.read(BLOCK_BYTES).decode("utf-8-sig", "ignore")
@@ -151,7 +53,7 @@ def sheet_of_text(path: Path, stream: IO[bytes], encoding: str | None) -> Sheet:
         name=path.name,
         encoding=found,
     )
-    return Sheet(path, stream, _separator(lines), warnings=() if encoding or is_unicode else (warning,))
+    return Sheet(path, stream, _separator(lines), warnings=() if encoding or found.startswith("utf") else (warning,))
 
 
 def _without_padding(stream: IO[bytes]) -> IO[bytes]:
@@ -169,7 +71,7 @@ def _without_padding(stream: IO[bytes]) -> IO[bytes]:
 def encoding_of(path: Path, stream: IO[bytes]) -> str:
     """Judged on the first block that is not ASCII, since that may lie anywhere in the file."""
     stream.seek(0)
-    while block := stream.read(BLOCK_BYTES):
+    for block in blocks_of(stream):
         if b"\0" in block or not block.isascii():
             from charset_normalizer import from_bytes
 
@@ -178,7 +80,7 @@ def encoding_of(path: Path, stream: IO[bytes]) -> str:
             if matches := from_bytes(block, cp_isolation=ENCODINGS, threshold=1.0):
                 return min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset).encoding
             raise _foreign(path)
-    return "ascii"
+    return "utf_8"
 
 
 def _recoded(path: Path, stream: IO[bytes], encoding: str) -> IO[bytes]:
@@ -189,9 +91,7 @@ def _recoded(path: Path, stream: IO[bytes], encoding: str) -> IO[bytes]:
             while block := text.read(BLOCK_BYTES):
                 recoded.write(block.encode())
     except UnicodeError as error:
-        raise FileError(
-            path, _("it is not all {encoding} text. Give --encoding, or save it as UTF-8.", encoding=encoding)
-        ) from error
+        raise mixed_encodings(path, encoding) from error
     return recoded
 
 

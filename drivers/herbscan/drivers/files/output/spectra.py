@@ -1,7 +1,6 @@
 """Spectra as a standard table, in CSV or Excel, or as JCAMP-DX. Each keeps its unit, its signal and its source."""
 
 import csv
-import io
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -9,14 +8,22 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import numpy as np
-from pydantic_core import to_json
 
 from herbscan.drivers.files.cells import Notation, escape_formula, fold
-from herbscan.drivers.files.reader import join_files
+from herbscan.drivers.files.joining import join_files
+from herbscan.drivers.files.output.rows import (
+    JCAMP_SUFFIXES,
+    csv_cells,
+    csv_file,
+    numbers_text,
+    require_table_path,
+    scan_line,
+    write_workbook,
+)
 from herbscan.drivers.files.scan_file import ScanFile
-from herbscan.drivers.files.statements import SIGNAL_COLUMN, UNIT_COLUMN
 from herbscan.drivers.files.table import Table
-from herbscan.drivers.files.writer import JCAMP_SUFFIXES, Cell, csv_cells, csv_file, require_table_path, write_workbook
+from herbscan.drivers.files.unit_and_signal import SIGNAL_COLUMN, UNIT_COLUMN
+from herbscan.models.answer import Cell
 from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra, describe_range
 from herbscan.models.whole_file import require_writable, whole_file
@@ -64,24 +71,16 @@ def _write_table(table: Table, path: Path) -> None:
         write_workbook(_workbook_lines(rows, axis, spectra.values), path)
         return
     with csv_file(path) as (stream, separator):
-        # The text cells go through csv for their quoting; the numbers need none, and are written ten times as fast.
-        lines = csv.writer(stream, delimiter=separator, lineterminator="\n")
-        lines.writerow([*map(escape_formula, rows[0]), *(repr(point).removesuffix(".0") for point in axis)])
+        header = [*map(escape_formula, rows[0]), *(repr(point).removesuffix(".0") for point in axis)]
+        csv.writer(stream, delimiter=separator, lineterminator="\n").writerow(header)
         for row, values in zip(rows, spectra.values, strict=True):
-            start = io.StringIO()
-            csv.writer(start, delimiter=separator).writerow(csv_cells([*row.values(), ""]))
-            stream.write(start.getvalue().removesuffix("\r\n") + _numbers(values, separator, "") + "\n")
+            stream.write(scan_line(csv_cells(row.values()), values, separator))
 
 
 def _workbook_lines(rows: list[dict[str, Cell]], axis: list[float], values: Floats) -> Iterator[list[Cell]]:
     yield [*rows[0], *axis]
     for row, spectrum in zip(rows, values, strict=True):
         yield [*row.values(), *np.where(np.isfinite(spectrum), spectrum, np.array(None)).tolist()]
-
-
-def _numbers(values: Floats, separator: str, gap: str) -> str:
-    """With the fewest digits that give each number back exactly."""
-    return to_json(values.tolist(), inf_nan_mode="null")[1:-1].decode().replace(",", separator).replace("null", gap)
 
 
 def _columns(table: Table, row: int) -> dict[str, Cell]:
@@ -140,7 +139,7 @@ def _block(table: Table, row: int, number: int) -> str:
         "FIRSTX": axis[0],
         "LASTX": axis[-1],
         "NPOINTS": len(axis),
-        "FIRSTY": _numbers(values[:1], "", "?"),
+        "FIRSTY": numbers_text(values[:1], "", "?"),
     }
     data_type = "RAMAN SPECTRUM" if spectra.unit == AxisUnit.RAMAN_SHIFT else "INFRARED SPECTRUM"
     return _labels(title, data_type, labels) + _jcamp_table(spectra, values) + "\n##END=\n"
@@ -148,7 +147,7 @@ def _block(table: Table, row: int, number: int) -> str:
 
 def _jcamp_table(spectra: Spectra, values: Floats) -> str:
     axis = spectra.axis
-    xs, ys = _numbers(axis, " ", "?").split(), _numbers(values, " ", "?").upper().split()
+    xs, ys = numbers_text(axis, " ", "?").split(), numbers_text(values, " ", "?").upper().split()
     if not np.allclose(axis, np.linspace(axis[0], axis[-1], len(axis)), rtol=1e-12, atol=0):
         return "\n".join(["##XYPOINTS= (XY..XY)", *map(", ".join, zip(xs, ys, strict=True))])
     count = (JCAMP_LINE_LENGTH - max(map(len, xs))) // (1 + max(map(len, ys)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from herbscan.drivers.files.cells import listed
-from herbscan.drivers.files.reader import CHUNK_VALUES
+from herbscan.drivers.files.joining import CHUNK_VALUES
 from herbscan.drivers.files.scan_file import ScanFile
 from herbscan.models.language import N_, _
 from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Floats, Signal, Source, describe_range

@@ -1,51 +1,25 @@
-"""What a table's headers say: which column is the ID, which are the axis, and in what unit and signal."""
+"""Which of a row's headers are the points of an axis, and what they read as."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
-from herbscan.drivers.files.cells import Notation, fold, is_number, tidy
-from herbscan.models.spectra import AxisUnit, Signal
+from herbscan.drivers.files.cells import Notation, is_number, tidy
+from herbscan.drivers.files.vocabulary import (
+    stated_unit,
+)
+from herbscan.models.spectra import AxisUnit
 
-# Folded, and in order of preference: a table may have both a sample's ID and a running number.
-ID_NAMES = (
-    *("sampleid", "样品编号", "样本编号", "样品id", "样本id", "样品号", "样本号", "樣品編號"),
-    *("样品编码", "样本编码", "试样编号", "供试品编号"),
-    *("sampleno", "samplenr", "samplenumber", "sample#", "samplecode", "idsample", "probenid", "probennummer"),
-    *("probennr", "sample", "samples", "id", "编号", "samplename", "样品名称", "样品名", "样品", "样本", "specimenid"),
-    *("specimen", "probe", "échantillon", "echantillon", "muestra", "amostra", "campione", "試料", "образец"),
-    *("样本名称", "样本名", "probenname", "probenbezeichnung", "identifier", "name", "名称", "filename"),
-)
-_AXIS_NAME = re.compile(
-    r"wave(length|number|len).*|wave(\W.*)?|wellen.*|longueurd.*|(raman)?shift.*|lambda.*|λ.*|波长.*|波数.*|nm|cm1|1/cm|wl|x|axis:.*"
-)
 _POINT = re.compile(
     r"'?(?:(x|nm|wl|w|wave|wavelength|wavenumber|abs|absorbance|refl|reflectance|band|spc|nir|λ|波长|[alr])[ _.]?\(?)?"
     r"([+-]?\d[\d.,' ]*?(?:e[+-]?\d+)?)[ _.]?[(\[]?(nm|纳米|cm\^?-1|1/cm)?[)\]]?",
     re.IGNORECASE,
 )
 _CODE_LETTERS = ("a", "l", "r")  # A400 may be a wavelength, but A101 to A112 are samples
-_UNITS = {
-    AxisUnit.RAMAN_SHIFT: re.compile("raman|拉曼"),
-    AxisUnit.NM: re.compile(r"(?<![a-z])nm(?![a-z])|nanomet|纳米"),
-    AxisUnit.PER_CM: re.compile(r"cm\^?-1|1/cm|wavenumber|波数"),
-}
-_REFLECTANCE = "r[eé]flectance|reflectancia|reflection|reflexion|reflektanz|refl|反射率"
-_TRANSMITTANCE = "transmittance|transmitancia|transmission|透过率|透射率|透光率"
-_SIGNALS = {
-    Signal.ABSORBANCE: re.compile(r"absorban(ce|z|cia)|extinktion|abs|au|吸光[度值]|log(10)?\(?1/[rt]\)?"),
-    Signal.REFLECTANCE: re.compile(_REFLECTANCE),
-    Signal.REFLECTANCE_PERCENT: re.compile(f"({_REFLECTANCE}|r)%|%({_REFLECTANCE}|r)"),
-    Signal.TRANSMITTANCE: re.compile(_TRANSMITTANCE),
-    Signal.TRANSMITTANCE_PERCENT: re.compile(f"({_TRANSMITTANCE}|t)%|%({_TRANSMITTANCE}|t)"),
-    Signal.COUNTS: re.compile("(raw|intensity)?counts"),
-    Signal.KUBELKA_MUNK: re.compile("kubelkamunk"),
-    Signal.OTHER: re.compile("otherunits"),
-}
 YEARS = range(1900, 2101)
 FEWEST_POINTS = 3
 FEWEST_CODED_POINTS = 100
@@ -61,39 +35,6 @@ class Axis:
     points: list[float]
     unit: AxisUnit
     strays: list[int]
-
-
-def named_id_column(headers: Sequence[str]) -> int | None:
-    folded = list(map(_as_id_name, headers))
-    return next((folded.index(name) for name in ID_NAMES if name in folded), None)
-
-
-def _as_id_name(header: str) -> str:
-    """`样品编号(ID)` and `Sample ID:` name the ID; `Sample (g)` does not."""
-    name, _, gloss = fold(header).removesuffix(":").partition("(")
-    return name if not gloss or gloss.removesuffix(")") in ID_NAMES else ""
-
-
-def names_an_axis(header: str) -> bool:
-    return bool(_AXIS_NAME.fullmatch(fold(header).strip("#[]()")))
-
-
-def stated_unit(headers: Iterable[str]) -> AxisUnit:
-    text = " ".join(map(tidy, headers)).casefold()
-    return next((unit for unit, pattern in _UNITS.items() if pattern.search(text)), AxisUnit.UNSTATED)
-
-
-def stated_signal(header: str) -> Signal:
-    """The signal, where the header is nothing but its name, as in `Reflectance (%)`."""
-    word = re.sub(r"(\((a|au|abs|unitless|01)\)|/(a|au|abs))$", "", fold(header).replace("[", "(").replace("]", ")"))
-    word = word.replace("(%)", "%").replace("/%", "%").replace("(counts)", "counts")
-    return next((signal for signal, pattern in _SIGNALS.items() if pattern.fullmatch(word)), Signal.UNSTATED)
-
-
-def mentioned_signal(text: str) -> Signal:
-    """The signal that a caption names, as `Wave number - Absorbance value` does, if it names just one."""
-    signals = {stated_signal(word) for word in re.findall(r"\w{6,}", text)} - {Signal.UNSTATED}
-    return signals.pop() if len(signals) == 1 else Signal.UNSTATED
 
 
 def is_monotonic(points: Sequence[float]) -> bool:

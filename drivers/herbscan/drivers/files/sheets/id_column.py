@@ -5,8 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from herbscan.drivers.files.cells import fold, is_number, listed
-from herbscan.drivers.files.headers import named_id_column, names_an_axis
 from herbscan.drivers.files.scan_file import FileError
+from herbscan.drivers.files.vocabulary import named_id_column, names_an_axis
 from herbscan.models.language import _
 
 MOST_REPLICATES = 10
@@ -53,21 +53,22 @@ def _are_names(cells: list[str]) -> bool:
     return len(set(cells)) == len(cells) and all(cell and ":" not in cell and not is_number(cell) for cell in cells)
 
 
-def likely_id_column(path: Path, names: list[str], rows: list[list[str]], *, has_spectra: bool) -> int | None:
+def likely_id_column(path: Path, names: list[str], columns: list[list[str]], *, has_spectra: bool) -> int | None:
     """The first column of names or whole numbers. Behind a column of classes, only one of distinct names will do.
 
     A running number gives way to names right beside it.
     """
     is_behind_classes = False
-    for position, name in enumerate(names):
-        cells = [row[position].strip() for row in rows]
+    for position, (name, cells) in enumerate(zip(names, columns, strict=True)):
         if not any(cells) or all(is_number(cell) and not cell.isdigit() for cell in cells if cell):
             continue
-        distinct, beside = len(set(cells)), ["".join(row[position + 1 : position + 2]).strip() for row in rows]
+        distinct = len(set(cells))
         if is_behind_classes:
             if distinct == len(cells) and not any(map(is_number, cells)):
                 return position
-        elif cells[0] in ("0", "1") and counts_rows(cells) and _are_names(beside):
+        elif (
+            cells[0] in ("0", "1") and counts_rows(cells) and any(map(_are_names, columns[position + 1 : position + 2]))
+        ):
             return position + 1
         elif not name or names_an_axis(name) or distinct == len(cells):
             return position

@@ -1,0 +1,1 @@
+"""What is written or shown: result rows, spectra, and the listing of `herbscan read`."""

@@ -1,0 +1,24 @@
+"""Reference values for samples. `ids` matches a sheet's rows to them, `columns` reads a column, `join` does both."""
+
+from herbscan.drivers.files.references.columns import (
+    NUMBER_WITH_UNIT,
+    ReferenceColumn,
+    column_numbers,
+    find_column,
+    matching_headers,
+)
+from herbscan.drivers.files.references.ids import match_ids, owners_of_rows, read_reference_sheet
+from herbscan.drivers.files.references.join import References, join_references
+
+__all__ = [
+    "NUMBER_WITH_UNIT",
+    "ReferenceColumn",
+    "References",
+    "column_numbers",
+    "find_column",
+    "join_references",
+    "match_ids",
+    "matching_headers",
+    "owners_of_rows",
+    "read_reference_sheet",
+]

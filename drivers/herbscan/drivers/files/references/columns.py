@@ -1,0 +1,178 @@
+"""One column of reference values, as one number or label for each sample."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from herbscan.drivers.files.cells import fold, is_number, listed, quoted, tidy, why_no_number
+from herbscan.drivers.files.scan_file import Place
+from herbscan.drivers.files.table import Table, is_gap
+from herbscan.drivers.files.units import factor, is_unit, split_unit
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.spectra import Floats
+
+Value = TypeVar("Value", float, str)
+_NO_LABEL = re.compile(r"|[-–—?]+|#?n/a|nan|null|<none>", re.IGNORECASE)  # NA and ND may well be places
+_CONTENT = re.compile("(含量|content|gehalt)$")
+_SPREAD = re.compile(r"\s*(±|\+/-)\s*\d[\d.,]*[a-z]{0,2}")
+NUMBER_WITH_UNIT = re.compile(r"(.*\d)\s*(\D.*)")
+
+
+@dataclass(frozen=True)
+class ReferenceColumn:
+    """The cells that belong to a sample with a spectrum, each with that sample's number."""
+
+    header: str
+    cells: list[tuple[int, str, Place]]
+
+
+def matching_headers(headers: Collection[str], spellings: Sequence[str]) -> list[str]:
+    if spellings[0] in headers:
+        return [spellings[0]]
+    wanted = set(map(fold, spellings))
+    bare = {header: re.sub(r" #\d+$", "", header) for header in headers}
+    return [
+        header
+        for header, text in bare.items()
+        if fold(text) in wanted or _CONTENT.sub("", fold(split_unit(text)[0])) in wanted
+    ]
+
+
+def find_column(
+    table: Table, owners: Sequence[int | None], spellings: Sequence[str], *, is_content: bool
+) -> ReferenceColumn | None:
+    if not (headers := matching_headers(table.columns, spellings)):
+        return None
+    if headers[1:]:
+        raise HerbscanError(
+            _(
+                "In {file}, {name} could be any of the columns {headers}. Rename or delete all but one.",
+                file=table.places[0].path.name,
+                name=spellings[0],
+                headers=listed(headers),
+            )
+        )
+    if broken := [row for row in sorted(table.misshapen) if owners[row] is not None]:
+        raise HerbscanError(
+            _(
+                "The columns cannot be told apart: {problem}. Correct it; a decimal comma in a "
+                "comma-separated file needs quotes.",
+                problem=table.problems[broken[0]],
+            )
+        )
+    cells = zip(
+        owners, _with_units(table, headers[0]) if is_content else table.columns[headers[0]], table.places, strict=True
+    )
+    return ReferenceColumn(headers[0], [(sample, cell, place) for sample, cell, place in cells if sample is not None])
+
+
+def _with_units(table: Table, header: str) -> list[str]:
+    """A content's cells, with `2.5 ± 0.1` as its mean, and with the unit that a column of units gives each row."""
+    cells = [_SPREAD.sub("", cell) for cell in table.columns[header]]
+    units = next(
+        (own for name, own in table.columns.items() if fold(name) in ("unit", "units", "单位", "einheit")), None
+    )
+    if units is None or is_unit(split_unit(header)[1]):
+        return cells
+    return [
+        f"{cell} {unit}" if is_number(cell) and is_unit(unit) else cell for cell, unit in zip(cells, units, strict=True)
+    ]
+
+
+def column_numbers(column: ReferenceColumn, wanted_unit: str, ids: list[str], summary: list[str]) -> tuple[Floats, str]:
+    own_unit = split_unit(column.header)[1]
+    if not is_unit(own_unit) and not re.search("[/%°]|^[mμunk]?[glm]$", own_unit, re.IGNORECASE):
+        own_unit = ""  # a remark, as in `GA (HPLC)`
+    in_cells = (match[2] for _sample, cell, _place in column.cells if (match := NUMBER_WITH_UNIT.fullmatch(tidy(cell))))
+    unit = wanted_unit or own_unit or next(filter(is_unit, in_cells), "")
+    if (scale := factor(own_unit or unit, unit)) is None:
+        raise HerbscanError(
+            _(
+                "The column {header} cannot be turned into {unit}. Give it in {unit} or %.",
+                header=column.header,
+                unit=unit,
+            )
+        )
+    if scale != 1:
+        summary.append(_("{header} was converted to {unit}.", header=column.header, unit=unit))
+
+    def number(cell: str, place: Place) -> float | None:
+        if is_gap(cell):
+            return None
+        if (value := place.notation.number(cell)) is not None:
+            return value * scale
+        if (match := NUMBER_WITH_UNIT.fullmatch(tidy(cell))) and unit:
+            value, own_scale = place.notation.number(match[1]), factor(match[2], unit)
+            if value is not None and own_scale is not None:
+                return value * own_scale
+        problem = why_no_number(_("{header} in {place}", header=column.header, place=place), cell)
+        raise HerbscanError(_("{problem}. Write a number, or leave it empty.", problem=problem))
+
+    values = _one_each(column, number, ids, lambda a, b: math.isclose(a, b, rel_tol=1e-9))
+    if gaps := Counter(cell.strip() for _sample, cell, _place in column.cells if cell.strip() and is_gap(cell)):
+        marks = listed(f"{mark} ({count:,}×)" for mark, count in gaps.items())
+        summary.append(_("In {header}, taken as gaps and not as zero: {marks}.", header=column.header, marks=marks))
+    return np.array(values, dtype=np.float64), unit
+
+
+def column_labels(
+    column: ReferenceColumn, known: Mapping[str, str], ids: list[str], summary: list[str]
+) -> list[str | None]:
+    def key(label: str) -> str:
+        """Blanks between digits stay, since lot 1 11 is not lot 11 1."""
+        return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(tidy(label).casefold().split()))
+
+    names = {key(name): name for name in known.values()} | {key(spelling): name for spelling, name in known.items()}
+    spellings = defaultdict(list)
+    for cell, __ in Counter(cell for _sample, cell, _place in column.cells).most_common():
+        if key(cell) in names or not _NO_LABEL.fullmatch(tidy(cell)):
+            spellings[names.setdefault(key(cell), cell.strip())].append(cell)
+    for name, merged in spellings.items():
+        if merged[1:]:
+            summary.append(
+                _(
+                    "In {header}, {spellings} were merged as {name}.",
+                    header=column.header,
+                    spellings=listed(map(repr, merged)),
+                    name=name,
+                )
+            )
+    return _one_each(column, lambda cell, __: names.get(key(cell)), ids, str.__eq__)
+
+
+def _one_each(
+    column: ReferenceColumn,
+    read: Callable[[str, Place], Value | None],
+    ids: list[str],
+    same: Callable[[Value, Value], bool],
+) -> list[Value | None]:
+    first: dict[int, tuple[Value, str, Place]] = {}
+    conflicts: dict[int, str] = {}
+    for sample, cell, place in column.cells:
+        if (value := read(cell, place)) is not None:
+            earlier, earlier_cell, earlier_place = first.setdefault(sample, (value, cell, place))
+            if not same(value, earlier):
+                both = _(
+                    "{earlier_cell} in {earlier_place} and {cell} in {place}",
+                    earlier_cell=quoted(earlier_cell),
+                    earlier_place=earlier_place,
+                    cell=quoted(cell),
+                    place=place,
+                )
+                conflicts.setdefault(sample, _("{sample} has {values}", sample=ids[sample], values=both))
+    if conflicts:
+        raise HerbscanError(
+            _(
+                "Rows of one sample disagree about {header}: {values}. Keep one value for each sample, "
+                "or give different samples different IDs.",
+                header=column.header,
+                values=listed(conflicts.values(), 3),
+            )
+        )
+    return [first[sample][0] if sample in first else None for sample in range(len(ids))]

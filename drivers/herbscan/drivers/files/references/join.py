@@ -1,0 +1,99 @@
+"""Reference values for each sample, from the spectra's own table or from a sheet that is joined by ID."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import MappingProxyType
+
+from herbscan.drivers.files.cells import listed
+from herbscan.drivers.files.options import ReadOptions
+from herbscan.drivers.files.references.columns import column_labels, column_numbers, find_column
+from herbscan.drivers.files.references.ids import match_ids, read_reference_sheet
+from herbscan.drivers.files.table import Table
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
+from herbscan.models.spectra import Floats
+
+
+@dataclass(frozen=True)
+class References:
+    """One value for each sample, in order of first appearance. An optional column that is absent has no entry."""
+
+    numbers: dict[str, Floats] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, list[str | None]] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    summary: list[str] = field(default_factory=list)
+    sheet_columns: dict[str, list[str]] = field(default_factory=dict)  # all of the reference sheet's, as typed
+    not_in_sheet: list[str] = field(default_factory=list)
+    only_in_sheet: list[str] = field(default_factory=list)
+
+
+def join_references(
+    table: Table,
+    reference_path: Path | None,
+    options: ReadOptions,
+    *,
+    numbers: Mapping[str, str],
+    labels: Mapping[str, Mapping[str, str]],
+    optional: Collection[str] = (),
+    aliases: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    left_out: Collection[str] = (),
+) -> References:
+    """`numbers` gives each content's wanted unit, and `labels` each text column's known spellings.
+
+    A column in the reference sheet is used in preference to one of the same name beside the spectra.
+    The sheet's rows for samples that were `left_out` of the table are passed over.
+    """
+    found = References()
+    names = {name: (name, *aliases.get(name, ())) for name in (*numbers, *labels)}
+    samples = {sample_id: number for number, sample_id in enumerate(dict.fromkeys(table.ids))}
+    sources: list[tuple[Table, Sequence[int | None]]] = [(table, [samples[sample_id] for sample_id in table.ids])]
+    if reference_path is not None:
+        sheet = read_reference_sheet(reference_path, options, names.values(), samples)
+        found.summary.extend(sheet.warnings)
+        owners = match_ids(sheet, samples, found.summary, left_out)
+        sources.insert(0, (sheet, owners))
+        _describe_sheet(found, sheet, owners, samples, left_out)
+    ids = list(samples)
+    for name, spellings in names.items():
+        candidates = (find_column(source, owners, spellings, is_content=name in numbers) for source, owners in sources)
+        columns = list(filter(None, candidates))
+        if not columns:
+            if name in optional:
+                continue
+            present = (
+                _("{name} has {columns}", name=one.places[0].path.name, columns=listed(one.columns, 30) or _("none"))
+                for one, __ in sources
+            )
+            raise HerbscanError(
+                _(
+                    "There is no column {name}. Besides IDs and wavelengths, {present}. Name one of these, "
+                    "or give the sheet that has it with --reference.",
+                    name=name,
+                    present="; ".join(present),
+                )
+            )
+        column = columns[0]
+        found.columns[name] = column.header
+        if columns[1:]:
+            found.summary.append(
+                _("{name} is taken from the reference sheet, not from the column beside the spectra.", name=name)
+            )
+        if name in numbers:
+            found.numbers[name], found.units[name] = column_numbers(column, numbers[name], ids, found.summary)
+        if name in labels:
+            found.labels[name] = column_labels(column, labels[name], ids, found.summary)
+    return found
+
+
+def _describe_sheet(
+    found: References, sheet: Table, owners: Sequence[int | None], samples: Mapping[str, int], left_out: Collection[str]
+) -> None:
+    row_of = {sample: row for row, sample in enumerate(owners)}
+    rows = [row_of.get(sample) for sample in samples.values()]
+    for header, cells in sheet.columns.items():
+        found.sheet_columns[header] = ["" if row is None else cells[row] for row in rows]
+    found.not_in_sheet.extend(sample_id for sample_id, sample in samples.items() if sample not in row_of)
+    unowned = dict.fromkeys(sample_id for sample_id, owner in zip(sheet.ids, owners, strict=True) if owner is None)
+    found.only_in_sheet.extend(sample_id for sample_id in unowned if sample_id not in left_out)

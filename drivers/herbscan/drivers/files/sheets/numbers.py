@@ -1,0 +1,100 @@
+"""The spectra of a sheet's rows, parsed only when they are asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from simdjson import Parser
+
+from herbscan.drivers.files.scan_file import Places
+from herbscan.drivers.files.sheets.sheet import split_cells
+from herbscan.drivers.files.shelf import Fetch
+from herbscan.models.language import _, with_english
+from herbscan.models.spectra import Floats, Indices
+
+BATCH_VALUES = 100_000
+
+
+class Span(IntEnum):
+    """What the bytes that are noted for a row hold."""
+
+    ROW = 0  # the whole row
+    BARE = 1  # the spectrum's cells alone, none of them quoted
+    QUOTED = 2  # the spectrum's cells alone, all quoted, without the first and the last quotation mark
+
+
+@dataclass(frozen=True, eq=False)
+class SpectrumText:
+    """`spans` has each row's offset, length and `Span`. The spectrum stands in `columns`, under `headers`."""
+
+    fetch: Fetch
+    spans: Indices
+    separator: str
+    columns: list[int]
+    headers: tuple[str, ...]
+    places: Places
+    misshapen: dict[int, str]
+
+    def load(self, rows: Sequence[int]) -> tuple[Floats, dict[int, str]]:
+        values = np.empty((len(rows), len(self.columns)))
+        problems, parser = {}, Parser()
+        step = max(1, BATCH_VALUES // len(self.columns))
+        for start in range(0, len(rows), step):
+            batch = rows[start : start + step]
+            for position, (row, (text, span)) in enumerate(zip(batch, self._texts(batch), strict=True), start):
+                if row in self.misshapen:
+                    values[position], problems[position] = np.nan, self.misshapen[row]
+                elif len(plain := _numbers(self._plain(text, span), parser)) == len(self.columns):
+                    values[position] = plain
+                else:
+                    values[position], problem = self._cell_by_cell(row, self._cells(text, span))
+                    problems |= {position: problem} if problem else {}
+        return values, problems
+
+    def cells(self, row: int) -> list[str]:
+        return self._cells(*self._texts([row])[0])
+
+    def _texts(self, rows: Sequence[int]) -> list[tuple[bytes, int]]:
+        offsets, lengths, spans = self.spans[list(rows)].T.tolist()
+        return list(zip(self.fetch(zip(offsets, lengths, strict=True)), spans, strict=True))
+
+    def _cells(self, text: bytes, span: int) -> list[str]:
+        cells = split_cells((b'"%b"' % text if span == Span.QUOTED else text).decode(), self.separator)
+        return [cells[column] for column in self.columns] if span == Span.ROW else cells
+
+    def _plain(self, text: bytes, span: int) -> bytes:
+        """The spectrum with decimal points and commas between, or nothing where that would take judgement."""
+        separator, mark = self.separator.encode(), self.places.notation.mark.encode()
+        if span == Span.ROW:
+            text, separator = "\t".join(self._cells(text, span)).encode(), b"\t"
+        elif span == Span.QUOTED:
+            text, separator = text.replace(b'"%b"' % separator, b"\t"), b"\t"
+        if separator == b",":
+            return text if mark == b"." else b""
+        other_mark = b"," if mark == b"." else b"."
+        return b"" if other_mark in text else text.translate(bytes.maketrans(mark + separator, b".,"))
+
+    def _cell_by_cell(self, row: int, cells: list[str]) -> tuple[Floats, str | None]:
+        """For a row that is not all plain numbers: what can be read of it, and its first bad cell."""
+        place = self.places[row]
+        values = np.array([place.notation.number(cell) for cell in cells], dtype=np.float64)
+        bad = np.flatnonzero(np.isnan(values))
+        if not len(bad):
+            return values, None
+        if not any(map(str.strip, cells)):
+            return values, with_english(lambda: _("{place} has no spectrum", place=place))
+        return values, place.cell_problem(self.headers[self.columns[bad[0]]], cells[bad[0]], len(bad) - 1)
+
+
+def _numbers(plain: bytes, parser: Parser) -> Floats:
+    """Empty unless every cell is a number. They are read as a JSON list, three times as fast as numpy reads text."""
+    if b"[" in plain:  # a list within the list would be flattened
+        return np.empty(0)
+    listed = b"[%b]" % plain
+    try:
+        return np.frombuffer(parser.parse(listed).as_buffer(of_type="d"))  # type: ignore[union-attr]
+    except (ValueError, TypeError, RuntimeError):
+        # JSON wants the zero that some programs leave out of .5
+        mended = (b" " + plain).replace(b",.", b",0.").replace(b" .", b" 0.").replace(b"-.", b"-0.")[1:]
+        return np.empty(0) if mended == plain else _numbers(mended, parser)
