@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import LabOption, UserOption, given, only_one
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import LabOption, given, only_one
 from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 
+@opens_lab
 def backup(
-    context: typer.Context,
+    opener: Opener,
     archive: Annotated[
         Path | None, typer.Argument(metavar="[ARCHIVE]", help="The file to write. Without one, show the last backups.")
     ] = None,
@@ -23,30 +25,27 @@ def backup(
     daily: Annotated[
         bool, typer.Option("--daily", help="Make today's backup unless there is one. For cron: it needs no login.")
     ] = False,
-    lab: LabOption = None,
-    user: UserOption = None,
 ) -> None:
     """Verify the lab and copy all of it into one file."""
     from herbscan.appliance.backup.backups import Backups
-    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.database import Database
     from herbscan.appliance.lab.policy import set_backup_folder
 
-    only_one(folder=folder, daily=daily or None)
+    only_one(folder=folder, daily=daily)
     if archive and (folder or daily):
         raise typer.BadParameter(_("ARCHIVE does not go with --folder or --daily. Give one."))
     if daily:
-        with closing(Database(given(context, "lab", lab), create=False)) as database:
+        with closing(Database(opener.lab, create=False)) as database:
             written = Backups(database).daily()
         print(_("Wrote {path}", path=written) if written else _("Today's backup has been made already."))
         return
-    with opened_lab(context, lab) as records:
-        backups = Backups(records.database)
+    with opener.open_lab() as lab:
+        backups = Backups(lab.database)
         if archive:
             head = backups.back_up(archive).head
             print(_("Wrote {path}", path=archive), _("Head of the trail: {head}", head=head), sep="\n")
         elif folder:
-            set_backup_folder(records.database, records.access, folder)
+            set_backup_folder(lab.database, lab.access, folder)
             print(_("Wrote {path}", path=backups.back_up_to_folder()))
         status = backups.status()
         if not archive:
@@ -63,7 +62,10 @@ def restore(
     ] = False,
     lab: LabOption = None,
 ) -> None:
-    """Fill an empty lab from a backup, verify it and recompute a stored result."""
+    """Fill an empty lab from a backup.
+
+    It is then verified, and a stored result is recomputed.
+    """
     from herbscan.appliance.backup.restoring import restore_lab
 
     restored = restore_lab(archive, given(context, "lab", lab), keep_damaged=keep_damaged)

@@ -6,15 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from herbscan.appliance.commands.loop_options import (
-    PracticeOption,
-    SinceOption,
-    TableOption,
-    first_day,
-    group,
-    print_table,
-)
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption, PracticeOption, RecentOption, TableOption, day_of, group
+from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.drivers.files.options import DecimalMark, ReadOptions
 from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
@@ -24,22 +18,20 @@ hplc = group("Send samples to HPLC, import their values, and watch for drift.")
 
 
 @hplc.command("list")
+@opens_lab
 def list_samples(
-    context: typer.Context,
+    opener: Opener,
     output: TableOption = None,
-    since: SinceOption = None,
+    since: RecentOption = None,
     practice: PracticeOption = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the samples to send. With -o, write a sheet for the HPLC lab to fill in."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc.sending import to_send, write_request
+    from herbscan.appliance.lab.search import days_ago
 
-    with opened_lab(context, lab) as records:
-        samples = to_send(records, day := first_day(since), simulated=practice).samples
+    with opener.open_lab() as lab:
+        samples = to_send(lab, day := day_of(since) or days_ago(), simulated=practice).samples
     if output:
         write_request(samples, output)
     if as_json:
@@ -50,30 +42,27 @@ def list_samples(
 
 
 @hplc.command("import")
+@opens_lab
 def import_values(
-    context: typer.Context,
+    opener: Opener,
     path: Annotated[Path, typer.Argument(metavar="SHEET", help="A CSV file or workbook with a row for each sample.")],
-    unit: Annotated[str | None, typer.Option(metavar="mg/g|%", help="Where the sheet does not give it.")] = None,
-    basis: Annotated[Literal["dried", "as-is"] | None, typer.Option(help="Where the sheet does not give it.")] = None,
+    unit: Annotated[str | None, typer.Option(metavar="mg/g|%", help="The unit, if the sheet states none.")] = None,
+    basis: Annotated[Literal["dried", "as-is"] | None, typer.Option(help="If the sheet states none.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Store the values. Without it, they are only shown.")] = False,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why values on record are corrected.")] = "",
     id_column: Annotated[str | None, typer.Option(metavar="COL", help="The column of sample IDs.")] = None,
     decimal: Annotated[DecimalMark | None, typer.Option(help="The decimal mark, where 1,234 reads both ways.")] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Such as gb18030 or cp1252.")] = None,
     practice: PracticeOption = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Preview a sheet of HPLC values and, with --yes, store them."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc.preview import preview, store
 
     options = ReadOptions(encoding=encoding, decimal=decimal, id_column=id_column)
-    with opened_lab(context, lab) as records:
+    with opener.open_lab() as lab:
         own_basis = basis.replace("-", " ") if basis else None
-        seen = preview(records, path, simulated=practice, unit=unit, basis=own_basis, options=options)
+        seen = preview(lab, path, simulated=practice, unit=unit, basis=own_basis, options=options)
         for warning in seen.warnings:
             warn(warning)
         if not as_json:
@@ -83,7 +72,7 @@ def import_values(
             print("", seen.tally(), sep="\n", flush=True)
         if seen.obstacles:
             raise HerbscanError(sentences(*seen.obstacles, _("See --unit, --basis and --id-column.")))
-        stored = store(records, seen, reason) if yes else 0
+        stored = store(lab, seen, reason) if yes else 0
     if as_json:
         print_json({"stored": stored, "simulated": practice, "rows": [line.row() for line in seen.lines]})
     elif yes:
@@ -93,22 +82,19 @@ def import_values(
 
 
 @hplc.command()
+@opens_lab
 def lot(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="LOT")],
+    opener: Opener,
+    name: Annotated[str, typer.Argument(metavar="LOT", help="Its whole name.")],
     practice: PracticeOption = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show what NIR and HPLC decide for a lot."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc.assays import compared_header, lot_outcome, of_lot
     from herbscan.appliance.typed import one_line
 
-    with opened_lab(context, lab) as records:
-        samples = of_lot(records, name := one_line(_("Lot"), name), simulated=practice)
+    with opener.open_lab() as lab:
+        samples = of_lot(lab, name := one_line(_("Lot"), name), simulated=practice)
     if not samples:
         raise HerbscanError(_("The lot {lot} has no results. Check its name, and --practice.", lot=name))
     outcome = lot_outcome(samples)
@@ -120,29 +106,26 @@ def lot(
 
 
 @hplc.command()
+@opens_lab
 def chart(
-    context: typer.Context,
+    opener: Opener,
     resolve: Annotated[str | None, typer.Option(metavar="CAUSE", help="Record the cause of the open alarm.")] = None,
     number: Annotated[int | None, typer.Option("--chart", min=1, metavar="N", help="Only this chart.")] = None,
     practice: PracticeOption = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Chart NIR against HPLC for each method and instrument."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.hplc import drift
 
-    with opened_lab(context, lab) as records:
-        every = dict(enumerate(drift.subjects(records, simulated=practice), 1))
-        charts = {own: drift.chart(records, subject) for own, subject in every.items() if number in (None, own)}
+    with opener.open_lab() as lab:
+        every = dict(enumerate(drift.subjects(lab, simulated=practice), 1))
+        charts = {own: drift.chart(lab, subject) for own, subject in every.items() if number in (None, own)}
         if resolve is not None:
             alarmed = [own for own, found in charts.items() if found.needs_cause]
             if len(alarmed) != 1:
                 raise HerbscanError(_("Charts with an open alarm: {count}. Name one with --chart.", count=len(alarmed)))
-            drift.record_cause(records, charts[alarmed[0]], resolve)
-            charts[alarmed[0]] = drift.chart(records, every[alarmed[0]])
+            drift.record_cause(lab, charts[alarmed[0]], resolve)
+            charts[alarmed[0]] = drift.chart(lab, every[alarmed[0]])
     if as_json:
         print_json(
             [

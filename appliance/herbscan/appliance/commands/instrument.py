@@ -5,12 +5,15 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import InstrumentOption, JsonOption, LabOption, MethodOption, UserOption
+from herbscan.appliance.commands.opening import Opener, opens_bench
+from herbscan.appliance.commands.options import JsonOption
+from herbscan.appliance.commands.printing import print_columns, print_json
 from herbscan.models.language import _
 
 
+@opens_bench
 def instrument(
-    context: typer.Context,
+    opener: Opener,
     ports: Annotated[
         bool, typer.Option("--ports", help="List this computer's serial ports, and connect to none.")
     ] = False,
@@ -22,17 +25,12 @@ def instrument(
     serviced: Annotated[
         str | None, typer.Option(metavar="NOTE", help="Record a new lamp or tile, a repair or a move.")
     ] = None,
-    url: InstrumentOption = None,
-    method: MethodOption = None,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Connect to the instrument, and show its gates and the next action."""
+    """Connect, and show whether the instrument is ready or what it needs."""
     from herbscan.appliance.checks.findings import State, first_in, overall
-    from herbscan.appliance.commands.opening import opened_bench
-    from herbscan.appliance.commands.options import given
-    from herbscan.appliance.commands.terminal import print_columns, print_gates, print_json
+    from herbscan.appliance.commands.terminal import print_gates
+    from herbscan.appliance.lab.approvals import require_approved
     from herbscan.drivers.ports import serial_ports
     from herbscan.models.method_file import DEMO
 
@@ -41,16 +39,17 @@ def instrument(
         rows = [list(port.values()) for port in found] or [[_("No serial port was found.")]]
         print_json(found) if as_json else print_columns(rows)
         return
-    with opened_bench(context, lab, url, method) as bench:
+    with opener.open_bench() as bench:
         if serviced is not None:
             bench.gates.note_service(serviced)
         if lamp_on is not None:
             bench.gates.state_lamp_on(lamp_on)
         if use:
             chosen = replace(bench.lab.settings(), instrument=bench.station.url)
-            if method := given(context, "method", method):
+            if opener.method:
+                require_approved(bench.lab, bench.method_file)
                 bench.lab.keep_method(bench.method_file)
-                chosen = replace(chosen, method=DEMO if method == DEMO else bench.method_file.sha256)
+                chosen = replace(chosen, method=DEMO if opener.method == DEMO else bench.method_file.sha256)
             bench.lab.remember(chosen)
         findings, identity = bench.gates.findings(bench.lab.limits()), bench.identity
     if not as_json:

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
-from herbscan.appliance.commands.sample_options import CommentOption, ReasonOption
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import CommentOption, JsonOption, LabOption, ReasonOption, UserOption, given
+from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.models.language import _
 
 HashArgument = Annotated[str, typer.Argument(metavar="HASH", help="Its first digits, as `methods` lists them.")]
@@ -21,14 +22,16 @@ def listing(
     if context.invoked_subcommand:
         if lab is not None or user is not None:  # or else the default lab would be changed
             raise typer.BadParameter(_("Put --lab and --user after {command}.", command=context.invoked_subcommand))
-        return
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json, print_table
+    else:
+        _list(Opener(lab=given(context, "lab", lab), user=given(context, "user", user)), as_json=as_json)
+
+
+def _list(opener: Opener, *, as_json: bool) -> None:
     from herbscan.appliance.lab.approvals import SHORT_HASH, lab_methods
     from herbscan.appliance.results.summary import method_title
 
-    with opened_lab(context, lab) as records:
-        found, in_use = lab_methods(records), records.settings().method
+    with opener.open_lab() as lab:
+        found, in_use = lab_methods(lab), lab.settings().method
     if as_json:
         print_json(
             [
@@ -59,89 +62,77 @@ def listing(
 
 
 @methods.command()
+@opens_lab
 def submit(
-    context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="METHOD.hsm")],
+    opener: Opener,
+    file: Annotated[str, typer.Argument(metavar="METHOD.hsm", help="A file that `herbscan-train fit` wrote.")],
     comment: CommentOption = "",
-    lab: LabOption = None,
-    user: UserOption = None,
 ) -> None:
     """Add a method as a draft, for someone else to approve."""
-    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab import approvals
     from herbscan.models.method_file import load_method
 
     method_file = load_method(file)
-    with opened_lab(context, lab, create=True) as records:
-        approvals.submit(records, method_file, comment)
+    with opener.open_lab(create=True) as lab:
+        approvals.submit(lab, method_file, comment)
     _tell(method_file.sha256, approvals.Stage.DRAFT.label)
 
 
 @methods.command()
-def compare(context: typer.Context, method: HashArgument, lab: LabOption = None, user: UserOption = None) -> None:
+@opens_lab
+def compare(opener: Opener, method: HashArgument) -> None:
     """Try a method on the stored scans of the last 100 results of its product. Nothing is stored."""
-    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.approvals import find_method
     from herbscan.appliance.results.method_trial import try_method
 
-    with opened_lab(context, lab) as records:
-        print(*try_method(records, records.method_file(find_method(records, method).sha256)).lines(), sep="\n")
+    with opener.open_lab() as lab:
+        print(*try_method(lab, lab.method_file(find_method(lab, method).sha256)).lines(), sep="\n")
 
 
 @methods.command()
-def approve(
-    context: typer.Context,
-    method: HashArgument,
-    comment: CommentOption = "",
-    lab: LabOption = None,
-    user: UserOption = None,
-) -> None:
+@opens_lab
+def approve(opener: Opener, method: HashArgument, comment: CommentOption = "") -> None:
     """Sign a draft that someone else submitted."""
-    from herbscan.appliance.commands.opening import opened_lab, password
     from herbscan.appliance.lab import approvals
 
-    with opened_lab(context, lab) as records:
-        sha256 = approvals.find_method(records, method).sha256
-        approvals.approve(records, sha256, password(context) if records.access.user else "", comment)
+    with opener.open_lab() as lab:
+        sha256 = approvals.find_method(lab, method).sha256
+        approvals.approve(lab, sha256, opener.signature(lab), comment)
     _tell(sha256, approvals.Stage.APPROVED.label)
 
 
 @methods.command()
-def use(context: typer.Context, method: HashArgument, lab: LabOption = None, user: UserOption = None) -> None:
+@opens_lab
+def use(opener: Opener, method: HashArgument) -> None:
     """Make an approved method the lab's, for the window and for `scan`."""
-    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab import approvals
 
-    with opened_lab(context, lab) as records:
-        method_file = approvals.use(records, approvals.find_method(records, method).sha256)
+    with opener.open_lab() as lab:
+        method_file = approvals.use(lab, approvals.find_method(lab, method).sha256)
     _tell(method_file.sha256, _("in use"))
 
 
 @methods.command()
-def retire(
-    context: typer.Context, method: HashArgument, reason: ReasonOption, lab: LabOption = None, user: UserOption = None
-) -> None:
+@opens_lab
+def retire(opener: Opener, method: HashArgument, reason: ReasonOption) -> None:
     """End a method's use, or turn a draft down. It stays in the lab to explain its results."""
-    from herbscan.appliance.commands.opening import opened_lab, password
     from herbscan.appliance.lab import approvals
 
-    with opened_lab(context, lab) as records:
-        sha256 = approvals.find_method(records, method).sha256
-        approvals.retire(records, sha256, reason, password(context) if records.access.user else "")
+    with opener.open_lab() as lab:
+        sha256 = approvals.find_method(lab, method).sha256
+        approvals.retire(lab, sha256, reason, opener.signature(lab))
     _tell(sha256, approvals.Stage.RETIRED.label)
 
 
 @methods.command()
-def rollback(
-    context: typer.Context, method: HashArgument, reason: ReasonOption, lab: LabOption = None, user: UserOption = None
-) -> None:
+@opens_lab
+def rollback(opener: Opener, method: HashArgument, reason: ReasonOption) -> None:
     """Return to a method that was approved before, and retire the version in use."""
-    from herbscan.appliance.commands.opening import opened_lab, password
     from herbscan.appliance.lab import approvals
 
-    with opened_lab(context, lab) as records:
-        sha256 = approvals.find_method(records, method).sha256
-        approvals.roll_back(records, sha256, reason, password(context) if records.access.user else "")
+    with opener.open_lab() as lab:
+        sha256 = approvals.find_method(lab, method).sha256
+        approvals.roll_back(lab, sha256, reason, opener.signature(lab))
     _tell(sha256, _("in use"))
 
 

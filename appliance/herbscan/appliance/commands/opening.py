@@ -1,78 +1,115 @@
-"""The lab and the bench that a command's options name. Commands import this when they run, since it is slow to load."""
+"""The lab and the bench that a command's options name, and the decorators that give a command those options."""
 
+import inspect
 import os
 import sys
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from getpass import getpass
+from dataclasses import dataclass, fields
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING
 
 import typer
 
-from herbscan.appliance.checks.findings import GateError
-from herbscan.appliance.commands.options import given
-from herbscan.appliance.commands.terminal import TerminalGuide, with_command
-from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.errors import LoginNeededError
+from herbscan.appliance.commands.options import InstrumentOption, LabOption, MethodOption, UserOption, given
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.scanning.bench import Bench
-from herbscan.appliance.scanning.guide import Person
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, set_language
-from herbscan.models.method_file import load_method
+
+if TYPE_CHECKING:
+    from herbscan.appliance.lab.store import Lab
+    from herbscan.appliance.scanning.bench import Bench
 
 USER_VARIABLE, PASSWORD_VARIABLE = "HERBSCAN_USER", "HERBSCAN_PASSWORD"
 
-
-@contextmanager
-def opened_bench(
-    context: typer.Context, lab: str | None, instrument: str | None, method: str | None, *, collects: bool = False
-) -> Iterator[Bench]:
-    method, instrument = given(context, "method", method), given(context, "instrument", instrument)
-    with opened_lab(context, lab, create=True) as records:
-        settings = records.settings()
-        method_file = load_method(method) if method else records.method_file(settings.method)
-        with closing(Bench(records, instrument or settings.instrument, method_file, collects=collects)) as bench:
-            try:
-                yield bench
-            except GateError as error:
-                raise HerbscanError(with_command(error.finding)) from error
+Command = Callable[..., None]
 
 
-@contextmanager
-def opened_lab(
-    context: typer.Context, lab: str | None, *, create: bool = False, right: Right | None = Right.READ
-) -> Iterator[Lab]:
-    """Logged in as the command's `--user` and speaking their language, if the lab has accounts."""
-    location = given(context, "lab", lab)
-    if not create:
-        Database(location, create=False).close()
-    with closing(Lab(location)) as records:
-        name = given(context, "user", context.params.get("user"))
-        if records.access.has_accounts:
-            if not (name := name or os.environ.get(USER_VARIABLE)):
-                raise LoginNeededError
-            user = records.access.log_in(name, password(context))
-            set_language(user.language)
-            if right:
-                records.access.require(right)
-        elif name:  # they believe that the work will bear their name
-            raise HerbscanError(
-                _("The lab in {place} has no accounts. Check --lab, or leave out --user.", place=records.database.place)
-            )
-        yield records
+@dataclass(frozen=True)
+class Opener:
+    """Each field is the option of that name."""
+
+    instrument: InstrumentOption = None
+    method: MethodOption = None
+    lab: LabOption = None
+    user: UserOption = None
+
+    @contextmanager
+    def open_lab(self, *, create: bool = False, right: Right | None = Right.READ) -> Iterator["Lab"]:
+        """Logged in as `--user` and speaking their language, if the lab has accounts."""
+        from herbscan.appliance.lab.database import Database
+        from herbscan.appliance.lab.errors import LoginNeededError
+        from herbscan.appliance.lab.store import Lab
+
+        if not create or self.user:  # a new lab has no such user, so the place is mistyped
+            Database(self.lab, create=False).close()
+        with closing(Lab(self.lab)) as lab:
+            if lab.access.has_accounts:
+                if not (name := self.user or os.environ.get(USER_VARIABLE)):
+                    raise LoginNeededError
+                set_language(lab.access.log_in(name, self.password).language)
+                if right:
+                    lab.access.require(right)
+            elif self.user:  # they believe that the work will bear their name
+                raise HerbscanError(
+                    _("The lab in {place} has no accounts. Check --lab, or leave out --user.", place=lab.database.place)
+                )
+            yield lab
+
+    @contextmanager
+    def open_bench(self, *, collects: bool = False) -> Iterator["Bench"]:
+        from herbscan.appliance.checks.findings import GateError
+        from herbscan.appliance.commands.terminal import with_command
+        from herbscan.appliance.scanning.bench import Bench
+        from herbscan.models.method_file import load_method
+
+        with self.open_lab(create=True) as lab:
+            settings = lab.settings()
+            method_file = load_method(self.method) if self.method else lab.method_file(settings.method)
+            with closing(Bench(lab, self.instrument or settings.instrument, method_file, collects=collects)) as bench:
+                try:
+                    yield bench
+                except GateError as error:
+                    raise HerbscanError(with_command(error.finding)) from error
+
+    @cached_property
+    def password(self) -> str:
+        """Asked for once in a command, so a signature uses the one that logged in."""
+        return secret(PASSWORD_VARIABLE, _("Password: "))
+
+    def signature(self, lab: "Lab") -> str:
+        """The password for a signed step. A lab with no accounts asks for none."""
+        return self.password if lab.access.user else ""
 
 
-def password(context: typer.Context) -> str:
-    """Asked for once in a command, so a signature uses the one that logged in."""
-    if PASSWORD_VARIABLE not in context.meta:
-        context.meta[PASSWORD_VARIABLE] = secret(PASSWORD_VARIABLE, _("Password: "))
-    return str(context.meta[PASSWORD_VARIABLE])
+def opens_lab(command: Command) -> Command:
+    """Gives a command `--lab` and `--user`, in place of its first parameter, an `Opener`."""
+    return _with_options(command, ["lab", "user"])
+
+
+def opens_bench(command: Command) -> Command:
+    """As `opens_lab`, with `--instrument` and `--method` too."""
+    return _with_options(command, [field.name for field in fields(Opener)])
+
+
+def _with_options(command: Command, names: list[str]) -> Command:
+    @wraps(command)
+    def with_opener(context: typer.Context, **values: str | None) -> None:
+        opener = Opener(**{name: given(context, name, values.pop(name)) for name in names})
+        command(opener, **values)
+
+    context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
+    _opener, *own = inspect.signature(command).parameters.values()
+    parameters = [context, *own, *map(inspect.signature(Opener).parameters.__getitem__, names)]
+    vars(with_opener)["__signature__"] = inspect.Signature(parameters)  # typer reads these two
+    with_opener.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_opener
 
 
 def secret(variable: str, *prompts: str) -> str:
     """Never an option, which other users of the computer and the shell's history would see."""
+    from getpass import getpass
+
     if value := os.environ.get(variable):
         return value
     if not sys.stdin.isatty():
@@ -81,8 +118,3 @@ def secret(variable: str, *prompts: str) -> str:
     if len(typed) > 1:
         raise HerbscanError(_("The two passwords differ. Type them again."))
     return typed.pop()
-
-
-def at_terminal(bench: Bench, *, yes: bool) -> Person:
-    identity = bench.identity
-    return Person(TerminalGuide(waits=identity.needs_person and not yes), threading.Event())

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,13 +22,48 @@ UserOption = Annotated[
 ]
 InstrumentOption = Annotated[
     str | None,
-    typer.Option("--instrument", metavar="URL", help="Such as sim: or replay:FILE. Default: the lab's setting."),
+    typer.Option(
+        "--instrument",
+        metavar="URL",
+        help="asd://HOST:PORT, nano:PORT, folder:DIR, replay:FILE or sim:. Default: the lab's setting.",
+    ),
 ]
 MethodOption = Annotated[
     str | None, typer.Option("--method", metavar="FILE", help="A .hsm file, or demo. Default: the lab's setting.")
 ]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not wait for anything to be placed. It skips no gate.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, with unrounded numbers.")]
+PracticeOption = Annotated[bool, typer.Option("--practice", help="Simulated results only, in place of real ones.")]
+TableOption = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .csv or .xlsx to write.")]
+DAY = ["%Y-%m-%d"]
+SinceOption = Annotated[datetime | None, typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="The first day.")]
+UntilOption = Annotated[datetime | None, typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="The last day.")]
+RecentOption = Annotated[
+    datetime | None, typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="The first day. Default: 90 days ago.")
+]
+
+SampleArgument = Annotated[str, typer.Argument(metavar="SAMPLE_ID", help="The ID that the record will bear.")]
+DeclaredOption = Annotated[
+    str, typer.Option("--declared-origin", metavar="X", help="The origin that the supplier states.")
+]
+LotOption = Annotated[str, typer.Option("--lot", metavar="LOT", help="The lot that the sample is from.")]
+SupplierOption = Annotated[str, typer.Option("--supplier", metavar="NAME", help="Who supplied it.")]
+MoistureOption = Annotated[
+    str, typer.Option("--moisture", metavar="PERCENT", help="Goes on record, and changes no content.")
+]
+RescanOption = Annotated[str, typer.Option("--rescan", metavar="REASON", help="Why a known ID is scanned again.")]
+ReasonOption = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It stays on record.")]
+CommentOption = Annotated[str, typer.Option("--comment", metavar="TEXT", help="It stays on record.")]
+ResultArgument = Annotated[int, typer.Argument(metavar="RESULT_ID", help="As `results` lists it.")]
+ResultsArgument = Annotated[list[int], typer.Argument(metavar="RESULT_ID...", help="As `results` lists them.")]
+
+
+def group(purpose: str) -> typer.Typer:
+    return typer.Typer(help=purpose, no_args_is_help=True, add_completion=False, rich_markup_mode=None)
+
+
+def day_of(option: datetime | None) -> date | None:
+    return option.date() if option else None
 
 
 def given(context: typer.Context, name: str, own: str | None) -> str | None:
@@ -38,7 +75,9 @@ def given(context: typer.Context, name: str, own: str | None) -> str | None:
 
 
 def only_one(**options: object) -> None:
-    named = [f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None]
+    named = [
+        f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None and value is not False
+    ]
     if len(named) > 1:
         raise typer.BadParameter(
             _("{first} and {second} do not go together. Give one.", first=named[0], second=named[1])

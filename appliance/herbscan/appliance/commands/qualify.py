@@ -5,20 +5,15 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import (
-    InstrumentOption,
-    JsonOption,
-    LabOption,
-    MethodOption,
-    UserOption,
-    YesOption,
-    only_one,
-)
+from herbscan.appliance.commands.opening import Opener, opens_bench
+from herbscan.appliance.commands.options import JsonOption, YesOption, only_one
+from herbscan.appliance.commands.printing import print_json
 from herbscan.models.language import Language, _, current_language
 
 
+@opens_bench
 def qualify(
-    context: typer.Context,
+    opener: Opener,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT.pdf", help="Write the record as a PDF.")
     ] = None,
@@ -30,39 +25,42 @@ def qualify(
     outside: Annotated[
         str | None, typer.Option(metavar="NOTE", help="State that the maker's software or service passed it today.")
     ] = None,
-    instrument: InstrumentOption = None,
-    method: MethodOption = None,
-    lab: LabOption = None,
-    user: UserOption = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Test the instrument's wavelengths, linearity and noise."""
-    from herbscan.appliance.checks.qualification import run_qualification, state_outside
+    from herbscan.appliance.checks.qualification import Qualification, run_qualification, state_outside
     from herbscan.appliance.checks.record import qualifications, record, stored_qualification
-    from herbscan.appliance.commands.opening import at_terminal, opened_bench, opened_lab
-    from herbscan.appliance.commands.terminal import print_json, print_qualification, print_qualifications
+    from herbscan.appliance.commands.terminal import at_terminal, print_qualification, print_qualifications
+    from herbscan.appliance.lab.store import Lab
     from herbscan.appliance.reports.documents import save_document
     from herbscan.models.whole_file import require_writable
 
-    only_one(list=show_list or None, record=number, outside=outside)
-    only_one(list=show_list or None, output=output)
+    def tell(lab: Lab, qualification: Qualification) -> None:
+        if as_json:
+            print_json(qualification.row())
+        else:
+            print_qualification(qualification)
+        if output:
+            save_document(lab, record(lab, qualification, language or current_language()), output)
+            typer.echo(_("Wrote {path}", path=output), err=True)
+
+    only_one(list=show_list, record=number, outside=outside)
+    only_one(list=show_list, output=output)
     if output:
         require_writable(output)
     if not show_list and number is None:
-        with opened_bench(context, lab, instrument, method) as bench:
+        with opener.open_bench() as bench:
             if outside is None:
-                number = run_qualification(bench.station, at_terminal(bench, yes=yes)).entry.id
+                made = run_qualification(bench.station, at_terminal(bench.identity, yes=yes))
             else:
-                number = state_outside(bench.station, outside).entry.id
-    with opened_lab(context, lab) as records:
-        if number is None and as_json:
-            print_json([stored.row() for stored in qualifications(records)])
-        elif number is None:
-            print_qualifications(qualifications(records))
+                made = state_outside(bench.station, outside)
+            tell(bench.lab, made)
+        return
+    with opener.open_lab() as lab:
+        if number is not None:
+            tell(lab, stored_qualification(lab, number))
+        elif as_json:
+            print_json([stored.row() for stored in qualifications(lab)])
         else:
-            stored = stored_qualification(records, number)
-            print_json(stored.row()) if as_json else print_qualification(stored)
-            if output:
-                save_document(records, record(records, stored, language or current_language()), output)
-                typer.echo(_("Wrote {path}", path=output), err=True)
+            print_qualifications(qualifications(lab))

@@ -4,29 +4,30 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption
+from herbscan.appliance.commands.printing import print_columns, print_json
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 
+@opens_lab
 def recompute(
-    context: typer.Context,
-    result_ids: Annotated[list[int] | None, typer.Argument(metavar="[RESULT_ID]...", show_default=False)] = None,
+    opener: Opener,
+    result_ids: Annotated[
+        list[int] | None, typer.Argument(metavar="[RESULT_ID]...", help="As `results` lists them.")
+    ] = None,
     every: Annotated[bool, typer.Option("--all", help="Every result that has an answer.")] = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Work stored results out again from their raw scans and method."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_columns, print_json
     from herbscan.appliance.results.recompute import answered, recompute_all
 
     if every == bool(result_ids):
         raise typer.BadParameter(_("Give result numbers or --all."))
     count, differing, rows = 0, 0, []
-    with opened_lab(context, lab) as records:
-        for again in recompute_all(records, records.results_by_id(result_ids) if result_ids else answered(records)):
+    with opener.open_lab() as lab:
+        for again in recompute_all(lab, lab.results_by_id(result_ids) if result_ids else answered(lab)):
             count, differing = count + 1, differing + (not again.agrees)
             if every and again.agrees:
                 continue

@@ -1,46 +1,44 @@
 """`herbscan results`, `show` and `queue`."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
-from herbscan.appliance.commands.sample_options import ResultArgument
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption, ResultArgument, SinceOption, UntilOption, day_of
+from herbscan.appliance.commands.printing import print_json, print_json_list
 from herbscan.models.command import warn
 from herbscan.models.language import _, listed
 
 OutcomeName = Literal["pass", "confirm", "fail", "measured", "recognised", "unknown", "invalid", "incomplete"]
-DAY = ["%Y-%m-%d"]
 
 
+@opens_lab
 def results(
-    context: typer.Context,
+    opener: Opener,
     sample: Annotated[str, typer.Option(metavar="ID", help="The whole ID or, if none matches, its start.")] = "",
-    lot: Annotated[str, typer.Option("--lot", metavar="LOT", help="Likewise.")] = "",
-    supplier: Annotated[str, typer.Option(metavar="NAME", help="Likewise.")] = "",
-    since: Annotated[datetime | None, typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="The first day.")] = None,
-    until: Annotated[datetime | None, typer.Option(formats=DAY, metavar="YYYY-MM-DD", help="The last day.")] = None,
-    verdict: Annotated[OutcomeName | None, typer.Option(help="unknown is No verdict.")] = None,
+    lot: Annotated[str, typer.Option("--lot", metavar="LOT", help="The whole lot or its start.")] = "",
+    supplier: Annotated[str, typer.Option(metavar="NAME", help="The whole name or its start.")] = "",
+    since: SinceOption = None,
+    until: UntilOption = None,
+    verdict: Annotated[
+        OutcomeName | None, typer.Option(help="Only these. unknown: outside the method's domain.")
+    ] = None,
     last: Annotated[int | None, typer.Option(metavar="N", min=1, max=10**9, help="Only the newest N.")] = None,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List or search the lab's results, oldest first."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json_list, print_results
+    from herbscan.appliance.commands.terminal import print_results
     from herbscan.appliance.lab.errors import NoLabError
     from herbscan.appliance.lab.search import Search
     from herbscan.appliance.results.aftermath import each_aftermath
     from herbscan.appliance.results.outcome import Outcome
 
-    first_day, last_day = (day.date() if day else None for day in (since, until))
-    wanted = Search(sample, lot, supplier, first_day, last_day, outcome=Outcome(verdict) if verdict else None)
+    wanted = Search(sample, lot, supplier, day_of(since), day_of(until), outcome=Outcome(verdict) if verdict else None)
     nothing = _("No results yet.") if wanted == Search() else _("No result matches.")
     try:
-        with opened_lab(context, lab) as records:
-            found = each_aftermath(records, records.matching(wanted, last))
+        with opener.open_lab() as lab:
+            found = each_aftermath(lab, lab.matching(wanted, last))
             if as_json:
                 print_json_list(own.row() for own in found)
             else:
@@ -50,22 +48,19 @@ def results(
         print("[]" if as_json else nothing)
 
 
-def show(
-    context: typer.Context,
-    result_id: ResultArgument,
-    lab: LabOption = None,
-    user: UserOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Print a stored result with its attempts, amendments, holds and signature."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json, print_result
+@opens_lab
+def show(opener: Opener, result_id: ResultArgument, as_json: JsonOption = False) -> None:
+    """Print one result with its history.
+
+    That is its attempts, amendments, holds and signature.
+    """
+    from herbscan.appliance.commands.terminal import print_result
     from herbscan.appliance.lab.reviewing import require_intact
     from herbscan.appliance.results.aftermath import aftermaths
 
-    with opened_lab(context, lab) as records:
-        require_intact(records, [result := records.result(result_id)])
-        (shown,) = aftermaths(records, [result])
+    with opener.open_lab() as lab:
+        require_intact(lab, [result := lab.result(result_id)])
+        (shown,) = aftermaths(lab, [result])
     if as_json:
         attempts, reviews = ([own._asdict() for own in listed] for listed in (result.history, result.reviews))
         print_json(shown.row() | {"attempts": attempts, "reviews": reviews})
@@ -75,21 +70,19 @@ def show(
             warn(caution)
 
 
+@opens_lab
 def queue(
-    context: typer.Context,
+    opener: Opener,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=100_000, help="The most to list.")] = 1000,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the results that wait for review, exceptions first."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json, print_results
+    from herbscan.appliance.commands.terminal import print_results
     from herbscan.appliance.results.aftermath import aftermaths
 
-    with opened_lab(context, lab) as records:
-        waiting = records.queue(limit)
-        shown = aftermaths(records, waiting.results)
+    with opener.open_lab() as lab:
+        waiting = lab.queue(limit)
+        shown = aftermaths(lab, waiting.results)
     if waiting.exceptions + waiting.clean > limit:
         warn(_("More results wait than the {limit:,} that are listed. Raise --limit to see them.", limit=limit))
     if as_json:

@@ -3,56 +3,46 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import typer
-
+from herbscan.appliance.commands.opening import Opener, opens_bench
 from herbscan.appliance.commands.options import (
-    InstrumentOption,
-    JsonOption,
-    LabOption,
-    MethodOption,
-    UserOption,
-    YesOption,
-)
-from herbscan.appliance.commands.sample_options import (
     DeclaredOption,
+    JsonOption,
     LotOption,
     MoistureOption,
     RescanOption,
     SampleArgument,
     SupplierOption,
+    YesOption,
 )
+from herbscan.appliance.commands.printing import print_json
 from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, sentences
 
 
+@opens_bench
 def scan(
-    context: typer.Context,
+    opener: Opener,
     sample_id: SampleArgument,
-    instrument: InstrumentOption = None,
-    method: MethodOption = None,
     declared_origin: DeclaredOption = "",
     lot: LotOption = "",
     supplier: SupplierOption = "",
     moisture: MoistureOption = "",
     rescan: RescanOption = "",
-    lab: LabOption = None,
-    user: UserOption = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Scan a sample, record it in the lab and print the answer. The worklist fills in what is not given."""
-    from herbscan.appliance.commands.opening import at_terminal, opened_bench
-    from herbscan.appliance.commands.terminal import print_json, print_result, warn_of_gates
+    from herbscan.appliance.commands.terminal import at_terminal, print_result, warn_of_gates
     from herbscan.appliance.results.aftermath import aftermaths
     from herbscan.appliance.typed import checked_moisture
 
-    with opened_bench(context, lab, instrument, method) as bench, naming_the_rescan_option():
+    with opener.open_bench() as bench, naming_the_rescan_option():
         try:
             result = bench.measure(
                 sample_id,
                 declared_origin,
-                at_terminal(bench, yes=yes),
+                at_terminal(bench.identity, yes=yes),
                 lot=lot,
                 supplier=supplier,
                 moisture_percent=checked_moisture(moisture),

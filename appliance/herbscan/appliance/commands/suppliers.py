@@ -4,27 +4,28 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.loop_options import PracticeOption, SinceOption, first_day, print_table
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption, PracticeOption, RecentOption, day_of
+from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.models.language import _
 
 
+@opens_lab
 def suppliers(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="[SUPPLIER]", help="Month by month.", show_default=False)] = "",
-    since: SinceOption = None,
+    opener: Opener,
+    name: Annotated[
+        str, typer.Argument(metavar="[SUPPLIER]", help="Show this one, month by month.", show_default=False)
+    ] = "",
+    since: RecentOption = None,
     practice: PracticeOption = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare each supplier's declared origins with those found."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.follow_up.suppliers import CAUTION, month_header, origins_by_supplier, supplier_header
+    from herbscan.appliance.lab.search import days_ago
 
-    with opened_lab(context, lab) as records:
-        found = origins_by_supplier(records, day := first_day(since), simulated=practice, supplier=name)
+    with opener.open_lab() as lab:
+        found = origins_by_supplier(lab, day := day_of(since) or days_ago(), simulated=practice, supplier=name)
     if as_json:
         print_json([row | {"simulated": practice} for own in found.suppliers for row in own.rows()])
         return

@@ -1,21 +1,20 @@
 """Prompts and results for a person at a terminal."""
 
 import sys
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-
-from pydantic_core import to_json
-from rich.cells import cell_len
 
 from herbscan.appliance.checks.chart import Check, charted_name
 from herbscan.appliance.checks.findings import Finding, Gate, State, first_in
 from herbscan.appliance.checks.qualification import Qualification
 from herbscan.appliance.clock import minute_text
+from herbscan.appliance.commands.printing import print_columns, print_table
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.results.aftermath import Aftermath
 from herbscan.appliance.results.remarks import attempt_lines, flags_text, marks, review_text
 from herbscan.appliance.results.summary import Summary, domain_text, gate_lines, method_title, scans_text, summarise
-from herbscan.appliance.scanning.guide import Step
+from herbscan.appliance.scanning.guide import Person, Step
 from herbscan.appliance.typed import FIELDS
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.command import warn
@@ -52,20 +51,8 @@ class TerminalGuide:
             print(_("Scan {pack} is stored.", pack=step.pack), file=sys.stderr)
 
 
-def json_text(rows: object) -> str:
-    return to_json(rows, inf_nan_mode="null", ensure_ascii=True).decode()
-
-
-def print_json(rows: object) -> None:
-    print(json_text(rows))
-
-
-def print_json_list(rows: Iterable[object]) -> None:
-    """One at a time."""
-    print("[", end="")
-    for number, row in enumerate(rows):
-        print("," * bool(number), json_text(row), sep="", end="")
-    print("]")
+def at_terminal(identity: Identity, *, yes: bool) -> Person:
+    return Person(TerminalGuide(waits=identity.needs_person and not yes), threading.Event())
 
 
 def print_result(result: Result, summary: Summary | None = None) -> None:
@@ -183,18 +170,5 @@ def print_qualifications(qualifications: Sequence[Qualification]) -> None:
     print_table((_("Record"), _("Time"), _("Instrument"), _("Outcome"), ""), rows, _("No qualifications yet."))
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], nothing: str) -> None:
-    print_columns([header, *rows] if rows else [(nothing,)])
-
-
 def _headline(headline: str, explanation: str) -> str:
     return _("{headline}. {explanation}", headline=headline, explanation=explanation)
-
-
-def print_columns(rows: Sequence[Sequence[str]]) -> None:
-    """Never wrapped or cut to the terminal's width, so that a line can be searched and a number is whole."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print(
-            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        )

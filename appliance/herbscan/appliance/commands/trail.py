@@ -1,60 +1,54 @@
 """`herbscan trail`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption, only_one
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption, SinceOption, UntilOption, day_of, only_one
+from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.models.command import warn
 from herbscan.models.language import _, current_language, listed
 
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="That day counts.")]
 
-
+@opens_lab
 def trail(
-    context: typer.Context,
+    opener: Opener,
     sample: Annotated[str, typer.Option(metavar="SAMPLE_ID", help="Only this sample's entries.")] = "",
     by: Annotated[str, typer.Option(metavar="NAME", help="Only this user's.")] = "",
     table: Annotated[str, typer.Option("--table", metavar="TABLE", help="Only this table's, such as accounts.")] = "",
-    since: Day = None,
-    until: Day = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     last: Annotated[int, typer.Option(metavar="N", min=0, help="List the newest N, or all for 0.")] = 200,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT.pdf", help="Write all that match as a PDF.")
     ] = None,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the audit trail, oldest first: who did what, and when."""
     from herbscan.appliance.audit.lines import Line, TrailFilter, column_titles, newest_first
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_columns, print_json
     from herbscan.appliance.lab.schema import RECORD_TABLES
 
-    only_one(output=output, json=as_json or None)
+    only_one(output=output, json=as_json)
     if table and table not in (known := sorted(RECORD_TABLES)):
         raise typer.BadParameter(_("There is no such table. Give one of: {tables}.", tables=listed(known)))
-    wanted = TrailFilter(sample, None, by, table, since.date() if since else None, until.date() if until else None)
-    with opened_lab(context, lab) as records:
+    wanted = TrailFilter(sample, None, by, table, day_of(since), day_of(until))
+    with opener.open_lab() as lab:
         if output:
             from herbscan.appliance.audit.printout import trail_report
             from herbscan.appliance.reports.documents import save_document
 
-            save_document(records, trail_report(records, wanted, current_language()), output)
+            save_document(lab, trail_report(lab, wanted, current_language()), output)
             print(_("Wrote {path}", path=output))
             return
         lines: list[Line] = []
-        for line in newest_first(records.database, wanted):
+        for line in newest_first(lab.database, wanted):
             if last and len(lines) == last:
                 warn(_("Only the newest {count} entries are listed. `--last 0` lists all.", count=last))
                 break
             lines.append(line)
     if as_json:
         print_json([line._asdict() for line in reversed(lines)])
-    elif lines:
-        print_columns([column_titles(), *(line.cells() for line in reversed(lines))])
     else:
-        print(_("No entry matches."))
+        print_table(column_titles(), [line.cells() for line in reversed(lines)], _("No entry matches."))

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.appliance.commands.opening import Opener, opens_lab, secret
+from herbscan.appliance.commands.options import JsonOption, ReasonOption, group
+from herbscan.appliance.commands.printing import print_columns, print_json, print_table
 from herbscan.appliance.lab.roles import Right, Role
 from herbscan.models.language import _, current_language
 
@@ -17,51 +19,43 @@ NEW_PASSWORD_VARIABLE = "HERBSCAN_NEW_PASSWORD"
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The login.", show_default=False)]
 FullName = Annotated[str, typer.Option(metavar="TEXT", help="The name that signatures show.")]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; it is kept with the change.")]
 
-users = typer.Typer(
-    help="List, add and change the lab's accounts.", no_args_is_help=True, add_completion=False, rich_markup_mode=None
-)
+users = group("List, add and change the lab's accounts.")
 
 
 @users.command("list")
-def list_users(
-    context: typer.Context, lab: LabOption = None, user: UserOption = None, as_json: JsonOption = False
-) -> None:
+@opens_lab
+def list_users(opener: Opener, as_json: JsonOption = False) -> None:
     """List the accounts."""
-    from herbscan.appliance.commands.terminal import print_columns, print_json
     from herbscan.appliance.lab.users import account_titles
 
-    with _opened(context, lab) as staff:
+    with _opened(opener) as staff:
         accounts = staff.accounts()
     if as_json:
         print_json([account.row() for account in accounts])
-    elif accounts:
-        print_columns([account_titles(), *(account.cells() for account in accounts)])
     else:
-        print(_("This lab has no accounts, so it asks for no login and its results are drafts."))
+        nothing = _("This lab has no accounts, so it asks for no login and its results are drafts.")
+        print_table(account_titles(), [account.cells() for account in accounts], nothing)
 
 
 @users.command()
+@opens_lab
 def add(
-    context: typer.Context,
+    opener: Opener,
     name: Name,
     role: Annotated[
         Role | None, typer.Option(help="Default: administrator for the first account, then operator.")
     ] = None,
     full_name: FullName = "",
     language: Annotated[Literal["en", "zh"] | None, typer.Option(help="Default: yours.")] = None,
-    lab: LabOption = None,
-    user: UserOption = None,
 ) -> None:
     """Add an account. Its password is asked for, or taken from HERBSCAN_NEW_PASSWORD."""
-    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.users import Users
 
-    with opened_lab(context, lab, create=True) as records:
-        is_first = records.access.require(Right.MANAGE_USERS) is None
+    with opener.open_lab(create=True) as lab:
+        is_first = lab.access.require(Right.MANAGE_USERS) is None
         role = role or (Role.ADMINISTRATOR if is_first else Role.OPERATOR)
-        staff = Users(records.database, records.access)
+        staff = Users(lab.database, lab.access)
         added = staff.add(name, full_name, role, _new_password(), language=language or current_language())
     print(_("Added {name} ({role}).", name=added.name, role=role.label))
     if is_first:
@@ -71,112 +65,103 @@ def add(
 
 
 @users.command()
+@opens_lab
 def change(
-    context: typer.Context,
+    opener: Opener,
     name: Name,
-    role: Role | None = None,
+    role: Annotated[Role | None, typer.Option(help="The new role.")] = None,
     full_name: FullName = "",
-    reason: Reason = "",
-    lab: LabOption = None,
-    user: UserOption = None,
+    reason: ReasonOption = "",
 ) -> None:
     """Change an account's role or full name."""
     if role is None and not full_name.strip():
         raise typer.BadParameter(_("Nothing to change. Give --role or --full-name."))
-    with _opened(context, lab, shows=name) as staff:
+    with _opened(opener, shows=name) as staff:
         staff.change(name, role=role, full_name=full_name, reason=reason)
 
 
 @users.command()
-def disable(
-    context: typer.Context, name: Name, reason: Reason = "", lab: LabOption = None, user: UserOption = None
-) -> None:
+@opens_lab
+def disable(opener: Opener, name: Name, reason: ReasonOption = "") -> None:
     """Shut an account out. Its name and its work stay on record."""
-    with _opened(context, lab, shows=name) as staff:
+    with _opened(opener, shows=name) as staff:
         staff.change(name, active=False, reason=reason)
 
 
 @users.command()
-def enable(
-    context: typer.Context, name: Name, reason: Reason = "", lab: LabOption = None, user: UserOption = None
-) -> None:
+@opens_lab
+def enable(opener: Opener, name: Name, reason: ReasonOption = "") -> None:
     """Let a disabled account in again."""
-    with _opened(context, lab, shows=name) as staff:
+    with _opened(opener, shows=name) as staff:
         staff.change(name, active=True, reason=reason)
 
 
 @users.command()
-def unlock(context: typer.Context, name: Name, lab: LabOption = None, user: UserOption = None) -> None:
+@opens_lab
+def unlock(opener: Opener, name: Name) -> None:
     """End a lockout after wrong passwords."""
-    with _opened(context, lab, shows=name) as staff:
+    with _opened(opener, shows=name) as staff:
         staff.unlock(name)
 
 
 @users.command()
-def reset(context: typer.Context, name: Name, lab: LabOption = None, user: UserOption = None) -> None:
+@opens_lab
+def reset(opener: Opener, name: Name) -> None:
     """Give someone a temporary password."""
-    with _opened(context, lab) as staff:
+    with _opened(opener) as staff:
         staff.account(name)  # refuse before asking
         staff.reset_password(name, _new_password())
     print(_temporary(name))
 
 
 @users.command()
-def password(context: typer.Context, lab: LabOption = None, user: UserOption = None) -> None:
+@opens_lab
+def password(opener: Opener) -> None:
     """Change your own password."""
-    from herbscan.appliance.commands import opening
     from herbscan.appliance.lab.users import Users
 
-    with opening.opened_lab(context, lab, right=None) as records:
-        records.access.current()
-        Users(records.database, records.access).change_own_password(opening.password(context), _new_password())
+    with opener.open_lab(right=None) as lab:
+        lab.access.current()
+        Users(lab.database, lab.access).change_own_password(opener.password, _new_password())
     print(_("Your password is changed."))
 
 
 @users.command()
-def language(
-    context: typer.Context,
-    code: Annotated[Literal["en", "zh"], typer.Argument(metavar="en|zh")],
-    lab: LabOption = None,
-    user: UserOption = None,
-) -> None:
+@opens_lab
+def language(opener: Opener, code: Annotated[Literal["en", "zh"], typer.Argument(metavar="en|zh")]) -> None:
     """Choose your own language."""
-    with _opened(context, lab) as staff:
+    with _opened(opener) as staff:
         staff.set_own_language(code)
 
 
 @users.command()
+@opens_lab
 def idle_lock(
-    context: typer.Context,
-    minutes: Annotated[int | None, typer.Argument(metavar="[MINUTES]")] = None,
-    lab: LabOption = None,
-    user: UserOption = None,
+    opener: Opener,
+    minutes: Annotated[
+        int | None, typer.Argument(metavar="[MINUTES]", help="From 1 to 480. Without it, show the setting.")
+    ] = None,
 ) -> None:
     """Show or set how long the window may stand idle before it locks."""
-    from herbscan.appliance.commands.opening import opened_lab
     from herbscan.appliance.lab.policy import read_policy, set_idle_lock
 
-    with opened_lab(context, lab) as records:
+    with opener.open_lab() as lab:
         if minutes is not None:
-            set_idle_lock(records.database, records.access, minutes)
-        print(_("The window locks after {minutes} min idle.", minutes=read_policy(records.database).idle_lock_min))
+            set_idle_lock(lab.database, lab.access, minutes)
+        print(_("The window locks after {minutes} min idle.", minutes=read_policy(lab.database).idle_lock_min))
 
 
 @contextmanager
-def _opened(context: typer.Context, lab: str | None, shows: str = "") -> Iterator["Users"]:
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_columns
+def _opened(opener: Opener, shows: str = "") -> Iterator["Users"]:
     from herbscan.appliance.lab.users import Users, account_titles
 
-    with opened_lab(context, lab) as records:
-        yield (staff := Users(records.database, records.access))
+    with opener.open_lab() as lab:
+        yield (staff := Users(lab.database, lab.access))
         if shows:
             print_columns([account_titles(), staff.account(shows).cells()])
 
 
 def _new_password() -> str:
-    from herbscan.appliance.commands.opening import secret
-
     return secret(NEW_PASSWORD_VARIABLE, _("New password: "), _("New password again: "))
 
 

@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption
+from herbscan.appliance.commands.printing import print_json
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 
+@opens_lab
 def verify(
-    context: typer.Context,
+    opener: Opener,
     against: Annotated[
         list[Path] | None, typer.Option(metavar="ARCHIVE", help="A backup whose records the lab must still hold.")
     ] = None,
@@ -21,16 +24,12 @@ def verify(
     rebuilds: Annotated[
         bool, typer.Option("--reindex", help="First rebuild the search index from the records.")
     ] = False,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Name any record that was changed, removed or inserted."""
+    """Check that no record was changed, removed or inserted."""
     from herbscan.appliance.audit.index_check import reindex
     from herbscan.appliance.backup.archive import read_manifest
     from herbscan.appliance.backup.backups import Backups
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json
     from herbscan.appliance.lab.trail import Head
 
     try:
@@ -39,10 +38,10 @@ def verify(
         refusal = _("Give the head as `verify` prints it: a number, a colon and 64 hexadecimal digits.")
         raise typer.BadParameter(refusal, param_hint="--head") from None
     heads |= {str(path): read_manifest(path).head for path in against or ()}
-    with opened_lab(context, lab) as records:
+    with opener.open_lab() as lab:
         if rebuilds:
-            reindex(records.database)
-        found = Backups(records.database).verify(heads)
+            reindex(lab.database)
+        found = Backups(lab.database).verify(heads)
     if as_json:
         problems = [problem._asdict() for problem in found.problems]
         print_json(vars(found) | {"intact": found.is_intact, "head": str(found.head), "problems": problems})

@@ -6,39 +6,38 @@ from typing import Annotated
 
 import typer
 
-from herbscan.appliance.commands.options import JsonOption, LabOption, UserOption, only_one
+from herbscan.appliance.commands.opening import Opener, opens_lab
+from herbscan.appliance.commands.options import JsonOption, only_one
+from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.models.command import warn
 from herbscan.models.language import _
 
 
+@opens_lab
 def worklist(
-    context: typer.Context,
+    opener: Opener,
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A CSV or Excel table to add.")] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Empty the list.")] = False,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Such as gb18030 or cp1252.")] = None,
     id_column: Annotated[str | None, typer.Option(metavar="COL", help="The column that holds the IDs.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")] = None,
-    lab: LabOption = None,
-    user: UserOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the samples that wait to be scanned, after adding those of a table."""
-    from herbscan.appliance.commands.opening import opened_lab
-    from herbscan.appliance.commands.terminal import print_json, print_table
+    """List the samples to scan, or add them from a table."""
     from herbscan.appliance.lab import worklist as listed
     from herbscan.appliance.scanning.worklist_file import import_worklist
     from herbscan.appliance.typed import FIELDS
     from herbscan.drivers.files.options import ReadOptions
 
-    only_one(file=file, clear=clear or None)
-    with opened_lab(context, lab, create=file is not None) as records:
+    only_one(file=file, clear=clear)
+    with opener.open_lab(create=file is not None) as lab:
         if clear:
-            listed.clear(records)
+            listed.clear(lab)
         if file:
             options = ReadOptions(encoding=encoding, id_column=id_column, sheet=sheet)
-            for warning in import_worklist(records, file, options)[1]:
+            for warning in import_worklist(lab, file, options)[1]:
                 warn(warning)
-        waiting = listed.pending(records)
+        waiting = listed.pending(lab)
     if as_json:
         print_json(list(map(asdict, waiting)))
     else:
