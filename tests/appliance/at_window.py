@@ -25,6 +25,11 @@ class Operator:
 
     def press(self, key):
         self.qtbot.keyClick(self.window.focusWidget() or self.window, key)
+        if key == Qt.Key.Key_F5 and self.window.guard.screen is None:
+            self.until(lambda: not self.window.bench.sample.is_looking_up)
+
+    def settle(self):
+        self.until(lambda: self.window.session.is_idle)
 
     def begin(self, sample_id):
         self.reach(Phase.READY)

@@ -27,10 +27,13 @@ class Desk:
 
     def answer(self, *texts):
         [dialog] = [own for own in self.window.findChildren(Dialog) if own.isVisible()]
-        assert not dialog.save.isEnabled()
+        dialog.save.click()
+        assert "reason is empty" in dialog.problem.text()
         for field, text in zip(dialog.findChildren(QLineEdit), texts, strict=True):
             field.setText(text)
         dialog.save.click()
+        self.until(lambda: self.window.session.is_idle)
+        return dialog
 
 
 def column(table, number):
@@ -59,7 +62,7 @@ def test_from_the_list_through_the_preview_to_the_lot_and_the_chart(desk, day):
     desk.until(lambda: column(view.back, 4) == ["Fail"])
     assert column(view.waiting, 0) == ["weak"]
     view.back.choose(0)
-    assert "Lot L1: Fail" in desk.settled(view).lot.text()
+    desk.until(lambda: "Lot L1: Fail" in view.lot.text())
 
     drift = desk.view("drift")
     assert drift.banner.headline.text() == "DRIFT ALARM"
@@ -82,12 +85,14 @@ def test_a_failed_check_is_decided_and_the_lims_is_told(desk, day, tmp_path):
     view = desk.view("impact")
     view.hold.click()
     assert column(desk.settled(view).table, 6) == ["On hold", "On hold"]
-    for password, state in ("wrong", "On hold"), (PASSWORD, "Accepted"):
-        view.table.choose(0)
-        view.choices["accept"].click()
-        desk.answer("far from the limit", password)
-        assert column(desk.settled(view).table, 6)[-1] == state
-        assert view.problem.isVisible() == (password == "wrong")
+    view.table.choose(0)
+    view.choices["accept"].click()
+    refused = desk.answer("far from the limit", "wrong")
+    assert (refused.problem.isVisible(), refused.note.text()) == (True, "far from the limit")
+    assert column(view.table, 6)[-1] == "On hold"
+    refused.password.setText(PASSWORD)
+    refused.save.click()
+    desk.until(lambda: column(view.table, 6)[-1] == "Accepted")
     view.table.choose(0)
     view.choices["withdraw"].click()
     desk.answer("no sample left")
@@ -104,7 +109,7 @@ def test_a_share_that_is_down_shows_its_queue(desk, day, tmp_path):
     delivery.set_target(day.lab, tmp_path, "csv", simulated=False)
     view = desk.view("lims")
     (tmp_path / ".herbscan-lims").unlink()
-    Courier.of(desk.window.session).make_round()
+    desk.window.session.service(Courier).make_round()
     desk.until(lambda: view.banner.headline.text() == "FILES QUEUED: 1")
     assert "out of reach" in view.banner.explanation.text()
 

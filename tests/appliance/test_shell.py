@@ -33,13 +33,6 @@ def lock(operator):
     operator.qtbot.keyClick(operator.window, Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
 
 
-def settle(operator):
-    for _ in range(3):
-        done = []
-        operator.window.session.desk.run(list, done.append, done.append)
-        operator.until(done.__len__)
-
-
 def titles(window):
     return {listing.title for listing in window.desk.listings}
 
@@ -103,7 +96,7 @@ def test_a_switch_of_language_keeps_what_is_typed_and_every_page_and_is_remember
     for listing in window.desk.listings:
         window.turn_to(listing.kind())
     window.header.user.languages["zh"].trigger()
-    settle(operator)
+    operator.settle()
     sample = window.bench.sample
     assert (sample.sample_id.text(), sample.details.supplier.text(), sample.declared.currentIndex()) == (
         "007",
@@ -140,7 +133,7 @@ def test_an_idle_window_locks_closes_its_dialogs_and_logs_out(clock, log_in, ope
 
 def test_a_lab_gets_its_accounts_in_the_window(open_window, lab, qtbot):
     def add(name, again=PASSWORD):
-        window.page.add.click()
+        window.page.new.click()
         dialog = [each for each in window.findChildren(AddDialog) if each.isVisible()][-1]
         for field, text in (dialog.name, name), (dialog.new, PASSWORD), (dialog.again, again):
             field.setText(text)

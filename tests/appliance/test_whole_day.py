@@ -19,6 +19,7 @@ from herbscan.appliance.qt.quality.reports_page import ReportsPage
 from herbscan.appliance.qt.quality.review_page import ReviewPage
 from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.qt.window import BenchWindow
+from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.scanning.flow import Phase
 from tests.appliance.at_window import Operator
 from tests.appliance.made_up import SAMPLES, write_table
@@ -113,9 +114,9 @@ def test_from_the_login_to_a_signed_lot_report_and_its_export(lab, log_in, tea, 
     worklist = "sample_id,lot,supplier,origin\ngood,007,甲,N\nnear,007,甲,S\nweak,008,Acme,S\n"
     (tmp_path / "today.csv").write_text(worklist, encoding="utf-8")
     bench.today.import_file(tmp_path / "today.csv")
-    operator.until(lambda: window.session.worklist)
+    operator.until(lambda: window.session.service(Today).worklist)
     for sample_id, headline in ("good", "PASS"), ("near", "CONFIRM BY HPLC"), ("weak", "FAIL"):
-        operator.until(lambda next_id=sample_id: window.session.worklist[0].sample_id == next_id)
+        operator.until(lambda next_id=sample_id: window.session.service(Today).worklist[0].sample_id == next_id)
         operator.press(Qt.Key.Key_Down)
         operator.until(bench.sample.details.lot.text)
         operator.run_page()

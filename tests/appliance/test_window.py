@@ -6,12 +6,13 @@ from dataclasses import replace
 import pandas
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog
+from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit
 
 from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
 from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.qt.shell.settings_dialog import SettingsDialog
+from herbscan.appliance.qt.widgets.printing import PrintPreview
 from herbscan.appliance.scanning.flow import Phase
 from herbscan.drivers.simulator.instrument import Simulator
 from tests.appliance.at_window import PATIENCE_MS
@@ -107,7 +108,7 @@ def test_settings_are_remembered_and_a_lost_instrument_stays_lost(open_window, l
     for field, text in (dialog.method, str(tea)), (dialog.lab_name, "QC"):
         field.setText(text)
     dialog.accept()
-    operator.reach(Phase.READY)
+    operator.settle()
     connection = window.turn_to(InstrumentPage).connection
     connection.kind.setCurrentText("Replay of a file")
     connection.place.setText(replay.partition(":")[2])
@@ -147,10 +148,13 @@ def test_the_report_is_saved_and_printed(open_window, replay, tmp_path):
     operator.until((tmp_path / "saved.pdf").exists)
 
     window.bench.bar.print.click()
-    operator.until(lambda: window.findChild(QPrintPreviewDialog))
-    printer = QPrinter()
-    printer.setOutputFileName(str(tmp_path / "paper.pdf"))
-    window.findChild(QPrintPreviewDialog).paintRequested.emit(printer)
+    operator.until(lambda: (preview := window.findChild(PrintPreview)) and preview.view.pages)
+    window.findChild(PrintPreview).save.click()
+    operator.until(lambda: window.findChild(QPrintDialog))
+    choosing = window.findChild(QPrintDialog)
+    choosing.printer().setOutputFileName(str(tmp_path / "paper.pdf"))
+    choosing.done(QPrintDialog.DialogCode.Accepted)
+    operator.until(lambda: "sent to the printer" in window.statusBar().currentMessage())
     assert b"/Image" in (tmp_path / "paper.pdf").read_bytes()
 
 

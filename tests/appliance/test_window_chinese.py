@@ -61,9 +61,7 @@ def test_no_page_has_english(chinese, open_window, qtbot):
     operator.scan("S1")
     for listing in PAGES:
         operator.turn_to(listing.kind())
-        read = []
-        window.session.desk.run(list, read.append, read.append)  # the page's own reading is ahead in the queue
-        operator.until(read.__len__)
+        operator.settle()
     assert not (found := english_in(window)), "\n".join(found)
 
 

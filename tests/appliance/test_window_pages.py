@@ -91,7 +91,7 @@ def test_a_cold_lamp_blocks_scans_but_not_old_results(open_window, lab, measure,
     window, operator = open_window("sim:")
     operator.until(lambda: window.bench.leader.prompt.text() == "Wait 30 min.")
     assert not window.bench.leader.scan.isEnabled()
-    window.session.open_result(1)
+    window.bench.open_result(1)
     operator.until(window.bench.bar.print.isEnabled)
 
     operator.turn_to(InstrumentPage).limits.click()

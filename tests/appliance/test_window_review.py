@@ -7,6 +7,7 @@ from herbscan.appliance.qt.quality.methods_page import MethodsPage
 from herbscan.appliance.qt.quality.reports_page import ReportsPage
 from herbscan.appliance.qt.quality.review_page import ReviewPage
 from herbscan.appliance.qt.quality.search_page import SearchPage
+from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.scanning.flow import Phase
 from tests.appliance.made_up import write_method
 from tests.appliance.staff import PASSWORD
@@ -32,7 +33,7 @@ def test_the_worklist_and_a_rescan_from_the_keyboard(open_window, lab, replay, l
     bench, sample = window.bench, window.bench.sample
     (path := tmp_path / "list.csv").write_text("sample_id,lot,supplier,origin\nweak,007,Acme,S\nnear,008,,\n")
     bench.today.import_file(path)
-    operator.until(lambda: window.session.worklist)
+    operator.until(lambda: window.session.service(Today).worklist)
     operator.press(Qt.Key.Key_Down)
     operator.until(lambda: sample.declared.currentText() == "South (S)")
     operator.press(Qt.Key.Key_Down)
@@ -96,7 +97,7 @@ def test_qa_goes_from_the_queue_to_a_signed_lot_report(open_window, lab, measure
     reports = operator.turn_to(ReportsPage)
     reports.name.setText("L1")
     reports.preview.click()
-    operator.until(reports.issue.isVisible)
+    operator.until(lambda: reports.view.pages)
     assert (reports.view.pages, reports.bar.print.isEnabled(), issued_reports(lab)) == (3, False, [])
     reports.issue.click()
     operator.until(reports.bar.print.isEnabled)

@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QStackedWidget
 
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.bench.bench_page import BenchPage
-from herbscan.appliance.qt.bench.carry_over import CarryOver
 from herbscan.appliance.qt.bench.files_page import FilesPage
 from herbscan.appliance.qt.shell.desk import Desk, Shown
 from herbscan.appliance.qt.shell.guard import Guard
 from herbscan.appliance.qt.shell.header import Header
 from herbscan.appliance.qt.shell.login_screen import LoginScreen
-from herbscan.appliance.qt.shell.pages import Section
+from herbscan.appliance.qt.shell.pages import Section, loads_ahead
 from herbscan.appliance.qt.shell.settings_dialog import SettingsDialog
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
@@ -25,10 +24,15 @@ from herbscan.appliance.qt.widgets.theme import apply_theme
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.courier import Courier
 from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.qt.work.smoothness import favour_the_window, load_ahead
+from herbscan.appliance.qt.work.today import Today
+from herbscan.appliance.qt.work.worker import ignore
+from herbscan.appliance.scanning.setup import Setup
 from herbscan.models.language import current_language
 from herbscan.models.method_file import MethodFile
 
 CLOCK_MS = 10_000
+LOAD_AHEAD_AFTER_MS = 300
 
 
 class BenchWindow(QMainWindow):
@@ -38,9 +42,9 @@ class BenchWindow(QMainWindow):
         self.setWindowTitle("herbscan")
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 730)))
-        self.session = session = Session(self, lab, url, method_file)
-        self.guard, self.caretaker, self._carry_over = Guard(session), Caretaker.of(session), CarryOver(session)
-        Courier.of(session)  # the LIMS queue is sent whether or not anyone opens its page
+        self.session = session = Session(self, lab, Setup(lab, url, method_file))
+        self.guard, self.caretaker, self._today = Guard(session), session.service(Caretaker), session.service(Today)
+        session.service(Courier)  # the LIMS queue is sent whether or not anyone opens its page
         self._desk: Desk | None = None
         self._login: LoginScreen | None = None
         self._made_for: object = None
@@ -73,6 +77,8 @@ class BenchWindow(QMainWindow):
         self._clock = QTimer(self, interval=CLOCK_MS)
         self._clock.timeout.connect(self.keep_time)
         self._clock.start()
+        favour_the_window()
+        QTimer.singleShot(LOAD_AHEAD_AFTER_MS, self, self._load_ahead)
 
     @property
     def desk(self) -> Desk:
@@ -113,8 +119,6 @@ class BenchWindow(QMainWindow):
         self.hide()
         self._clock.stop()
         self.session.close()
-        self.caretaker.close()
-        self._stop_pages()
         self.guard.close()
         event.accept()
 
@@ -155,31 +159,27 @@ class BenchWindow(QMainWindow):
             shortcut.setEnabled(login is None)
 
     def _make_desk(self) -> None:
-        self._stop_pages()
         old, self._made_for, self._day = self._desk, self._reader(), None
         self._desk = desk = Desk(self.session)
-        desk.header.settings.clicked.connect(lambda: SettingsDialog(self, self.session).open())
+        desk.header.settings.clicked.connect(lambda: SettingsDialog(self, self.session))
         desk.header.user.lock_wanted.connect(self.guard.lock)
         desk.header.user.language_chosen.connect(self.guard.choose_language)
         self._screens.addWidget(desk)
-        self._carry_over.carry(old.bench if old else None, desk.bench)
         if old:
+            desk.bench.take_over(old.bench)
             if old.listing in desk.listings:
                 desk.turn_to(old.listing.kind())
             self._screens.removeWidget(old)
-            old.setParent(None)
-            # What its pages have asked for still has to find them.
-            self.session.desk.run(list, lambda _made: old.deleteLater(), self.session.report_fault)
-            self.session.read_gates(is_logged=True)
+            old.deleteLater()
+            self.session.note_logged()
 
-    def _stop_pages(self) -> None:
-        for files in self.findChildren(FilesPage):
-            files.stop()
+    def _load_ahead(self) -> None:
+        self.session.worker("imports").run(partial(load_ahead, loads_ahead()), ignore, self.session.report_fault)
 
     def _read_the_day(self) -> None:
         if self._day != date.today():
             self._day = date.today()
-            self.session.read_today()
+            self._today.read()
         if not self.session.phase.is_measuring:
             self.session.read_gates()
 

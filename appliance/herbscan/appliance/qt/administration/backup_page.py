@@ -1,16 +1,14 @@
 """How old the last good backup is, where the daily ones go, and making one now."""
 
-from pathlib import Path
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from herbscan.appliance import clock
 from herbscan.appliance.backup.backups import SUFFIX
-from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.controls import NameLabel, Notice, button, label
+from herbscan.appliance.qt.widgets.file_choice import choose_file, choose_folder
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.tables import Banner, Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
@@ -20,25 +18,19 @@ from herbscan.models.language import _
 class BackupPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._caretaker = Caretaker.of(session)
-        self.banner, self.folder, self.cautions = Banner(), NameLabel(), label(role="caution", wraps=True)
+        self._caretaker = session.service(Caretaker)
+        self.banner, self.folder, self.cautions = Banner(), NameLabel(), Notice("caution")
         self.choose, self.now = button(_("Choose the daily folder…")), button(_("Back up now"))
         self.save_as = button(_("Save a backup as…"))
         self.table = Table({_("Time"): 150, _("Outcome"): 130, _("Details"): 0}, _("Backups"))
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it gives way to the banner
         self.table.setMinimumHeight(56)
 
-        state, history, actions = Card(_("BACKUP")), Card(_("LATEST BACKUPS")), QHBoxLayout()
-        for action in self.now, self.choose, self.save_as:
-            actions.addWidget(action)
-        actions.addStretch()
-        for widget in self.banner, self.folder, self.cautions:
-            state.column.addWidget(widget)
-        state.column.addLayout(actions)
-        history.column.addWidget(self.table, 1)
+        actions = row(self.now, self.choose, self.save_as, SPACE)
+        state = Card(_("BACKUP"), self.banner, self.folder, self.cautions, actions)
         restoring = _("To restore one into a new lab, run `herbscan restore ARCHIVE --lab FOLDER`.")
-        history.column.addWidget(label(restoring, "note", wraps=True))
-        self.add_column(1, (state, 0), (history, 1))
+        history = Card(_("LATEST BACKUPS"), (self.table, 1), label(restoring, "note", wraps=True))
+        self.add(column(state, (history, 1)))
 
         self.now.clicked.connect(lambda: self._caretaker.back_up())
         self.choose.clicked.connect(self._ask_folder)
@@ -64,7 +56,6 @@ class BackupPage(Page):
             self.banner.show_outcome(Outcome.PASS, _("Backed up"), status.age_text())
         cautions = [self._caretaker.fault] if self._caretaker.fault else status.cautions() if status else []
         self.cautions.setText("\n".join(cautions))
-        self.cautions.setVisible(bool(cautions))
         if status:
             self.folder.setText(status.folder_text())
             rows = [
@@ -78,10 +69,7 @@ class BackupPage(Page):
             self.table.show_rows(rows, [Outcome.FAIL if made.fault else Outcome.PASS for made in status.attempts], 1)
 
     def _ask_folder(self) -> None:
-        dialog = QFileDialog(self, _("A folder on another disk"), fileMode=QFileDialog.FileMode.Directory)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(lambda path: self._caretaker.choose_folder(Path(path)))
-        dialog.open()
+        choose_folder(self, _("A folder on another disk"), self._caretaker.choose_folder)
 
     def _ask_file(self) -> None:
         name = f"herbscan-{clock.now():%Y%m%d}{SUFFIX}"

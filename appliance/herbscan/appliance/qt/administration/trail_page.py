@@ -1,20 +1,20 @@
 """The audit trail: filtered, printed and verified."""
 
-from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
-
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPlainTextEdit
 
 from herbscan.appliance.audit.lines import PAGE, Line, TrailFilter, column_titles, read_trail
 from herbscan.appliance.audit.words import title_of
 from herbscan.appliance.lab.schema import RECORD_TABLES
+from herbscan.appliance.qt.widgets.controls import LongNotice, Notice, button, choice, label, text_field, typed_day
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import Table
-from herbscan.appliance.qt.widgets.theme import BAD, GOOD, Card, button, label
+from herbscan.appliance.qt.widgets.theme import BAD, GOOD
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.session import Session
+from herbscan.models.errors import HerbscanError
 from herbscan.models.language import Language, _
 
 if TYPE_CHECKING:
@@ -24,44 +24,21 @@ if TYPE_CHECKING:
 class TrailPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._caretaker, self._is_verifying = Caretaker.of(session), False
+        self._caretaker, self._is_verifying = session.service(Caretaker), False
         self._wanted, self._lines = TrailFilter(), list[Line]()  # newest first
-        self.sample, self.author = QLineEdit(placeholderText=_("Sample ID")), QLineEdit(placeholderText=_("User name"))
-        self.since = QLineEdit(placeholderText=_("From YYYY-MM-DD"))
-        self.until = QLineEdit(placeholderText=_("To YYYY-MM-DD"))
-        self.kind = QComboBox()
-        self.kind.setAccessibleName(_("What"))
-        self.kind.addItem(_("Every kind of record"), "")
-        for title, name in sorted((title_of(table), table.name) for table in RECORD_TABLES.values()):
-            self.kind.addItem(title, name)
+        names = _("Sample ID"), _("User name"), _("From YYYY-MM-DD"), _("To YYYY-MM-DD")
+        self.sample, self.author, self.since, self.until = fields = [text_field(own, is_hinted=True) for own in names]
+        kinds = {table.name: title_of(table) for table in sorted(RECORD_TABLES.values(), key=title_of)}
+        self.kind, find = choice(_("What"), {"": _("Every kind of record")} | kinds), button(_("Filter"))
         self.table = Table(dict(zip(column_titles(), (70, 200, 90, 190, 120, 0), strict=True)), _("Audit trail"))
         self.count, self.older, self.verify = label(role="note"), button(_("Show older")), button(_("Verify the lab"))
-        self.verdict, self.detail = label(wraps=True), QPlainTextEdit(readOnly=True)
-        self.detail.setFixedHeight(72)
-        self.detail.setAccessibleName(_("Details"))
-        self.bar = PrintBar(session)
-
-        card, filters, actions = Card(_("AUDIT TRAIL")), QHBoxLayout(), QHBoxLayout()
-        for field in self.sample, self.author, self.since, self.until:
-            field.setAccessibleName(field.placeholderText())
+        self.verdict, self.detail, self.bar = Notice(), LongNotice(_("Details"), 72), PrintBar(session)
+        for field in fields:
             field.setClearButtonEnabled(True)
             field.returnPressed.connect(self.read_again)
             field.textChanged.connect(self._read_if_cleared)
-            filters.addWidget(field)
-        filters.addWidget(self.kind)
-        filters.addWidget(find := button(_("Filter")))
-        for widget in self.verify, self.older, self.count:
-            actions.addWidget(widget)
-        actions.addStretch()
-        actions.addWidget(self.bar)
-        card.column.addLayout(filters)
-        card.column.addWidget(self.table, 1)
-        card.column.addWidget(self.verdict)
-        card.column.addWidget(self.detail)
-        card.column.addLayout(actions)
-        self.body.addWidget(card)
-        self.verdict.hide()
-        self.detail.hide()
+        filters, actions = row(*fields, self.kind, find), row(self.verify, self.older, self.count, SPACE, self.bar)
+        self.add(Card(_("AUDIT TRAIL"), filters, (self.table, 1), self.verdict, self.detail, actions))
         self.setFocusProxy(self.sample)
 
         find.clicked.connect(self.read_again)
@@ -73,10 +50,11 @@ class TrailPage(Page):
 
     def read_again(self) -> None:
         try:
-            since, until = (_day(field.text()) for field in (self.since, self.until))
-        except ValueError:
-            self.count.setText(_("Write a day as YYYY-MM-DD."))
+            since, until = typed_day(self.since), typed_day(self.until)
+        except HerbscanError as error:
+            self._session.report_fault(error, self)
             return
+        self._session.withdraw_fault(self)
         sample_id, author = self.sample.text().strip(), self.author.text().strip()
         self._wanted = wanted = TrailFilter(sample_id, None, author, self.kind.currentData(), since, until)
         self._read([])
@@ -84,7 +62,7 @@ class TrailPage(Page):
         def document(language: Language) -> "Document":
             from herbscan.appliance.audit.printout import trail_report
 
-            return trail_report(self._session.lab, wanted, language)
+            return trail_report(self._lab, wanted, language)
 
         self.bar.offer("audit-trail", document)
 
@@ -93,9 +71,9 @@ class TrailPage(Page):
             self.read_again()
 
     def _read(self, newer: list[Line]) -> None:
-        read = partial(read_trail, self._session.lab.database, self._wanted, before=newer[-1].number if newer else None)
+        read = partial(read_trail, self._lab.database, self._wanted, before=newer[-1].number if newer else None)
         self.older.setEnabled(False)
-        self._session.desk.run(read, partial(self._show, newer), self._session.report_fault)
+        self._errands.read(read, partial(self._show, newer))
 
     def _show(self, newer: list[Line], older: list[Line]) -> None:
         self._lines = newer + older[::-1]
@@ -108,7 +86,7 @@ class TrailPage(Page):
     def _show_line(self, row: int) -> None:
         line = self._lines[row]
         self.verdict.hide()
-        self._tell(f"{line.what}  ·  {line.table} {line.key.strip('[]')}", line.details)
+        self.detail.show_lines(f"{line.what}  ·  {line.table} {line.key.strip('[]')}", line.details)
 
     def _start_verifying(self) -> None:
         self._is_verifying = True
@@ -124,13 +102,4 @@ class TrailPage(Page):
         )
         colour = GOOD if found and found.is_intact else BAD
         self.verdict.setStyleSheet("" if self._is_verifying else f"color: {colour}; font-weight: bold")
-        self.verdict.show()
-        self._tell(*(found.details() if found else ()))
-
-    def _tell(self, *lines: str) -> None:
-        self.detail.setPlainText("\n".join(lines))
-        self.detail.setVisible(bool(lines))
-
-
-def _day(typed: str) -> date | None:
-    return date.fromisoformat(typed.strip()) if typed.strip() else None
+        self.detail.show_lines(*(found.details() if found else ()))

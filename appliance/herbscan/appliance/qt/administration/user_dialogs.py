@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from herbscan.appliance.lab.access import Role, User
 from herbscan.appliance.lab.users import MIN_PASSWORD_CHARACTERS, Users
-from herbscan.appliance.qt.shell.user_menu import LANGUAGE_NAMES
-from herbscan.appliance.qt.widgets.dialogs import password_field
-from herbscan.appliance.qt.widgets.job_dialog import JobDialog
+from herbscan.appliance.qt.widgets.controls import LANGUAGE_NAMES, choice, password_field, text_field
+from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, current_language
 
 
-class AccountDialog(JobDialog):
+class AccountDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, title: str) -> None:
         super().__init__(parent, session, title)
         self._users = Users(session.lab.database, session.lab.access)
@@ -28,11 +26,9 @@ class AccountDialog(JobDialog):
             self.form.addRow(field.accessibleName(), field)
 
     def _add_person(self, full_name: str, role: Role) -> None:
-        self.full_name, self.role = QLineEdit(full_name, maxLength=MAX_TEXT_CHARACTERS), QComboBox()
+        self.full_name = text_field(_("Full name"), full_name)
         self.full_name.setPlaceholderText(_("As signatures will show it"))
-        for each in Role:
-            self.role.addItem(each.label, each.value)
-        self.role.setCurrentIndex(self.role.findData(role.value))
+        self.role = choice(_("Role"), {each.value: each.label for each in Role}, role.value)
         self.form.addRow(_("Full name"), self.full_name)
         self.form.addRow(_("Role"), self.role)
 
@@ -46,16 +42,13 @@ class AddDialog(AccountDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, _("Add a user"))
         is_first = session.lab.access.user is None
-        self.name, self.language = QLineEdit(), QComboBox()
+        self.name, self.language = text_field(_("User name")), choice(_("Language"), LANGUAGE_NAMES, current_language())
         self.form.addRow(_("User name"), self.name)
         self._add_person("", Role.ADMINISTRATOR if is_first else Role.OPERATOR)
         self.role.setEnabled(not is_first)
-        for code, title in LANGUAGE_NAMES.items():
-            self.language.addItem(title, code)
-        self.language.setCurrentIndex(self.language.findData(current_language()))
         self.form.addRow(_("Language"), self.language)
         self._add_passwords()
-        self._ask(
+        self.ask(
             _("This first account is yours, as administrator. From then on everyone logs in; that cannot be undone.")
             if is_first
             else _("One account for one person. They replace this password with their own at the first login.")
@@ -71,11 +64,11 @@ class ChangeDialog(AccountDialog):
         super().__init__(parent, session, _("Change a user"))
         self._name = user.name
         self._add_person(user.full_name, user.role)
-        self.active, self.reason = QCheckBox(_("May log in")), QLineEdit(maxLength=MAX_TEXT_CHARACTERS)
+        self.active, self.reason = QCheckBox(_("May log in")), text_field(_("Reason"))
         self.active.setChecked(user.active)
         self.form.addRow("", self.active)
         self.form.addRow(_("Reason"), self.reason)
-        self._ask(_("Changes to {name} stay on record with their old values.", name=user.name))
+        self.ask(_("Changes to {name} stay on record with their old values.", name=user.name))
 
     def job(self) -> Callable[[], object]:
         return partial(
@@ -93,7 +86,7 @@ class ResetDialog(AccountDialog):
         super().__init__(parent, session, _("Reset a password"))
         self._name = user.name
         self._add_passwords()
-        self._ask(_("The password is temporary: {name} chooses their own at the next login.", name=user.name))
+        self.ask(_("The password is temporary: {name} chooses their own at the next login.", name=user.name))
 
     def job(self) -> Callable[[], object]:
         return partial(self._users.reset_password, self._name, self._password())
@@ -105,7 +98,7 @@ class PasswordDialog(AccountDialog):
         self.old = password_field(_("Password"))
         self.form.addRow(self.old.accessibleName(), self.old)
         self._add_passwords()
-        self._ask(_("Your password is your signature. Tell it to nobody."))
+        self.ask(_("Your password is your signature. Tell it to nobody."))
 
     def job(self) -> Callable[[], object]:
         return partial(self._users.change_own_password, self.old.text(), self._password())

@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from herbscan.appliance.lab.access import Role
 from herbscan.appliance.lab.policy import MAX_IDLE_LOCK_MIN, read_policy, set_idle_lock
 from herbscan.appliance.lab.users import Account, Users, account_titles
 from herbscan.appliance.qt.administration.user_dialogs import AddDialog, ChangeDialog, ResetDialog
+from herbscan.appliance.qt.widgets.controls import Notice, button, label
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.tables import Table
-from herbscan.appliance.qt.widgets.theme import Card, button, label
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
 
@@ -21,29 +22,21 @@ class UsersPage(Page):
         self._users = Users(session.lab.database, session.lab.access)
         self._accounts: list[Account] = []
         self.table = Table(dict(zip(account_titles(), (150, 0, 130, 170, 150), strict=True)), _("Users"))
-        self.advice = label(role="caution", wraps=True)
-        self.add, self.change = button(_("Add a user…")), button(_("Change…"))
+        self.advice = Notice("caution")
+        self.new, self.change = button(_("Add a user…")), button(_("Change…"))
         self.reset, self.unlock = button(_("Reset password…")), button(_("Unlock"))
         self.idle_min = QSpinBox(minimum=1, maximum=MAX_IDLE_LOCK_MIN)
         self.idle_min.setAccessibleName(_("Idle minutes before the window locks"))
 
-        card, actions = Card(_("USERS")), QHBoxLayout()
-        for action in self.add, self.change, self.reset, self.unlock:
-            actions.addWidget(action)
-        actions.addStretch()
-        actions.addWidget(label(self.idle_min.accessibleName(), "note"))
-        actions.addWidget(self.idle_min)
-        card.column.addWidget(self.advice)
-        card.column.addWidget(self.table, 1)
         roles = _(
             "An operator scans. QA also reviews, signs, approves and reports. An administrator manages users, settings "
             "and backups, and signs nothing."
         )
-        card.column.addWidget(label(roles, "note", wraps=True))
-        card.column.addLayout(actions)
-        self.body.addWidget(card)
+        idle = label(self.idle_min.accessibleName(), "note"), self.idle_min
+        actions = row(self.new, self.change, self.reset, self.unlock, SPACE, *idle)
+        self.add(Card(_("USERS"), self.advice, (self.table, 1), label(roles, "note", wraps=True), actions))
 
-        self.add.clicked.connect(lambda: AddDialog(self, session).accepted.connect(self.read_again))
+        self.new.clicked.connect(lambda: AddDialog(self, session).accepted.connect(self.read_again))
         self.change.clicked.connect(lambda: self._open(ChangeDialog))
         self.reset.clicked.connect(lambda: self._open(ResetDialog))
         self.table.itemActivated.connect(self.change.click)
@@ -54,9 +47,9 @@ class UsersPage(Page):
 
     def read_again(self) -> None:
         def read() -> tuple[list[Account], int]:
-            return self._users.accounts(), read_policy(self._session.lab.database).idle_lock_min
+            return self._users.accounts(), read_policy(self._lab.database).idle_lock_min
 
-        self._session.desk.run(read, lambda found: self._show(*found), self._session.report_fault)
+        self._errands.read(read, lambda found: self._show(*found))
 
     def _show(self, accounts: list[Account], idle_lock_min: int) -> None:
         self._accounts = accounts
@@ -69,13 +62,13 @@ class UsersPage(Page):
             else _("This lab has no accounts, so it asks for no login and its results are drafts.")
         )
         self.advice.setVisible(administrators < 2)
+        self._show_choice()
 
     def _chosen(self) -> Account | None:
-        items = self.table.selectedItems()
-        return self._accounts[self.table.indexOfTopLevelItem(items[0])] if items else None
+        return next((self._accounts[line] for line in self.table.chosen_rows()), None)
 
     def _show_choice(self) -> None:
-        chosen, own = self._chosen(), self._session.lab.access.user
+        chosen, own = self._chosen(), self._lab.access.user
         self.change.setEnabled(chosen is not None)
         self.reset.setEnabled(bool(chosen and own and chosen.user.name != own.name))
         self.unlock.setEnabled(bool(chosen and chosen.locked_until))
@@ -86,9 +79,9 @@ class UsersPage(Page):
 
     def _unlock(self) -> None:
         if chosen := self._chosen():
-            self._session.log(partial(self._users.unlock, chosen.user.name))
+            self._errands.run(partial(self._users.unlock, chosen.user.name))
             self.read_again()
 
     def _set_idle_lock(self) -> None:
-        lab = self._session.lab
-        self._session.log(partial(set_idle_lock, lab.database, lab.access, self.idle_min.value()))
+        lab = self._lab
+        self._errands.run(partial(set_idle_lock, lab.database, lab.access, self.idle_min.value()))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.bench.sample_panel import SamplePanel
@@ -12,12 +12,15 @@ from herbscan.appliance.qt.bench.simulator_panel import SimulatorPanel
 from herbscan.appliance.qt.bench.today_panel import TodayPanel
 from herbscan.appliance.qt.widgets.amend_dialog import AmendDialog
 from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
+from herbscan.appliance.qt.widgets.controls import button
+from herbscan.appliance.qt.widgets.layouts import column
 from herbscan.appliance.qt.widgets.leader import Leader
-from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.page import THREE_COLUMNS_FROM, Page, side
 from herbscan.appliance.qt.widgets.print_bar import ReportBar
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
-from herbscan.appliance.qt.widgets.theme import button
 from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.qt.work.today import Today
+from herbscan.appliance.results.aftermath import aftermaths
 from herbscan.appliance.results.summary import Summary
 from herbscan.appliance.scanning.flow import Job
 from herbscan.appliance.scanning.guide import Step
@@ -28,7 +31,6 @@ from herbscan.models.spectra import Spectra
 if TYPE_CHECKING:
     from herbscan.appliance.qt.bench.collect_panel import CollectPanel
 
-THREE_COLUMNS_FROM = 1240  # of the window's width; with less, captions and legend are cut off
 STACKED_HEIGHTS = 250, 600, 240  # spectrum, answer, today
 
 
@@ -41,15 +43,14 @@ class BenchPage(Page):
         self.spectrum, self.today, self.answer = SpectrumPanel(), TodayPanel(session), AnswerPanel(self.bar)
         self.leader, self.amend, self._outcome = self.sample.leader, button(_("Amend…")), QStackedWidget()
         self.collection: CollectPanel | None = None
+        self._today, self._sample_id = session.service(Today), ""
+        self._scans: list[tuple[Step, Spectra]] = []  # of the sample in hand
         self.bar.row.insertWidget(0, self.amend)
         self._outcome.addWidget(self.answer)
-        self._side = self.add_side(self.sample, self.simulator)
-        self._middle = QVBoxLayout()
-        for card, share in (self.sample.details, 0), (self.spectrum, 4), (self.today, 3):
-            self._middle.addWidget(card, share)
-        self.body.addLayout(self._middle, 1)
+        self._side = side(self.sample, self.simulator)
+        self._middle = column(self.sample.details, (self.spectrum, 4), (self.today, 3))
         self._answer_row: int | None = None  # in the middle column, if it has no column of its own
-        self.body.addWidget(self._outcome, 1)
+        self.add(self._side, (self._middle, 1), (self._outcome, 1))
         self.sample.order_tabs()
         self.setFocusProxy(self.sample.sample_id)
 
@@ -61,17 +62,37 @@ class BenchPage(Page):
         session.sample_ended.connect(self.answer.show_nothing)
         session.sample_ended.connect(self.spectrum.drop_live)
         session.recorded.connect(self._show_recorded)
-        session.opened.connect(self._show_stored)
-        self.today.chosen.connect(session.open_result)
+        self.today.chosen.connect(self.open_result)
         self.today.picked.connect(self.sample.take)
         self.today.collect.clicked.connect(self._ask_for_set)
         self.amend.clicked.connect(self._amend)
         self._show_phase()
+        self._show_method()
 
     def read_again(self) -> None:
-        """QA may have amended or held what is on the screen."""
+        """HPLC values, a failed check or QA may have overtaken what is on the screen."""
+        self._today.read()
         if self.answer.result and not self._session.phase.is_measuring:
-            self._session.open_result(self.answer.result.id)
+            self.open_result(self.answer.result.id)
+
+    def open_result(self, result_id: int) -> None:
+        lab = self._lab
+
+        def read() -> tuple[Result, list[Spectra], Summary]:
+            result = lab.result(result_id)
+            return result, lab.scans(result_id), aftermaths(lab, [result])[0].summary()
+
+        self._errands.read(read, lambda stored: self._show_stored(*stored))
+
+    def take_over(self, old: "BenchPage") -> None:
+        """The sample in hand goes on when the user or the language changes."""
+        self.sample.take_over(old.sample)
+        if self._session.job == Job.SAMPLE:
+            self._show_new_sample(old._sample_id)
+            for step, scan in old._scans:
+                self._add_scan(step, scan)
+        elif old.answer.result:
+            self.open_result(old.answer.result.id)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._arrange()
@@ -79,7 +100,7 @@ class BenchPage(Page):
     def _arrange(self) -> None:
         """A narrow window stacks the cards, with the live plot uppermost until there is an answer to read."""
         is_narrow = self.window().width() < THREE_COLUMNS_FROM
-        has_answer = self.answer.result is not None or bool(self._session.collecting)
+        has_answer = self.answer.result is not None or bool(self._session.setup.collecting)
         row = (1 if has_answer and not self._session.phase.is_measuring else 2) if is_narrow else None
         if row == self._answer_row:
             return
@@ -97,21 +118,21 @@ class BenchPage(Page):
     def _show_phase(self) -> None:
         session = self._session
         self.amend.setEnabled(self.answer.result is not None and not session.phase.is_measuring)
-        if session.collecting and self.collection is None:
+        if session.setup.collecting and self.collection is None:
             from herbscan.appliance.qt.bench.collect_panel import CollectPanel  # it brings the table writers
 
             self.collection = CollectPanel(session)
             self._outcome.addWidget(self.collection)
-        self._outcome.setCurrentIndex(1 if session.collecting else 0)
+        self._outcome.setCurrentIndex(1 if session.setup.collecting else 0)
         if self.isVisible():
             self._arrange()
 
     def _method(self) -> Method | None:
         session = self._session
-        return session.bench.method_file.method if session.bench and not session.collecting else None
+        return session.bench.method_file.method if session.bench and not session.setup.collecting else None
 
     def _show_method(self) -> None:
-        if self._session.collecting:
+        if self._session.setup.collecting:
             self.answer.show_nothing()
         if self.answer.result is None:
             self.spectrum.show_scans(self._method())
@@ -119,6 +140,8 @@ class BenchPage(Page):
             self.setFocus()
 
     def _show_new_sample(self, sample_id: str) -> None:
+        self._sample_id, self._scans = sample_id, []
+        self._errands.drop_read()
         self.today.table.clearSelection()
         self.answer.show_waiting(sample_id, _("Measuring"), _("The answer comes after the last pack."))
         self.spectrum.show_scans(self._method())
@@ -129,6 +152,7 @@ class BenchPage(Page):
 
     def _add_scan(self, step: Step, scan: Spectra) -> None:
         if self._session.job == Job.SAMPLE:
+            self._scans.append((step, scan))
             self.spectrum.add_scan(scan)
             self.spectrum.set_aside([step.odd_pack] if step.odd_pack else [])
 
@@ -139,16 +163,14 @@ class BenchPage(Page):
             self._show_phase()
 
     def _show_stored(self, result: Result, scans: Sequence[Spectra], summary: Summary) -> None:
-        if self._session.job != Job.SAMPLE and not self._session.collecting:
+        if self._session.job != Job.SAMPLE and not self._session.setup.collecting:
             self._show_recorded(result, summary)
             self.spectrum.show_scans(result.method, scans)
             self.spectrum.set_aside(result.replaced)
 
     def _amend(self) -> None:
         if self.answer.result:
-            dialog = AmendDialog(self, self._session, self.answer.result)
-            dialog.accepted.connect(self.read_again)
-            dialog.accepted.connect(self._session.read_today)
+            AmendDialog(self, self._session, self.answer.result).accepted.connect(self.read_again)
 
     def _ask_for_set(self) -> None:
         from herbscan.appliance.qt.bench.collect_panel import CollectDialog

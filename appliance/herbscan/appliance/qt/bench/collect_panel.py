@@ -4,58 +4,52 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.calibration_sets import Collected, members, set_names
-from herbscan.appliance.qt.bench.details_panel import open_choice
+from herbscan.appliance.qt.widgets.controls import NameLabel, OpenChoice, announce, button
+from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
-from herbscan.appliance.qt.widgets.job_dialog import JobDialog
-from herbscan.appliance.qt.widgets.print_bar import announce
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.tables import Banner, Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.qt.work.today import MOST_LISTED
 from herbscan.appliance.scanning.collecting import Written, checked_set_name, write_set
 from herbscan.appliance.scanning.flow import Event
 from herbscan.models.language import _
 from herbscan.models.spectra import Source
 
-MOST_LISTED = 300
 
-
-class CollectDialog(JobDialog):
+class CollectDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, session, _("Collect a calibration set"))
-        self.name = open_choice(_("Calibration set"))
-        self.name.addItems(set_names(session.lab))
+        super().__init__(parent, session, _("Collect a calibration set"), _("Start collecting"))
+        self.name = OpenChoice(_("Calibration set"))
         self.form.addRow(_("Calibration set"), self.name)
-        self.save.setText(_("Start collecting"))
-        self._ask(
+        self._errands.read(partial(set_names, session.lab), self._offer)
+        self.saved.connect(session.collect_into)
+        self.ask(
             _("Samples are scanned and stored with no method, and get no answer. Choose a set, or name a new one.")
         )
 
     def job(self) -> Callable[[], object]:
         return partial(checked_set_name, self.name.currentText())
 
-    def _finish(self, made: object) -> None:
-        self._session.collect_into(str(made))
-        super()._finish(made)
+    def _offer(self, names: Sequence[str]) -> None:
+        self.name.offer({name: name for name in names})
+        if not self.name.currentText():
+            self.name.setCurrentIndex(0)
 
 
 class CollectPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(_("CALIBRATION SET"))
-        self._session, self._is_practice = session, False
+        self._session, self._errands, self._is_practice = session, Errands(self, session), False
         self.name, self.banner = NameLabel("strong"), Banner()
         self.table = Table({_("Sample"): 0, _("Lot"): 0, _("Declared origin"): 0, _("Time"): 130}, _("Calibration set"))
         self.save, self.stop = button(_("Save as a table…")), button(_("Stop collecting"))
-        actions = QHBoxLayout()
-        actions.addWidget(self.save)
-        actions.addStretch()
-        actions.addWidget(self.stop)
-        for widget in self.name, self.banner, self.table:
-            self.column.addWidget(widget)
-        self.column.addLayout(actions)
+        self.add(self.name, self.banner, self.table, row(self.save, SPACE, self.stop))
 
         self.save.clicked.connect(self._choose_file)
         self.stop.clicked.connect(partial(session.collect_into, ""))
@@ -72,19 +66,19 @@ class CollectPanel(Card):
             announce(self, written.text(path))
 
         session = self._session
-        write = partial(write_set, session.lab, session.collecting, path, simulated=self._is_practice)
-        session.desk.run(write, tell, session.report_fault)
+        write = partial(write_set, session.lab, session.setup.collecting, path, simulated=self._is_practice)
+        self._errands.run(write, tell)
 
     def _show_phase(self) -> None:
-        self.name.setText(self._session.collecting)
+        self.name.setText(self._session.setup.collecting)
         self.stop.setEnabled(self._session.allows(Event.SETUP_CHOSEN))
 
     def _read(self) -> None:
         session = self._session
-        if session.collecting and session.bench:
+        if session.setup.collecting and session.bench:
             self._is_practice = session.bench.identity.source == Source.SIMULATOR
-            read = partial(members, session.lab, session.collecting, simulated=self._is_practice)
-            session.desk.run(read, self._show_members, session.report_fault)
+            read = partial(members, session.lab, session.setup.collecting, simulated=self._is_practice)
+            self._errands.read(read, self._show_members)
 
     def _show_members(self, found: Sequence[Collected]) -> None:
         count = (

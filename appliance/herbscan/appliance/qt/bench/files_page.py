@@ -5,23 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPlainTextEdit
-
 from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
+from herbscan.appliance.qt.widgets.controls import LongNotice, NameLabel, button
+from herbscan.appliance.qt.widgets.file_choice import choose_files, choose_folder
+from herbscan.appliance.qt.widgets.layouts import Card, column
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.widgets.tables import Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.worker import Worker
 from herbscan.appliance.results.outcome import Outcome, outcome_of
 from herbscan.appliance.results.summary import summarise_answer
 from herbscan.models.command import fault_text
 from herbscan.models.language import N_, _
 
 if TYPE_CHECKING:
-    from herbscan.appliance.predicting.opened_files import OpenedFiles
+    from herbscan.appliance.predicting.opened_files import OpenedFiles, OpenedSample
 
 HINT = N_("Open files or a folder, or drop them on the window.")
 NOT_RECORDED = N_("From a file: not recorded in the lab, and no instrument check stands behind it.")
@@ -30,32 +29,24 @@ NOT_RECORDED = N_("From a file: not recorded in the lab, and no instrument check
 class FilesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._worker = Worker(self, "files")  # a large folder must hold up neither a scan nor a report
+        self._reads = Errands(self, session, session.worker("files"), self._refuse)
         self._paths: Sequence[Path] = ()
         self.opened: OpenedFiles | None = None
         self.open_files, self.open_folder = button(_("Open…  (Ctrl+O)")), button(_("Open a folder…"))
-        self.tally, self.problems = NameLabel("note"), QPlainTextEdit(readOnly=True)
-        self.problems.setObjectName("problems")
-        self.problems.setAccessibleName(_("Files that were left out, and warnings"))
-        self.problems.setFixedHeight(84)
+        self.tally = NameLabel("note")
+        self.problems = LongNotice(_("Files that were left out, and warnings"), 84, "problem")
         self.table = Table(
             {_("Sample"): 0, _("File"): 170, _("Scans"): 72, _("Answer"): 150, _("Origin"): 80, "": 44},
             _("Samples in the files"),
         )
         self.spectrum, self.answer = SpectrumPanel(), AnswerPanel(None)
-        samples, top = Card(_("FILES")), QHBoxLayout()
-        top.addWidget(samples.caption)
-        top.addWidget(self.tally, 1)
-        top.addWidget(self.open_files)
-        top.addWidget(self.open_folder)
-        samples.column.addLayout(top)
-        samples.column.addWidget(self.problems)
-        samples.column.addWidget(self.table, 1)
-        self.add_column(3, (samples, 1), (self.spectrum, 1))
-        self.body.addWidget(self.answer, 2)
+        top = (self.tally, 1), self.open_files, self.open_folder
+        samples = Card(_("FILES"), self.problems, (self.table, 1), beside=top)
+        self.add((column((samples, 1), (self.spectrum, 1)), 3), (self.answer, 2))
 
-        self.open_files.clicked.connect(lambda: self._ask(QFileDialog.FileMode.ExistingFiles))
-        self.open_folder.clicked.connect(lambda: self._ask(QFileDialog.FileMode.Directory))
+        self.open_files.clicked.connect(lambda: choose_files(self, _("Open spectra"), self.open))
+        self.open_folder.clicked.connect(lambda: choose_folder(self, _("Open spectra"), lambda path: self.open([path])))
+        session.closing.connect(self._give_up)
         self.table.row_chosen.connect(self._show_sample)
         session.connected.connect(self._follow_method)
         self._show_nothing(_(HINT))
@@ -64,39 +55,27 @@ class FilesPage(Page):
         """Files that are still being read give way to these."""
         self._paths = paths = list(paths)
 
-        def read() -> "OpenedFiles":
+        def read() -> tuple["OpenedFiles", list[Sequence[str]], list[Outcome]]:
             from herbscan.appliance.predicting.opened_files import OpenedFiles  # the readers are not needed to scan
 
-            session = self._session
-            opened = OpenedFiles(session.method_file or session.lab.method_file(session.settings.method), paths)
+            opened = OpenedFiles(setup.method(), paths)
             opened.read(lambda: self._paths is paths)
-            return opened
+            outcomes = [outcome_of(sample.answer) for sample in opened.samples]
+            return opened, list(map(_cells, opened.samples, outcomes)), outcomes
 
-        def show(opened: "OpenedFiles") -> None:
-            if self._paths is paths:
-                self._show_files(opened)
-
-        def refuse(error: Exception) -> None:
-            if self._paths is paths:
-                self._show_nothing(_("Nothing could be read."), [fault_text(error)])
-
+        setup = self._session.setup
         self._show_nothing(_("Reading…"))
-        self._worker.run(read, show, refuse)
+        self._reads.read(read, lambda found: self._show_files(*found))
 
-    def stop(self) -> None:
+    def _give_up(self) -> None:
         self._paths = ()
-        self._worker.stop()
 
-    def _ask(self, mode: QFileDialog.FileMode) -> None:
-        dialog = QFileDialog(self, _("Open spectra"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(mode)
-        dialog.filesSelected.connect(lambda names: self.open([Path(name) for name in names]))
-        dialog.open()
+    def _refuse(self, error: Exception) -> None:
+        self._show_nothing(_("Nothing could be read."), [fault_text(error)])
 
     def _follow_method(self) -> None:
         """Answers of the last method must not stand under the name of the new one."""
-        method_file = self._session.method_file
+        method_file = self._session.setup.method_file
         if self._paths and method_file and not (self.opened and self.opened.method is method_file.method):
             self.open(self._paths)
 
@@ -108,31 +87,15 @@ class FilesPage(Page):
         self.answer.show_waiting(
             _("Answer"), _("No answer yet"), _("Answers for files are shown here, and are not recorded.")
         )
-        self._show_problems(problems)
+        self.problems.show_lines(*problems)
 
-    def _show_problems(self, problems: Sequence[str]) -> None:
-        self.problems.setPlainText("\n".join(problems))
-        self.problems.setVisible(bool(problems))
-
-    def _show_files(self, opened: "OpenedFiles") -> None:
+    def _show_files(self, opened: "OpenedFiles", rows: Sequence[Sequence[str]], outcomes: Sequence[Outcome]) -> None:
         self.opened, count, refused = opened, len(opened.samples), len(opened.refusals)
         tally = _("1 sample") if count == 1 else _("{count:,} samples", count=count)
         self.tally.setText(
             _("{samples}; files left out: {count:,}", samples=tally, count=refused) if refused else tally
         )
-        self._show_problems([*opened.refusals, *opened.warnings])
-        outcomes = [outcome_of(sample.answer) for sample in opened.samples]
-        rows = [
-            (
-                own.sample_id,
-                own.path.name,
-                str(own.answer.scans),
-                outcome.label,
-                own.answer.origin or "",
-                _("SIM") * own.answer.simulated,
-            )
-            for own, outcome in zip(opened.samples, outcomes, strict=True)
-        ]
+        self.problems.show_lines(*opened.refusals, *opened.warnings)
         self.table.show_rows(rows, outcomes, marked_column=3)
         self.table.choose(0)
 
@@ -145,3 +108,9 @@ class FilesPage(Page):
             marks = [_("SIMULATED")] * sample.answer.simulated + [_("NOT RECORDED")]
             self.answer.show_summary(sample.sample_id, marks, summary, method, _(NOT_RECORDED))
             self.spectrum.show_scans(method, [sample.scans.take([scan]) for scan in range(len(sample.scans))])
+
+
+def _cells(sample: "OpenedSample", outcome: Outcome) -> Sequence[str]:
+    answer = sample.answer
+    origin, simulated = answer.origin or "", _("SIM") * answer.simulated
+    return sample.sample_id, sample.path.name, str(answer.scans), outcome.label, origin, simulated

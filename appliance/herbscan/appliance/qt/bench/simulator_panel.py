@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
 from herbscan.appliance.lab.records import SIMULATOR_URL
-from herbscan.appliance.qt.widgets.theme import Card
+from herbscan.appliance.qt.widgets.controls import choice, narrow
+from herbscan.appliance.qt.widgets.layouts import Card
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.scanning.flow import Event
 from herbscan.appliance.scanning.station import is_simulator
@@ -47,7 +48,7 @@ class SimulatorPanel(Card):
         super().__init__(_("SIMULATOR"))
         self._session = session
         self._form = QFormLayout()
-        self.column.addLayout(self._form)
+        self.add(self._form)
         self.choices = {
             "sample": self._add_choice(_("In the cup"), _translated(SAMPLES)),
             "origin": self._add_choice(_("Origin"), {"": _("Any")} | {name: name for name in ORIGINS}),
@@ -55,37 +56,34 @@ class SimulatorPanel(Card):
         }
         session.changed.connect(self._show_phase)
         self._show_choices()
-        if not is_simulator(session.url):  # showing it here, with no parent yet, would open a window
+        if not is_simulator(session.setup.url):  # showing it here, with no parent yet, would open a window
             self.hide()
 
     def _add_choice(self, title: str, texts: dict[str, str]) -> QComboBox:
-        choice = QComboBox()
-        choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        for value, text in texts.items():
-            choice.addItem(text, value)
-        choice.view().setMinimumWidth(choice.view().sizeHintForColumn(0))
-        choice.activated.connect(self._reconnect)
-        self._form.addRow(title, choice)
-        return choice
+        box = narrow(choice(title, texts))
+        box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        box.view().setMinimumWidth(box.view().sizeHintForColumn(0))
+        box.activated.connect(self._reconnect)
+        self._form.addRow(title, box)
+        return box
 
     def _options(self) -> dict[str, str]:
-        return {name.lower(): value for name, value in parse_qsl(self._session.url.partition("?")[2])}
+        return {name.lower(): value for name, value in parse_qsl(self._session.setup.url.partition("?")[2])}
 
     def _show_phase(self) -> None:
-        self.setVisible(is_simulator(self._session.url))
+        self.setVisible(is_simulator(self._session.setup.url))
         self._show_choices()
 
     def _show_choices(self) -> None:
         self.setEnabled(self._session.allows(Event.SETUP_CHOSEN))
         if self.isEnabled():
-            for name, choice in self.choices.items():
-                found = choice.findData(self._options().get(name, ""), flags=Qt.MatchFlag.MatchFixedString)
-                choice.setCurrentIndex(max(found, 0))
+            for name, box in self.choices.items():
+                found = box.findData(self._options().get(name, ""), flags=Qt.MatchFlag.MatchFixedString)
+                box.setCurrentIndex(max(found, 0))
 
     def _reconnect(self) -> None:
         options = self._options() | {
-            name: choice.currentData() if choice.currentIndex() else "" for name, choice in self.choices.items()
+            name: box.currentData() if box.currentIndex() else "" for name, box in self.choices.items()
         }
         query = urlencode({name: value for name, value in options.items() if value})
         self._session.reconnect(f"{SIMULATOR_URL}?{query}")

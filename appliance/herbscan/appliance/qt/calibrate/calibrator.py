@@ -4,11 +4,11 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 
 from herbscan.appliance.calibrate import jobs
 from herbscan.appliance.calibrate.comparison import compare
@@ -17,9 +17,8 @@ from herbscan.appliance.calibrate.material import gather
 from herbscan.appliance.calibrate.plan import Config, Plan, read_config, spellings
 from herbscan.appliance.calibrate.trainer import Watch
 from herbscan.appliance.calibrate.workbench import Workbench
-from herbscan.appliance.lab.approvals import lab_methods
+from herbscan.appliance.lab.approvals import LabMethod, lab_methods
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.worker import Worker
 from herbscan.models.command import fault_text
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, current_language
@@ -53,24 +52,19 @@ class Calibrator(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self._worker = session, Worker(self, "calibrate")
+        self._session, self._worker = session, session.worker(f"calibrate {_user_name(session)}")
         self.work, self.step, self.problem, self.done_share = Workbench(), 0, "", 0.0
         self.offered: dict[LabScans, int] = {}
         self.tasks: dict[Task, Watch] = {}
         self.start = Start.NEW
         self._looking_at: jobs.Request | None = None
-        if window := session.parent():
-            window.installEventFilter(self)
+        session.closing.connect(self.cancel)
         self.start_from(Start.IN_USE if self.has_own_method else Start.PRESET)
 
     @classmethod
     def of(cls, session: Session) -> "Calibrator":
         """Each user has their own: if a colleague could submit it, whoever built a method could approve it."""
-        user = session.lab.access.user
-        name = f"calibrator-{user.name if user else ''}"
-        if (found := session.findChild(cls, name)) is None:
-            (found := cls(session)).setObjectName(name)
-        return found
+        return session.service(cls, _user_name(session))
 
     @property
     def is_training(self) -> bool:
@@ -78,14 +72,8 @@ class Calibrator(QObject):
 
     @property
     def has_own_method(self) -> bool:
-        method_file = self._session.method_file
-        return method_file is not None and method_file.content != DEMO_PATH.read_bytes()
-
-    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close:
-            self.cancel()
-            self._worker.stop()
-        return False
+        method_file = self._session.setup.method_file
+        return method_file is not None and method_file.content != _demo_bytes()
 
     def edited(self) -> None:
         self.problem = ""
@@ -100,7 +88,7 @@ class Calibrator(QObject):
             watch.cancelled.set()
 
     def read_lab(self) -> None:
-        def keep(found: Any) -> None:
+        def keep(found: tuple[dict[LabScans, int], list[LabMethod]]) -> None:
             offered, self.work.methods = found
             chosen = self.work.sources.lab_scans
             has_grown = any(offered.get(scans) != self.offered.get(scans) for scans in chosen)
@@ -108,7 +96,7 @@ class Calibrator(QObject):
             if has_grown and not (self.is_training or self.work.draft):
                 self.choose(lab_scans=tuple(scans for scans in chosen if scans in offered))
 
-        lab, in_use = self._session.lab, self._session.method_file
+        lab, in_use = self._session.lab, self._session.setup.method_file
         self.work.in_use = in_use.method if in_use else None
         self._run(Task.LIST, lambda _watch: (on_offer(lab), lab_methods(lab)), keep)
 
@@ -136,7 +124,7 @@ class Calibrator(QObject):
             plan = self.work.plan
             self.start, self.work.plan = start, Plan(config, origin=plan.origin, group=plan.group)
 
-        in_use, self.problem = self._session.method_file, ""
+        in_use, self.problem = self._session.setup.method_file, ""
         self._run(Task.START, read, keep)
 
     def look(self) -> None:
@@ -158,7 +146,7 @@ class Calibrator(QObject):
 
     def compare(self) -> None:
         if draft := self.work.draft:
-            job = partial(compare, self._session.lab, draft, self._session.method_file)
+            job = partial(compare, self._session.lab, draft, self._session.setup.method_file)
             self._run(Task.COMPARE, lambda _watch: job(), partial(setattr, self.work, "comparison"))
 
     def attempt(self, action: Callable[[], object]) -> bool:
@@ -197,3 +185,12 @@ class Calibrator(QObject):
     def _progress(self, share: float) -> None:
         self.done_share = share
         self.progressed.emit(share)
+
+
+def _user_name(session: Session) -> str:
+    return session.lab.access.user.name if session.lab.access.user else ""
+
+
+@cache
+def _demo_bytes() -> bytes:
+    return DEMO_PATH.read_bytes()

@@ -5,17 +5,19 @@ from html import escape
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
 
 from herbscan.appliance.calibrate.jobs import Look
 from herbscan.appliance.calibrate.wording import SampleLine, origin_title, overview, sample_lines
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of, fitted_plot
-from herbscan.appliance.qt.calibrate.step import Step, side_by_side
-from herbscan.appliance.qt.widgets.dialogs import ask_note
-from herbscan.appliance.qt.widgets.marks import mark
+from herbscan.appliance.qt.calibrate.step import Step
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, label
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import Card, column, row
+from herbscan.appliance.qt.widgets.plots import name_axes
 from herbscan.appliance.qt.widgets.tables import Outline, Table
-from herbscan.appliance.qt.widgets.theme import INK, MUTED, Card, NameLabel, button, label, tint
+from herbscan.appliance.qt.widgets.theme import INK, tint
+from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.curves import axis_titles
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
@@ -26,8 +28,9 @@ MOST_IN_LEGEND = 22
 
 
 class LookStep(Step):
-    def __init__(self, calibrator: Calibrator) -> None:
+    def __init__(self, calibrator: Calibrator, session: Session) -> None:
         super().__init__(calibrator)
+        self._session = session
         self.lines: list[SampleLine] = []
         self.sample_id = ""
         self._shown: tuple[Look | None, dict[str, str]] | None = None
@@ -37,17 +40,11 @@ class LookStep(Step):
         self.overview, self.map = Outline(_("Overview")), Dots(_("MAP: SIMILAR SPECTRA LIE CLOSE"))
         self.map.note.setTextFormat(Qt.TextFormat.RichText)
         self.spectra, self._key = fitted_plot(), NameLabel("note")
-        samples, facts, spectra = Card(_("SAMPLES")), Card(""), Card(_("SPECTRA"))
-        samples.column.addWidget(self.table, 1)
-        samples.column.addLayout(row := side_by_side(self.exclude, self.take_back))
-        row.insertWidget(0, label(_("Exclude a sample only for a cause that you can name."), "note", wraps=True), 1)
-        facts.caption.hide()
+        hint = label(_("Exclude a sample only for a cause that you can name."), "note", wraps=True)
+        samples = Card(_("SAMPLES"), (self.table, 1), row((hint, 1), self.exclude, self.take_back))
+        facts, spectra = Card("", self.overview), Card(_("SPECTRA"), (self.spectra, 1), self._key)
         facts.column.setContentsMargins(14, 8, 8, 8)
-        facts.column.addWidget(self.overview)
-        spectra.column.addWidget(self.spectra, 1)
-        spectra.column.addWidget(self._key)
-        self.add_column(1, (samples, 3), (facts, 2))
-        self.add_column(1, (self.map, 6), (spectra, 5))
+        self.add((column((samples, 3), (facts, 2)), 1), (column((self.map, 6), (spectra, 5)), 1))
 
         self.table.row_chosen.connect(self._choose_row)
         self.map.chosen.connect(self.choose)
@@ -79,11 +76,8 @@ class LookStep(Step):
         """With no look, as when too few are left, the excluded can still be taken back."""
         self.lines = sample_lines(look, self._work.excluded)
         self.overview.show_sections(overview(look) if look else {})
-        self.table.show_rows([(line.sample_id, line.origin, line.remark) for line in self.lines])
-        icons = {own: QIcon(mark(own, 16)) for own in {line.mark for line in self.lines} if own}
-        for row, line in enumerate(self.lines):
-            if line.mark and (item := self.table.topLevelItem(row)):
-                item.setIcon(2, icons[line.mark])
+        rows = [(line.sample_id, line.origin, line.remark) for line in self.lines]
+        self.table.show_rows(rows, [line.mark for line in self.lines], marked_column=2)
         self.exclude.setEnabled(False)
         self.take_back.setEnabled(False)
         self.choose(self.sample_id)
@@ -103,8 +97,9 @@ class LookStep(Step):
         }
         samples = [found.samples[number] for number in pca.samples]
         self.map.show_dots([own.id for own in samples], pca.x, pca.y, [colours[own.origin] for own in samples])
-        self.map.name_axes(
-            *(_("Component {number} ({share:.0%})", number=at, share=own) for at, own in enumerate(pca.explained, 1))
+        name_axes(
+            self.map.plot,
+            *(_("Component {number} ({share:.0%})", number=at, share=own) for at, own in enumerate(pca.explained, 1)),
         )
         keys = (
             f'<font color="{colour}">●</font>&nbsp;{escape(origin_title(look.request.config, name))}'
@@ -128,8 +123,7 @@ class LookStep(Step):
         if (material := self._work.material) and name in material.rows:
             scans = material.scans_of(name)
             grid = Grid.of(scans)
-            for side, title in zip(("bottom", "left"), axis_titles(grid, [scans]), strict=True):
-                self.spectra.setLabel(side, title, color=MUTED)
+            name_axes(self.spectra, *axis_titles(grid, [scans]))
             for values in grid.project(scans)[:MOST_DRAWN_SCANS]:
                 drawn = np.array(grid.axis), np.where(is_number(values), values, np.nan)
                 self._scans.append(pyqtgraph.PlotCurveItem(*drawn, pen=INK, connect="finite", antialias=True))
@@ -138,12 +132,12 @@ class LookStep(Step):
 
     def _ask_for_reason(self) -> None:
         def keep(reason: str) -> None:
-            if self._calibrator.attempt(lambda: self._work.exclude(name, reason)):
-                self._look_again()
+            self._work.exclude(name, reason)
+            self._look_again()
 
         name = self.sample_id
         question = _("Why is {sample} left out? The reason is printed in the validation report.", sample=name)
-        ask_note(self, _("Exclude a sample"), question, keep)
+        NoteDialog(self, self._session, _("Exclude a sample"), question, str).saved.connect(keep)
 
     def _take_back(self) -> None:
         del self._work.excluded[self.sample_id]

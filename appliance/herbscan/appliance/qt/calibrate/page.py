@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QPushButton, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget
 
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Task
 from herbscan.appliance.qt.calibrate.look_step import LookStep
@@ -11,8 +11,9 @@ from herbscan.appliance.qt.calibrate.scans_step import ScansStep
 from herbscan.appliance.qt.calibrate.submit_step import SubmitStep
 from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
 from herbscan.appliance.qt.calibrate.train_step import TrainStep
-from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.theme import ACCENT, BAND, Card, NameLabel, button, label
+from herbscan.appliance.qt.widgets.controls import LongNotice, NameLabel, Notice, button, label
+from herbscan.appliance.qt.widgets.layouts import Card, column, lay_out
+from herbscan.appliance.qt.widgets.page import Page, side
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import N_, _
 
@@ -24,10 +25,6 @@ TITLES = (
     N_("Train and validate"),
     N_("Compare and submit"),
 )
-STEP_STYLE = f"""
-QPushButton {{ border: none; border-left: 3px solid transparent; border-radius: 0; }}
-QPushButton:checked {{ background: {BAND}; border-left-color: {ACCENT}; }}
-"""
 
 
 class StepButton(QPushButton):
@@ -36,49 +33,32 @@ class StepButton(QPushButton):
         self.setCheckable(True)
         self.setAccessibleName(title)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setStyleSheet(STEP_STYLE)
+        self.setObjectName("side_tab")
         self.setFixedHeight(54)
         self.status = NameLabel("note")
-        self.status.setContentsMargins(0, 0, 0, 0)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 7, 4, 7)
-        column.setSpacing(0)
-        column.addWidget(label(title))
-        column.addWidget(self.status)
+        lay_out(self, column(label(title), self.status), spacing=0).setContentsMargins(12, 7, 4, 7)
 
 
 class CalibratePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.calibrator = calibrator = Calibrator.of(session)
-        self.scans, self.targets, self.look = (
-            ScansStep(calibrator),
-            TargetsStep(calibrator, session),
-            LookStep(calibrator),
-        )
+        self.scans, self.targets = ScansStep(calibrator), TargetsStep(calibrator, session)
+        self.look = LookStep(calibrator, session)
         self.training, self.submission = TrainStep(calibrator, session), SubmitStep(calibrator, session)
         self._steps = self.scans, self.targets, self.look, self.training, self.submission
-        self._stack, self.problem = QStackedWidget(), QPlainTextEdit(readOnly=True)
-        self.problem.setObjectName("problems")
-        self.problem.setAccessibleName(_("What went wrong"))
-        self.problem.setFixedHeight(52)
+        self._stack, self.problem = QStackedWidget(), LongNotice(_("What went wrong"), 52, "problem")
         self.step_buttons = [StepButton(f"{number}  {_(title)}") for number, title in enumerate(TITLES, 1)]
-        self.doing, self.progress = label(role="fact", wraps=True), QProgressBar(textVisible=False)
-        self.next, self.cancel = button(""), button(_("Cancel"))
-        self.next.setObjectName("scan")
-        self.cancel.setObjectName("urgent")
+        self.doing, self.progress = Notice("fact"), QProgressBar(textVisible=False)
+        self.next, self.cancel = button("", "scan"), button(_("Cancel"), "urgent")
 
-        steps, action = Card(_("BUILD A METHOD")), Card("")
+        steps = Card(_("BUILD A METHOD"), *self.step_buttons)
         steps.column.setSpacing(2)
         for number, (step, chooser) in enumerate(zip(self._steps, self.step_buttons, strict=True)):
             self._stack.addWidget(step)
-            steps.column.addWidget(chooser)
             chooser.clicked.connect(partial(self._press_step, number))
-        action.caption.hide()
-        for widget in self.doing, self.progress, self.cancel, self.next:
-            action.column.addWidget(widget)
-        self.add_side(steps, action)
-        self.add_column(1, (self.problem, 0), (self._stack, 1))
+        action = Card("", self.doing, self.progress, self.cancel, self.next)
+        self.add(side(steps, action), (column(self.problem, (self._stack, 1)), 1))
 
         self.next.clicked.connect(self._go_on)
         self.cancel.clicked.connect(calibrator.cancel)
@@ -133,9 +113,7 @@ class CalibratePage(Page):
             chooser.status.setText(step.status())
         self._steps[now].show_state()
         self._stack.setCurrentIndex(now)
-        if self.problem.toPlainText() != calibrator.problem:
-            self.problem.setPlainText(calibrator.problem)
-        self.problem.setVisible(bool(calibrator.problem))
+        self.problem.show_lines(calibrator.problem)
         if now == SUBMIT:
             title, is_ready = _("Submit…"), work.submitted is None and not calibrator.tasks
         elif now == TRAIN and work.draft is None:
@@ -153,6 +131,5 @@ class CalibratePage(Page):
         self.doing.setText("" if task is None else f"{_(task.value)} {percent} %" if percent else _(task.value))
         self.progress.setRange(0, 100 if percent else 0)
         self.progress.setValue(percent)
-        self.doing.setVisible(task is not None)
         self.progress.setVisible(task is not None)
         self.cancel.setVisible(task in (Task.LOOK, Task.TRAIN, Task.REPORT))

@@ -8,8 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QSizePolicy
 
-from herbscan.appliance.qt.widgets.spectrum_panel import plain_plot
-from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, GOOD, INK, MUTED, Card, label, plain_tip
+from herbscan.appliance.qt.widgets.controls import label, plain_tip
+from herbscan.appliance.qt.widgets.layouts import Card
+from herbscan.appliance.qt.widgets.plots import plain_plot
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, GOOD, INK
 
 COLOURS = (ACCENT, "#d1701c", GOOD, "#7a4fa3", BAD, "#1ba3b0", "#8c6239", "#d660a8", "#9aa21a", "#6f9fe0", INK)
 
@@ -37,8 +39,7 @@ class Dots(Card):
         self._lines: list[pyqtgraph.InfiniteLine] = []
         self.plot.addItem(self.ring)
         self.plot.addItem(self.dots)
-        self.column.addWidget(self.plot, 1)
-        self.column.addWidget(self.note)
+        self.add((self.plot, 1), self.note)
         self.dots.sigClicked.connect(self._click)
 
     def show_dots(self, ids: Sequence[str], x: Sequence[float], y: Sequence[float], colours: Sequence[str]) -> None:
@@ -48,11 +49,6 @@ class Dots(Card):
         self.ring.clear()
         while self._lines:
             self.plot.removeItem(self._lines.pop())
-
-    def name_axes(self, across: str, up: str) -> None:
-        """The titles are ours: pyqtgraph would read markup in them."""
-        self.plot.setLabel("bottom", across, color=MUTED)
-        self.plot.setLabel("left", up, color=MUTED)
 
     def add_line(self, through: float, angle: int, colour: str) -> None:
         pen = pyqtgraph.mkPen(colour, style=Qt.PenStyle.DashLine)

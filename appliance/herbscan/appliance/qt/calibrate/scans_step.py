@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from herbscan.appliance.calibrate.lab_scans import LabScans
 from herbscan.appliance.calibrate.material import Material
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
-from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
-from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.calibrate.step import Step
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, choice, label, offer
+from herbscan.appliance.qt.widgets.file_choice import choose_file, choose_files, choose_folder
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import N_, _, listed, sentences
 
@@ -46,32 +46,24 @@ class ScansStep(Step):
         self.add_files, self.add_folder = button(_("Add files…")), button(_("Add a folder…"))
         self.choose_sheet, self.read_again = button(_("Choose the sheet…")), button(_("Read again"))
         self.clear_files, self.clear_sheet = button(_("Remove")), button(_("Remove"))
-        self.unit, self.signal = QComboBox(), QComboBox()
-        self.unit.setAccessibleName(_("Axis as the files say"))
-        self.signal.setAccessibleName(_("Signal as the files say"))
+        self.unit, self.signal = choice(_("Axis as the files say")), choice(_("Signal as the files say"))
         self.banner, self.notes = Banner(), Outline(_("What matched"))
         self.columns = Table({_("Column"): 150, _("Samples"): 64, _("First values"): 0}, _("Columns"))
 
-        lab, files = Card(_("SCANS IN THE LAB'S RECORDS")), Card(_("SCANS IN FILES"))
-        sheet, matched = Card(_("HPLC SHEET")), Card(_("WHAT MATCHED"))
-        lab.column.addWidget(self.none_yet)
-        lab.column.addWidget(self.lab_scans, 1)
-        files.column.addWidget(self.files)
-        files.column.addLayout(side_by_side(self.add_files, self.add_folder, None, self.clear_files))
-        files.column.addLayout(side_by_side(self.unit, self.signal))
-        sheet.column.addWidget(self.sheet)
+        lab = Card(_("SCANS IN THE LAB'S RECORDS"), self.none_yet, (self.lab_scans, 1))
+        adding = row(self.add_files, self.add_folder, SPACE, self.clear_files)
+        files = Card(_("SCANS IN FILES"), self.files, adding, row(self.unit, self.signal))
         hint = _("CSV or Excel: a row for each sample, with its ID and columns such as GA (mg/g), origin and lot.")
-        sheet.column.addWidget(label(hint, "note", wraps=True))
-        sheet.column.addLayout(side_by_side(self.choose_sheet, None, self.clear_sheet))
-        for widget, share in (self.banner, 0), (self.notes, 2), (self.columns, 3):
-            matched.column.addWidget(widget, share)
-        matched.column.addLayout(side_by_side(None, self.read_again))
-        self.add_column(4, (lab, 1), (files, 0), (sheet, 0))
-        self.add_column(5, (matched, 1))
+        choosing = row(self.choose_sheet, SPACE, self.clear_sheet)
+        sheet = Card(_("HPLC SHEET"), self.sheet, label(hint, "note", wraps=True), choosing)
+        matched = Card(_("WHAT MATCHED"), self.banner, (self.notes, 2), (self.columns, 3), row(SPACE, self.read_again))
+        self.add((column((lab, 1), files, sheet), 4), (matched, 5))
 
         self.lab_scans.itemChanged.connect(self._choose_lab_scans)
-        self.add_files.clicked.connect(lambda: self._ask(QFileDialog.FileMode.ExistingFiles))
-        self.add_folder.clicked.connect(lambda: self._ask(QFileDialog.FileMode.Directory))
+        self.add_files.clicked.connect(lambda: choose_files(self, _("Open spectra"), self._add_files))
+        self.add_folder.clicked.connect(
+            lambda: choose_folder(self, _("Open spectra"), lambda path: self._add_files([path]))
+        )
         self.clear_files.clicked.connect(lambda: calibrator.choose(files=(), unit=None, signal=None))
         self.unit.activated.connect(lambda: calibrator.choose(unit=self.unit.currentData()))
         self.signal.activated.connect(lambda: calibrator.choose(signal=self.signal.currentData()))
@@ -94,8 +86,8 @@ class ScansStep(Step):
         self.sheet.setText(sources.sheet.name if sources.sheet else _("No sheet"))
         offer(self.unit, {key: _(title) for key, title in UNITS.items()}, sources.unit)
         offer(self.signal, {key: _(title) for key, title in SIGNALS.items()}, sources.signal)
-        for choice in self.unit, self.signal:
-            choice.setVisible(bool(sources.files))
+        for box in self.unit, self.signal:
+            box.setVisible(bool(sources.files))
         self.clear_files.setEnabled(bool(sources.files))
         self.clear_sheet.setEnabled(bool(sources.sheet))
         self.read_again.setEnabled(sources.has_scans)
@@ -109,8 +101,8 @@ class ScansStep(Step):
                 self._offered = self._calibrator.offered
                 rows = [(own.title, str(count), _("SIM") * own.simulated) for own, count in self._offered.items()]
                 self.lab_scans.show_rows(rows)
-            for row, scans in enumerate(self._offered):
-                if item := self.lab_scans.topLevelItem(row):
+            for line, scans in enumerate(self._offered):
+                if item := self.lab_scans.topLevelItem(line):
                     is_chosen = scans in self._work.sources.lab_scans
                     item.setCheckState(0, Qt.CheckState.Checked if is_chosen else Qt.CheckState.Unchecked)
         self.none_yet.setVisible(not self._offered)
@@ -142,19 +134,12 @@ class ScansStep(Step):
             self.banner.show_outcome(None, _("Samples: {count}", count=samples), sentences(told, hint))
 
     def _choose_lab_scans(self) -> None:
-        items = ((scans, self.lab_scans.topLevelItem(row)) for row, scans in enumerate(self._offered))
+        items = ((scans, self.lab_scans.topLevelItem(line)) for line, scans in enumerate(self._offered))
         ticked = (scans for scans, item in items if item and item.checkState(0) == Qt.CheckState.Checked)
         self._calibrator.choose(lab_scans=tuple(ticked))
 
-    def _ask(self, mode: QFileDialog.FileMode) -> None:
-        dialog = QFileDialog(self, _("Open spectra"))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(mode)
-        dialog.filesSelected.connect(self._add_files)
-        dialog.open()
-
-    def _add_files(self, names: Sequence[str]) -> None:
-        self._calibrator.choose(files=tuple(dict.fromkeys([*self._work.sources.files, *map(Path, names)])))
+    def _add_files(self, paths: Sequence[Path]) -> None:
+        self._calibrator.choose(files=tuple(dict.fromkeys([*self._work.sources.files, *paths])))
 
     def _ask_for_sheet(self) -> None:
         kinds = _("Tables (*.csv *.xlsx *.xls *.txt *.tsv);;All files (*)")

@@ -8,12 +8,13 @@ from herbscan.appliance.calibrate.wording import content_title, figure
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import Stage
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
-from herbscan.appliance.qt.calibrate.step import Step, side_by_side
+from herbscan.appliance.qt.calibrate.step import Step
+from herbscan.appliance.qt.widgets.controls import NameLabel, announce, button, label
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
-from herbscan.appliance.qt.widgets.job_dialog import NoteDialog
-from herbscan.appliance.qt.widgets.print_bar import announce
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.method_trial import method_facts
 from herbscan.appliance.results.outcome import Outcome
@@ -25,20 +26,14 @@ from herbscan.models.whole_file import require_writable, whole_file
 class SubmitStep(Step):
     def __init__(self, calibrator: Calibrator, session: Session) -> None:
         super().__init__(calibrator)
-        self._session = session
+        self._session, self._errands = session, Errands(self, session, failed=calibrator.refuse)
         self.banner, self.title, self.facts = Banner(), NameLabel("strong"), Outline(_("Method"))
         self.save, self.against = button(_("Save the method file…")), label(role="fact", wraps=True)
         columns = {_("Content"): 0, _("Samples"): 64, _("Error in use"): 90, _("Error of new"): 90}
         self.errors, self.trial = Table(columns, _("Errors")), Outline(_("Compared with the lab's results"))
-        new, compared = Card(_("THE NEW METHOD")), Card(_("BESIDE THE METHOD IN USE"))
-        for widget, share in (self.banner, 0), (self.title, 0), (self.facts, 1):
-            new.column.addWidget(widget, share)
-        new.column.addLayout(side_by_side(None, self.save))
-        compared.column.addWidget(self.against)
-        compared.column.addWidget(self.errors, 1)
-        compared.column.addWidget(self.trial, 1)
-        self.add_column(1, (new, 1))
-        self.add_column(1, (compared, 1))
+        new = Card(_("THE NEW METHOD"), self.banner, self.title, (self.facts, 1), row(SPACE, self.save))
+        compared = Card(_("BESIDE THE METHOD IN USE"), self.against, (self.errors, 1), (self.trial, 1))
+        self.add((new, 1), (compared, 1))
         self.save.clicked.connect(self._ask_for_file)
 
     def enter(self) -> None:
@@ -67,15 +62,8 @@ class SubmitStep(Step):
                 method=method_title(draft.method_file.method),
             )
             submit = partial(approvals.submit, self._session.lab, draft.method_file)
-            dialog = NoteDialog(
-                self,
-                self._session,
-                _("Submit for approval"),
-                question,
-                lambda note, _password: submit(note),
-                caption=_("Note for the approver"),
-            )
-            dialog.note.setFocus()
+            title, comment = _("Submit for approval"), _("Note for the approver")
+            dialog = NoteDialog(self, self._session, title, question, submit, comment=comment)
             dialog.accepted.connect(self._calibrator.read_lab)
 
     def _show_standing(self) -> None:
@@ -136,6 +124,4 @@ class SubmitStep(Step):
             with whole_file(path) as stream:
                 stream.write(draft.method_file.content)
 
-        self._session.desk.run(
-            write, lambda _made: announce(self, _("Saved {path}", path=path)), self._calibrator.refuse
-        )
+        self._errands.run(write, lambda _made: announce(self, _("Saved {path}", path=path)))

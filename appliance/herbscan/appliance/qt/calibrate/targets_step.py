@@ -4,28 +4,28 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QWidget
 
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Start, Task
 from herbscan.appliance.qt.calibrate.contents_form import ContentsForm
-from herbscan.appliance.qt.calibrate.step import Step, offer, side_by_side
+from herbscan.appliance.qt.calibrate.step import Step
+from herbscan.appliance.qt.widgets.controls import button, choice, label, narrow, offer, text_field
+from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
-from herbscan.appliance.qt.widgets.job_dialog import JobDialog
-from herbscan.appliance.qt.widgets.theme import Card, button, label
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, form, row
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.language import _, listed
 
 FORM_WIDTH = 320
 
 
-class SumDialog(JobDialog):
+class SumDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, calibrator: Calibrator) -> None:
         super().__init__(parent, session, _("Add a sum"))
         assert calibrator.work.material
         self._add = partial(calibrator.work.plan.add_sum, calibrator.work.material)
         rows = calibrator.work.plan.rows(calibrator.work.material)
-        self.name, self.parts = QLineEdit(maxLength=MAX_TEXT_CHARACTERS), QListWidget()
+        self.name, self.parts = text_field(_("Name")), QListWidget()
         self.items = {
             row.content.name: QListWidgetItem(row.content.title(), self.parts)
             for row in rows
@@ -36,7 +36,7 @@ class SumDialog(JobDialog):
         self.form.addRow(_("Parts"), self.parts)
         self.form.addRow(_("Name"), self.name)
         self.accepted.connect(calibrator.edited)
-        self._ask(_("A sum needs no column of its own, and can have a limit."))
+        self.ask(_("A sum needs no column of its own, and can have a limit."))
 
     def job(self) -> Callable[[], object]:
         ticked = (name for name, item in self.items.items() if item.checkState() == Qt.CheckState.Checked)
@@ -47,42 +47,27 @@ class SumDialog(JobDialog):
 class TargetsStep(Step):
     def __init__(self, calibrator: Calibrator, session: Session) -> None:
         super().__init__(calibrator)
-        self.start, self.basis, self.origin, self.group = (QComboBox() for _each in range(4))
-        self.name, self.version, self.procedure = (QLineEdit(maxLength=MAX_TEXT_CHARACTERS) for _each in range(3))
+        self.start, self.basis = narrow(choice(_("Start from"))), narrow(choice(_("Values are")))
+        self.origin, self.group = narrow(choice(_("Origin"))), narrow(choice(_("Keep together")))
+        self.name, self.version, self.procedure = map(text_field, (_("Name"), _("Version"), _("HPLC procedure")))
         self.contents, self.add_sum = ContentsForm(calibrator), button(_("Add a sum…"))
         self.verdicts = label(role="caution", wraps=True)
         self.units_are_right = QCheckBox(_("Columns whose header states no unit are in the unit shown"))
-        product, labels, contents = Card(_("PRODUCT")), Card(_("ORIGINS AND LOTS")), Card(_("CONTENTS AND LIMITS"))
-        facts = {
-            _("Start from"): self.start,
-            _("Name"): self.name,
-            _("Version"): self.version,
-            _("Values are"): self.basis,
-            _("HPLC procedure"): self.procedure,
-        }
-        for card, fields in (product, facts), (labels, {_("Origin"): self.origin, _("Keep together"): self.group}):
-            card.setFixedWidth(FORM_WIDTH)
-            card.column.addLayout(form := QFormLayout())
-            for caption, field in fields.items():
-                form.addRow(caption, field)
-        for choice in self.start, self.basis, self.origin, self.group:
-            choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         hint = _(
             "If several samples come from one lot, choose the column of lots under Keep together. Otherwise they vouch "
             "for each other, and the validation looks better than the method is."
         )
-        labels.column.addWidget(label(hint, "note", wraps=True))
-        labels.column.addStretch()
-        contents.column.addWidget(self.contents, 1)
-        contents.column.addWidget(self.units_are_right)
-        contents.column.addLayout(row := side_by_side(self.add_sum))
-        row.addWidget(self.verdicts, 1)
-        self.add_column(0, (product, 0), (labels, 1))
-        self.add_column(1, (contents, 1))
+        product = Card(_("PRODUCT"), form(self.start, self.name, self.version, self.basis, self.procedure))
+        labels = Card(_("ORIGINS AND LOTS"), form(self.origin, self.group), label(hint, "note", wraps=True), SPACE)
+        for card in product, labels:
+            card.setFixedWidth(FORM_WIDTH)
+        below = row(self.add_sum, (self.verdicts, 1))
+        contents = Card(_("CONTENTS AND LIMITS"), (self.contents, 1), self.units_are_right, below)
+        self.add(column(product, (labels, 1)), (contents, 1))
 
         self.start.activated.connect(self._choose_start)
-        for key, choice in ("basis", self.basis), ("origin", self.origin), ("group", self.group):
-            choice.activated.connect(partial(self._choose, key, choice))
+        for key, box in ("basis", self.basis), ("origin", self.origin), ("group", self.group):
+            box.activated.connect(partial(self._choose, key, box))
         for key, text in ("name", self.name), ("version", self.version), ("procedure", self.procedure):
             text.textEdited.connect(partial(self._set, key))
         self.units_are_right.clicked.connect(self._confirm_units)
@@ -92,8 +77,12 @@ class TargetsStep(Step):
         if not (material := self._work.material):
             return ""
         count = sum(row.is_used for row in self._work.plan.rows(material))
-        told = [_("Contents: {count}", count=count)] * bool(count) + [_("Origin")] * bool(
-            self._work.plan.origin_column(material)
+        told = filter(
+            None,
+            [
+                _("Contents: {count}", count=count) * bool(count),
+                _("Origin") * bool(self._work.plan.origin_column(material)),
+            ],
         )
         return listed(told) or _("Identity only")
 
@@ -150,8 +139,8 @@ class TargetsStep(Step):
         elif start != self._calibrator.start:
             self._calibrator.start_from(start)
 
-    def _choose(self, key: str, choice: QComboBox, _row: int) -> None:
-        self._set(key, choice.currentData())
+    def _choose(self, key: str, box: QComboBox, _row: int) -> None:
+        self._set(key, box.currentData())
 
     def _set(self, key: str, value: str) -> None:
         setattr(self._work.plan, key, value)

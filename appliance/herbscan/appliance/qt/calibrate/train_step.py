@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from herbscan.appliance.calibrate.jobs import Draft, ValidationReport
 from herbscan.appliance.calibrate.wording import (
@@ -19,12 +19,14 @@ from herbscan.appliance.calibrate.wording import (
 from herbscan.appliance.calibrate.workbench import RECIPES
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of
-from herbscan.appliance.qt.calibrate.step import Step, side_by_side
-from herbscan.appliance.qt.widgets.page import GAP
+from herbscan.appliance.qt.calibrate.step import Step
+from herbscan.appliance.qt.widgets.controls import button, caption, choice, label
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.pdf_view import PdfView
+from herbscan.appliance.qt.widgets.plots import name_axes
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
-from herbscan.appliance.qt.widgets.theme import BAD, MUTED, Card, button, label
+from herbscan.appliance.qt.widgets.theme import BAD, MUTED
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, current_language, sentences
@@ -48,19 +50,12 @@ class Summary(Step):
         self.table, self.findings = Table(columns, _("Validation")), Outline(_("Findings"))
         self.dots, self._beside = Dots(""), QStackedWidget()
         self.origins = Table({_("Origin"): 0, _("Found right"): 90, _("Most often taken for"): 130}, _("Origins"))
-        figures, origins = Card(""), Card(_("EACH ORIGIN"))
-        figures.caption.hide()
-        figures.column.addWidget(self.table, 5)
         hint = _("Error is the typical miss against HPLC (RMSE). It should lie well below that of guessing the mean.")
         self._hint = label(hint, "note", wraps=True)
-        figures.column.addWidget(self._hint)
-        figures.column.addWidget(self.findings, 3)
-        origins.column.addWidget(self.origins)
         self._beside.addWidget(self.dots)
-        self._beside.addWidget(origins)
-        self.dots.name_axes("HPLC", _("Predicted"))
-        self.add_column(2, (figures, 1))
-        self.add_column(1, (self._beside, 1))
+        self._beside.addWidget(Card(_("EACH ORIGIN"), self.origins))
+        name_axes(self.dots.plot, "HPLC", _("Predicted"))
+        self.add((Card("", (self.table, 5), self._hint, (self.findings, 3)), 2), (self._beside, 1))
         self.table.row_chosen.connect(self._choose)
 
     def show_draft(self, draft: Draft) -> None:
@@ -92,6 +87,7 @@ class Summary(Step):
         points = own.points
         colours = [colour_of(None if is_flagged else 0) for is_flagged in points.flagged]
         self.dots.caption.setText(content_title(content))
+        self.dots.caption.show()
         self.dots.show_dots(points.ids, points.reference, points.predicted, colours)
         self.dots.add_line(0, 45, MUTED)
         for end in (own.limit.low, own.limit.high) if own.limit else ():
@@ -110,28 +106,15 @@ class Summary(Step):
 class TrainStep(Step):
     def __init__(self, calibrator: Calibrator, session: Session) -> None:
         super().__init__(calibrator)
-        self.recipe, self.banner, self.summary = QComboBox(), Banner(), Summary(calibrator)
-        self.recipe.setAccessibleName(_("Recipe"))
-        for name, title in RECIPES.items():
-            self.recipe.addItem(_(title), name)
-        self.recipe.setCurrentIndex(self.recipe.findData(self._work.recipe))
-        self.pdf, self.bar = PdfView(_("Writing the validation report…")), PrintBar(session)
-        self.turn = button("")
+        self.recipe = choice(_("Recipe"), {name: _(title) for name, title in RECIPES.items()}, self._work.recipe)
+        self.banner, self.summary, self.plan = Banner(), Summary(calibrator), Outline(_("WHAT WILL BE TRAINED"))
+        self.pdf, self.bar = PdfView(session, _("Writing the validation report…")), PrintBar(session)
+        self.turn, self._views = button(""), QStackedWidget()
         self.turn.setCheckable(True)
-        self._views, head = QStackedWidget(), Card("")
-        self.plan, planned = Outline(_("WHAT WILL BE TRAINED")), Card(_("WHAT WILL BE TRAINED"))
-        planned.column.addWidget(self.plan)
-        for view in planned, self.summary, self.pdf:
+        for view in Card(_("WHAT WILL BE TRAINED"), self.plan), self.summary, self.pdf:
             self._views.addWidget(view)
-        head.caption.hide()
-        head.column.addWidget(self.banner)
-        caption = label(_("Recipe"))
-        caption.setMinimumWidth(0)
-        head.column.addLayout(side_by_side(caption, self.recipe, None, self.pdf.turning, self.turn, self.bar))
-        self.body.addLayout(column := QVBoxLayout())
-        column.setSpacing(GAP)
-        column.addWidget(head)
-        column.addWidget(self._views, 1)
+        choices = row(caption(_("Recipe")), self.recipe, SPACE, self.pdf.turning, self.turn, self.bar)
+        self.add(column(Card("", self.banner, choices), (self._views, 1)))
         self.recipe.activated.connect(self._choose_recipe)
         self.turn.toggled.connect(self._turn)
 

@@ -4,62 +4,48 @@ from functools import partial
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout
+from PySide6.QtWidgets import QComboBox
 
-from herbscan.appliance.checks.chart import Signal
 from herbscan.appliance.hplc import drift
-from herbscan.appliance.hplc.drift import DriftChart, Point
-from herbscan.appliance.qt.follow_up.view import View, table_of
-from herbscan.appliance.qt.widgets.dialogs import ask_note
-from herbscan.appliance.qt.widgets.spectrum_panel import plain_plot
-from herbscan.appliance.qt.widgets.tables import Banner
-from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.hplc.drift import DriftChart
+from herbscan.appliance.qt.follow_up.view import View
+from herbscan.appliance.qt.widgets.controls import button, choice
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
+from herbscan.appliance.qt.widgets.plots import (
+    CONTROL_LINES,
+    FEWEST_PLACES,
+    control_spot,
+    legend,
+    name_axes,
+    plain_plot,
+)
+from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import N_, _
 
-FEWEST_PLACES = 14
 EDGE_IN_ACTION_LINES = 2  # a gross miss is drawn at the edge, so that it does not flatten the rest
 MARKS = {"drifted": Outcome.FAIL, "biased": Outcome.CONFIRM, "in_control": Outcome.PASS, "too_few": Outcome.MEASURED}
-LEGEND = {
-    N_("● Drawn at random"): ACCENT,
-    N_("○ Sent for a reason"): ACCENT,
-    N_("– – Warning line"): CAUTION,
-    N_("—— Action line"): BAD,
-}
+LEGEND = {N_("● Drawn at random"): ACCENT, N_("○ Sent for a reason"): ACCENT, **CONTROL_LINES}
 
 
 class DriftView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._charts: list[DriftChart] = []
-        self.banner, self.subject, self.content, self._plot = Banner(), QComboBox(), QComboBox(), plain_plot()
-        self.resolve = button(_("Record the cause…"))
-        self.resolve.setObjectName("urgent")
-        self.table = table_of(drift.point_header(), _("Drift"), (6,))
-        card, top, legend = Card(""), QHBoxLayout(), QHBoxLayout()
-        card.caption.hide()
-        for box, name in (self.subject, _("Method")), (self.content, _("Content on the chart")):
-            box.setAccessibleName(name)
+        self.banner, self._plot, self.resolve = Banner(), plain_plot(), button(_("Record the cause…"), "urgent")
+        self.subject, self.content = choice(_("Method")), choice(_("Content on the chart"))
+        self.table = Table.fitted(drift.point_header(), _("Drift"), (6,))
+        for box in self.subject, self.content:
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.setMinimumWidth(80)
-            top.addWidget(box)
-        top.addStretch()
-        top.addWidget(self.resolve)
-        legend.setSpacing(14)
-        legend.addStretch()
-        for text, colour in LEGEND.items():
-            legend.addWidget(key := label(_(text), "note"))
-            key.setStyleSheet(f"color: {colour}")
         self._plot.setMinimumHeight(120)
         self.setMinimumHeight(490)  # with room for a banner whose text wraps
-        self._plot.setLabel("left", _("NIR − HPLC, SDs"), color=MUTED)
-        card.column.addWidget(self.banner)
-        card.column.addLayout(top)
-        card.column.addWidget(self._plot, 3)
-        card.column.addLayout(legend)
-        card.column.addWidget(self.table, 2)
-        self.column.addWidget(card, 1)
+        name_axes(self._plot, "", _("NIR − HPLC, SDs"))
+        top = row(self.subject, self.content, SPACE, self.resolve)
+        self.add(Card("", self.banner, top, (self._plot, 3), row(SPACE, legend(LEGEND)), (self.table, 2)))
         self.subject.activated.connect(self._show_chart)
         self.content.activated.connect(self._draw)
         self.resolve.clicked.connect(self._ask_cause)
@@ -70,7 +56,7 @@ class DriftView(View):
         return self._charts[self.subject.currentIndex()] if self._charts else None
 
     def read(self) -> None:
-        self.run(partial(drift.recent_charts, self._lab, simulated=self.scope.simulated), self._show)
+        self._errands.read(partial(drift.recent_charts, self._lab, simulated=self.scope.simulated), self._show)
 
     def _show(self, charts: list[DriftChart]) -> None:
         self._charts = sorted(charts, key=lambda chart: not chart.needs_cause)
@@ -105,7 +91,10 @@ class DriftView(View):
         for side in -1, 1:
             plot.addLine(y=side * limits.warning_sd, pen=pyqtgraph.mkPen(CAUTION, style=Qt.PenStyle.DashLine))
             plot.addLine(y=side * limits.action_sd, pen=BAD)
-        spots = [_spot(point) | {"pos": place} for point, place in zip(points, enumerate(levels, 1), strict=True)]
+        spots = [
+            control_spot(place, point.signal, is_hollow=not point.is_drawn)
+            for point, place in zip(points, enumerate(levels, 1), strict=True)
+        ]
         plot.addItem(pyqtgraph.ScatterPlotItem(spots))
         reach = max([limits.action_sd, *map(abs, levels)]) + 0.6
         plot.setRange(xRange=(0.5, max(len(points), FEWEST_PLACES) + 0.5), yRange=(-reach, reach), padding=0.01)
@@ -120,11 +109,6 @@ class DriftView(View):
         if chart := self.chart:
             question = _("What was found, and what was done? The points stay on the chart, and its rules start afresh.")
             keep = partial(drift.record_cause, self._lab, chart)
-            ask_note(self.window(), _("Record the cause"), question, lambda note: self.change(partial(keep, note)))
-
-
-def _spot(point: Point) -> dict[str, object]:
-    symbol, colour, size = "o", ACCENT, 9
-    if point.signal != Signal.NONE:
-        symbol, colour, size = ("x", BAD, 15) if point.signal.is_alarm else ("t1", CAUTION, 13)
-    return {"symbol": symbol, "size": size, "pen": colour, "brush": colour if point.is_drawn else PAPER}
+            NoteDialog(self.window(), self._session, _("Record the cause"), question, keep).accepted.connect(
+                self.follow_change
+            )

@@ -3,13 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
 from herbscan.appliance.hplc.assays import Compared, compared_header, lot_outcome, of_lot, recent_assays
 from herbscan.appliance.hplc.sending import DRAWN_PERCENT, Waiting, to_send, write_request
 from herbscan.appliance.qt.follow_up.import_dialog import ImportDialog
-from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View, card_of, table_of
-from herbscan.appliance.qt.widgets.theme import NameLabel, button, label
+from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, label
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card
+from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _, sentences
 
@@ -23,14 +25,13 @@ class HplcView(View):
         super().__init__(session)
         self._back: list[Compared] = []
         self.save_list, self.import_values = button(_("Save the sheet…")), button(_("Import values…"))
-        self.waiting = table_of((_("Sample ID"), _("Lot"), _("Time"), _("Why")), _("TO SEND TO HPLC"), (0, 1, 3))
-        self.back = table_of(compared_header(), _("BACK FROM HPLC"), (3,))
+        self.waiting = Table.fitted((_("Sample ID"), _("Lot"), _("Time"), _("Why")), _("TO SEND TO HPLC"), (0, 1, 3))
+        self.back = Table.fitted(compared_header(), _("BACK FROM HPLC"), (3,))
         self._note, self.lot = label(role="note", wraps=True), NameLabel("fact")
-        upper, lower = card_of(_("TO SEND TO HPLC"), self.save_list), card_of(_("BACK FROM HPLC"), self.import_values)
-        for card, table, note in (upper, self.waiting, self._note), (lower, self.back, self.lot):
-            card.column.addWidget(table, 1)
-            card.column.addWidget(note)
-            self.column.addWidget(card, 1)
+        self._lots = Errands(self, session)
+        upper = Card(_("TO SEND TO HPLC"), (self.waiting, 1), self._note, beside=(SPACE, self.save_list))
+        lower = Card(_("BACK FROM HPLC"), (self.back, 1), self.lot, beside=(SPACE, self.import_values))
+        self.add((upper, 1), (lower, 1))
         self.save_list.clicked.connect(self._save)
         self.import_values.clicked.connect(self._choose_sheet)
         self.back.row_chosen.connect(self._read_lot)
@@ -42,18 +43,15 @@ class HplcView(View):
             waiting = to_send(lab, since, simulated=simulated, limit=SHOWN_ROWS)
             return waiting, recent_assays(lab, simulated=simulated, limit=SHOWN_ASSAYS)
 
-        self.run(read, lambda found: self._show(*found))
+        self._errands.read(read, lambda found: self._show(*found))
 
     def open_sheet(self, path: Path) -> ImportDialog:
         dialog = ImportDialog(self.window(), self._session, path, simulated=self.scope.simulated)
-        dialog.accepted.connect(self._on_import)
+        dialog.accepted.connect(self.follow_change)
         return dialog
 
-    def _on_import(self) -> None:
-        self._courier.make_round()
-        self.read()
-
     def _show(self, waiting: Waiting, back: list[Compared]) -> None:
+        self._lots.drop_read()
         samples, self._back = waiting.samples, back
         self.waiting.show_rows([own.cells() for own in samples], [own.result.outcome for own in samples], 3)
         self.back.show_rows([own.cells() for own in back], [own.outcome for own in back], 4)
@@ -68,11 +66,11 @@ class HplcView(View):
             decided = sum(own.decision.by_hplc for own in samples)
             told = {"lot": lot, "outcome": lot_outcome(samples).label, "count": len(samples), "decided": decided}
             self.lot.setText(_("Lot {lot}: {outcome}. Samples: {count}; decided by HPLC: {decided}.", **told))
-            self.back.setFocus()
 
         if lot := self._back[row].result.lot:
-            self.run(partial(of_lot, self._lab, lot, simulated=self.scope.simulated), show)
+            self._lots.read(partial(of_lot, self._lab, lot, simulated=self.scope.simulated), show)
         else:
+            self._lots.drop_read()
             self.lot.setText(_("This sample has no lot."))
 
     def _save(self) -> None:
@@ -80,6 +78,4 @@ class HplcView(View):
         self.save_table("hplc", lambda path: write_request(to_send(lab, since, simulated=simulated).samples, path))
 
     def _choose_sheet(self) -> None:
-        path, _filter = QFileDialog.getOpenFileName(self, _("Import HPLC values"))
-        if path:
-            self.open_sheet(Path(path))
+        choose_file(self, _("Import HPLC values"), "", self.open_sheet)

@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHBoxLayout, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.follow_up import impact
 from herbscan.appliance.follow_up.failures import Failure
 from herbscan.appliance.follow_up.impact import Disposition, Tally, Touched
-from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View, table_of
-from herbscan.appliance.qt.widgets.dialogs import Dialog, password_field
-from herbscan.appliance.qt.widgets.tables import Banner
-from herbscan.appliance.qt.widgets.theme import Card, button, label
+from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, View
+from herbscan.appliance.qt.widgets.controls import button, choice, label
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import Card, row
+from herbscan.appliance.qt.widgets.tables import Banner, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
-from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.language import N_, _, sentences
 
 ASKED = {
@@ -32,28 +32,17 @@ class ImpactView(View):
         super().__init__(session)
         self._tallies: list[Tally] = []
         self._touched: list[Touched] = []
-        self.banner, self.failure = Banner(), QComboBox()
-        self.failure.setAccessibleName(_("Failed checks"))
+        self.banner, self.failure = Banner(), choice(_("Failed checks"))
         self.failure.setMinimumWidth(80)
-        self.table = table_of(impact.touched_header(), _("Results"), (7,))
+        self.table = Table.fitted(impact.touched_header(), _("Results"), (7,))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.hold, self.save_list, self._note = button(_("Hold all")), button(_("Save the list…")), label(role="note")
-        self.hold.setObjectName("urgent")
+        self.hold, self.save_list = button(_("Hold all"), "urgent"), button(_("Save the list…"))
+        self._note = label(role="note")
         self.choices = {disposition: button(_(title)) for disposition, (title, _question) in ASKED.items()}
-        card, top, bottom = Card(""), QHBoxLayout(), QHBoxLayout()
-        card.caption.hide()
-        top.addWidget(self.failure, 1)
-        top.addWidget(self.save_list)
-        top.addWidget(self.hold)
-        bottom.addWidget(self._note, 1)
+        top, bottom = row((self.failure, 1), self.save_list, self.hold), row((self._note, 1), *self.choices.values())
+        self.add(Card("", self.banner, top, (self.table, 1), bottom))
         for disposition, action in self.choices.items():
-            bottom.addWidget(action)
             action.clicked.connect(partial(self._ask, disposition))
-        card.column.addWidget(self.banner)
-        card.column.addLayout(top)
-        card.column.addWidget(self.table, 1)
-        card.column.addLayout(bottom)
-        self.column.addWidget(card, 1)
         self.failure.activated.connect(self.read)
         self.table.itemSelectionChanged.connect(self._allow)
         self.hold.clicked.connect(self._hold)
@@ -68,7 +57,7 @@ class ImpactView(View):
             place = next((place for place, own in enumerate(tallies) if own.failure.id == wanted), 0)
             return tallies, place, impact.touched(lab, tallies[place].failure, SHOWN_ROWS) if tallies else []
 
-        self.run(read, self._show)
+        self._errands.read(read, self._show)
 
     @property
     def _failure(self) -> Failure:
@@ -114,33 +103,24 @@ class ImpactView(View):
         mark = Outcome.FAIL if tally.undecided else Outcome.MEASURED
         self.banner.show_outcome(mark, headline, sentences(tally.failure.span_text(), counts))
 
-    def _chosen(self) -> list[int]:
-        return [self._touched[index.row()].result.id for index in self.table.selectionModel().selectedRows()]
-
     def _allow(self) -> None:
-        count = len(self.table.selectionModel().selectedRows())
+        count = len(self.table.chosen_rows())
         self._note.setText(_("Chosen: {count}", count=count) if count else _("Choose results; Ctrl+A takes all."))
         for action in self.choices.values():
             action.setEnabled(count > 0)
 
     def _hold(self) -> None:
-        self.change(partial(impact.hold_all, self._lab, self._failure))
+        self._errands.run(partial(impact.hold_all, self._lab, self._failure), self.follow_change)
 
     def _save(self) -> None:
         lab, failure = self._lab, self._failure
         self.save_table(f"impact-{failure.id}", lambda path: impact.write_list(impact.touched(lab, failure), path))
 
     def _ask(self, disposition: Disposition) -> None:
-        (title, question), chosen = ASKED[disposition], self._chosen()
-        dialog, reason = Dialog(self.window(), _(title).rstrip("…")), QLineEdit(maxLength=MAX_TEXT_CHARACTERS)
-        fields = [reason]
-        reason.setPlaceholderText(_("Reason"))
-        if disposition == Disposition.ACCEPT and self._lab.access.has_accounts:
-            fields.append(password_field(_("Password")))
-            fields[1].setPlaceholderText(_("Password"))
+        title, question = ASKED[disposition]
+        chosen = [self._touched[line].result.id for line in self.table.chosen_rows()]
+        asked = "\n".join([_("Chosen: {count}", count=len(chosen)), _(question)])
         decide = partial(impact.decide, self._lab, self._failure, chosen, disposition)
-        dialog.save.setEnabled(False)
-        for field in fields:
-            field.textChanged.connect(lambda: dialog.save.setEnabled(all(own.text().strip() for own in fields)))
-        dialog.accepted.connect(lambda: self.change(partial(decide, *(own.text() for own in fields))))
-        dialog.ask("\n".join([_("Chosen: {count}", count=len(chosen)), _(question)]), *fields)
+        is_signed = disposition == Disposition.ACCEPT
+        dialog = NoteDialog(self.window(), self._session, _(title).rstrip("…"), asked, decide, is_signed=is_signed)
+        dialog.accepted.connect(self.follow_change)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout
-
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.lims.delivery import File, Target
-from herbscan.appliance.qt.follow_up.view import View, table_of
-from herbscan.appliance.qt.widgets.tables import Banner
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button
+from herbscan.appliance.qt.follow_up.view import View
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, choice
+from herbscan.appliance.qt.widgets.file_choice import choose_folder
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
+from herbscan.appliance.qt.widgets.tables import Banner, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.command import fault_text
@@ -25,25 +25,12 @@ class LimsView(View):
         super().__init__(session)
         self._target: Target | None = None
         self._files: list[File] = []
-        self.banner, self.where, self.file_format = Banner(), NameLabel("fact"), QComboBox()
-        self.file_format.setAccessibleName(_("File format"))
-        for name in "csv", "json":
-            self.file_format.addItem(name.upper(), name)
+        self.banner, self.where = Banner(), NameLabel("fact")
+        self.file_format = choice(_("File format"), {"csv": "CSV", "json": "JSON"})
         self.choose, self.send, self.again = button(_("Choose folder…")), button(_("Send now")), button(_("Send again"))
-        self.table = table_of(delivery.file_header(), _("LIMS files"), (6,))
-        card, top, bottom = Card(""), QHBoxLayout(), QHBoxLayout()
-        card.caption.hide()
-        top.addWidget(self.where, 1)
-        top.addWidget(self.file_format)
-        top.addWidget(self.choose)
-        bottom.addStretch()
-        bottom.addWidget(self.again)
-        bottom.addWidget(self.send)
-        card.column.addWidget(self.banner)
-        card.column.addLayout(top)
-        card.column.addWidget(self.table, 1)
-        card.column.addLayout(bottom)
-        self.column.addWidget(card, 1)
+        self.table = Table.fitted(delivery.file_header(), _("LIMS files"), (6,))
+        top = row((self.where, 1), self.file_format, self.choose)
+        self.add(Card("", self.banner, top, (self.table, 1), row(SPACE, self.again, self.send)))
         self.choose.clicked.connect(self._ask_folder)
         self.file_format.activated.connect(self._keep_format)
         self.send.clicked.connect(self._send)
@@ -73,7 +60,10 @@ class LimsView(View):
             queued, may_send = len(delivery.undelivered(lab, simulated=simulated)), simulated or lab.access.has_accounts
             return partial(self._show, delivery.target(lab, simulated=simulated), files, queued, may_send, fault, told)
 
-        self.run(work, lambda show: show(), self._courier.worker if job else None)
+        if job:
+            self._errands.run(work, lambda show: show(), self._courier.worker)
+        else:
+            self._errands.read(work, lambda show: show())
 
     def _show(
         self, target: Target | None, files: list[File], queued: int, may_send: bool, fault: str, told: str
@@ -109,8 +99,7 @@ class LimsView(View):
         self.again.setEnabled(self._files[row].delivered_at is not None)
 
     def _ask_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, _("The folder that the LIMS reads")):
-            self.use_folder(Path(folder))
+        choose_folder(self.window(), _("The folder that the LIMS reads"), self.use_folder)
 
     def _keep_format(self) -> None:
         if self._target:

@@ -3,8 +3,10 @@
 from functools import partial
 
 from herbscan.appliance.follow_up.suppliers import CAUTION, Origins, month_header, origins_by_supplier, supplier_header
-from herbscan.appliance.qt.follow_up.view import View, card_of, table_of
-from herbscan.appliance.qt.widgets.theme import label
+from herbscan.appliance.qt.follow_up.view import View
+from herbscan.appliance.qt.widgets.controls import label
+from herbscan.appliance.qt.widgets.layouts import Card
+from herbscan.appliance.qt.widgets.tables import Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Agreement, Outcome
 from herbscan.models.language import _
@@ -18,22 +20,23 @@ class SuppliersView(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._found = Origins([], {})
-        self.table = table_of(supplier_header(), _("Suppliers"), (0,))
-        self.months, self._note = table_of(month_header(), _("MONTH BY MONTH"), (5,)), label(role="note", wraps=True)
+        self.table = Table.fitted(supplier_header(), _("Suppliers"), (0,))
+        self.months, self._note = (
+            Table.fitted(month_header(), _("MONTH BY MONTH"), (5,)),
+            label(role="note", wraps=True),
+        )
         self.table.header().setMinimumSectionSize(90)
-        upper, lower = card_of(_("DECLARED AGAINST FOUND ORIGIN")), card_of(_("MONTH BY MONTH"))
-        for card, table in (upper, self.table), (lower, self.months):
-            card.column.addWidget(table, 1)
-            self.column.addWidget(card, 1)
-        upper.column.addWidget(self._note)
+        upper = Card(_("DECLARED AGAINST FOUND ORIGIN"), (self.table, 1), self._note)
+        self.add((upper, 1), (Card(_("MONTH BY MONTH"), self.months), 1))
         self.table.row_chosen.connect(self._show_supplier)
 
     def read(self) -> None:
-        self.run(partial(origins_by_supplier, self._lab, self.scope.since, simulated=self.scope.simulated), self._show)
+        self._errands.read(
+            partial(origins_by_supplier, self._lab, self.scope.since, simulated=self.scope.simulated), self._show
+        )
 
     def _show(self, found: Origins) -> None:
-        self.table.clear()
-        self.months.clear()
+        self.months.show_rows([])
         self._found = found
         self.table.show_rows([own.cells() for own in found.suppliers])
         self._note.setText(

@@ -1,25 +1,22 @@
 """What the views of the page share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QHeaderView, QVBoxLayout, QWidget
-from shiboken6 import isValid
+from PySide6.QtWidgets import QWidget
 
-from herbscan.appliance.qt.widgets.page import GAP
-from herbscan.appliance.qt.widgets.tables import Table
-from herbscan.appliance.qt.widgets.theme import Card, label
+from herbscan.appliance.qt.widgets.controls import announce
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.layouts import Part, column, fill, lay_out
 from herbscan.appliance.qt.work.courier import Courier
+from herbscan.appliance.qt.work.errands import SLOW_READS, Errands
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.worker import Worker
-from herbscan.models.command import fault_text
 from herbscan.models.language import _
 
 SHOWN_ROWS = 500
-
-Made = TypeVar("Made")
 
 
 class Scope(NamedTuple):
@@ -34,73 +31,29 @@ class View(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._lab, self._courier = session, session.lab, Courier.of(session)
-        self.scope, self._jobs = Scope(), 0
-        self.problem = label(role="problem", wraps=True)
-        self.problem.hide()
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(GAP)
-        self.column.addWidget(self.problem)
+        self._session, self._lab, self._courier = session, session.lab, session.service(Courier)
+        self.scope, self._errands = Scope(), Errands(self, session, session.worker(SLOW_READS))
+        self._errands.busy.connect(self.setDisabled)
+        self.column = lay_out(self, column())
 
     def read(self) -> None:
         raise NotImplementedError
 
     @property
     def is_busy(self) -> bool:
-        return self._jobs > 0
+        return self._errands.is_busy
 
-    def run(self, job: Callable[[], Made], done: Callable[[Made], object], worker: Worker | None = None) -> None:
-        def end(outcome: Callable[[], object]) -> None:
-            if isValid(self):  # a change of user or language deletes the page
-                self._jobs -= 1
-                self.setEnabled(not self._jobs)
-                outcome()
+    def add(self, *parts: Part) -> None:
+        fill(self.column, *parts)
 
-        self._jobs += 1
-        self.setEnabled(False)
-        self.problem.hide()
-        (worker or self._courier.reader).run(
-            job, lambda made: end(lambda: done(made)), lambda error: end(lambda: self.show_fault(error))
-        )
-
-    def change(self, job: Callable[[], object]) -> None:
+    def follow_change(self, _made: object = None) -> None:
         """The LIMS hears of it at once."""
-
-        def done(_made: object) -> None:
-            self._courier.make_round()
-            self.read()
-
-        self.run(job, done)
-
-    def show_fault(self, error: Exception) -> None:
-        self.problem.setText(fault_text(error))
-        self.problem.show()
+        self._courier.make_round()
+        self.read()
 
     def save_table(self, name: str, write: Callable[[Path], object]) -> None:
+        def save(path: Path) -> None:
+            self._errands.run(partial(write, path), lambda _made: announce(self, _("Saved {path}", path=path)))
+
         offered = f"{'SIMULATED-' * self.scope.simulated}{name}.xlsx"
-        path, _filter = QFileDialog.getSaveFileName(self, _("Save the list"), offered, "Excel (*.xlsx);;CSV (*.csv)")
-        if path:
-            self.run(lambda: write(Path(path)), lambda _made: None)
-
-
-def table_of(header: Sequence[str], name: str, stretches: Sequence[int]) -> Table:
-    """Columns fit their text, in any language, but for those that share the rest."""
-    table = Table(dict.fromkeys(header, 0), name)
-    table.header().setResizeContentsPrecision(100)
-    table.header().setMaximumSectionSize(640)
-    table.setStyleSheet("QTreeView::item { padding-right: 10px; }")
-    table.setMinimumHeight(120)
-    for column in set(range(len(header))) - set(stretches):
-        table.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
-    return table
-
-
-def card_of(caption: str, *controls: QWidget) -> Card:
-    """With its controls on the caption's line."""
-    card, top = Card(caption), QHBoxLayout()
-    top.addWidget(card.caption, 1)
-    for control in controls:
-        top.addWidget(control)
-    card.column.addLayout(top)
-    return card
+        choose_file(self.window(), _("Save the list"), _("Tables (*.csv *.xlsx)"), save, new=offered)

@@ -1,34 +1,41 @@
 """The daily check sample and its control chart."""
 
-import html
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout
+from PySide6.QtWidgets import QComboBox
 
-from herbscan.appliance.checks.chart import Chart, Check, Signal, charted_name
+from herbscan.appliance.checks.chart import Chart, Check, charted_name
 from herbscan.appliance.checks.check_sample import run_check
 from herbscan.appliance.checks.gates import Gates
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.qt.widgets.dialogs import ask_note
+from herbscan.appliance.qt.widgets.controls import button, caption, choice, label
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.leader import Leader
-from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.spectrum_panel import plain_plot
+from herbscan.appliance.qt.widgets.page import Page, side
+from herbscan.appliance.qt.widgets.plots import (
+    CONTROL_LINES,
+    FEWEST_PLACES,
+    control_spot,
+    legend,
+    name_axes,
+    plain_plot,
+)
 from herbscan.appliance.qt.widgets.tables import Banner, Table
-from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED, PAPER, Card, button, label
+from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.scanning.flow import Job, Phase
 from herbscan.models.language import N_, _, sentences
 
 SHOWN_CHECKS = 60
-FEWEST_PLACES = 14
 MARKS = {"in_control": Outcome.PASS, "warning": Outcome.CONFIRM, "alarm": Outcome.FAIL}
-LEGEND = {N_("○ In the baseline"): ACCENT, N_("– – Warning line"): CAUTION, N_("—— Action line"): BAD}
+LEGEND = {N_("○ In the baseline"): ACCENT, **CONTROL_LINES}
 
 
 class CheckPage(Page):
@@ -38,34 +45,19 @@ class CheckPage(Page):
         super().__init__(session)
         self._checks: Sequence[Check] = ()
         self.leader = Leader(session, Job.CHECK, _("Check"), _("Scan the sealed check sample once a day."))
-        self.resolve, self.new_baseline = button(_("Record the cause…")), button(_("New baseline…"))
+        self.resolve, self.new_baseline = button(_("Record the cause…"), "urgent"), button(_("New baseline…"))
         self._baseline = label(role="note", wraps=True)
-        doing, baseline = Card(_("CHECK SAMPLE")), Card(_("BASELINE"))
-        doing.column.addWidget(self.leader)
-        doing.column.addWidget(self.resolve)
-        baseline.column.addWidget(self._baseline)
-        baseline.column.addWidget(self.new_baseline)
-
-        self.banner, self.content, self._plot = Banner(), QComboBox(), plain_plot()
-        self.content.setAccessibleName(_("Content on the chart"))
+        self._may_overrule = session.may(Right.OVERRIDE_GATES)
+        self.banner, self.content, self._plot = Banner(), choice(_("Content on the chart")), plain_plot()
         self.content.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        chart, past, top = Card(_("CONTROL CHART")), Card(_("CHECKS")), QHBoxLayout()
-        top.setSpacing(14)
-        top.addWidget(chart.caption)
-        top.addWidget(self.content)
-        top.addStretch()
-        for text, colour in LEGEND.items():
-            top.addWidget(key := label(_(text), "note"))
-            key.setStyleSheet(f"color: {colour}")
-        chart.column.addWidget(self.banner)
-        chart.column.addLayout(top)
-        chart.column.addWidget(self._plot, 1)
         widths = {_("No."): 48, _("Time"): 140, _("Value"): 80, _("SDs"): 60, _("Lines"): 100, _("State"): 120, "": 0}
         self.table = Table(widths, _("Checks, newest first"))
-        past.column.addWidget(self.table)
+        doing = Card(_("CHECK SAMPLE"), self.leader, self.resolve)
+        top = row(caption(_("CONTROL CHART"), "caption"), self.content, SPACE, legend(LEGEND))
+        chart, past = Card("", self.banner, top, (self._plot, 1)), Card(_("CHECKS"), self.table)
         past.setMinimumHeight(190)
-        self.add_side(doing, baseline)
-        self.add_column(1, (chart, 5), (past, 2))
+        self.add(side(doing, Card(_("BASELINE"), self._baseline, self.new_baseline)))
+        self.add((column((chart, 5), (past, 2)), 1))
 
         self.leader.started.connect(lambda: session.start(Job.CHECK, run_check))
         self.resolve.clicked.connect(self._ask_cause)
@@ -75,7 +67,6 @@ class CheckPage(Page):
         session.changed.connect(self._show_phase)
         self._show_chart(None)
         self._show_phase()
-        self.resolve.setObjectName("urgent")
 
     def showEvent(self, _event: QShowEvent) -> None:
         self._read()
@@ -84,27 +75,27 @@ class CheckPage(Page):
         if self.isVisible():
             bench = self._session.bench
             read = bench.gates.chart if bench else lambda: None
-            self._session.desk.run(read, self._show_chart, self._session.report_fault)
+            self._errands.read(read, self._show_chart)
 
     def _show_phase(self) -> None:
-        may_overrule = self._session.lab.access.allows(Right.OVERRIDE_GATES)
         for action in self.resolve, self.new_baseline:
-            action.setEnabled(may_overrule and self._session.phase == Phase.READY)
-            action.setToolTip("" if may_overrule else _("Only QA can do this."))
+            action.setEnabled(self._may_overrule and self._session.phase == Phase.READY)
+            action.setToolTip("" if self._may_overrule else _("Only QA can do this."))
 
     def _ask_cause(self) -> None:
         question = _(
             "What caused the alarm, and what was done? The alarm stays on record, and a new check has to pass."
         )
-        ask_note(self, _("Record the cause"), question, partial(self._log, Gates.resolve_alarm))
+        self._ask(_("Record the cause"), question, Gates.resolve_alarm)
 
     def _ask_baseline(self) -> None:
         question = _("Why does the chart start again, as for a new check sample? Earlier checks stay on record.")
-        ask_note(self, _("New baseline"), question, partial(self._log, Gates.start_baseline))
+        self._ask(_("New baseline"), question, Gates.start_baseline)
 
-    def _log(self, write: Callable[[Gates, str], None], note: str) -> None:
+    def _ask(self, action: str, question: str, write: Callable[[Gates, str], None]) -> None:
         if bench := self._session.bench:
-            self._session.log(partial(write, bench.gates, note))
+            dialog = NoteDialog(self, self._session, action, question, partial(write, bench.gates))
+            dialog.accepted.connect(self._session.note_logged)
 
     def _show_chart(self, chart: Chart | None) -> None:
         self._checks = chart.checks if chart else ()
@@ -153,7 +144,7 @@ class CheckPage(Page):
             self.banner.show_outcome(MARKS[last.state], last.state_text, _seen(last))
 
     def _with_unit(self, name: str) -> str:
-        contents = self._session.method_file.method.product.contents if self._session.method_file else ()
+        contents = self._session.setup.method_file.method.product.contents if self._session.setup.method_file else ()
         unit = next((content.unit for content in contents if content.name == name), "")
         return f"{name} ({unit})" if unit else charted_name(name)
 
@@ -161,8 +152,7 @@ class CheckPage(Page):
         name, plot = self.content.currentData() or "", self._plot
         shown = list(enumerate(self._checks, 1))[-SHOWN_CHECKS:]
         plot.clear()
-        plot.setLabel("left", html.escape(self._with_unit(name)), color=MUTED)
-        plot.setLabel("bottom", _("Check number"), color=MUTED)
+        name_axes(plot, _("Check number"), self._with_unit(name))
         numbers, points = [number for number, __ in shown], [check.points[name] for __, check in shown]
         if points:
             edges = [edge for number in numbers for edge in (number - 0.5, number + 0.5)]
@@ -171,14 +161,18 @@ class CheckPage(Page):
             first_frozen = next((point for point in points if point.frozen), None)
             ruled = [point if point.frozen else first_frozen or point for point in points]
             lines = [(MUTED, Qt.PenStyle.SolidLine, [0.0] * len(points))]
-            for side in -1, 1:
-                lines.append((CAUTION, Qt.PenStyle.DashLine, [side * point.warning_sd for point in ruled]))
-                lines.append((BAD, Qt.PenStyle.SolidLine, [side * point.action_sd for point in ruled]))
+            for sign in -1, 1:
+                lines.append((CAUTION, Qt.PenStyle.DashLine, [sign * point.warning_sd for point in ruled]))
+                lines.append((BAD, Qt.PenStyle.SolidLine, [sign * point.action_sd for point in ruled]))
             for colour, style, sds in lines:
                 levels = [point.centre + sd * point.sd for point, sd in zip(ruled, sds, strict=True) for __ in range(2)]
                 plot.plot(edges, levels, pen=pyqtgraph.mkPen(colour, style=style), connect="pairs")
             plot.plot(numbers, [point.value for point in points], pen=ACCENT, antialias=True)
-            plot.addItem(pyqtgraph.ScatterPlotItem([_spot(number, check, name) for number, check in shown]))
+            spots = [
+                control_spot((number, point.value), point.signal, is_hollow=check.in_baseline)
+                for (number, check), point in zip(shown, points, strict=True)
+            ]
+            plot.addItem(pyqtgraph.ScatterPlotItem(spots))
         step = 1 + len(numbers) // 30
         plot.getAxis("bottom").setTicks([[(number, str(number)) for number in numbers[::step]]])
         plot.getAxis("left").setTicks(None if points else [[]])
@@ -201,12 +195,3 @@ def _seen(check: Check) -> str:
     if signals := check.signals_text():
         return _("{time}, {signals}.", time=minute_text(check.at), signals=signals)
     return _("{time}, inside the warning lines.", time=minute_text(check.at))
-
-
-def _spot(number: int, check: Check, name: str) -> dict[str, object]:
-    point = check.points[name]
-    symbol, colour, size = "o", ACCENT, 9
-    if point.signal != Signal.NONE:
-        symbol, colour, size = ("x", BAD, 15) if point.signal.is_alarm else ("t1", CAUTION, 13)
-    brush = PAPER if check.in_baseline else colour
-    return {"pos": (number, point.value), "symbol": symbol, "size": size, "pen": colour, "brush": brush}

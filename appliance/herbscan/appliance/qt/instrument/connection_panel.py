@@ -1,12 +1,17 @@
 """Choosing an instrument without knowing its URL, and trying it."""
 
-from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
-from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED, Card, button, label
+from herbscan.appliance.qt.widgets.controls import Notice, OpenChoice, button, choice
+from herbscan.appliance.qt.widgets.file_choice import choose_file, choose_folder
+from herbscan.appliance.qt.widgets.layouts import Card
+from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.scanning.flow import Event
 from herbscan.drivers.ports import SerialPort, serial_ports
@@ -35,23 +40,14 @@ KINDS = {
 class ConnectionPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__(_("CONNECTION"))
-        self._session = session
-        self.kind, self.ports, self.place = QComboBox(), QComboBox(editable=True), QLineEdit()
-        self.kind.setAccessibleName(_("Kind of instrument"))
-        self.ports.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.ports.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.ports.setCompleter(None)  # type: ignore[arg-type]
-        for prefix, kind in KINDS.items():
-            self.kind.addItem(_(kind.title), prefix)
-        self._place_title, self.outcome = label(role="note"), label(role="note", wraps=True)
-        self.helper, self.test, self.use = (
-            button(""),
-            button(_("Test the connection")),
-            button(_("Use this instrument")),
-        )
-        parts = self.kind, self._place_title, self.place, self.ports, self.helper, self.test, self.use, self.outcome
-        for widget in parts:
-            self.column.addWidget(widget)
+        self._session, self._errands = session, Errands(self, session)
+        self._trials = Errands(self, session, failed=lambda error: self._tell(f"✕ {fault_text(error)}", BAD))
+        self.kind = choice(_("Kind of instrument"), {prefix: _(kind.title) for prefix, kind in KINDS.items()})
+        self.ports, self.place = OpenChoice(_("Serial port")), QLineEdit()
+        self._place_title, self.outcome = Notice("note"), Notice("note")
+        self.helper, self.test = button(""), button(_("Test the connection"))
+        self.use = button(_("Use this instrument"))
+        self.add(self.kind, self._place_title, self.place, self.ports, self.helper, self.test, self.use, self.outcome)
 
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.helper.clicked.connect(self._help)
@@ -64,14 +60,12 @@ class ConnectionPanel(Card):
 
     @property
     def url(self) -> str:
-        prefix, port = self.kind.currentData(), self.ports.currentText().strip()
-        place = (
-            self.ports.itemData(self.ports.findText(port)) or port if prefix == SERIAL else self.place.text().strip()
-        )
+        prefix = self.kind.currentData()
+        place = (self.ports.value() if prefix == SERIAL else self.place.text()).strip()
         return str(place if place.lower().startswith(prefix) else prefix + place)  # a whole URL may be pasted
 
     def showEvent(self, _event: QShowEvent) -> None:
-        url = self._session.url.strip()
+        url = self._session.setup.url.strip()
         prefix = next(prefix for prefix in KINDS if url.lower().startswith(prefix))
         self.kind.setCurrentIndex(self.kind.findData(prefix))
         self._show_kind()
@@ -85,13 +79,11 @@ class ConnectionPanel(Card):
         kind = KINDS[prefix]
         place, helper = (text and _(text) for text in (kind.place, kind.helper))
         self._place_title.setText(place)
-        self._place_title.setVisible(bool(kind.place))
         self.place.setVisible(bool(kind.place) and prefix != SERIAL)
         self.ports.setVisible(prefix == SERIAL)
         self.helper.setText(helper)
         self.helper.setVisible(bool(kind.helper))
-        for field in self.place, self.ports:
-            field.setAccessibleName(place)
+        self.place.setAccessibleName(place)
         self.place.clear()
         self.outcome.clear()
         if prefix == SERIAL:
@@ -106,36 +98,34 @@ class ConnectionPanel(Card):
     def _help(self) -> None:
         prefix = self.kind.currentData()
         if prefix == SERIAL:
-            self._session.desk.run(serial_ports, self._show_ports, self._session.report_fault)
+            self._errands.read(serial_ports, self._show_ports)
         elif prefix == FOLDER:
-            self.place.setText(QFileDialog.getExistingDirectory(self, _("Folder of exports")) or self.place.text())
+            choose_folder(self, _("Folder of exports"), self._show_place)
         else:
-            self.place.setText(QFileDialog.getOpenFileName(self, _("File to replay"))[0] or self.place.text())
+            choose_file(self, _("File to replay"), "", self._show_place)
+
+    def _show_place(self, path: Path) -> None:
+        self.place.setText(str(path))
 
     def _show_ports(self, ports: list[SerialPort]) -> None:
-        typed = self.ports.currentText()
-        self.ports.clear()
-        for port in ports:
-            self.ports.addItem(port.label, port.device)
-        self.ports.view().setMinimumWidth(self.ports.view().sizeHintForColumn(0))
-        if typed:
-            self.ports.setEditText(typed)
-        elif not ports:
-            self._tell(_("No serial port was found. Plug the instrument in, then look again."), MUTED)
+        self.ports.offer({port.device: port.label for port in ports})
+        if not self.ports.currentText():
+            self.ports.setCurrentIndex(0)
+            if not ports:
+                self._tell(_("No serial port was found. Plug the instrument in, then look again."), MUTED)
 
     def _test(self) -> None:
+        session = self._session
         self._tell(_("Testing…"), MUTED)
-        self._session.try_connection(self.url, self._show_outcome)
+        self._trials.run(partial(session.setup.identify, self.url), self._show_answer, session.instrument)
+        session.reconnect()
 
     def _use(self) -> None:
         self.outcome.clear()
-        self._session.choose(replace(self._session.settings, instrument=self.url), uses_instrument=True)
+        self._session.set_up(partial(self._session.setup.use_instrument, self.url))
 
-    def _show_outcome(self, found: Identity | Exception) -> None:
-        if isinstance(found, Exception):
-            self._tell(f"✕ {fault_text(found)}", BAD)
-        else:
-            self._tell(_("✓ {model}, {serial} answers.", model=found.model, serial=found.serial), GOOD)
+    def _show_answer(self, found: Identity) -> None:
+        self._tell(_("✓ {model}, {serial} answers.", model=found.model, serial=found.serial), GOOD)
 
     def _tell(self, text: str, colour: str) -> None:
         self.outcome.setText(text)

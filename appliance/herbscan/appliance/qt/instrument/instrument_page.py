@@ -1,19 +1,22 @@
 """The instrument: its connection, its state and gates, and a live view."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox
+from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
 from herbscan.appliance.checks.findings import Gate, State
+from herbscan.appliance.checks.gates import Gates
 from herbscan.appliance.qt.instrument.connection_panel import ConnectionPanel
 from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
-from herbscan.appliance.qt.widgets.dialogs import Dialog, ask_note
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, label
+from herbscan.appliance.qt.widgets.dialogs import Dialog, NoteDialog
+from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.leader import Leader
 from herbscan.appliance.qt.widgets.marks import mark
-from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.page import Page, side
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.scanning.flow import Event, Job, Phase
@@ -34,9 +37,8 @@ class InstrumentPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.connection, live, state = ConnectionPanel(session), Card(_("LIVE VIEW")), Card(_("STATE"))
+        self.connection = ConnectionPanel(session)
         self.leader = Leader(session, Job.LIVE, _("Live view"), _("For lining up the probe or the cup."))
-        live.column.addWidget(self.leader)
         self.spectrum = SpectrumPanel(names_scans=False)
         self.title, self.details = NameLabel("strong"), NameLabel("note")
         self.gates = {gate: (label(), label(wraps=True)) for gate in Gate}
@@ -44,30 +46,22 @@ class InstrumentPage(Page):
         rows.setHorizontalSpacing(12)
         rows.setColumnStretch(2, 1)
         rows.setContentsMargins(0, 6, 0, 6)
-        for row, (gate, (sign, text)) in enumerate(self.gates.items()):
-            for column, widget in enumerate((sign, label(gate.label, "caption"), text)):
-                rows.addWidget(widget, row, column)
+        for line, (gate, (sign, text)) in enumerate(self.gates.items()):
+            for place, widget in enumerate((sign, label(gate.label, "caption"), text)):
+                rows.addWidget(widget, line, place)
         self.reconnect, self.reference = button(_("Connect again")), button(_("New reference"))
         self.lamp, self.service, self.limits = button(_("Lamp…")), button(_("Record a service…")), button(_("Limits…"))
         self.reference.setToolTip(_("Take the dark and the white reference again before the next scan"))
-        actions = QHBoxLayout()
-        for action in self.reconnect, self.reference, self.lamp, self.service:
-            actions.addWidget(action)
-        actions.addStretch()
-        actions.addWidget(self.limits)
-        state.column.addWidget(self.title)
-        state.column.addWidget(self.details)
-        state.column.addLayout(rows)
-        state.column.addLayout(actions)
-        self.add_side(self.connection, live)
-        self.add_column(1, (state, 0), (self.spectrum, 1))
+        actions = row(self.reconnect, self.reference, self.lamp, self.service, SPACE, self.limits)
+        state = Card(_("STATE"), self.title, self.details, rows, actions)
+        self.add(side(self.connection, Card(_("LIVE VIEW"), self.leader)), (column(state, (self.spectrum, 1)), 1))
 
         self.leader.started.connect(lambda: session.start(Job.LIVE, lambda bench, person: bench.station.watch(person)))
         self.reconnect.clicked.connect(lambda: session.reconnect())
         self.reference.clicked.connect(session.renew_reference)
         self.lamp.clicked.connect(self._ask_lamp)
         self.service.clicked.connect(self._ask_service)
-        self.limits.clicked.connect(lambda: LimitsDialog(self, session).open())
+        self.limits.clicked.connect(lambda: LimitsDialog(self, session))
         session.changed.connect(self._show_state)
         session.connected.connect(self._show_method)
         session.guide.progressed.connect(self._show_live)
@@ -83,9 +77,11 @@ class InstrumentPage(Page):
 
     def _show_state(self) -> None:
         session, bench = self._session, self._session.bench
+        if not self.isVisible():
+            return
         if session.job != Job.LIVE:
             self.spectrum.drop_live()
-        details, lines = [session.url], {}
+        details, lines = [session.setup.url], {}
         if bench:
             identity, station = bench.identity, bench.station
             self.title.setText(_("Connected: {model}, {serial}", model=identity.model, serial=identity.serial))
@@ -106,11 +102,10 @@ class InstrumentPage(Page):
         else:
             self.title.setText(_("Not connected") if session.phase == Phase.OFFLINE else _("Connecting…"))
         self.details.setText("  ·  ".join(details))
-        if self.isVisible():
-            for gate, (sign, text) in self.gates.items():
-                outcome, line = lines.get(gate, (Outcome.INCOMPLETE, _("Not known.")))
-                sign.setPixmap(mark(outcome, 18))
-                text.setText(line)
+        for gate, (sign, text) in self.gates.items():
+            outcome, line = lines.get(gate, (Outcome.INCOMPLETE, _("Not known.")))
+            sign.setPixmap(mark(outcome, 18))
+            text.setText(line)
         is_ready = session.phase == Phase.READY
         self.reconnect.setEnabled(session.allows(Event.SETUP_CHOSEN))
         self.reference.setEnabled(bool(is_ready and bench and bench.station.reference))
@@ -123,18 +118,24 @@ class InstrumentPage(Page):
 
     def _ask_lamp(self) -> None:
         if bench := self._session.bench:
-            dialog, minutes = Dialog(self, _("Lamp")), QSpinBox(maximum=LONGEST_LAMP_MIN, suffix=" " + _("min ago"))
-            dialog.accepted.connect(lambda: self._session.log(partial(bench.gates.state_lamp_on, minutes.value())))
-            dialog.ask(_("When was the lamp switched on? Your statement stays on record."), minutes)
+            LampDialog(self, self._session, bench.gates).accepted.connect(self._session.note_logged)
 
     def _ask_service(self) -> None:
-        def record(note: str) -> None:
-            if bench := self._session.bench:
-                self._session.renew_reference()
-                self._session.log(partial(bench.gates.note_service, note))
-
         question = _(
             "What was done: a new lamp or tile, a repair, a move? The instrument then has to warm "
             "up, be qualified and pass a check before it gives results."
         )
-        ask_note(self, _("Record a service"), question, record)
+        if bench := self._session.bench:
+            dialog = NoteDialog(self, self._session, _("Record a service"), question, bench.gates.note_service)
+            dialog.accepted.connect(self._session.renew_reference)
+            dialog.accepted.connect(self._session.note_logged)
+
+
+class LampDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, gates: Gates) -> None:
+        super().__init__(parent, session, _("Lamp"))
+        self._gates, self.minutes = gates, QSpinBox(maximum=LONGEST_LAMP_MIN, suffix=" " + _("min ago"))
+        self.ask(_("When was the lamp switched on? Your statement stays on record."), self.minutes)
+
+    def job(self) -> Callable[[], object]:
+        return partial(self._gates.state_lamp_on, self.minutes.value())

@@ -1,21 +1,20 @@
 """Editing the limits and the standards' certificate values, beside their history."""
 
+from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QVBoxLayout, QWidget
-from shiboken6 import isValid
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from herbscan.appliance.checks.limits import FIELDS, GateLimits, Limits, Standards, Tolerances, title_of
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.records import LimitChange
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.widgets.controls import text_field
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.tables import Table
-from herbscan.appliance.qt.widgets.theme import label
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, _
 
@@ -25,8 +24,8 @@ EXAMPLES = {"wavelength_bands": N_("From the certificate"), "grey_percent": N_("
 
 class LimitsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, tab: type = GateLimits) -> None:
-        super().__init__(parent, _("Limits"))
-        self._session, self._before = session, session.limits.texts()
+        super().__init__(parent, session, _("Limits"))
+        self._before = session.limits.texts()
         self.resize(QSize(760, 690).boundedTo(parent.window().size() - QSize(0, 40)))
         self.fields: dict[str, QLineEdit | QCheckBox] = {}
         self.tabs = QTabWidget()
@@ -48,25 +47,18 @@ class LimitsDialog(Dialog):
         )
         self.tabs.addTab(self.history, _("History"))
         self.tabs.setCurrentIndex(list(TABS).index(tab))
-        self.reason = QLineEdit(placeholderText=_("Reason for the change"), maxLength=MAX_TEXT_CHARACTERS)
-        self.problem = label(role="problem", wraps=True)
-        self.problem.hide()
-        note = label(
-            _("These are the lab's own settings, for all its instruments. Every change stays on record."), "note"
-        )
-        column = QVBoxLayout(self)
-        column.setContentsMargins(20, 14, 20, 14)
-        for widget in self.tabs, note, self.reason, self.problem, self.buttons:
-            column.addWidget(widget)
-        if not session.lab.access.allows(Right.CHANGE_LIMITS):
-            note.setText(_("Only QA can change these."))
-            self.reason.hide()
-            self.save.hide()
-            for field in self.fields.values():
-                field.setEnabled(False)
-        session.desk.run(session.lab.limit_changes, self._show_history, session.report_fault)
+        self.reason = text_field(_("Reason for the change"), is_hinted=True)
+        may_change = session.may(Right.CHANGE_LIMITS)
+        note = _("These are the lab's own settings, for all its instruments. Every change stays on record.")
+        for field in self.fields.values():
+            field.setEnabled(may_change)
+        for part in () if may_change else (self.reason, self.save):
+            part.hide()
+        self._errands.read(session.lab.limit_changes, self._show_history)
+        self.accepted.connect(session.note_logged)
+        self.ask(note if may_change else _("Only QA can change these."), (self.tabs, 1), self.reason)
 
-    def accept(self) -> None:
+    def job(self) -> Callable[[], object]:
         typed = {
             name: field.text() if isinstance(field, QLineEdit) else "on" if field.isChecked() else "off"
             for name, field in self.fields.items()
@@ -74,12 +66,9 @@ class LimitsDialog(Dialog):
         try:
             Limits.of(typed)
         except HerbscanError as error:
-            self.problem.setText(_titled(str(error)))
-            self.problem.show()
-            return
+            raise HerbscanError(_titled(str(error))) from error
         changed = {name: text for name, text in typed.items() if text != self._before[name]}
-        self._session.log(partial(self._session.lab.change_limits, changed, self.reason.text()))
-        super().accept()
+        return partial(self._session.lab.change_limits, changed, self.reason.text())
 
     def _field(self, name: str) -> QWidget:
         field: QLineEdit | QCheckBox
@@ -93,8 +82,7 @@ class LimitsDialog(Dialog):
         return field
 
     def _show_history(self, changes: list[LimitChange]) -> None:
-        if isValid(self):
-            self.history.show_rows([(minute_text(change.at), *change[1:]) for change in reversed(changes)])
+        self.history.show_rows([(minute_text(change.at), *change[1:]) for change in reversed(changes)])
 
 
 def _titled(message: str) -> str:

@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 
 from herbscan.appliance.checks.limits import Standards
-from herbscan.appliance.checks.qualification import Qualification, run_qualification, state_outside
+from herbscan.appliance.checks.qualification import Qualification
+from herbscan.appliance.checks.qualifying import run_qualification, state_outside
 from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
-from herbscan.appliance.qt.widgets.dialogs import ask_note
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, label
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import Card
 from herbscan.appliance.qt.widgets.leader import Leader
-from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.page import Page, side
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import Banner, Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.scanning.flow import Job, Phase
@@ -33,15 +35,12 @@ class QualificationPage(Page):
         self._stored: list[Qualification] = []
         self.leader = Leader(session, Job.QUALIFICATION, _("Qualify"), _("Have the tile and the standards at hand."))
         self.standards, self.outside = button(_("Standards…")), button(_("Tested outside…"))
-        doing, other = Card(_("QUALIFICATION")), Card(_("SETTING UP"))
-        doing.column.addWidget(self.leader)
-        for note, action in (
-            (_("Enter the certificate values of a wavelength standard and four grey standards."), self.standards),
-            (_("Or state that the maker's software or service has passed the instrument."), self.outside),
-        ):
-            other.column.addWidget(label(note, "note", wraps=True))
-            other.column.addWidget(action)
-
+        self._may_overrule = session.may(Right.OVERRIDE_GATES)
+        certified = _("Enter the certificate values of a wavelength standard and four grey standards.")
+        stated = _("Or state that the maker's software or service has passed the instrument.")
+        other = Card(_("SETTING UP"))
+        for note, action in (certified, self.standards), (stated, self.outside):
+            other.add(label(note, "note", wraps=True), action)
         self.records = Table(
             {_("No."): 48, _("Day"): 92, _("Instrument"): 0, _("Outcome"): 96, "": 44}, _("Qualification records")
         )
@@ -49,19 +48,13 @@ class QualificationPage(Page):
             {_("Test"): 0, _("At"): 116, _("Found"): 104, _("Tolerance"): 100, _("Verdict"): 92}, _("Figures")
         )
         self.title, self.banner, self.bar = NameLabel("strong"), Banner(), PrintBar(session)
-        past, shown = Card(_("RECORDS")), Card("")
-        past.column.addWidget(self.records)
-        shown.caption.hide()
-        for widget in self.title, self.banner, self.figures, self.bar:
-            shown.column.addWidget(widget)
-        self.add_side(doing, other)
-        self.body.addWidget(past, 2)
-        self.body.addWidget(shown, 3)
+        self.add(side(Card(_("QUALIFICATION"), self.leader), other), (Card(_("RECORDS"), self.records), 2))
+        self.add((Card("", self.title, self.banner, self.figures, self.bar), 3))
 
         self.leader.started.connect(
             lambda: session.start(Job.QUALIFICATION, lambda bench, person: run_qualification(bench.station, person))
         )
-        self.standards.clicked.connect(lambda: LimitsDialog(self, session, Standards).open())
+        self.standards.clicked.connect(lambda: LimitsDialog(self, session, Standards))
         self.outside.clicked.connect(self._ask_outside)
         self.records.row_chosen.connect(lambda row: self._show(self._stored[row]))
         session.logged.connect(self._read)
@@ -74,22 +67,23 @@ class QualificationPage(Page):
         self._read()
 
     def _show_phase(self) -> None:
-        may_overrule = self._session.lab.access.allows(Right.OVERRIDE_GATES)
-        self.outside.setEnabled(may_overrule and self._session.phase == Phase.READY)
-        self.outside.setToolTip("" if may_overrule else _("Only QA can do this."))
+        self.outside.setEnabled(self._may_overrule and self._session.phase == Phase.READY)
+        self.outside.setToolTip("" if self._may_overrule else _("Only QA can do this."))
 
     def _read(self) -> None:
         def read() -> list[Qualification]:
-            return [Qualification.of(entry) for entry in reversed(self._session.lab.entries(Kind.QUALIFICATION))]
+            return [Qualification.of(entry) for entry in reversed(self._lab.entries(Kind.QUALIFICATION))]
 
         if self.isVisible():
-            self._session.desk.run(read, self._show_records, self._session.report_fault)
+            self._errands.read(read, self._show_records)
 
     def _ask_outside(self) -> None:
         if bench := self._session.bench:
             question = _("Who or what passed this instrument today, and under which certificate or report number?")
             state = partial(state_outside, bench.station)
-            ask_note(self, _("Tested outside"), question, lambda note: self._session.log(partial(state, note)))
+            NoteDialog(self, self._session, _("Tested outside"), question, state).accepted.connect(
+                self._session.note_logged
+            )
 
     def _show_records(self, stored: list[Qualification]) -> None:
         if len(stored) == len(self._stored):
@@ -109,17 +103,19 @@ class QualificationPage(Page):
         self.records.choose(0)
 
     def _show(self, qualification: Qualification) -> None:
-        entry, lab = qualification.entry, self._session.lab
+        entry, lab = qualification.entry, self._lab
 
         def document(language: Language) -> "Document":
             from herbscan.appliance.checks.record import record  # typst is not needed until something is printed
 
             return record(lab, qualification, language)
 
-        facts = [_("Record {number}", number=entry.id), f"{entry.model}, {entry.serial}"] + [
-            _("SIMULATED")
-        ] * entry.simulated
-        self.title.setText("  ·  ".join(facts))
+        facts = (
+            _("Record {number}", number=entry.id),
+            f"{entry.model}, {entry.serial}",
+            _("SIMULATED") * entry.simulated,
+        )
+        self.title.setText("  ·  ".join(filter(None, facts)))
         self.banner.show_outcome(_mark(qualification.passed), qualification.outcome_text, qualification.explanation())
         lines = sorted(zip(qualification.figures, qualification.lines(), strict=True), key=lambda own: own[0].passed)
         self.figures.show_rows([line for __, line in lines], [_mark(figure.passed) for figure, __ in lines], 4)

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QHBoxLayout
-
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import SHORT_HASH, LabMethod, Stage
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.widgets.controls import NameLabel, button, label
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
-from herbscan.appliance.qt.widgets.job_dialog import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import Card, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.tables import Outline, Table
-from herbscan.appliance.qt.widgets.theme import Card, NameLabel, button, label, primary
+from herbscan.appliance.qt.work.errands import SLOW_READS, Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.method_trial import Trial, method_facts, try_method
 from herbscan.appliance.results.summary import method_title
@@ -28,31 +28,19 @@ class MethodsPage(Page):
         super().__init__(session)
         self.methods: Sequence[LabMethod] = ()
         self._chosen: LabMethod | None = None
-        self._may_submit, self._may_approve = map(
-            session.lab.access.allows, (Right.SUBMIT_METHODS, Right.APPROVE_METHODS)
-        )
+        self._may_submit, self._may_approve = map(session.may, (Right.SUBMIT_METHODS, Right.APPROVE_METHODS))
         self.table = Table({_("Method"): 0, _("Hash"): 116, _("Status"): 150}, _("Methods"))
-        self.submit, self.title, self.facts = (
+        self.title, self.facts = NameLabel("strong"), Outline(_("Method"))
+        self.submit, self._trials = (
             button(_("Submit a method file…")),
-            NameLabel("strong"),
-            Outline(_("Method")),
+            Errands(self, session, session.worker(SLOW_READS)),
         )
         self.retire, self.roll_back = button(_("Retire…")), button(_("Roll back to this…"))
-        self.approve, self.use = primary(button(_("Approve…"))), primary(button(_("Use at the bench")))
+        self.approve, self.use = button(_("Approve…"), "primary"), button(_("Use at the bench"), "primary")
         self.hint = label(role="note", wraps=True)
-        every, one, actions = Card(_("METHODS")), Card(""), QHBoxLayout()
-        every.column.addWidget(self.table)
-        every.column.addWidget(self.submit)
+        actions = row((self.hint, 1), self.retire, self.roll_back, self.approve, self.use)
+        self.add((Card(_("METHODS"), self.table, self.submit), 1), (Card("", self.title, (self.facts, 1), actions), 1))
         self.submit.setVisible(self._may_submit)
-        one.caption.hide()
-        one.column.addWidget(self.title)
-        one.column.addWidget(self.facts, 1)
-        one.column.addLayout(actions)
-        actions.addWidget(self.hint, 1)
-        for action in self.retire, self.roll_back, self.approve, self.use:
-            actions.addWidget(action)
-        self.body.addWidget(every, 1)
-        self.body.addWidget(one, 1)
         self.setFocusProxy(self.table)
 
         self.table.row_chosen.connect(self._choose)
@@ -66,9 +54,7 @@ class MethodsPage(Page):
         self._show_actions()
 
     def read_again(self) -> None:
-        self._session.desk.run(
-            partial(approvals.lab_methods, self._session.lab), self._list, self._session.report_fault
-        )
+        self._errands.read(partial(approvals.lab_methods, self._lab), self._list)
 
     def submit_file(self, path: Path) -> None:
         def submit() -> LabMethod:
@@ -79,11 +65,11 @@ class MethodsPage(Page):
             self._chosen = submitted
             self.read_again()
 
-        lab = self._session.lab
-        self._session.desk.run(submit, show, self._session.report_fault)
+        lab = self._lab
+        self._errands.run(submit, show)
 
     def _is_in_use(self, own: LabMethod) -> bool:
-        return self._session.method_file is not None and self._session.method_file.sha256 == own.sha256
+        return self._session.setup.method_file is not None and self._session.setup.method_file.sha256 == own.sha256
 
     def _list(self, found: Sequence[LabMethod]) -> None:
         chosen, self.methods, self._chosen = self._chosen, found, None
@@ -103,12 +89,8 @@ class MethodsPage(Page):
         self._show_facts(own, None)
         self._show_actions()
         if own.stage == Stage.DRAFT and self._may_submit:
-            lab = self._session.lab
-            self._session.desk.run(
-                lambda: try_method(lab, lab.method_file(own.sha256)),
-                partial(self._show_facts, own),
-                self._session.report_fault,
-            )
+            lab = self._lab
+            self._trials.read(lambda: try_method(lab, lab.method_file(own.sha256)), partial(self._show_facts, own))
 
     def _show_facts(self, own: LabMethod, trial: Trial | None) -> None:
         if own is self._chosen:
@@ -123,7 +105,7 @@ class MethodsPage(Page):
             )
 
     def _show_actions(self) -> None:
-        own, session, user = self._chosen, self._session, self._session.lab.access.user
+        own, session, user = self._chosen, self._session, self._lab.access.user
         stage, is_free = own and own.stage, bool(own and not self._is_in_use(own))
         may_sign = self._may_approve and user is not None
         is_own = bool(own and user and stage == Stage.DRAFT and own.steps[-1].author == user.name)
@@ -144,8 +126,8 @@ class MethodsPage(Page):
         newer = self.methods[: self.methods.index(self._chosen)] if self._chosen else ()
         return any(map(self._is_in_use, newer))
 
-    def _ask(self, action: str, question: str, keep: Callable[[str, str], object], caption: str = "") -> NoteDialog:
-        dialog = NoteDialog(self, self._session, action, question, keep, caption=caption, is_signed=True)
+    def _ask(self, action: str, question: str, keep: Callable[[str, str], object], comment: str = "") -> NoteDialog:
+        dialog = NoteDialog(self, self._session, action, question, keep, comment=comment, is_signed=True)
         dialog.accepted.connect(self.read_again)
         return dialog
 
@@ -154,7 +136,7 @@ class MethodsPage(Page):
 
     def _approve(self) -> None:
         if own := self._chosen:
-            lab = self._session.lab
+            lab = self._lab
             question = _("You sign that {method} may be used for results.", method=method_title(own.method))
             self._ask(
                 _("Approve"),
@@ -168,16 +150,19 @@ class MethodsPage(Page):
             question = _(
                 "{method} will give no more results. Those that it gave stay.", method=method_title(own.method)
             )
-            self._ask(_("Retire"), question, partial(approvals.retire, self._session.lab, own.sha256))
+            self._ask(_("Retire"), question, partial(approvals.retire, self._lab, own.sha256))
 
     def _roll_back(self) -> None:
         if own := self._chosen:
             question = _(
                 "{method} becomes the lab's method, and the version in use is retired.", method=method_title(own.method)
             )
-            dialog = self._ask(_("Roll back"), question, partial(approvals.roll_back, self._session.lab, own.sha256))
-            dialog.accepted.connect(partial(self._session.use_method, own.sha256))
+            dialog = self._ask(_("Roll back"), question, partial(approvals.roll_back, self._lab, own.sha256))
+            dialog.accepted.connect(partial(self._take_up, own))
 
     def _use(self) -> None:
         if self._chosen:
-            self._session.use_method(self._chosen.sha256)
+            self._take_up(self._chosen)
+
+    def _take_up(self, own: LabMethod) -> None:
+        self._session.set_up(partial(self._session.setup.use_method, own.sha256))

@@ -7,11 +7,11 @@ from PySide6.QtGui import QResizeEvent
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.qt.bench.bench_page import THREE_COLUMNS_FROM
 from herbscan.appliance.qt.quality.result_view import ResultView
-from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.controls import label
+from herbscan.appliance.qt.widgets.layouts import Card
+from herbscan.appliance.qt.widgets.page import THREE_COLUMNS_FROM, Page
 from herbscan.appliance.qt.widgets.tables import Table
-from herbscan.appliance.qt.widgets.theme import Card, label
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.aftermath import Aftermath
 from herbscan.appliance.results.remarks import flags_text
@@ -30,8 +30,7 @@ class ResultsPage(Page):
         self.table.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.table.setStyleSheet("QTreeView { font-size: 13px; }")
         self.card.setFixedWidth(LIST_WIDTH)
-        self.body.addWidget(self.card)
-        self.body.addWidget(self.view, 1)
+        self.add(self.card, (self.view, 1))
         self.table.row_chosen.connect(self._open)
         self.view.changed.connect(self._follow_change)
 
@@ -57,7 +56,6 @@ class ResultsPage(Page):
 
     def _follow_change(self) -> None:
         self.read_again()
-        self._session.read_today()
 
 
 def _cells(result: Result, answer: str) -> list[str]:

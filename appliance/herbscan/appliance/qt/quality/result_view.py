@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from herbscan.appliance.audit.lines import Line, TrailFilter, read_trail
 from herbscan.appliance.clock import minute_text
@@ -15,12 +15,13 @@ from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.widgets.amend_dialog import AmendDialog
 from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
-from herbscan.appliance.qt.widgets.job_dialog import NoteDialog
-from herbscan.appliance.qt.widgets.page import GAP
+from herbscan.appliance.qt.widgets.controls import Notice, button
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
+from herbscan.appliance.qt.widgets.layouts import Card, column, lay_out, row
 from herbscan.appliance.qt.widgets.print_bar import ReportBar
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.widgets.tables import Outline
-from herbscan.appliance.qt.widgets.theme import Card, button, label, primary
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.aftermath import Aftermath, aftermaths
 from herbscan.appliance.results.remarks import attempt_lines, flags_text, is_set_aside, review_text
@@ -42,44 +43,17 @@ class ResultView(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, access = session, session.lab.access
-        self._wanted_id: int | None = None
+        self._session, self._errands = session, Errands(self, session, failed=self._refuse)
+        self._may_review = session.may(Right.REVIEW)
         self.result: Result | None = None
-        self.bar, self.spectrum, self.record = (
-            ReportBar(session),
-            SpectrumPanel(names_scans=False),
-            Outline(_("Record")),
-        )
-        self.answer, record = AnswerPanel(self.bar), Card("")
-        self.sign, self.amend = primary(button(_("Sign…"))), button(_("Amend…"))
-        self.hold, self.count, self.hint = (
-            button(_("Hold…")),
-            button(_("Make it count…")),
-            label(role="gate", wraps=True),
-        )
-        self._may_review = access.allows(Right.REVIEW)
-        row = QHBoxLayout()
-        for action, is_open in (
-            (self.amend, True),
-            (self.hold, access.allows(Right.HOLD)),
-            (self.sign, self._may_review),
-        ):
-            row.addWidget(action)
-            if not is_open:
-                action.hide()
-        record.caption.hide()
-        record.column.addWidget(self.record, 1)
-        record.column.addWidget(self.hint)
-        record.column.addWidget(self.count)
-        record.column.addLayout(row)
-
-        evidence, whole = QVBoxLayout(), QHBoxLayout(self)
-        evidence.addWidget(self.spectrum, 1)
-        evidence.addWidget(record, 2)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.setSpacing(GAP)
-        whole.addWidget(self.answer, 5)
-        whole.addLayout(evidence, 4)
+        self.bar, self.record, self.hint = ReportBar(session), Outline(_("Record")), Notice("gate")
+        self.answer, self.spectrum = AnswerPanel(self.bar), SpectrumPanel(names_scans=False)
+        self.sign, self.amend = button(_("Sign…"), "primary"), button(_("Amend…"))
+        self.hold, self.count = button(_("Hold…")), button(_("Make it count…"))
+        record = Card("", (self.record, 1), self.hint, self.count, row(self.amend, self.hold, self.sign))
+        lay_out(self, row((self.answer, 5), (column((self.spectrum, 1), (record, 2)), 4)))
+        self.hold.setVisible(session.may(Right.HOLD))
+        self.sign.setVisible(self._may_review)
 
         self.sign.clicked.connect(self._sign)
         self.amend.clicked.connect(self._amend)
@@ -88,7 +62,8 @@ class ResultView(QWidget):
         self.show_nothing()
 
     def show_nothing(self) -> None:
-        self._wanted_id = self.result = None
+        self.result = None
+        self._errands.drop_read()
         self.answer.show_waiting(_("Answer"), _("No result chosen"), _("Choose one from the list."))
         self.spectrum.show_scans(None)
         self.record.show_sections({})
@@ -98,18 +73,16 @@ class ResultView(QWidget):
             action.setEnabled(False)
 
     def open(self, result_id: int) -> None:
-        self._wanted_id = result_id
+        self._session.withdraw_fault(self)
         self.sign.setEnabled(False)  # until the screen shows what would be signed
-        self._session.desk.run(partial(_read, self._session.lab, result_id), self._show, self._refuse)
+        self._errands.read(partial(_read, self._session.lab, result_id), self._show)
 
     def _refuse(self, error: Exception) -> None:
         self.show_nothing()
-        self._session.report_fault(error)
+        self._session.report_fault(error, self)
 
     def _show(self, opened: Opened) -> None:
-        if (result := opened.result).id != self._wanted_id:
-            return
-        self.result = result
+        self.result = result = opened.result
         self.answer.show_result(result, opened.aftermath.summary())
         self.bar.offer_result(result)
         self.spectrum.show_scans(result.method, opened.scans)
@@ -119,14 +92,13 @@ class ResultView(QWidget):
         bar = reviewing.why_barred(result.id, is_doubted=after.is_doubted, is_withdrawn=after.is_withdrawn)
         refusal = bar or reviewing.why_not_sign(result, self._session.lab.access.user)
         self.hint.setText(review_text(result.signature) if result.signature and not bar else refusal * self._may_review)
-        self.hint.setVisible(bool(self.hint.text()))
         self.sign.setEnabled(not refusal)
         self.amend.setEnabled(True)
         self.hold.setEnabled(not (bar and result.held))
         self.hold.setText(_("Release…") if result.held else _("Hold…"))
         self.count.setVisible(self._may_review and is_set_aside(result) and result.outcome.is_valid and not bar)
 
-    def _ask(self, action: str, question: str, keep: Callable[[str, str], object], *, is_signed: bool = False) -> None:
+    def _ask(self, action: str, question: str, keep: Callable[..., object], *, is_signed: bool = False) -> None:
         NoteDialog(self, self._session, action, question, keep, is_signed=is_signed).accepted.connect(self.changed)
 
     def _sign(self) -> None:
@@ -143,10 +115,10 @@ class ResultView(QWidget):
         lab = self._session.lab
         if result.held:
             question = _("Why may result {number} be used again?", number=result.id)
-            self._ask(_("Release"), question, lambda why, _password: reviewing.release(lab, [result.id], why))
+            self._ask(_("Release"), question, partial(reviewing.release, lab, [result.id]))
         else:
             question = _("Result {number} cannot be signed or exported while it is on hold.", number=result.id)
-            self._ask(_("Hold"), question, lambda why, _password: reviewing.hold(lab, [result.id], why))
+            self._ask(_("Hold"), question, partial(reviewing.hold, lab, [result.id]))
 
     def _count(self) -> None:
         if result := self.result:
@@ -177,7 +149,7 @@ def ask_signature(parent: QWidget, session: Session, results: Sequence[Result]) 
     def keep(comment: str, password: str) -> None:
         reviewing.sign(session.lab, results, password, comment)
 
-    return NoteDialog(parent, session, _("Sign"), question, keep, caption=_("Comment (optional)"), is_signed=True)
+    return NoteDialog(parent, session, _("Sign"), question, keep, comment=_("Comment (optional)"), is_signed=True)
 
 
 def _read(lab: Lab, result_id: int) -> Opened:

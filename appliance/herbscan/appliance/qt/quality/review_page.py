@@ -8,8 +8,8 @@ from herbscan.appliance.lab.reviewing import why_not_sign
 from herbscan.appliance.lab.search import COUNTED_AT_MOST, Waiting
 from herbscan.appliance.qt.quality.result_list import ResultsPage
 from herbscan.appliance.qt.quality.result_view import ask_signature
-from herbscan.appliance.qt.widgets.theme import button, label
-from herbscan.appliance.qt.work.courier import Courier
+from herbscan.appliance.qt.widgets.controls import Notice, button
+from herbscan.appliance.qt.work.errands import SLOW_READS, Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.aftermath import Aftermath, aftermaths
 from herbscan.models.language import _, sentences
@@ -20,27 +20,23 @@ MOST_LISTED = 200  # a busy day
 class ReviewPage(ResultsPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("WAITING FOR REVIEW"))
-        self.sign_clean, self.drift = button(""), label(role="problem", wraps=True)
-        self.drift.hide()
-        for widget in self.drift, self.tally, self.table, self.sign_clean:
-            self.card.column.addWidget(widget)
+        self._charts = Errands(self, session, session.worker(SLOW_READS))
+        self.sign_clean, self.drift = button(""), Notice("problem")
+        self.card.add(self.drift, self.tally, self.table, self.sign_clean)
         self.setFocusProxy(self.table)
         self.sign_clean.clicked.connect(self._sign_clean)
         self._show_waiting(Waiting([], 0, 0))
 
     def read_again(self) -> None:
         self._read_queue()
-        session = self._session
-        Courier.of(session).reader.run(  # the charts are slow, and the queue must not wait for them
-            lambda: [own for kind in (False, True) for own in recent_charts(session.lab, simulated=kind)],
-            self._show_drift,
-            session.report_fault,
+        lab = self._lab
+        self._charts.read(
+            lambda: [own for kind in (False, True) for own in recent_charts(lab, simulated=kind)], self._show_drift
         )
 
     def _follow_change(self) -> None:
         """A signature or a hold moves no chart."""
         self._read_queue()
-        self._session.read_today()
 
     def _show_drift(self, charts: list[DriftChart]) -> None:
         alarms = [
@@ -48,16 +44,14 @@ class ReviewPage(ResultsPage):
             for chart in charts
             if chart.needs_cause
         ]
-        self.drift.setText("\n".join([*alarms, _("Before you sign, see Follow-up, Drift.")]))
-        self.drift.setVisible(bool(alarms))
+        self.drift.setText("\n".join([*alarms, _("Before you sign, see Follow-up, Drift.")]) if alarms else "")
 
     def _read_queue(self) -> None:
         def read() -> tuple[Waiting, list[Aftermath]]:
-            waiting = session.lab.queue(MOST_LISTED)
-            return waiting, aftermaths(session.lab, waiting.results)
+            waiting = self._lab.queue(MOST_LISTED)
+            return waiting, aftermaths(self._lab, waiting.results)
 
-        session = self._session
-        session.desk.run(read, lambda found: self._show_waiting(*found), session.report_fault)
+        self._errands.read(read, lambda found: self._show_waiting(*found))
 
     def _show_waiting(self, waiting: Waiting, shown: Sequence[Aftermath] = ()) -> None:
         self._doubted = waiting.doubted
@@ -74,7 +68,7 @@ class ReviewPage(ResultsPage):
         self.sign_clean.setEnabled(bool(self._clean()))
 
     def _clean(self) -> list[Result]:
-        user = self._session.lab.access.user
+        user = self._lab.access.user
         clean = (result for result in self.results if not result.flags and result.id not in self._doubted)
         return [result for result in clean if not why_not_sign(result, user)]
 

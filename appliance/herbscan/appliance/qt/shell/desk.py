@@ -9,10 +9,9 @@ from herbscan.appliance.checks.findings import Gate
 from herbscan.appliance.qt.bench.bench_page import BenchPage
 from herbscan.appliance.qt.shell.header import Header
 from herbscan.appliance.qt.shell.pages import PAGES, Listing
+from herbscan.appliance.qt.widgets.layouts import column, fill, lay_out
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.work.session import Session
-
-GATE_PAGES = {Gate.CHECK_SAMPLE: "CheckPage", Gate.QUALIFICATION: "QualificationPage"}
 
 Shown = TypeVar("Shown", bound=Page)
 
@@ -21,14 +20,9 @@ class Desk(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        user = session.lab.access.user
-        self.listings = [listing for listing in PAGES if user is None or listing.right in user.role.rights]
+        self.listings = [listing for listing in PAGES if session.may(listing.right)]
         self.header, self._pages = Header(session, self.listings), QStackedWidget()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.header)
-        column.addWidget(_scrolled(self._pages), 1)
+        lay_out(self, column(self.header, (_scrolled(self._pages), 1)), spacing=0)
 
         self.bench = self.turn_to(BenchPage)
         for field in self.bench.findChildren(QLineEdit):
@@ -45,9 +39,10 @@ class Desk(QWidget):
             each.setSizePolicy(policy, policy)  # a stack otherwise keeps room for its tallest page
         self._pages.setCurrentWidget(page)
         self.page: Page = page
-        self.listing = _listing(kind.__name__)
+        self.listing = next(listing for listing in PAGES if listing.where.endswith(f":{kind.__name__}"))
         self.header.show_page(self.listing)
         page.setFocus()
+        self._session.withdraw_fault()  # it was about the page that is left
         page.read_again()
         self._session.changed.emit()
         return page
@@ -56,7 +51,7 @@ class Desk(QWidget):
         self.turn_to(listing.kind())
 
     def _turn_to_gate(self, gate: Gate) -> None:
-        self._turn_to_listing(_listing(GATE_PAGES[gate]))
+        self._turn_to_listing(next(listing for listing in PAGES if listing.gate == gate))
 
 
 class _Snug(QVBoxLayout):
@@ -69,12 +64,6 @@ def _scrolled(pages: QWidget) -> QScrollArea:
     area, holder = QScrollArea(widgetResizable=True), QWidget()
     area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    column = _Snug(holder)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.addWidget(pages)
+    lay_out(holder, fill(_Snug(), pages))
     area.setWidget(holder)
     return area
-
-
-def _listing(class_name: str) -> Listing:
-    return next(listing for listing in PAGES if listing.where.endswith(f":{class_name}"))

@@ -15,6 +15,7 @@ from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.shell.login_screen import LoginScreen
 from herbscan.appliance.qt.shell.translator import translate_qt
 from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.qt.work.worker import ignore
 from herbscan.models.command import fault_text
 from herbscan.models.language import LANGUAGES, Language, _, current_language, set_language
 
@@ -76,7 +77,7 @@ class Guard(QObject):
             self._cover(self.screen.name.text())
         else:
             self.admitted.emit()
-            self._session.desk.run(remember, lambda _made: None, self._session.report_fault)
+            self._session.desk.run(remember, ignore, self._session.report_fault)
 
     def close(self) -> None:
         with suppress(LabError):
@@ -103,7 +104,7 @@ class Guard(QObject):
         notices = [_("Locked after {minutes} min idle.", minutes=self._policy.idle_lock_min)] * self._is_idle
         if self._session.phase.is_measuring:
             notices.append(_("A measurement is under way. It goes on where it stands."))
-        self.screen = screen = LoginScreen(self._session.settings.lab_name, "\n".join(notices), name)
+        self.screen = screen = LoginScreen(self._session.setup.settings.lab_name, "\n".join(notices), name)
         screen.submitted.connect(self._log_in)
         screen.language_chosen.connect(self.choose_language)
         self.covered.emit(screen)
@@ -118,7 +119,7 @@ class Guard(QObject):
                     self._access.log_out(idle=self._is_idle)
 
         if self._owes_logout and not self._session.phase.is_measuring:
-            self._session.desk.run(log_out, lambda _made: None, self._session.report_fault)
+            self._session.desk.run(log_out, ignore, self._session.report_fault)
 
     def _log_in(self) -> None:
         assert self.screen

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QWidget
 
 from herbscan.appliance.checks.findings import State, first_in
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.shell.pages import Listing, Section
 from herbscan.appliance.qt.shell.user_menu import UserMenu
-from herbscan.appliance.qt.widgets.theme import ACCENT, NameLabel, button, label
+from herbscan.appliance.qt.widgets.controls import NameLabel, Notice, button, caption, restyle, tab_button
+from herbscan.appliance.qt.widgets.layouts import SPACE, column, lay_out, row
+from herbscan.appliance.qt.widgets.theme import ACCENT
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.summary import method_title
@@ -25,22 +27,18 @@ class Header(QWidget):
 
     def __init__(self, session: Session, listings: Sequence[Listing]) -> None:
         super().__init__()
-        self._session, self._listings, self._caretaker = session, list(listings), Caretaker.of(session)
+        self._session, self._listings, self._caretaker = session, list(listings), session.service(Caretaker)
         self._sections = [section for section in Section if any(each.section == section for each in listings)]
         self._last = {listing.section: listing for listing in reversed(listings)}
         self._shown = listings[0]
         self._method, self._instrument = NameLabel("fact"), NameLabel("fact")
         self.tabs, self.page_tabs = QButtonGroup(self), QButtonGroup(self)
         self.settings, self.user = button(_("Settings…")), UserMenu(session)
-        self.banner, self.problem = label(role="banner", wraps=True), label(role="problem", wraps=True)
-        self.gate, self.warning = label(role="gate", wraps=True), label(role="gate", wraps=True)
-        self.backup = label(role="banner", wraps=True)
+        self.banner, self.gate, self.backup = Notice("banner"), Notice("gate"), Notice("banner")
+        self.warning, self.problem = Notice("gate"), Notice("problem")
         self._page_bar = self._make_page_bar()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for widget in self._make_bar(), self._page_bar, *self._strips():
-            column.addWidget(widget)
+        strips = self.banner, self.gate, self.backup, self.warning, self.problem
+        lay_out(self, column(self._make_bar(), self._page_bar, *strips), spacing=0)
 
         self.tabs.idClicked.connect(lambda number: self.chosen.emit(self._last[self._sections[number]]))
         self.page_tabs.idClicked.connect(lambda number: self.chosen.emit(self._listings[number]))
@@ -69,52 +67,34 @@ class Header(QWidget):
     def _neighbours(self) -> list[Listing]:
         return [listing for listing in self._listings if listing.section == self._shown.section]
 
-    def _strips(self) -> tuple[QWidget, ...]:
-        return self.banner, self.gate, self.backup, self.warning, self.problem
-
     def _make_bar(self) -> QFrame:
-        bar = QFrame()
-        bar.setObjectName("header")
-        row, facts = QHBoxLayout(bar), QGridLayout()
-        row.setContentsMargins(16, 0, 12, 0)
-        row.setSpacing(0)
-        row.addWidget(brand := label("herbscan", "brand"))
-        brand.setMinimumWidth(0)
-        row.addSpacing(20)
-        for number, section in enumerate(self._sections):
-            row.addWidget(tab := _tab(_(section.value), self.tabs, number))
-            tab.setToolTip(f"Ctrl+{number + 1}")
-        row.addStretch()
+        facts = QGridLayout()
         facts.setContentsMargins(12, 6, 14, 6)
         facts.setHorizontalSpacing(8)
         for line, (title, value) in enumerate(((_("Method"), self._method), (_("Instrument"), self._instrument))):
-            facts.addWidget(caption := label(title, "note"), line, 0)
+            facts.addWidget(caption(title, "note"), line, 0)
             facts.addWidget(value, line, 1)
-            caption.setMinimumWidth(0)
             value.setMaximumWidth(340)
-        row.addLayout(facts)
-        row.addWidget(self.settings)
-        user = self._session.lab.access.user
-        if user and Right.CHANGE_SETTINGS not in user.role.rights:
-            self.settings.hide()
-        row.addSpacing(8)
-        row.addWidget(self.user)
+        tabs = [tab_button(_(section.value), self.tabs) for section in self._sections]
+        for number, tab in enumerate(tabs, 1):
+            tab.setToolTip(f"Ctrl+{number}")
+        bar, parts = QFrame(), row(caption("herbscan", "brand"), *tabs, SPACE, facts, self.settings, self.user)
+        bar.setObjectName("header")
+        lay_out(bar, parts, spacing=0).setContentsMargins(16, 0, 12, 0)
+        parts.insertSpacing(1, 20)
+        parts.insertSpacing(parts.indexOf(self.user), 8)
+        self.settings.setVisible(self._session.may(Right.CHANGE_SETTINGS))
         return bar
 
     def _make_page_bar(self) -> QFrame:
-        bar = QFrame()
+        bar, tabs = QFrame(), [tab_button(_(listing.title), self.page_tabs) for listing in self._listings]
         bar.setObjectName("pages")
-        row = QHBoxLayout(bar)
-        row.setContentsMargins(10, 0, 10, 0)
-        row.setSpacing(0)
-        for number, listing in enumerate(self._listings):
-            row.addWidget(_tab(_(listing.title), self.page_tabs, number))
-        row.addStretch()
+        lay_out(bar, row(*tabs, SPACE), spacing=0).setContentsMargins(10, 0, 10, 0)
         return bar
 
     def _show_phase(self) -> None:
         session, bench = self._session, self._session.bench
-        self._method.setText(method_title(session.method_file.method) if session.method_file else "–")
+        self._method.setText(method_title(session.setup.method_file.method) if session.setup.method_file else "–")
         if bench:
             self._instrument.setText(f"{bench.identity.model}, {bench.identity.serial}")
         else:
@@ -125,12 +105,10 @@ class Header(QWidget):
         if session.phase != Phase.CONNECTING:  # the window should not jump for a moment's reconnection
             self.banner.setText(self._practice_warning())
         self.gate.setText(self._gate_text())
-        self.gate.setStyleSheet(f"background: {ACCENT}; color: white; font-weight: bold" if session.blocked else "")
+        restyle(self.gate, f"background: {ACCENT}; color: white; font-weight: bold" if session.blocked else "")
         self.backup.setText(self._backup_warning())
         self.warning.setText(session.warning)
         self.problem.setText(session.problem)
-        for strip in self._strips():
-            strip.setVisible(bool(strip.property("text")))
 
     def _gate_text(self) -> str:
         if blocked := self._session.blocked:
@@ -161,11 +139,3 @@ class Header(QWidget):
         return (
             sentences(_("SIMULATED  ·  These spectra are simulated."), practice) if source == Source.SIMULATOR else ""
         )
-
-
-def _tab(title: str, group: QButtonGroup, number: int) -> QPushButton:
-    tab = button(title)
-    tab.setObjectName("tab")
-    tab.setCheckable(True)
-    group.addButton(tab, number)
-    return tab

@@ -1,18 +1,18 @@
 """Choosing the method and the name that reports carry."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import (
-    QFileDialog,
-    QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QWidget,
 )
 
+from herbscan.appliance.qt.widgets.controls import button
 from herbscan.appliance.qt.widgets.dialogs import Dialog
-from herbscan.appliance.qt.widgets.theme import button, label
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.layouts import row
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
 from herbscan.models.method_file import DEMO
@@ -20,43 +20,31 @@ from herbscan.models.method_file import DEMO
 
 class SettingsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, _("Settings"))
-        self._session = session
-        self.setMinimumWidth(680)
-        self.method = QLineEdit(placeholderText=_("Unchanged"))
-        self.lab_name = QLineEdit(session.settings.lab_name)
-        self.lab_address = QPlainTextEdit(tabChangesFocus=True)
-        self.lab_address.setPlainText(session.settings.lab_address)
+        super().__init__(parent, session, _("Settings"))
+        settings = session.setup.settings
+        self.method, self.lab_name = QLineEdit(placeholderText=_("Unchanged")), QLineEdit(settings.lab_name)
+        self.lab_address = QPlainTextEdit(settings.lab_address, tabChangesFocus=True)
         self.lab_address.setFixedHeight(76)
         self.lab_address.setSizePolicy(self.lab_name.sizePolicy())
-
         demo, browse = button(_("Demo")), button(_("Method file…"))
+        self.form.addRow(_("Lab name"), self.lab_name)
+        self.form.addRow(_("Address"), self.lab_address)
+        self.form.addRow(_("Method"), row(self.method, demo, browse))
+        self.form.addRow(_("Records"), QLineEdit(session.lab.database.place, readOnly=True))
         demo.clicked.connect(lambda: self.method.setText(DEMO))
         browse.clicked.connect(self._browse)
-        method = QHBoxLayout()
-        for widget in self.method, demo, browse:
-            method.addWidget(widget)
-        self.accepted.connect(self._save)
+        self.saved.connect(self._take_up_method)
+        self.ask(_("The name and address head each report."))
+        self.setMinimumWidth(680)
 
-        folder = QLineEdit(session.lab.database.place, readOnly=True)
-
-        form = QFormLayout(self)
-        form.setContentsMargins(20, 20, 20, 16)
-        form.setSpacing(10)
-        form.addRow(_("Method"), method)
-        form.addRow(_("Lab name"), self.lab_name)
-        form.addRow(_("Address"), self.lab_address)
-        form.addRow("", label(_("The name and address head each report."), "note"))
-        form.addRow(_("Records"), folder)
-        form.addRow(self.buttons)
+    def job(self) -> Callable[[], object]:
+        typed = self.lab_name.text(), self.lab_address.toPlainText().strip(), self.method.text().strip()
+        return partial(self._session.setup.change_settings, *typed)
 
     def _browse(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, _("Choose a method"), filter=_("Methods (*.hsm);;All files (*)"))[
-            0
-        ]:
-            self.method.setText(path)
+        kinds = _("Methods (*.hsm);;All files (*)")
+        choose_file(self, _("Choose a method"), kinds, lambda path: self.method.setText(str(path)))
 
-    def _save(self) -> None:
-        address = self.lab_address.toPlainText().strip()
-        chosen = replace(self._session.settings, lab_name=self.lab_name.text(), lab_address=address)
-        self._session.choose(chosen, self.method.text().strip())
+    def _take_up_method(self) -> None:
+        if self.method.text().strip():
+            self._session.reconnect()

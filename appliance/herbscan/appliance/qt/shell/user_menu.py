@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from herbscan.appliance.qt.widgets.theme import plain_tip
+from herbscan.appliance.qt.administration.user_dialogs import PasswordDialog
+from herbscan.appliance.qt.widgets.controls import LANGUAGE_NAMES, plain_tip, without_mnemonics
 from herbscan.appliance.qt.work.session import Session
-from herbscan.models.language import N_, _, current_language
+from herbscan.models.language import _, current_language
 
-LANGUAGE_NAMES = {"en": N_("English"), "zh": "中文"}  # each in its own words, whoever reads
 NAME_WIDTH = 120
 
 
@@ -26,7 +26,7 @@ class UserMenu(QPushButton):
         self.setMenu(menu := QMenu(self))
         if user := session.lab.access.user:
             name = self.fontMetrics().elidedText(user.full_name, Qt.TextElideMode.ElideRight, NAME_WIDTH)
-            self.setText(name.replace("&", "&&"))
+            self.setText(without_mnemonics(name))
             self.setToolTip(plain_tip(user.full_name))
             menu.addAction(f"{user.name}  ·  {user.role.label}").setEnabled(False)
             self.change_user = menu.addAction(_("Lock, or change user  (Ctrl+L)"), self.lock_wanted.emit)
@@ -49,6 +49,4 @@ class UserMenu(QPushButton):
         ask_for_bundle(self.window(), self._session)
 
     def _ask_password(self) -> None:
-        from herbscan.appliance.qt.administration.user_dialogs import PasswordDialog
-
         PasswordDialog(self.window(), self._session)

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.reviewing import amend
-from herbscan.appliance.qt.widgets.job_dialog import JobDialog
+from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.typed import FIELDS
 from herbscan.models.language import _, sentences
 
 
-class AmendDialog(JobDialog):
+class AmendDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, result: Result) -> None:
         super().__init__(parent, session, _("Amend result {number}", number=result.id))
         self._result, self._old = result, result.sample.texts()
@@ -22,7 +22,7 @@ class AmendDialog(JobDialog):
             self.form.addRow(_(FIELDS[name]), field)
         self.form.addRow(_("Reason"), self.reason)
         lapses = _("The signature lapses, and the result returns to the queue.") * result.signed
-        self._ask(sentences(_("The old values stay on record and on the report."), lapses))
+        self.ask(sentences(_("The old values stay on record and on the report."), lapses))
 
     def job(self) -> Callable[[], object]:
         changed = {name: field.text() for name, field in self.fields.items() if field.text() != self._old[name]}

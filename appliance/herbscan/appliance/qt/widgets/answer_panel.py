@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from herbscan.appliance import clock
 from herbscan.appliance.checks.findings import State, overall
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.widgets.contents_list import ContentsList
+from herbscan.appliance.qt.widgets.controls import NameLabel, Notice, label, plain_tip, restyle
+from herbscan.appliance.qt.widgets.layouts import Card, row
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import Banner
-from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED, Card, NameLabel, label, plain_tip
+from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED
 from herbscan.appliance.results.outcome import Agreement
 from herbscan.appliance.results.remarks import marks
 from herbscan.appliance.results.summary import Summary, basis_text, domain_text, gate_lines, method_title, summarise
@@ -22,16 +24,14 @@ AGREEMENT_SIGNS = {Agreement.CONSISTENT: ("✓ ", GOOD), Agreement.INCONSISTENT:
 
 class AnswerPanel(Card):
     def __init__(self, bar: PrintBar | None) -> None:
-        super().__init__("")
+        super().__init__()
         self._bar = bar
         self.result: Result | None = None
         self.title = NameLabel("strong")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        top = QHBoxLayout()
-        top.addWidget(self.title, 1)
-        top.addWidget(self.caption)
+        self.facts = label(role="caption")
 
-        self._banner, self.cautions = Banner(), label(role="caution", wraps=True)
+        self._banner, self.cautions = Banner(), Notice("caution")
         self.headline, self.explanation = self._banner.headline, self._banner.explanation
 
         self._origins = QWidget()
@@ -46,21 +46,18 @@ class AnswerPanel(Card):
         origins.setVerticalSpacing(2)
         self._origin_parts = self._origin_caption, self.origin, self.probability
         self._declared_parts = self._declared_caption, self.declared, self.agreement
-        for column, parts in enumerate((self._origin_parts, self._declared_parts)):
-            for row, part in enumerate(parts):
+        for across, parts in enumerate((self._origin_parts, self._declared_parts)):
+            for down, part in enumerate(parts):
                 part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # equal halves
-                origins.addWidget(part, row, column)
+                origins.addWidget(part, down, across)
 
         self._contents_caption, self.contents = label(role="caption"), ContentsList()
-        self.details, self.notes = label(role="note", wraps=True), label(role="note", wraps=True)
+        self.details, self.notes = Notice("note"), label(role="note", wraps=True)
 
-        self.column.addLayout(top)
-        for widget in self.details, self._banner, self.cautions, self._origins, self._contents_caption:
-            self.column.addWidget(widget)
-        self.column.addWidget(self.contents, 1)
-        self.column.addWidget(self.notes)
+        self.add(row((self.title, 1), self.facts), self.details, self._banner, self.cautions, self._origins)
+        self.add(self._contents_caption, (self.contents, 1), self.notes)
         if bar:
-            self.column.addWidget(bar)
+            self.add(bar)
         self.show_nothing()
 
     def show_nothing(self) -> None:
@@ -71,7 +68,7 @@ class AnswerPanel(Card):
         self.title.setText(title)
         self._banner.show_outcome(None, headline, explanation)
         self.contents.show_lines(())
-        for emptied in self.caption, self.notes:
+        for emptied in self.facts, self.notes:
             emptied.clear()
         for hidden in self.details, self.cautions, self._origins, self._contents_caption:
             hidden.hide()
@@ -95,16 +92,14 @@ class AnswerPanel(Card):
             typed["moisture_percent"] and _("moisture {percent} %", percent=typed["moisture_percent"]),
         ]
         self.details.setText("  ·  ".join([*marks(result), *filter(None, given)]))
-        self.details.setVisible(bool(self.details.text()))
-        self.caption.setToolTip(plain_tip(f"{method_title(result.method)}  ·  {result.instrument_model}"))
+        self.facts.setToolTip(plain_tip(f"{method_title(result.method)}  ·  {result.instrument_model}"))
         self.notes.setToolTip("".join(plain_tip("  ·  ".join(line)) for line in gate_lines(result.gates)))
 
     def show_summary(self, title: str, facts: Sequence[str], summary: Summary, method: Method, note: str) -> None:
         self.title.setText(title)
-        self.caption.setText("  ·  ".join(facts))
+        self.facts.setText("  ·  ".join(facts))
         self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation, is_muted=summary.is_set_aside)
         self.cautions.setText(sentences(*summary.cautions))
-        self.cautions.setVisible(bool(summary.cautions))
         self._show_origins(summary)
         self._contents_caption.setText(_("CONTENTS, with 95 % intervals ({basis})", basis=basis_text(method)))
         self._contents_caption.setVisible(bool(summary.contents))
@@ -122,4 +117,4 @@ class AnswerPanel(Card):
         if summary.agreement:
             sign, colour = AGREEMENT_SIGNS.get(summary.agreement, ("", MUTED))
             self.agreement.setText(sign + summary.agreement.label)
-            self.agreement.setStyleSheet(f"color: {colour}; font-weight: bold")
+            restyle(self.agreement, f"color: {colour}; font-weight: bold")

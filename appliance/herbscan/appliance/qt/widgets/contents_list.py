@@ -6,8 +6,9 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRectF, 
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
+from herbscan.appliance.qt.widgets.controls import plain_tip
 from herbscan.appliance.qt.widgets.marks import mark
-from herbscan.appliance.qt.widgets.theme import ACCENT, DESK, GOOD, INK, MUTED, RULE, TONES, font, plain_tip, tint
+from herbscan.appliance.qt.widgets.theme import ACCENT, DESK, GOOD, INK, MUTED, RULE, TONES, font, tint
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.results.summary import ContentLine
 from herbscan.models.language import _

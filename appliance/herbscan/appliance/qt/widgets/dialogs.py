@@ -1,46 +1,116 @@
-"""What the dialogs share, and the one that asks for a note."""
+"""Forms in a window of their own, whose answer the lab may refuse."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from herbscan.appliance.qt.widgets.theme import label
-from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
+from herbscan.appliance.qt.widgets.controls import Notice, label, password_field, text_field
+from herbscan.appliance.qt.widgets.layouts import Part, column, lay_out
+from herbscan.appliance.qt.work.errands import Errands
+from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.typed import checked_reason
+from herbscan.models.command import fault_text
+from herbscan.models.errors import HerbscanError
+from herbscan.models.language import _
 
 
 class Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str) -> None:
+    """It stays open with the reason if the lab refuses, so that nothing has to be typed twice.
+
+    Fill `form`, then call `ask`. Save does the `job`: pass one, or override the method.
+    """
+
+    saved = Signal(object)  # with what the job made
+
+    def __init__(
+        self, parent: QWidget, session: Session, title: str, action: str = "", job: Callable[[], object] = list
+    ) -> None:
         super().__init__(parent)
+        self._session, self._job = session, job
+        self._errands = Errands(self, session, failed=self.refuse)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.form, self.problem = QFormLayout(), Notice("refusal")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        for action in self.buttons.buttons():
-            action.setIcon(QIcon())
+        for each in self.buttons.buttons():
+            each.setIcon(QIcon())
         self.save = self.buttons.button(QDialogButtonBox.StandardButton.Save)
+        self.save.setObjectName("primary")
+        self.save.setText(action or _("Save"))
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
 
-    def ask(self, question: str, *fields: QWidget) -> None:
+    def ask(self, question: str, *parts: Part) -> None:
         self.setMinimumWidth(520)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(20, 20, 20, 16)
-        column.setSpacing(12)
-        for widget in label(question, wraps=True), *fields, self.buttons:
-            column.addWidget(widget)
+        whole = column(label(question, wraps=True), *parts, self.form, self.problem, self.buttons)
+        lay_out(self, whole, margin=18, spacing=12)
         self.open()
 
+    def job(self) -> Callable[[], object]:
+        """Reads the form. What it returns is called off the window's thread."""
+        return self._job
 
-def password_field(name: str) -> QLineEdit:
-    field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-    field.setAccessibleName(name)
-    return field
+    def accept(self) -> None:
+        try:
+            job = self.job()
+        except HerbscanError as error:
+            self.refuse(error)
+        else:
+            self.buttons.setEnabled(False)
+            self._errands.run(job, self._finish)
+
+    def reject(self) -> None:
+        if self.buttons.isEnabled():  # else the lab's answer is on its way here
+            super().reject()
+
+    def refuse(self, error: Exception) -> None:
+        self.buttons.setEnabled(True)
+        self.problem.setText(fault_text(error))
+
+    def _finish(self, made: object) -> None:
+        super().accept()
+        self.saved.emit(made)
+        self._session.changed.emit()
 
 
-def ask_note(parent: QWidget, title: str, question: str, keep: Callable[[str], object]) -> None:
-    dialog, note = Dialog(parent, title), QLineEdit(maxLength=MAX_TEXT_CHARACTERS)
-    dialog.save.setEnabled(False)
-    note.textChanged.connect(lambda text: dialog.save.setEnabled(bool(text.strip())))
-    dialog.accepted.connect(lambda: keep(note.text()))
-    dialog.ask(question, note)
+class NoteDialog(Dialog):
+    """Asks for a reason, or for an optional `comment` under that caption.
+
+    `keep` is given the text and, if the step `is_signed`, the password.
+    """
+
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        action: str,
+        question: str,
+        keep: Callable[..., object],
+        *,
+        comment: str = "",
+        is_signed: bool = False,
+    ) -> None:
+        super().__init__(parent, session, action, action)
+        user = session.lab.access.user
+        self._keep, self._is_optional, self._is_signed = keep, bool(comment), is_signed
+        self._needs_password = is_signed and user is not None
+        self.note, self.password = text_field(comment or _("Reason")), password_field(_("Password"))
+        self.form.addRow(self.note.accessibleName(), self.note)
+        if is_signed and user:
+            self.form.addRow(_("Signed by"), label(f"{user.full_name} ({user.name})"))
+            self.form.addRow(_("Password"), self.password)
+        self.ask(question)
+        (self.password if self._needs_password and comment else self.note).setFocus()
+
+    def job(self) -> Callable[[], object]:
+        note, password = (
+            self.note.text() if self._is_optional else checked_reason(self.note.text()),
+            self.password.text(),
+        )
+        if self._needs_password and not password:  # a stray Enter must not count towards a lockout
+            raise HerbscanError(_("Type your password to sign."))
+        self.password.clear()
+        return partial(self._keep, note, password) if self._is_signed else partial(self._keep, note)

@@ -1,10 +1,11 @@
 """The one next action, and the button that does it. Each page that scans has one."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from herbscan.appliance.checks.findings import Gate
-from herbscan.appliance.qt.widgets.theme import button, label
+from herbscan.appliance.qt.widgets.controls import button, label
+from herbscan.appliance.qt.widgets.layouts import column, lay_out, row
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.scanning.flow import Event, Job, Phase
 from herbscan.appliance.scanning.guide import TILE
@@ -25,19 +26,11 @@ class Leader(QWidget):
         self.prompt.setFixedHeight(48 if job == Job.LIVE else 72)
         self.prompt.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._bars = [QProgressBar(textVisible=False, maximum=FULL, value=0) for __ in range(PACKS)]
-        self.scan, self.cancel = button(""), button(_("Stop  (Esc)") if job == Job.LIVE else _("Cancel  (Esc)"))
-        self.scan.setObjectName("scan")
-        bars, column = QHBoxLayout(), QVBoxLayout(self)
-        for bar in self._bars:
-            bars.addWidget(bar)
-            if job == Job.LIVE:
-                bar.hide()
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.prompt)
-        column.addLayout(bars)
-        column.addSpacing(6)
-        column.addWidget(self.scan)
-        column.addWidget(self.cancel)
+        self.scan = button("", "scan")
+        self.cancel = button(_("Stop  (Esc)") if job == Job.LIVE else _("Cancel  (Esc)"))
+        lay_out(self, column(self.prompt, row(*self._bars), self.scan, self.cancel), spacing=6).insertSpacing(2, 6)
+        for bar in self._bars if job == Job.LIVE else ():
+            bar.hide()
 
         self.scan.clicked.connect(self._press)
         self.cancel.clicked.connect(session.cancel)

@@ -1,5 +1,7 @@
 """A shape for each outcome, so that none is told by colour alone."""
 
+from functools import cache
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
@@ -9,6 +11,7 @@ from herbscan.appliance.results.outcome import Outcome
 SHARPNESS = 3  # device pixels to one on the screen, enough for any scaling
 
 
+@cache
 def mark(outcome: Outcome, pixels: int) -> QPixmap:
     picture = QPixmap(pixels * SHARPNESS, pixels * SHARPNESS)
     picture.fill(Qt.GlobalColor.transparent)

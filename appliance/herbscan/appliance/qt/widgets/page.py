@@ -1,12 +1,15 @@
 """A page of the window: a narrow column on the left for doing, and the rest for looking."""
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from herbscan.appliance.qt.widgets.contents_list import GAP
+from herbscan.appliance.qt.widgets.layouts import SPACE, Part, column, fill, lay_out, row
 from herbscan.appliance.qt.widgets.leader import Leader
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 
-GAP = 10
 SIDE_WIDTH = 252
+THREE_COLUMNS_FROM = 1240  # of the window's width; with less, captions and legend are cut off
 
 
 class Page(QWidget):
@@ -14,26 +17,17 @@ class Page(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self.body = QHBoxLayout(self)
-        self.body.setContentsMargins(GAP, GAP, GAP, GAP)
-        self.body.setSpacing(GAP)
+        self._session, self._lab, self._errands = session, session.lab, Errands(self, session)
+        self.body = lay_out(self, row(), margin=GAP)
 
     def read_again(self) -> None:
         """Called each time the page is turned to, for what other pages or benches may have changed."""
 
-    def add_side(self, top: QWidget, bottom: QWidget) -> QVBoxLayout:
-        side = QVBoxLayout()
-        side.addWidget(top)
-        side.addStretch()
-        side.addWidget(bottom)
-        for card in top, bottom:
-            card.setFixedWidth(SIDE_WIDTH)
-        self.body.addLayout(side)
-        return side
+    def add(self, *parts: Part) -> None:
+        fill(self.body, *parts)
 
-    def add_column(self, stretch: int, *parts: tuple[QWidget, int]) -> None:
-        column = QVBoxLayout()
-        for widget, share in parts:
-            column.addWidget(widget, share)
-        self.body.addLayout(column, stretch)
+
+def side(top: QWidget, bottom: QWidget) -> QVBoxLayout:
+    for card in top, bottom:
+        card.setFixedWidth(SIDE_WIDTH)
+    return column(top, SPACE, bottom)

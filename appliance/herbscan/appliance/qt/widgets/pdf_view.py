@@ -1,26 +1,41 @@
 """A PDF on the screen, a page at a time."""
 
+from contextlib import closing
 from functools import partial
 
+import pypdfium2
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QWidget
+from PySide6.QtGui import QImage, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from herbscan.appliance.qt.widgets.printing import page_count, page_image
-from herbscan.appliance.qt.widgets.theme import button, label
+from herbscan.appliance.qt.widgets.controls import button, caption, label
+from herbscan.appliance.qt.widgets.layouts import lay_out, row
+from herbscan.appliance.qt.work.errands import Errands
+from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
+
+PDF_THREAD = "pdfium"  # PDFium is not thread-safe, so this one thread makes every call of it
+
+
+def page_image(pages: pypdfium2.PdfDocument, number: int, width_pixels: float) -> QImage:
+    # Everything is closed here: left to the garbage collector, it could be closed on another thread.
+    with (
+        closing(pages[number]) as page,
+        closing(page.render(width_pixels / page.get_width(), prefer_bgrx=True)) as drawn,
+    ):
+        return QImage(drawn.buffer, drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32).copy()
 
 
 class PdfView(QScrollArea):
     """`turning` holds its buttons, for whoever shows it to place."""
 
-    def __init__(self, hint: str) -> None:
+    def __init__(self, session: Session, hint: str = "") -> None:
         super().__init__(widgetResizable=True)
+        self._errands = Errands(self, session, session.worker(PDF_THREAD))
         self.pdf, self.pages, self.page, self._hint = b"", 0, 0, hint
-        self._sheet, self._place = label(role="note"), label(role="note")
+        self._sheet, self._place = label(role="note"), caption("", "note")
         self._sheet.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._sheet.setStyleSheet("background: white")
-        self._place.setMinimumWidth(0)
         self.setWidget(self._sheet)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -28,16 +43,15 @@ class PdfView(QScrollArea):
         self.turning, self.back, self.forward = QWidget(), button("‹"), button("›")
         self.back.setAccessibleName(_("Previous page"))
         self.forward.setAccessibleName(_("Next page"))
-        row = QHBoxLayout(self.turning)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in self.back, self._place, self.forward:
-            row.addWidget(widget)
+        lay_out(self.turning, row(self.back, self._place, self.forward), spacing=6)
         self.back.clicked.connect(partial(self._turn, -1))
         self.forward.clicked.connect(partial(self._turn, 1))
-        self._draw()
+        self.show_pdf(b"")
 
     def show_pdf(self, pdf: bytes) -> None:
-        self.pdf, self.pages, self.page = pdf, page_count(pdf) if pdf else 0, 0
+        self.pdf, self.pages, self.page = pdf, 0, 0
+        self._errands.drop_read()
+        self._sheet.setText("" if pdf else self._hint)
         self._turn(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -46,17 +60,28 @@ class PdfView(QScrollArea):
 
     def _turn(self, step: int) -> None:
         self.page += step
+        self._show_place()
         self._draw()
         self.verticalScrollBar().setValue(0)
 
     def _draw(self) -> None:
+        pdf, number, ratio = self.pdf, self.page, self.devicePixelRatioF()
+        width_pixels = max(self.viewport().width(), 100) * ratio
+
+        def draw() -> tuple[QImage, int]:
+            with closing(pypdfium2.PdfDocument(pdf)) as pages:
+                return page_image(pages, number, width_pixels), len(pages)
+
+        def show(drawn: tuple[QImage, int]) -> None:
+            image, self.pages = drawn
+            image.setDevicePixelRatio(ratio)
+            self._sheet.setPixmap(QPixmap.fromImage(image))
+            self._show_place()
+
+        if pdf:
+            self._errands.read(draw, show)
+
+    def _show_place(self) -> None:
         self.back.setEnabled(self.page > 0)
         self.forward.setEnabled(self.page < self.pages - 1)
-        self._place.setText(f"{self.page + 1} / {self.pages}" if self.pdf else "")
-        if not self.pdf:
-            self._sheet.setText(self._hint)
-            return
-        ratio = self.devicePixelRatioF()
-        picture = QPixmap.fromImage(page_image(self.pdf, self.page, max(self.viewport().width(), 100) * ratio))
-        picture.setDevicePixelRatio(ratio)
-        self._sheet.setPixmap(picture)
+        self._place.setText(f"{self.page + 1} / {self.pages}" if self.pages else "")

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QWidget
 
 from herbscan.appliance.lab.issued import Edition
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.qt.widgets.theme import button
+from herbscan.appliance.qt.widgets.controls import announce, button, choice
+from herbscan.appliance.qt.widgets.file_choice import choose_file
+from herbscan.appliance.qt.widgets.layouts import SPACE, lay_out, row
+from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.remarks import EDITIONS
 from herbscan.models.language import _, current_language
@@ -18,41 +22,26 @@ from herbscan.models.language import _, current_language
 if TYPE_CHECKING:
     from herbscan.appliance.reports.documents import Printable
 
-NOTICE_MS = 8000
-
-
-def announce(widget: QWidget, notice: str) -> None:
-    if isinstance(window := widget.window(), QMainWindow):
-        window.statusBar().showMessage(notice, NOTICE_MS)
-
 
 def language_choice(*, offers_both: bool) -> QComboBox:
-    choice = QComboBox()
-    choice.setAccessibleName(_("Language of the report"))
-    choice.setToolTip(_("Language of the report"))
-    choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    for edition, name in EDITIONS.items():
-        if offers_both or edition != "both":
-            choice.addItem(name, edition)
-    choice.setCurrentIndex(choice.findData(current_language()))
-    return choice
+    editions = {edition: name for edition, name in EDITIONS.items() if offers_both or edition != "both"}
+    made = choice(_("Language of the report"), editions, current_language())
+    made.setToolTip(made.accessibleName())
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
 
 
 class PrintBar(QWidget):
     def __init__(self, session: Session, *, offers_both: bool = False) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._errands = session, Errands(self, session)
         self.language = language_choice(offers_both=offers_both)
         self.save, self.print = button(_("Save PDF…")), button(_("Print…"))
         self.save.setToolTip("Ctrl+S")
         self.print.setToolTip("Ctrl+P")
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(0, 0, 0, 0)
-        self.row.addStretch()
-        for widget in self.language, self.save, self.print:
-            self.row.addWidget(widget)
-        self.print.clicked.connect(lambda: self._report(on_paper=True))
-        self.save.clicked.connect(lambda: self._report(on_paper=False))
+        self.row = lay_out(self, row(SPACE, self.language, self.save, self.print), spacing=6)
+        self.print.clicked.connect(self._print)
+        self.save.clicked.connect(self._save)
         self.offer("", None)
 
     def offer(self, name: str, document: Callable[[Any], "Printable"] | None) -> None:
@@ -61,15 +50,35 @@ class PrintBar(QWidget):
         for action in self.save, self.print:
             action.setEnabled(document is not None)
 
-    def _report(self, *, on_paper: bool) -> None:
-        from herbscan.appliance.qt.widgets.printing import (  # typst and printers are not needed to scan
-            preview,
-            save_as_pdf,
-        )
+    def _chosen(self) -> tuple[str, Callable[[], "Printable"]]:
+        assert self._document
+        language = self.language.currentData()
+        return f"{self._name}-{language}", partial(self._document, language)
 
-        if self._document:
-            language, send = self.language.currentData(), preview if on_paper else save_as_pdf
-            send(self.window(), self._session, partial(self._document, language), f"{self._name}-{language}")
+    def _print(self) -> None:
+        name, document = self._chosen()
+
+        def show(pdf: bytes) -> None:
+            from herbscan.appliance.qt.widgets.printing import PrintPreview  # printers are not needed to scan
+
+            # Print may have been pressed twice, or the window locked meanwhile.
+            if self.isVisible() and not QApplication.activeModalWidget():
+                PrintPreview(self.window(), self._session, name, pdf)
+
+        self._errands.run(lambda: document().pdf(), show)
+
+    def _save(self) -> None:
+        (name, document), lab = self._chosen(), self._session.lab
+
+        def write(path: Path) -> None:
+            from herbscan.appliance.reports.documents import save_document  # typst is not needed to scan
+
+            save_document(lab, document(), path)
+
+        def save(path: Path) -> None:
+            self._errands.run(partial(write, path), lambda _made: announce(self, _("Saved {path}", path=path)))
+
+        choose_file(self, _("Save the report"), "PDF (*.pdf)", save, new=f"{name}.pdf")
 
 
 class ReportBar(PrintBar):
@@ -77,7 +86,7 @@ class ReportBar(PrintBar):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, offers_both=True)
-        self._may_issue = session.lab.access.allows(Right.ISSUE_REPORTS)
+        self._may_issue = session.may(Right.ISSUE_REPORTS)
         if not self._may_issue:
             for widget in self.language, self.save, self.print:
                 widget.hide()

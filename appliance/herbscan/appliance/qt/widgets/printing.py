@@ -1,86 +1,83 @@
-"""A PDF on paper, on the screen or in a file. What is printed is drawn from the very bytes that are stored."""
+"""A PDF on paper. What is printed is drawn from the very bytes that are stored."""
 
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import pypdfium2
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QImage, QPageSize, QPaintEngine, QPainter
-from PySide6.QtPrintSupport import QPrinter, QPrintPreviewDialog, QPrintPreviewWidget
-from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QDialog, QWidget
 
-from herbscan.appliance.qt.widgets.file_choice import choose_file
-from herbscan.appliance.qt.widgets.print_bar import announce
+from herbscan.appliance.qt.widgets.controls import announce
+from herbscan.appliance.qt.widgets.dialogs import Dialog
+from herbscan.appliance.qt.widgets.layouts import SPACE, row
+from herbscan.appliance.qt.widgets.pdf_view import PDF_THREAD, PdfView, page_image
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.reports.documents import Printable, save_document
+from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
-A4_WIDTH_IN = 8.27
-PRINT_DPI, PREVIEW_DPI = 300, 130
-PREVIEWED_PAGES = 20  # a preview keeps every page in memory, so more than these are drawn coarser
+PRINT_WIDTH_PIXELS = 2480  # A4 at 300 dots an inch
+BAND_PIXELS = 128
 
 
-def page_count(pdf: bytes) -> int:
-    with closing(pypdfium2.PdfDocument(pdf)) as pages:
-        return len(pages)
+class PrintPreview(Dialog):
+    """Qt's own preview draws every page on the window's thread, which for a large lot takes seconds."""
 
+    def __init__(self, window: QWidget, session: Session, name: str, pdf: bytes) -> None:
+        super().__init__(window, session, _("Print preview"), _("Print…"))
+        self._window, self._name, self.view = window, name, PdfView(session)
+        self.view.show_pdf(pdf)
+        self.ask(name, (self.view, 1), row(SPACE, self.view.turning, SPACE))
+        self.resize(QSize(900, 900).boundedTo(window.size() * 0.95))
 
-def page_image(pdf: bytes, number: int, width_pixels: float) -> QImage:
-    """On the window's thread only: PDFium is not thread-safe."""
-    with closing(pypdfium2.PdfDocument(pdf)) as pages:
-        page = pages[number]
-        drawn = page.render(scale=width_pixels / page.get_width(), prefer_bgrx=True)
-        return QImage(bytes(drawn.buffer), drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32).copy()
+    def accept(self) -> None:
+        self.save.setEnabled(False)
+        self._errands.run(self._find_printer, self._choose_printer, self._session.worker(PDF_THREAD))
 
+    def print_on(self, printer: QPrinter) -> None:
+        session, window = self._session, self._window
+        sent = _("{name} has been sent to the printer.", name=self._name)
+        announce(window, _("Printing {name}…", name=self._name))
+        job = partial(_print_pages, self.view.pdf, printer)
+        session.worker(PDF_THREAD).run(job, lambda _made: announce(window, sent), session.report_fault)
+        self.close()
 
-def preview(window: QWidget, session: Session, document: Callable[[], Printable], name: str) -> None:
-    def show(pdf: bytes) -> None:
-        if QApplication.activeModalWidget() or not window.isVisible():  # Print was pressed twice
-            return
-        dialog = QPrintPreviewDialog(window)
+    def _find_printer(self) -> QPrinter:
+        """It asks the print server, which may be slow to answer."""
+        printer = QPrinter()
+        printer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        printer.setDocName(f"herbscan {self._name}")
+        return printer
+
+    def _choose_printer(self, printer: QPrinter) -> None:
+        self.save.setEnabled(True)
+        dialog = QPrintDialog(printer, self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.printer().setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        dialog.printer().setDocName(f"herbscan {name}")
-        dialog.paintRequested.connect(partial(paint_pages, pdf))
-        dialog.resize(window.width() * 2 // 3, window.height() * 9 // 10)
-        for view in dialog.findChildren(QGraphicsView):
-            view.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        dialog.open()
-        for sheet in dialog.findChildren(QPrintPreviewWidget):
-            sheet.fitToWidth()
-
-    session.desk.run(lambda: document().pdf(), show, session.report_fault)
+        dialog.setMinMax(1, max(self.view.pages, 1))
+        dialog.finished.connect(lambda is_accepted: self.print_on(printer) if is_accepted else None)
+        QDialog.open(dialog)
 
 
-def paint_pages(pdf: bytes, printer: QPrinter) -> None:
+def _print_pages(pdf: bytes, printer: QPrinter) -> None:
     printer.setFullPage(True)  # the pages bring their own margins
-    painter = QPainter()
+    painter, wanted = QPainter(), printer.pageRanges()
     if not painter.begin(printer):
-        return  # Qt's print dialog has said why
+        raise HerbscanError(_("The printer does not take the job. Check it, or save the PDF and print that."))
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    paper, count, dots_per_inch = painter.viewport(), page_count(pdf), float(PRINT_DPI)
-    numbers = list(range(count))
-    if painter.paintEngine().type() == QPaintEngine.Type.Picture:
-        dots_per_inch = PREVIEW_DPI * min(1, PREVIEWED_PAGES / count) ** 0.5
-    elif not printer.pageRanges().isEmpty():
-        numbers = [number for number in numbers if printer.pageRanges().contains(number + 1)]
-    for number in numbers:
-        if number != numbers[0]:
-            printer.newPage()
-        page = page_image(pdf, number, A4_WIDTH_IN * dots_per_inch)
-        fitted = page.size().scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        painter.drawImage(QRect(paper.topLeft(), fitted), page)
-    painter.end()
+    paper = painter.viewport()
+    with painter, closing(pypdfium2.PdfDocument(pdf)) as pages:
+        numbers = [number for number in range(len(pages)) if wanted.isEmpty() or wanted.contains(number + 1)]
+        for number in numbers:
+            if number != numbers[0]:
+                printer.newPage()
+            _draw_page(painter, page_image(pages, number, PRINT_WIDTH_PIXELS), paper)
 
 
-def save_as_pdf(window: QWidget, session: Session, document: Callable[[], Printable], name: str) -> None:
-    def save(path: Path) -> None:
-        session.desk.run(
-            lambda: save_document(session.lab, document(), path),
-            lambda _made: announce(window, _("Saved {path}", path=path)),
-            session.report_fault,
-        )
-
-    choose_file(window, _("Save the report"), "PDF (*.pdf)", save, new=f"{name}.pdf")
+def _draw_page(painter: QPainter, page: QImage, paper: QRect) -> None:
+    """In bands, because Python stands still, and the window with it, while Qt compresses a picture."""
+    painter.setViewport(QRect(paper.topLeft(), page.size().scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)))
+    painter.setWindow(page.rect())
+    for top in range(0, page.height(), BAND_PIXELS):
+        band = QRect(0, top, page.width(), BAND_PIXELS + 2) & page.rect()  # they overlap, so that no seam shows
+        painter.drawImage(band, page.copy(band))

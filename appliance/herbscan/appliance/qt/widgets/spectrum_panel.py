@@ -6,32 +6,17 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPen
-from PySide6.QtWidgets import QHBoxLayout
 
-from herbscan.appliance.qt.widgets.theme import BAND, MUTED, PAPER, RULE, SCAN_COLOURS, Card, font, label
+from herbscan.appliance.qt.widgets.controls import label
+from herbscan.appliance.qt.widgets.layouts import Card, row
+from herbscan.appliance.qt.widgets.plots import name_axes, plain_plot
+from herbscan.appliance.qt.widgets.theme import BAND, SCAN_COLOURS
 from herbscan.appliance.results.curves import axis_titles, curve
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.spectra import Spectra
-
-
-def plain_plot() -> pyqtgraph.PlotWidget:
-    plot = pyqtgraph.PlotWidget(background=PAPER, enableMenu=False)
-    plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    plot.setMouseEnabled(x=False, y=False)
-    plot.hideButtons()
-    for widget in plot, plot.viewport():
-        widget.setAcceptDrops(False)  # dropped files are the window's
-    for side in "bottom", "left":
-        axis = plot.getAxis(side)
-        axis.setPen(RULE)
-        axis.setTextPen(MUTED)
-        axis.setStyle(tickFont=font(12), maxTickLevel=1, maxTextLevel=1, tickLength=4)
-        axis.enableAutoSIPrefix(False)
-        axis.label.setFont(font(12))
-    return plot
 
 
 class SpectrumPanel(Card):
@@ -46,9 +31,9 @@ class SpectrumPanel(Card):
         plot.addItem(self._normal)
         self._curves: list[pyqtgraph.PlotCurveItem] = []
 
-        legend = QHBoxLayout()
+        self.column.removeWidget(self.caption)
+        legend = row((self.caption, 1))
         legend.setSpacing(12)
-        legend.addWidget(self.caption, 1)
         self._keys = [label(role="note") for _key in range(PACKS + 1)]
         for key, colour in zip(self._keys, SCAN_COLOURS, strict=False):
             key.setStyleSheet(f"color: {colour}")
@@ -56,8 +41,7 @@ class SpectrumPanel(Card):
         self._band = band = label(_("Normal for the method"), "note")
         band.setStyleSheet(f"background: {BAND}; padding: 2px 6px; border-radius: 3px")
         legend.addWidget(band)
-        self.column.addLayout(legend)
-        self.column.addWidget(plot, 1)
+        self.add(legend, (plot, 1))
         self.clear()
 
     def show_scans(self, method: Method | None, scans: Sequence[Spectra] = ()) -> None:
@@ -119,8 +103,7 @@ class SpectrumPanel(Card):
         return self._method.grid if self._method else Grid.of(scan)
 
     def _name_axes(self, grid: Grid, scans: Sequence[Spectra]) -> None:
-        for side, title in zip(("bottom", "left"), axis_titles(grid, scans), strict=True):
-            self._plot.setLabel(side, title, color=MUTED)
+        name_axes(self._plot, *axis_titles(grid, scans))
 
 
 def _pen(index: int, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:

@@ -1,19 +1,23 @@
-"""A plain table of text, and the banner that heads an outcome."""
+"""A table of text, text under headings, and the banner that heads an outcome."""
 
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTextEdit, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QHelpEvent, QIcon
+from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTextEdit, QToolTip, QTreeWidget, QTreeWidgetItem
 
+from herbscan.appliance.qt.widgets.controls import label, plain_tip, restyle
 from herbscan.appliance.qt.widgets.marks import mark
-from herbscan.appliance.qt.widgets.theme import DESK, MUTED, TONES, label, plain_tip, tint
+from herbscan.appliance.qt.widgets.theme import DESK, MUTED, TONES, tint
 from herbscan.appliance.results.outcome import Outcome
+
+SHARE, FIT = 0, -1  # as a column's width: a share of the room that is left, and what its text needs
+ROWS_AT_ONCE = 500  # more would stall the window, so they follow between its events
 
 
 class Table(QTreeWidget):
-    """Columns of width 0 share the room that is left."""
+    """Rows of plain text, each with a mark if it has one."""
 
     row_chosen = Signal(int)
 
@@ -24,33 +28,71 @@ class Table(QTreeWidget):
         self.setHeaderLabels(list(widths))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(name)
-        self.header().setStretchLastSection(False)
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setResizeContentsPrecision(50)
         for column, width in enumerate(widths.values()):
-            if width:
-                self.header().resizeSection(column, width)
+            if width == SHARE:
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+            elif width == FIT:
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
             else:
-                self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
-        self.itemSelectionChanged.connect(self._choose)
+                header.resizeSection(column, width)
+        self._rows: Sequence[Sequence[str]] = ()
+        self._marks: Sequence[Outcome | None] = ()
+        self._marked_column = 0
+        self._more = QTimer(self, singleShot=True, interval=1)
+        self._more.timeout.connect(self._add_rows)
+        self.itemSelectionChanged.connect(self._tell_choice)
 
-    def show_rows(self, rows: Sequence[Sequence[str]], marks: Sequence[Outcome] = (), marked_column: int = 0) -> None:
-        items = [QTreeWidgetItem(list(row)) for row in rows]
-        for item, row in zip(items, rows, strict=True):
-            for column, cell in enumerate(row):
-                item.setToolTip(column, plain_tip(cell))
-        icons = {outcome: QIcon(mark(outcome, 16)) for outcome in set(marks)}
-        for item, outcome in zip(items, marks, strict=False):
-            item.setIcon(marked_column, icons[outcome])
+    @classmethod
+    def fitted(cls, header: Sequence[str], name: str, shared: Sequence[int]) -> "Table":
+        """Columns fit their text, in any language, but for the `shared` ones."""
+        table = cls({title: SHARE if column in shared else FIT for column, title in enumerate(header)}, name)
+        table.header().setMaximumSectionSize(640)
+        table.setMinimumHeight(120)
+        return table
+
+    def show_rows(
+        self, rows: Sequence[Sequence[str]], marks: Sequence[Outcome | None] = (), marked_column: int = 0
+    ) -> None:
+        self._rows, self._marks, self._marked_column = rows, marks, marked_column
         with QSignalBlocker(self):
             self.clear()
-        self.addTopLevelItems(items)
+        self._add_rows()
 
     def choose(self, row: int) -> None:
+        while self.topLevelItemCount() <= row < len(self._rows):
+            self._add_rows()
         if item := self.topLevelItem(row):
             self.setCurrentItem(item)
 
-    def _choose(self) -> None:
-        for item in self.selectedItems():
-            self.row_chosen.emit(self.indexOfTopLevelItem(item))
+    def chosen_rows(self) -> list[int]:
+        return [index.row() for index in self.selectionModel().selectedRows()]
+
+    def event(self, event: QEvent) -> bool:
+        """A cell that is cut off can be read in its tip. The viewport has none of its own, and passes the event on."""
+        if isinstance(event, QHelpEvent):
+            cell = self.indexAt(self.viewport().mapFrom(self, event.pos()))
+            QToolTip.showText(event.globalPos(), plain_tip(cell.data() or ""), self)
+            return True
+        return super().event(event)
+
+    def _add_rows(self) -> None:
+        start = self.topLevelItemCount()
+        some = slice(start, start + ROWS_AT_ONCE)
+        items = [QTreeWidgetItem(list(cells)) for cells in self._rows[some]]
+        icons = {outcome: QIcon(mark(outcome, 16)) for outcome in set(self._marks[some]) if outcome}
+        for item, outcome in zip(items, self._marks[some], strict=False):
+            if outcome:
+                item.setIcon(self._marked_column, icons[outcome])
+        self.addTopLevelItems(items)
+        if some.stop < len(self._rows):
+            self._more.start()
+
+    def _tell_choice(self) -> None:
+        for row in self.chosen_rows()[:1]:
+            self.row_chosen.emit(row)
 
 
 class Outline(QTextEdit):
@@ -93,8 +135,8 @@ class Banner(QFrame):
         colour, ground = (
             (TONES[outcome], tint(TONES[outcome], 0.1).name()) if outcome and not is_muted else (MUTED, DESK)
         )
-        self.setStyleSheet(f"#verdict {{ background: {ground}; border-radius: 6px; }}")
-        self.headline.setStyleSheet(f"color: {colour}; font-size: {20 if is_muted else 27}px; font-weight: bold")
+        restyle(self, f"#verdict {{ background: {ground}; border-radius: 6px; }}")
+        restyle(self.headline, f"color: {colour}; font-size: {20 if is_muted else 27}px; font-weight: bold")
         self.headline.setText(headline.upper() if outcome else headline)
         self.explanation.setText(explanation)
         self._mark.setVisible(outcome is not None and not is_muted)

@@ -1,10 +1,7 @@
-"""Colours, type and the small parts that every panel is made of."""
+"""Colours, type and the style sheet."""
 
-import html
-
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QApplication, QFrame, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
 
 from herbscan.appliance.results.outcome import Outcome
 
@@ -40,7 +37,9 @@ QMainWindow, QDialog {{ background: {DESK}; }}
 #pages #tab {{ background: transparent; }}
 #pages #tab:hover, #pages #tab:focus {{ background: {DESK}; }}
 #pages #tab:checked {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
-#problems {{ background: #fbe9e7; color: #8c1d18; border: none; font-size: 13px; }}
+QPlainTextEdit[role=problem] {{ background: #fbe9e7; color: #8c1d18; border: none; font-size: 13px; }}
+#side_tab {{ border: none; border-left: 3px solid transparent; border-radius: 0; text-align: left; padding: 8px; }}
+#side_tab:checked {{ border-left-color: {ACCENT}; background: {BAND}; }}
 #card {{ background: {PAPER}; border: 1px solid {RULE}; border-radius: 8px; }}
 QLabel[role=brand] {{ font-size: 20px; font-weight: bold; }}
 QLabel[role=caption] {{ color: {MUTED}; font-size: 12px; font-weight: bold; }}
@@ -73,7 +72,7 @@ QScrollBar:vertical {{ background: white; width: 12px; }}
 QScrollBar::handle:vertical {{ background: #b5c0ca; border-radius: 4px; margin-left: 4px; min-height: 28px; }}
 QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
 QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: none; }}
-QTreeView::item {{ padding: 4px 2px; }}
+QTreeView::item {{ padding: 4px 6px 4px 2px; }}
 QTreeView::item:selected {{ background: {BAND}; color: {INK}; }}
 QHeaderView::section {{
     background: white; color: {MUTED}; font-size: 12px; border: none; border-bottom: 1px solid {RULE}; padding: 3px 4px;
@@ -107,62 +106,3 @@ def tint(colour: str, strength: float) -> QColor:
     full = QColor(colour)
     red, green, blue = (1 - strength * (1 - part) for part in (full.redF(), full.greenF(), full.blueF()))
     return QColor.fromRgbF(red, green, blue)
-
-
-def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
-    """Plain text always, so that nobody's text is taken for markup."""
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setProperty("role", role)
-    made.setWordWrap(wraps)
-    made.setMinimumWidth(1)  # a long name is cut off rather than widening the window
-    return made
-
-
-class NameLabel(QLabel):
-    """One line of someone's text. What does not fit gives way to an ellipsis, and a tip shows the whole."""
-
-    def __init__(self, role: str = "") -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setProperty("role", role)
-        self.setMinimumWidth(1)
-
-    def setText(self, text: str) -> None:
-        super().setText(text)
-        self.setToolTip(plain_tip(text))
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, shown)
-
-
-def plain_tip(text: str) -> str:
-    return f"<p>{html.escape(text)}</p>" if text else ""
-
-
-def button(text: str) -> QPushButton:
-    """A click leaves the keyboard where it was, so the next barcode lands in the ID field."""
-    made = QPushButton(text)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setAutoDefault(False)
-    return made
-
-
-def primary(action: QPushButton) -> QPushButton:
-    """The one next action among several buttons."""
-    action.setObjectName("primary")
-    return action
-
-
-class Card(QFrame):
-    def __init__(self, caption: str) -> None:
-        super().__init__()
-        self.setObjectName("card")
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(14, 12, 14, 12)
-        self.column.setSpacing(6)
-        self.caption = label(caption, "caption")
-        self.column.addWidget(self.caption)

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from herbscan.appliance.lab.policy import set_backup_folder
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.worker import Worker
 from herbscan.models.command import fault_text
 
 if TYPE_CHECKING:
@@ -28,21 +27,18 @@ class Caretaker(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._lab, self._worker, self._closing = session.lab, Worker(self, "caretaker"), threading.Event()
+        self._lab, self._worker, self._closing = session.lab, session.worker("caretaker"), threading.Event()
         self.status: Status | None = None
         self.verification: Verification | None = None
-        self.fault, self._jobs = "", 0
+        self.fault = ""
+        session.closing.connect(self._closing.set)
         self._rounds = QTimer(self, interval=FIRST_ROUND_MS)
         self._rounds.timeout.connect(self.make_round)
         self._rounds.start()
 
-    @classmethod
-    def of(cls, session: Session) -> "Caretaker":
-        return session.findChild(cls) or cls(session)
-
     @property
     def is_busy(self) -> bool:
-        return self._jobs > 0
+        return self._worker.unanswered > 0
 
     def make_round(self) -> None:
         self._rounds.setInterval(ROUND_MS)
@@ -68,11 +64,6 @@ class Caretaker(QObject):
         self.verification = None
         self._run(verify)
 
-    def close(self) -> None:
-        self._rounds.stop()
-        self._closing.set()
-        self._worker.stop()
-
     def _tick(self) -> None:
         if self._closing.is_set():
             raise ClosingError
@@ -88,11 +79,9 @@ class Caretaker(QObject):
             finally:
                 self.status = backups.status()
 
-        self._jobs += 1
         self._worker.run(work, self._end, self._end)
         self.changed.emit()
 
     def _end(self, error: Exception | None) -> None:
-        self._jobs -= 1
         self.fault = fault_text(error) if error else ""
         self.changed.emit()

@@ -24,6 +24,7 @@ class WindowGuide(QObject):
         self._cancelled, self._placed = threading.Event(), threading.Event()
         self._has_cup = self._needs_person = False
         self._in_front: str | None = None
+        self._newest: tuple[float, Spectra | None] | None = None
 
     def begin(self, station: Station) -> Person:
         self._cancelled.clear()
@@ -53,7 +54,14 @@ class WindowGuide(QObject):
             self._placed.wait()
 
     def progress(self, share: float, so_far: Spectra | None) -> None:
-        self._worker.post(partial(self.progressed.emit, share, so_far))
+        """An instrument may report faster than the window can draw. Then only its newest report is drawn."""
+
+        def show() -> None:
+            if report is self._newest or share >= 1:
+                self.progressed.emit(*report)
+
+        self._newest = report = share, so_far
+        self._worker.post(show)
 
     def stored(self, step: Step, scan: Spectra) -> None:
         self._worker.post(partial(self.scan_stored.emit, step, scan))

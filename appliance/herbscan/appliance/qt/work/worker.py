@@ -12,8 +12,12 @@ NUDGE_S = 0.2
 Made = TypeVar("Made")
 
 
+def ignore(_outcome: object = None) -> None:
+    pass
+
+
 class Worker(QObject):
-    """Jobs run one at a time, in order."""
+    """Jobs run one at a time, in order. A widget asks through `Errands`, since it may be gone before its answer."""
 
     _posted = Signal(object)
 
@@ -21,6 +25,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, name)
         self._is_stopped = False
+        self.unanswered = 0
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def run(
@@ -28,17 +33,23 @@ class Worker(QObject):
     ) -> None:
         def work() -> None:
             try:
-                self.post(partial(done, job()))
+                self.post(partial(answer, partial(done, job())))
             except Exception as error:
-                self.post(partial(failed, error))
+                self.post(partial(answer, partial(failed, error)))
 
-        self._thread.submit(work)
+        def answer(outcome: Callable[[], object]) -> None:
+            self.unanswered -= 1
+            outcome()
+
+        if not self._is_stopped:
+            self.unanswered += 1
+            self._thread.submit(work)
 
     def post(self, call: Callable[[], object]) -> None:
         """Have the window's thread make this call."""
         self._posted.emit(call)
 
-    def stop(self, last_job: Callable[[], object] = lambda: None, nudge: Callable[[], object] = lambda: None) -> None:
+    def stop(self, last_job: Callable[[], object] = ignore, nudge: Callable[[], object] = ignore) -> None:
         """Finish the jobs in hand, which `nudge` may hurry, and deliver nothing more."""
         if not self._is_stopped:
             self._is_stopped = True
@@ -48,10 +59,5 @@ class Worker(QObject):
             self._thread.shutdown()
 
     def _deliver(self, call: Callable[[], object]) -> None:
-        if self._is_stopped:
-            return
-        try:
+        if not self._is_stopped:
             call()
-        except RuntimeError as error:
-            if "already deleted" not in str(error):  # the page that asked has gone, with its user or its language
-                raise
