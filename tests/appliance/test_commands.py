@@ -2,24 +2,73 @@ import csv
 import io
 import json
 import os
+import sys
+from importlib.metadata import version
 
 import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
 
+from herbscan.appliance.cli import app
 from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.scanning.guide import TILE
 from herbscan.models.errors import HerbscanError
+from tests.appliance.staff import PASSWORD
 from tests.support import run
 
 
-def test_scan_results_and_predict_give_one_row(lab, tea, replay):
-    options = "--instrument", replay, "--method", tea, "--lab", lab.folder
+def test_the_window_scan_results_and_predict_give_one_row(lab, tea, replay, open_window, tmp_path):
+    options = "--instrument", replay, "--method", tea, "--lab", tmp_path / "other"
     scanned = json.loads(run("herbscan", "scan", "good", *options, "--json").stdout)
-    assert json.loads(run("herbscan", "--lab", lab.folder, "results", "--json").stdout) == [scanned]
+    assert json.loads(run("herbscan", "--lab", tmp_path / "other", "results", "--json").stdout) == [scanned]
     predicted = next(csv.DictReader(io.StringIO(run("herbscan", "predict", tea, replay.partition(":")[2]).stdout)))
     assert list(scanned)[: len(predicted) + 1] == [*predicted, "result_id"]
     assert scanned["caffeine_low"] == pytest.approx(float(predicted["caffeine_low"]))
     assert scanned["verdict"] == predicted["verdict"] == "pass"
+    open_window(replay)[1].scan("good")
+    at_window = lab.result(1).row()
+    assert {name: at_window[name] for name in predicted} == {name: scanned[name] for name in predicted}
+
+
+def test_help_lists_every_command_under_a_job_and_each_explains_its_parameters():
+    listed = CliRunner().invoke(app, ["--help"]).stdout
+    assert listed.index("Scan samples:") < listed.index("\n  scan ") < listed.index("Review and report:")
+    root = get_command(app)
+    commands = [root.get_command(None, name) for name in root.list_commands(None)]
+    assert all(f"\n  {name} " in listed for name in root.list_commands(None))
+    commands += [own for command in commands for own in getattr(command, "commands", {}).values()]
+    unexplained = {
+        (command.name, parameter.name)
+        for command in commands
+        for parameter in command.params
+        if not (parameter.help or parameter.hidden or "|" in (parameter.metavar or ""))
+    }
+    assert unexplained == set()
+
+
+def test_a_misspelt_command_gets_a_suggestion_and_the_version_is_told():
+    assert "Did you mean 'scan'" in CliRunner().invoke(app, ["scna"]).stderr
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"herbscan {version('herbscan')}\n"
+
+
+def test_an_unapproved_method_cannot_be_made_the_labs(lab, log_in, tea, replay):
+    arguments = ["instrument", "--use", "--instrument", replay, "--method", str(tea), "--user", "admin"]
+    done = CliRunner().invoke(app, [*arguments, "--lab", str(lab.folder)], env={"HERBSCAN_PASSWORD": PASSWORD})
+    assert "not approved" in str(done.exception)
+    assert lab.settings().method == "demo"
+
+
+def test_a_mistyped_lab_is_not_made_for_a_named_user(tmp_path):
+    done = CliRunner().invoke(app, ["scan", "S1", "--lab", str(tmp_path / "typo"), "--user", "li"])
+    assert "There is no lab" in str(done.exception)
+    assert not (tmp_path / "typo").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_a_file_name_in_another_encoding_is_no_fault(lab, tmp_path):
+    archive = tmp_path / os.fsdecode("备份.hsbackup".encode("gbk"))
+    assert "Wrote" in run("herbscan", "backup", archive, "--lab", lab.folder).stdout
 
 
 def test_a_new_lab_scans_on_the_simulator_and_prints(tmp_path):

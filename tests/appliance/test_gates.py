@@ -6,7 +6,7 @@ import pytest
 
 from herbscan.appliance.checks.check_sample import run_check
 from herbscan.appliance.checks.findings import GateError
-from herbscan.appliance.checks.qualification import state_outside
+from herbscan.appliance.checks.qualifying import state_outside
 from herbscan.appliance.results.summary import summarise
 from herbscan.appliance.scanning.guide import Person
 from herbscan.drivers.asd.emulator import AsdEmulator
@@ -47,6 +47,14 @@ def test_warm_up_outlasts_a_restart_but_not_a_night(real, clock, connect, person
     assert refusal(bench, person).action() == "Wait 30 min."
     bench.gates.state_lamp_on(45)
     assert bench.measure("S", "", person).answer
+
+
+def test_a_check_that_runs_out_at_the_tile_prompt_blocks(real, clock, lab, connect, person):
+    lab.change_limits({"warm_up_min": "0"})
+    run_check(bench := connect(), person)
+    clock.wait(hours=1)
+    person.guide.prepare = lambda step: clock.wait(hours=0 if step.pack else 20)
+    assert refusal(bench, person).code == "check_due"
 
 
 def test_a_first_day_gives_marked_results_but_not_for_ever(real, clock, lab, connect, person):

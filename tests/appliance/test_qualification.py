@@ -7,7 +7,7 @@ from pypdfium2 import PdfDocument
 from herbscan.appliance.checks.findings import GateError
 from herbscan.appliance.checks.limits import Tolerances
 from herbscan.appliance.checks.performance import band_position, linearity_figures, noise_figures
-from herbscan.appliance.checks.qualification import run_qualification, state_outside
+from herbscan.appliance.checks.qualifying import run_qualification, state_outside
 from herbscan.appliance.checks.record import record
 from herbscan.appliance.lab.records import Settings
 from herbscan.models.errors import HerbscanError

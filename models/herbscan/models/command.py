@@ -69,8 +69,9 @@ def fault_text(error: BaseException) -> str:
 def run(app: "Typer") -> None:
     from typer.main import get_command
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # names must survive a pipe whatever the locale
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # names must survive a pipe whatever the locale
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     set_language(environment_language())
     threading.excepthook = lambda failed: print(_error_line(failed.exc_value or failed.exc_type()), file=sys.stderr)
     try:

@@ -2,20 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from herbscan.appliance.hplc.assays import Compared, recent_assays
-from herbscan.appliance.lab.calibration_sets import members, set_names
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.scanning.bench import stacked
-from herbscan.appliance.scanning.collecting import write_set
-from herbscan.drivers.files.cells import Notation
-from herbscan.drivers.files.output.spectra import write_spectra
-from herbscan.drivers.files.scan_file import Place, ScanFile
+from herbscan.appliance.scanning.collecting import set_sizes, write_set
+from herbscan.appliance.scanning.scan_table import write_scan_table
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
-from herbscan.models.spectra import Spectra
 
 MOST_RESULTS = 5000
 
@@ -43,27 +37,21 @@ class LabScans:
         if not (found := _assayed(lab, simulated=self.simulated).get(self)):
             raise HerbscanError(_("None of those results can be used any more. Choose other scans."))
         rows = [
-            (own, scan)
+            (own.result.sample_id, _cells(own), scan)
             for own in reversed(found)
             for number, scan in enumerate(lab.scans(own.result.id), 1)
             if number not in own.result.replaced
         ]
-        runs = groupby(rows, lambda row: (row[1].axis.tobytes(), row[1].unit, row[1].signal))
-        _count, warnings, problems = write_spectra([_as_file(path, list(run)) for _kind, run in runs], path)
-        return warnings + problems
+        return write_scan_table(rows, path)
 
 
 def on_offer(lab: Lab) -> dict[LabScans, int]:
     """With the number of samples in each."""
-    sets = {
-        LabScans(name, simulated): len(members(lab, name, simulated=simulated))
-        for name in set_names(lab)
-        for simulated in (False, True)
-    }
+    sets = {LabScans(*kind): count for kind, count in set_sizes(lab).items()}
     results = {
         scans: len(found) for simulated in (False, True) for scans, found in _assayed(lab, simulated=simulated).items()
     }
-    return {scans: count for scans, count in (sets | results).items() if count}
+    return sets | results
 
 
 def _assayed(lab: Lab, *, simulated: bool) -> dict[LabScans, list[Compared]]:
@@ -91,20 +79,5 @@ def _cells(own: Compared) -> dict[str, str]:
         "declared_origin": result.declared_origin,
         "instrument_serial": result.instrument_serial,
         "scanned_at": result.started_at.isoformat(timespec="seconds"),
+        "simulated": str(result.simulated).lower(),
     }
-
-
-def _as_file(path: Path, rows: list[tuple[Compared, Spectra]]) -> ScanFile:
-    whole, cells = stacked([scan for _own, scan in rows]), [_cells(own) for own, _scan in rows]
-    names = dict.fromkeys(name for row in cells for name in row)
-    return ScanFile(
-        path=path,
-        ids=[own.result.sample_id for own, _scan in rows],
-        places=[Place(path, number, "row", Notation()) for number in range(2, len(rows) + 2)],
-        columns={name: [row.get(name, "") for row in cells] for name in names}
-        | {"simulated": [str(own.result.simulated).lower() for own, _scan in rows]},
-        blank=whole.take(slice(0)),
-        load=lambda wanted: (whole.values[list(wanted)], {}),
-        misshapen={},
-        warnings=[],
-    )

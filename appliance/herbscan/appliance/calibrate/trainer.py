@@ -53,7 +53,7 @@ def find_trainer() -> str:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     try:
-        with TemporaryDirectory(prefix="herbscan-calibrate-") as folder:
+        with TemporaryDirectory(prefix="herbscan-calibrate-", ignore_cleanup_errors=True) as folder:
             yield Path(folder)
     except OSError as error:
         raise HerbscanError(
@@ -64,7 +64,7 @@ def scratch_folder() -> Iterator[Path]:
 def run_trainer(arguments: Sequence[str | Path], folder: Path, watch: Watch) -> Said:
     """It works in `folder`, temporary files included, and has ended when this returns or raises."""
     language = current_language()
-    settings = {"HERBSCAN_LANGUAGE": language, "HERBSCAN_PROGRESS": "json", "PYTHONIOENCODING": "utf-8"}
+    settings = {"HERBSCAN_LANGUAGE": language, "HERBSCAN_PROGRESS": "json"}
     with TemporaryFile(dir=folder) as output, ThreadPoolExecutor(1) as reader:
         try:
             process = subprocess.Popen(

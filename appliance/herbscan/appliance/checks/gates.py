@@ -9,7 +9,7 @@ from herbscan.appliance.checks.findings import Finding, Gate, State
 from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.checks.overrides import with_override
 from herbscan.appliance.clock import minute_text
-from herbscan.appliance.lab.logbook import Entry, Kind, Logbook
+from herbscan.appliance.lab.logbook import Kind, Logbook
 from herbscan.appliance.typed import checked_note
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.errors import HerbscanError
@@ -24,16 +24,13 @@ class Gates:
     def __init__(self, book: Logbook, identity: Identity, method_file: MethodFile) -> None:
         self.book, self._identity, self._method_file = book, identity, method_file
 
-    def apply(self, limits: Limits) -> bool:
-        return self._identity.gates_apply or limits.practice_gates
-
     @property
     def can_chart(self) -> bool:
         """A method trained on simulated spectra says nothing of a real check sample."""
         return self.book.simulated or not self._method_file.method.simulated
 
     def findings(self, limits: Limits) -> tuple[Finding, ...]:
-        if not self.apply(limits):
+        if not self._apply(limits):
             return tuple(Finding(gate, State.NOT_APPLIED, "no_gate") for gate in Gate if gate != Gate.REFERENCE)
         checks = self._qualification(limits), self._check_sample(limits)
         return self.warm_up(limits), *(with_override(self.book, finding) for finding in checks)
@@ -42,7 +39,7 @@ class Gates:
         return Chart(self.book, self._method_file.sha256)
 
     def warm_up(self, limits: Limits) -> Finding:
-        if not self.apply(limits):
+        if not self._apply(limits):
             return Finding(Gate.WARM_UP, State.NOT_APPLIED, "no_gate")
         if not self._identity.takes_reference:
             return Finding(Gate.WARM_UP, State.NOT_APPLIED, "by_own_software")
@@ -62,7 +59,7 @@ class Gates:
 
     def note_connection(self, limits: Limits) -> None:
         """Unless the instrument tells, its lamp is taken to stay on between sightings that are close in time."""
-        if not self.apply(limits):
+        if not self._apply(limits):
             return
         now, since, identity = clock.now(), self._lamp_on_since(), self._identity
         if identity.lamp_on_s is not None:
@@ -99,6 +96,9 @@ class Gates:
             )
         self.book.add(Kind.NEW_BASELINE, note=checked_note(note))
 
+    def _apply(self, limits: Limits) -> bool:
+        return self._identity.gates_apply or limits.practice_gates
+
     def _was_seen_lately(self, limits: Limits) -> bool:
         seen = self.book.last_seen()
         return seen is not None and _is_within(seen, timedelta(hours=limits.lamp_gap_h))
@@ -107,9 +107,8 @@ class Gates:
         entry = self.book.last(Kind.LAMP_ON)
         return datetime.fromisoformat(entry.details["since"]) if entry else None
 
-    def _note_lamp(self, since: datetime, by: str) -> datetime:
+    def _note_lamp(self, since: datetime, by: str) -> None:
         self.book.add(Kind.LAMP_ON, since=since.isoformat(), by=by)
-        return since
 
     def _qualification(self, limits: Limits) -> Finding:
         def found(state: State, code: str, **values: str) -> Finding:
@@ -159,7 +158,7 @@ class Gates:
 
     def _never_done(self, gate: Gate, code: str, limits: Limits) -> Finding:
         """A new instrument has a while to get its standards and its check sample. Its results say so meanwhile."""
-        first: Entry = self.book.first(Kind.CONNECTED) or self.book.add(Kind.CONNECTED)
+        first = self.book.first(Kind.CONNECTED) or self.book.add(Kind.CONNECTED)
         grace = timedelta(days=limits.set_up_days)
         if grace and _is_within(first.at, grace):
             return Finding(gate, State.PENDING, code, {"until": f"{first.at + grace:%Y-%m-%d}"})

@@ -1,33 +1,14 @@
 """The printed record of a qualification."""
 
-from herbscan.appliance.checks.qualification import Qualification, in_nm_and_absorbance
+from herbscan.appliance.checks.qualification import Qualification
+from herbscan.appliance.checks.qualifying import in_nm_and_absorbance
 from herbscan.appliance.checks.standards import WHITE_TILE
-from herbscan.appliance.lab.database import LabError
-from herbscan.appliance.lab.logbook import Kind
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.reports.documents import on_letterhead, time_text
 from herbscan.models.language import Language, _, in_language, listed
 from herbscan.models.pdf import Document, plot_data
 
 VISIBLE_BELOW_NM = 700
-
-
-def qualifications(lab: Lab) -> list[Qualification]:
-    """Of every instrument, oldest first."""
-    return [Qualification.of(entry) for entry in lab.entries(Kind.QUALIFICATION)]
-
-
-def stored_qualification(lab: Lab, number: int) -> Qualification:
-    for qualification in qualifications(lab):
-        if qualification.entry.id == number:
-            return qualification
-    raise LabError(
-        _(
-            "The lab in {folder} has no qualification {number}. `herbscan qualify --list` lists them.",
-            folder=lab.database.place,
-            number=number,
-        )
-    )
 
 
 def record(lab: Lab, qualification: Qualification, language: Language = "en") -> Document:

@@ -63,8 +63,7 @@ def sets(
     as_json: JsonOption = False,
 ) -> None:
     """List the calibration sets, or write one as a table to train on."""
-    from herbscan.appliance.lab.calibration_sets import members, set_names
-    from herbscan.appliance.scanning.collecting import write_set
+    from herbscan.appliance.scanning.collecting import set_sizes, write_set
 
     if (name is None) != (output is None):
         raise typer.BadParameter(_("Give NAME and -o together to write a set, or neither to list the sets."))
@@ -75,14 +74,9 @@ def sets(
                 warn(warning)
             print(written.text(output))
             return
-        sizes = [
-            (own, kind, count)
-            for own in set_names(lab)
-            for kind in (False, True)
-            if (count := len(members(lab, own, simulated=kind)))
-        ]
+        sizes = set_sizes(lab).items()
     if as_json:
-        print_json([{"name": own, "simulated": kind, "samples": count} for own, kind, count in sizes])
+        print_json([{"name": own, "simulated": kind, "samples": count} for (own, kind), count in sizes])
     else:
-        rows = [(own, str(count), _("SIMULATED") * kind) for own, kind, count in sizes]
+        rows = [(own, str(count), _("SIMULATED") * kind) for (own, kind), count in sizes]
         print_table((_("Calibration set"), _("Samples"), ""), rows, _("No scans have been collected yet."))

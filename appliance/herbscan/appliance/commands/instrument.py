@@ -36,8 +36,10 @@ def instrument(
 
     if ports:
         found = [{"url": f"nano:{port.device}", "label": port.label} for port in serial_ports()]
-        rows = [list(port.values()) for port in found] or [[_("No serial port was found.")]]
-        print_json(found) if as_json else print_columns(rows)
+        if as_json:
+            print_json(found)
+        else:
+            print_columns([list(port.values()) for port in found] or [[_("No serial port was found.")]])
         return
     with opener.open_bench() as bench:
         if serviced is not None:

@@ -37,13 +37,11 @@ class Opener:
     @contextmanager
     def open_lab(self, *, create: bool = False, right: Right | None = Right.READ) -> Iterator["Lab"]:
         """Logged in as `--user` and speaking their language, if the lab has accounts."""
-        from herbscan.appliance.lab.database import Database
         from herbscan.appliance.lab.errors import LoginNeededError
         from herbscan.appliance.lab.store import Lab
 
-        if not create or self.user:  # a new lab has no such user, so the place is mistyped
-            Database(self.lab, create=False).close()
-        with closing(Lab(self.lab)) as lab:
+        # A new lab has no such user, so with one named, a missing lab is a mistyped place.
+        with closing(Lab(self.lab, create=create and not self.user)) as lab:
             if lab.access.has_accounts:
                 if not (name := self.user or os.environ.get(USER_VARIABLE)):
                     raise LoginNeededError

@@ -29,8 +29,9 @@ def qualify(
     as_json: JsonOption = False,
 ) -> None:
     """Test the instrument's wavelengths, linearity and noise."""
-    from herbscan.appliance.checks.qualification import Qualification, run_qualification, state_outside
-    from herbscan.appliance.checks.record import qualifications, record, stored_qualification
+    from herbscan.appliance.checks.qualification import Qualification, qualifications, stored_qualification
+    from herbscan.appliance.checks.qualifying import run_qualification, state_outside
+    from herbscan.appliance.checks.record import record
     from herbscan.appliance.commands.terminal import at_terminal, print_qualification, print_qualifications
     from herbscan.appliance.lab.store import Lab
     from herbscan.appliance.reports.documents import save_document

@@ -71,7 +71,7 @@ def _start_qt() -> QApplication:
 
 def _exit_instead_of_aborting(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
     if kind == QtMsgType.QtFatalMsg:
-        log.error("Qt found no display or no platform plugin")
+        log.error(NO_WINDOW)
         print(_(NO_WINDOW), file=sys.stderr, flush=True)
         os._exit(1)  # Qt aborts as soon as this returns
     print(message, file=sys.stderr)

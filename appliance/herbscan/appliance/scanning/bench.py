@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from herbscan.appliance.checks.findings import Finding, GateError, State, first_in
+from herbscan.appliance.checks.limits import Limits
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.approvals import require_approved
 from herbscan.appliance.lab.database import LabError
@@ -96,17 +97,23 @@ class Bench:
         """Past the gates and the reference. Gives the number of packs, the instrument and what the gates found."""
         station = self.station
         with station.in_use() as limits:
-            station.require_warm()
-            findings = self.gates.findings(limits)
-            if blocked := first_in(State.BLOCKED, findings):
-                raise GateError(blocked)
-            station.renew_reference(person)
+            findings = self._pass_gates(limits)
+            if station.needs_reference:
+                station.renew_reference(person)
+                findings = self._pass_gates(limits)  # the prompt for the tile may have stood overnight
             packs = station.begin(sample_id)
             identity = station.instrument.identify()  # a folder knows its axis and source only now
             yield packs, identity, (*findings, station.reference_finding())
 
     def close(self) -> None:
         self.station.close()
+
+    def _pass_gates(self, limits: Limits) -> tuple[Finding, ...]:
+        self.station.require_warm()
+        findings = self.gates.findings(limits)
+        if blocked := first_in(State.BLOCKED, findings):
+            raise GateError(blocked)
+        return findings
 
     def _require_range(self, identity: Identity) -> None:
         grid = self.method_file.method.grid

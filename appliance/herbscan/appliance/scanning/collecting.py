@@ -1,8 +1,6 @@
 """Scanning with no method into a calibration set, and that set as a standard table for `herbscan-train`."""
 
-from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,15 +8,14 @@ import numpy as np
 
 from herbscan.appliance.lab import calibration_sets
 from herbscan.appliance.lab.access import Right
-from herbscan.appliance.lab.calibration_sets import Collected, members, scans_of
+from herbscan.appliance.lab.calibration_sets import Collected, members, scans_of, set_names
 from herbscan.appliance.lab.rescans import KnownIdError
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.scanning.bench import Bench, stacked
+from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person, Step
+from herbscan.appliance.scanning.scan_table import write_scan_table
 from herbscan.appliance.typed import Sample, one_line
-from herbscan.drivers.files.cells import Notation
-from herbscan.drivers.files.output.spectra import require_spectra_path, write_spectra
-from herbscan.drivers.files.scan_file import Place, ScanFile
+from herbscan.drivers.files.output.spectra import require_spectra_path
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.scan_checks import faulty_scans
@@ -76,6 +73,12 @@ def collect(bench: Bench, set_name: str, sample: Sample, person: Person, rescan_
     return next(own for simulated in (False, True) for own in known(simulated=simulated) if own.id == number)
 
 
+def set_sizes(lab: Lab) -> dict[tuple[str, bool], int]:
+    """The number of samples in each set, by its name and whether it is practice."""
+    kinds = [(name, simulated) for name in set_names(lab) for simulated in (False, True)]
+    return {kind: count for kind in kinds if (count := len(members(lab, kind[0], simulated=kind[1])))}
+
+
 def write_set(lab: Lab, set_name: str, path: Path, *, simulated: bool | None = None) -> Written:
     """The real scans if there are any, or else the simulated ones; never both."""
     lab.access.require(Right.READ)
@@ -85,39 +88,24 @@ def write_set(lab: Lab, set_name: str, path: Path, *, simulated: bool | None = N
     if not (samples := practice if simulated else real):
         raise HerbscanError(_("The set {name} has no such scans. `herbscan sets` lists the sets.", name=set_name))
     scans = scans_of(lab, samples)
-    rows = [(sample, scan) for sample in samples for scan in scans[sample.id]]
-    runs = groupby(rows, lambda row: (row[1].axis.tobytes(), row[1].unit, row[1].signal))
-    count, warnings, problems = write_spectra([_as_file(path, list(run)) for _kind, run in runs], path)
+    rows = [(own.sample.sample_id, _cells(own, scan), scan) for own in samples for scan in scans[own.id]]
+    warnings = write_scan_table(rows, path)
     if practice and not simulated:
         warnings.append(_("Simulated samples of this set were left out: {count}.", count=len(practice)))
-    return Written(len(samples), count, simulated, warnings + problems)
+    return Written(len(samples), len(rows), simulated, warnings)
 
 
 def _is_sound(scan: Spectra) -> bool:
     return not np.any(faulty_scans(scan.as_absorbance().values, are_spectra=not scan.features))
 
 
-def _as_file(path: Path, rows: Sequence[tuple[Collected, Spectra]]) -> ScanFile:
-    whole = stacked([scan for _own, scan in rows])
-    cells = [
-        {
-            "lot": own.sample.lot,
-            "supplier": own.sample.supplier,
-            "origin": own.sample.declared_origin,
-            "moisture_percent": own.sample.texts()["moisture_percent"],
-            "instrument_serial": own.instrument_serial,
-            "scanned_at": own.at.isoformat(timespec="seconds"),
-            "simulated": "true" if own.simulated else "false" * (scan.source == Source.INSTRUMENT),
-        }
-        for own, scan in rows
-    ]
-    return ScanFile(
-        path=path,
-        ids=[own.sample.sample_id for own, _scan in rows],
-        places=[Place(path, number, "row", Notation()) for number in range(2, len(rows) + 2)],
-        columns={name: [row[name] for row in cells] for name in cells[0]},
-        blank=whole.take(slice(0)),
-        load=lambda wanted: (whole.values[list(wanted)], {}),
-        misshapen={},
-        warnings=[],
-    )
+def _cells(own: Collected, scan: Spectra) -> dict[str, str]:
+    return {
+        "lot": own.sample.lot,
+        "supplier": own.sample.supplier,
+        "origin": own.sample.declared_origin,
+        "moisture_percent": own.sample.texts()["moisture_percent"],
+        "instrument_serial": own.instrument_serial,
+        "scanned_at": own.at.isoformat(timespec="seconds"),
+        "simulated": "true" if own.simulated else "false" if scan.source == Source.INSTRUMENT else "",
+    }
