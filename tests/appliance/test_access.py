@@ -4,7 +4,6 @@ import pytest
 
 from herbscan.appliance.lab.access import MAX_FAILURES, AccessError, Right, Role
 from herbscan.appliance.lab.records import Settings
-from herbscan.appliance.lab.schema import results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.users import Users
 from tests.appliance.staff import PASSWORD, sql
@@ -23,7 +22,8 @@ def fail(lab, name, times):
 
 def test_a_new_lab_asks_nothing_and_signs_nothing(lab, measure):
     assert {lab.access.require(right) for right in Right} == {None}
-    assert lab.access.entry_of(results, measure("good").id).author is None
+    measure("good")
+    assert sql(lab, "SELECT DISTINCT author FROM audit") == [(None,)]
     with pytest.raises(AccessError, match="needs a personal account"):
         lab.access.confirm(PASSWORD)
 

@@ -14,7 +14,7 @@ from herbscan.models.language import in_language
 from herbscan.models.product import Content, Limit, Product
 from tests.appliance.loop_lab import Day, any_day_fixture, day_fixture  # noqa: F401
 from tests.appliance.made_up import TEA, write_method
-from tests.appliance.staff import PASSWORD
+from tests.appliance.staff import PASSWORD, sql
 
 SUMS = Product(
     name="sums",
@@ -217,6 +217,16 @@ def test_a_pass_that_hplc_fails_goes_on_hold_until_that_is_corrected(day):
     assert "不合格" in day.lab.result(number).hold.reason
     day.hplc({"S": 4.2}, "digits swapped")
     assert not day.lab.result(number).held
+
+
+def test_values_that_overturn_a_pass_are_never_stored_without_its_hold(day):
+    number = day.scan("S")
+    sql(day.lab, "CREATE TRIGGER disk_full BEFORE INSERT ON reviews BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+    with pytest.raises(HerbscanError, match="disk full"):
+        day.hplc({"S": 2.0})
+    sql(day.lab, "DROP TRIGGER disk_full")
+    day.hplc({"S": 2.0})
+    assert day.lab.result(number).held
 
 
 def test_an_operator_cannot_import(day, log_in):

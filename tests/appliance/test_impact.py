@@ -150,3 +150,12 @@ def test_a_withdrawn_result_never_comes_back(day, log_in, disposition):
         with pytest.raises(HerbscanError, match="withdrawn for good"):
             attempt()
     assert (lab.result(first).held, queued(lab)) == (True, ([], 0, 0))
+
+
+def test_whoever_took_one_of_its_packs_cannot_accept_a_result(day, log_in, monkeypatch):
+    add_scan = day.lab.add_scan
+    monkeypatch.setattr(day.lab, "add_scan", lambda *given: (log_in("qa"), add_scan(*given)))
+    number = day.as_user("op").scan("S")
+    failure = impact.failure_numbered(day.lab, day.fail_check())
+    with pytest.raises(AccessError, match="qa did this work"):
+        impact.decide(day.lab, failure, [number], Disposition.ACCEPT, "Looks right", PASSWORD)

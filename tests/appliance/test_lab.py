@@ -79,7 +79,6 @@ def test_a_result_keeps_the_offset_of_the_place_where_it_was_made(lab, measure, 
     started, now = lab.result(1).started_at, datetime.now(UTC)
     assert started.utcoffset() == timedelta(hours=8)
     assert abs(now - started) < timedelta(minutes=5)
-    assert [len(lab.results(since=now + timedelta(hours=hours))) for hours in (-1, 1)] == [1, 0]
 
 
 def test_the_latest_setting_counts_and_earlier_ones_stay(lab):

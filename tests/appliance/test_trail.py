@@ -16,8 +16,6 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from tests.appliance.staff import sql, tamper
 
-TABLES = RECORD_TABLES
-
 
 @pytest.fixture
 def used(lab, measure, monkeypatch):
@@ -34,7 +32,7 @@ def faults(lab, heads=None):
 
 
 def test_every_row_has_one_entry_and_an_untouched_lab_is_intact(used):
-    rows = sum(sql(used, f"SELECT count(*) FROM {name}")[0][0] for name in TABLES)
+    rows = sum(sql(used, f"SELECT count(*) FROM {name}")[0][0] for name in RECORD_TABLES)
     found = verify(used.database)
     assert (found.is_intact, found.records, found.head.number) == (True, rows, rows)
     assert used.database.head_copy.read() == found.head
@@ -67,7 +65,7 @@ def test_a_problem_names_its_sample(used):
 
 
 def test_a_record_removed_with_its_entry_leaves_a_gap(used):
-    number = used.access.entry_of(TABLES["endings"], 1).number
+    [(number,)] = sql(used, "SELECT number FROM audit WHERE table_name = 'endings' AND result_id = 1")
     tamper(used, "DELETE FROM endings WHERE result_id = 1", f"DELETE FROM audit WHERE number = {number}")
     [problem] = verify(used.database).problems
     assert (problem.fault, problem.entry, problem.last) == (Fault.ENTRIES_REMOVED, number, number)
@@ -137,11 +135,12 @@ def test_the_trail_is_filtered_by_sample_user_table_and_day(clock, lab, measure,
     own = read_trail(lab.database, TrailFilter(sample_id="007"))
     assert [line.table for line in own if line.table != "details"] == ["results", "scans", "scans", "scans", "endings"]
     assert {(line.author, line.sample_id) for line in own} == {("op", "007")}
-    with pytest.raises(HerbscanError, match="not open to op"):
-        read_trail(lab.database, TrailFilter())
+    for everything in TrailFilter(), TrailFilter(sample_id=" "):
+        with pytest.raises(HerbscanError, match="not open to op"):
+            read_trail(lab.database, everything)
     log_in("admin")
     changes = read_trail(lab.database, TrailFilter(author="QA", table="settings"))
-    assert changes[-1].details == "limit.warm_up_min: 40 → 45  ·  reason: Winter"
+    assert changes[-1].details == "Warm-up from lamp-on, min: 40 → 45  ·  reason: Winter"
     assert read_trail(lab.database, TrailFilter(since=date(2030, 3, 5), until=date(2030, 3, 5))) == changes
     everything = list(newest_first(lab.database, TrailFilter()))
     assert [line.number for line in everything] == list(range(len(everything), 0, -1))

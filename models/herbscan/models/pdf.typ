@@ -37,6 +37,12 @@
   words
 }
 
+// For a narrow column: an ID that ran into the next would read as another ID.
+#let narrow(words, letters) = {
+  show regex("[!-~]{" + str(letters) + ",}"): long => long.text.clusters().map(box).join()
+  words
+}
+
 #let page-footer(note, language) = context {
   let (this, last) = (counter(page).get().first(), counter(page).final().first())
   set text(7.5pt, muted)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, func, select, union
+from sqlalchemy import ColumnElement, Connection, Row, func, select, union
 
 from herbscan.appliance.audit.stored_rows import stored_row
 from herbscan.appliance.audit.words import describe, title_of
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.access import Access, Right, login_name
 from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.reading import Reader
 from herbscan.appliance.lab.rows import in_utc, time_of
 from herbscan.appliance.lab.schema import RECORD_TABLES, audit
 from herbscan.models.language import _
@@ -56,27 +57,33 @@ def column_titles() -> tuple[str, ...]:
 
 
 def read_trail(database: Database, wanted: TrailFilter, *, before: int | None = None, limit: int = PAGE) -> list[Line]:
-    """The newest `limit` entries before entry `before`, oldest first. Anyone may read one sample's."""
-    Access(database).require(Right.READ if wanted.sample_id or wanted.result_id else Right.READ_TRAIL)
-    tables = RECORD_TABLES
-    with database.transaction() as connection:
-        query = select(audit).where(*_conditions(connection, wanted), *([audit.c.number < before] if before else []))
-        entries = connection.execute(query.order_by(audit.c.number.desc()).limit(limit)).all()
-        samples = _samples(connection, {entry.result_id for entry in entries})
-        return [_line(connection, tables.get(entry.table_name), entry, samples) for entry in reversed(entries)]
+    """The newest `limit` entries before entry `before`, oldest first."""
+    return _page(database, Reader(), _allowed(database, wanted), before, limit)
 
 
 def newest_first(database: Database, wanted: TrailFilter) -> Iterator[Line]:
-    before = None
-    while lines := read_trail(database, wanted, before=before):
+    reader, conditions, before = Reader(), _allowed(database, wanted), None
+    while lines := _page(database, reader, conditions, before, PAGE):
         yield from reversed(lines)
         before = lines[0].number
 
 
-def sample_of_entry(database: Database, number: int) -> str | None:
+def _allowed(database: Database, wanted: TrailFilter) -> list[ColumnElement[bool]]:
+    """Anyone may read one sample's entries."""
+    Access(database).require(Right.READ if wanted.sample_id.strip() or wanted.result_id else Right.READ_TRAIL)
     with database.transaction() as connection:
-        entry = connection.execute(select(audit.c.sample_id, audit.c.result_id).where(audit.c.number == number)).one()
-        return entry.sample_id or _samples(connection, {entry.result_id}).get(entry.result_id)
+        return list(_conditions(connection, wanted))
+
+
+def _page(
+    database: Database, reader: Reader, conditions: list[ColumnElement[bool]], before: int | None, limit: int
+) -> list[Line]:
+    # SQLite starts its walk at the first upper bound that it meets, so the page's own comes before the filter's.
+    query = select(audit).where(*([audit.c.number < before] if before else []), *conditions)
+    with database.transaction() as connection:
+        entries = connection.execute(query.order_by(audit.c.number.desc()).limit(limit)).all()
+        samples = trail.samples_of(connection, {entry.result_id for entry in entries})
+        return [_line(connection, reader, entry, samples) for entry in reversed(entries)]
 
 
 def _conditions(connection: Connection, wanted: TrailFilter) -> Iterator[ColumnElement[bool]]:
@@ -110,20 +117,15 @@ def _start_of(day: date) -> datetime:
     return in_utc(datetime.combine(min(max(day, date(1971, 1, 1)), date(3000, 1, 1)), time()))
 
 
-def _samples(connection: Connection, result_ids: set[int | None]) -> dict[int | None, str]:
-    named = select(audit.c.number, audit.c.result_id, audit.c.sample_id).where(audit.c.result_id.in_(result_ids))
-    return {row.result_id: row.sample_id for row in sorted(connection.execute(named)) if row.sample_id}
-
-
-def _line(connection: Connection, table: Table | None, entry: Row[Any], samples: dict[int | None, str]) -> Line:
+def _line(connection: Connection, reader: Reader, entry: Row[Any], samples: dict[int | None, str]) -> Line:
     what, details = entry.table_name, _("THIS RECORD WAS CHANGED OR REMOVED. Run `herbscan verify`.")
     is_intact = False
-    if table is not None:
+    if (table := RECORD_TABLES.get(entry.table_name)) is not None:
         what = title_of(table)
-        with suppress(ValueError):  # an edited key is no JSON
+        with suppress(KeyError, TypeError, ValueError):  # an edited entry may point at anything
             stored = stored_row(connection, table, json.loads(entry.row_key))
             if stored and stored.values and trail.digest(table, stored.values) == entry.row_sha256:
-                (what, details), is_intact = describe(connection, table, stored.values), True
+                (what, details), is_intact = describe(connection, reader, table, stored.values), True
     return Line(
         entry.number, time_of(entry), entry.author or "", what, details,
         entry.sample_id or samples.get(entry.result_id, ""), entry.result_id, entry.table_name, entry.row_key,

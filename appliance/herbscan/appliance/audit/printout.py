@@ -4,8 +4,11 @@ from pathlib import Path
 
 from herbscan.appliance import clock
 from herbscan.appliance.audit.lines import TrailFilter, column_titles, read_trail
+from herbscan.appliance.audit.words import title_of
 from herbscan.appliance.lab import trail
+from herbscan.appliance.lab.schema import RECORD_TABLES
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.reports.documents import time_text
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import Language, _, in_language
 from herbscan.models.pdf import Document
@@ -24,26 +27,34 @@ def trail_report(lab: Lab, wanted: TrailFilter, language: Language) -> Document:
     with lab.database.transaction() as connection:
         head = trail.head(connection)
     with in_language(language):
-        filters = {
-            _("Sample"): wanted.sample_id,
-            _("Result"): wanted.result_id,
-            _("User"): wanted.author,
-            _("What"): wanted.table,
-            _("From"): wanted.since,
-            _("To"): wanted.until,
-        }
         facts = {
-            _("Filter"): "  ·  ".join(f"{name}: {value}" for name, value in filters.items() if value) or "–",
+            _("Filter"): _filter_text(wanted),
             _("Entries"): str(len(lines)),
-            _("Printed"): f"{clock.now():%Y-%m-%d %H:%M %z}  {lab.access.user.name if lab.access.user else ''}",
+            _("Printed"): "  ·  ".join(
+                [time_text(clock.now()), *([user.full_name] if (user := lab.access.user) else [])]
+            ),
             _("Head of the trail"): str(head),
         }
         data = {
             "language": language,
             "title": _("Audit trail"),
-            "lab_name": lab.settings().lab_name,
+            "lab_name": lab.settings().lab_name or _("Laboratory not named"),
             "facts": list(facts.items()),
             "columns": column_titles(),
             "lines": [{"cells": line.cells(), "intact": line.is_intact} for line in lines],
+            "end": _("End of this record") if lines else _("No entry matches."),
         }
     return Document(TEMPLATE, data)
+
+
+def _filter_text(wanted: TrailFilter) -> str:
+    filters = {
+        _("Sample"): wanted.sample_id,
+        _("Result"): wanted.result_id,
+        _("User"): wanted.author,
+        _("What"): wanted.table and title_of(RECORD_TABLES[wanted.table]),
+        _("From"): wanted.since,
+        _("To"): wanted.until,
+    }
+    chosen = (_("{name}: {value}", name=name, value=value) for name, value in filters.items() if value)
+    return "  ·  ".join(chosen) or _("None: this is the whole trail")

@@ -1,6 +1,7 @@
 // The audit trail. `data` and the page style come from herbscan.models.pdf.
 #show: page-style.with(title: data.title, language: data.language)
-#set page(margin: (x: 14mm, top: 15mm, bottom: 18mm))
+#set page(flipped: true, margin: (x: 14mm, top: 15mm, bottom: 18mm),
+  footer: page-footer(data.title + "  ·  " + data.lab_name, data.language))
 
 #grid(columns: (1fr, auto), column-gutter: 18pt, align: bottom,
   text(13pt, weight: "bold", breakable(data.lab_name)), text(18pt, accent, weight: "bold", data.title))
@@ -9,12 +10,15 @@
 #grid(columns: (auto, 1fr), column-gutter: 12pt, row-gutter: 6pt,
   ..data.facts.map(((label, value)) => (text(muted, label), breakable(value))).flatten())
 
-#set text(7.5pt)
+#set text(8pt)
 #set table.cell(breakable: false)
-#table(columns: (auto, 24mm, 17mm, 27mm, 23mm, 1fr),
+#table(columns: (auto, auto, 21mm, 37mm, 30mm, 1fr), inset: (x: 4pt, y: 3.5pt),
+  align: (right, left, left, left, left, left),
   table.header(..data.columns),
-  ..data.lines.map(entry => entry.cells.enumerate().map(((column, cell)) => {
-    show regex("[!-~]{13,}"): long => if column in (2, 4) { long.text.clusters().map(box).join() } else { long }
-    if entry.intact { breakable(cell) } else { text(bad, weight: "bold", breakable(cell)) }
-  })).flatten(),
+  ..data.lines.map(entry => {
+    let (number, time, user, what, sample, details) = entry.cells
+    let cells = (number, time, narrow(user, 12), what, narrow(sample, 17), breakable(details))
+    if entry.intact { cells } else { cells.map(cell => text(bad, weight: "bold", cell)) }
+  }).flatten(),
 )
+#align(center, text(muted)[— #data.end —])

@@ -33,7 +33,7 @@ def stored_rows(database: Database, table: Table) -> Iterator[Stored]:
         with database.transaction() as connection:
             query = select(table).where(*after).order_by(*key_columns).limit(size)
             try:
-                found = [_stored(table, row) for row in connection.execute(query).all()]
+                found = _stored(table, connection.execute(query).all())
             except (ValueError, TypeError):
                 keys = connection.execute(query.with_only_columns(*key_columns)).all()
                 found = [stored_row(connection, table, key) or Stored(tuple(key), None) for key in keys]
@@ -48,10 +48,10 @@ def stored_rows(database: Database, table: Table) -> Iterator[Stored]:
 def stored_row(connection: Connection, table: Table, key: Sequence[Any]) -> Stored | None:
     parts = dict(zip(table.primary_key.columns.keys(), key, strict=True))
     try:
-        row = connection.execute(_by_key(table), parts).first()
+        rows = connection.execute(_by_key(table), parts).all()
     except (ValueError, TypeError):  # SQLite lets an editor put anything into a date or JSON column
         return Stored(tuple(key), None)
-    return _stored(table, row) if row else None
+    return next(iter(_stored(table, rows)), None)
 
 
 @cache
@@ -59,9 +59,10 @@ def _by_key(table: Table) -> Select[Any]:
     return select(table).where(*(column == bindparam(column.name) for column in table.primary_key))
 
 
-def _stored(table: Table, row: Row[Any]) -> Stored:
-    values = dict(zip(row._fields, row, strict=True))
-    return Stored(tuple(values[column.name] for column in table.primary_key), values)
+def _stored(table: Table, rows: Sequence[Row[Any]]) -> list[Stored]:
+    names, key_names = table.c.keys(), table.primary_key.columns.keys()
+    named = (dict(zip(names, row, strict=True)) for row in rows)
+    return [Stored(tuple(map(values.get, key_names)), values) for values in named]
 
 
 def _with_entries(connection: Connection, table: Table, found: list[Stored]) -> list[Stored]:

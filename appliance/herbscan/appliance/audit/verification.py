@@ -7,9 +7,8 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Table, inspect
+from sqlalchemy import Table, inspect, select
 
-from herbscan.appliance.audit.lines import sample_of_entry
 from herbscan.appliance.audit.stored_rows import stored_rows
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.database import Database
@@ -177,4 +176,8 @@ def _trail_problems(
 
 
 def _sample_of(database: Database, problem: Problem) -> str | None:
-    return sample_of_entry(database, problem.entry) if problem.key and problem.entry else None
+    if not (problem.key and problem.entry):
+        return None
+    with database.transaction() as connection:
+        entry = connection.execute(select(audit.c.sample_id, audit.c.result_id).filter_by(number=problem.entry)).one()
+        return entry.sample_id or trail.samples_of(connection, {entry.result_id}).get(entry.result_id)

@@ -1,167 +1,229 @@
 """A row of any table as one line that a person can read."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, Table, select
 
-from herbscan.appliance.lab.events import Event
+from herbscan.appliance.audit.vocabulary import CODES, DEEDS, FACTS, LAMP_WITNESSES, MARKS, SETTINGS, SPECTRA
+from herbscan.appliance.checks import limits
+from herbscan.appliance.checks.chart import Signal, charted_name
+from herbscan.appliance.checks.finding_texts import TEXTS
+from herbscan.appliance.checks.performance import Figure
+from herbscan.appliance.clock import minute_text
+from herbscan.appliance.hplc.assays import Amount, amounts_text
+from herbscan.appliance.lab import schema
+from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.hold_reasons import hold_text
+from herbscan.appliance.lab.issued import Scope, report_name
+from herbscan.appliance.lab.reading import Reader, answers
+from herbscan.appliance.lab.records import Action
+from herbscan.appliance.lab.rescans import reason_text
 from herbscan.appliance.lab.roles import Role
-from herbscan.appliance.lab.schema import accounts, endings, events, logbook, settings
-from herbscan.models.language import N_, _
+from herbscan.appliance.lab.store import LIMIT_PREFIX
+from herbscan.appliance.results.outcome import basis_label, outcome_of
+from herbscan.appliance.results.remarks import EDITIONS, SCOPES
+from herbscan.appliance.results.summary import interruption_text
+from herbscan.models.language import _, listed
 
 MAX_VALUE_CHARACTERS = 240
-UNSHOWN = {"id", "at_utc", "utc_offset_min", "password_hash", "result_id", "gates", "features", "axis_sha256"}
-UNSHOWN |= {"author", "author_name", "operator", "sample_id", "state_sha256"}  # a line has its own user and sample
-KINDS = {
-    Event.LOGIN: N_("Logged in"),
-    Event.LOGOUT: N_("Logged out"),
-    Event.IDLE_LOCK: N_("Locked when idle"),
-    Event.CONFIRMED: N_("Password confirmed"),
-    Event.WRONG_PASSWORD: N_("Wrong password"),
-    Event.REFUSED: N_("Login refused"),
-    Event.UNLOCKED: N_("Account unlocked"),
-    Event.BACKUP: N_("Backup made"),
-    Event.BACKUP_FAILED: N_("Backup failed"),
-    Event.RESTORED: N_("Restored from a backup"),
-    Event.TRAIL_CUT: N_("Trail found cut"),
-    "connected": N_("Instrument connected"),
-    "lamp_on": N_("Lamp switched on"),
-    "serviced": N_("Instrument serviced"),
-    "white": N_("White reference taken"),
-    "white_refused": N_("White reference refused"),
-    "scan": N_("Standard scanned"),
-    "check": N_("Check sample measured"),
-    "alarm_resolved": N_("Alarm's cause recorded"),
-    "new_baseline": N_("New baseline started"),
-    "override": N_("Check overridden"),
-    "qualification": N_("Qualification recorded"),
-}
-COLUMNS = {
-    "subject": N_("subject"),
-    "name": N_("name"),
-    "full_name": N_("full name"),
-    "role": N_("role"),
-    "language": N_("language"),
-    "active": N_("active"),
-    "must_change_password": N_("temporary password"),
-    "reason": N_("reason"),
-    "note": N_("note"),
-    "declared_origin": N_("declared origin"),
-    "method_sha256": N_("method"),
-    "instrument_url": N_("connection"),
-    "instrument_model": N_("instrument"),
-    "model": N_("instrument"),
-    "instrument_serial": N_("serial number"),
-    "serial": N_("serial number"),
-    "planned_scans": N_("planned scans"),
-    "simulated": N_("simulated"),
-    "draft": N_("draft"),
-    "software_version": N_("software version"),
-    "number": N_("number"),
-    "spectrum_id": N_("spectrum"),
-    "dark_id": N_("dark spectrum"),
-    "white_id": N_("white spectrum"),
-    "replaces": N_("replaces"),
-    "origin": N_("origin"),
-    "interruption": N_("interruption"),
-    "signal": N_("signal"),
-    "source": N_("source"),
-    "unit": N_("unit"),
-    "lot": N_("lot"),
-    "supplier": N_("supplier"),
-    "moisture_percent": N_("moisture (%)"),
-    "rescan_of": N_("rescan of result"),
-    "rescan_reason": N_("reason"),
-    "action": N_("action"),
-    "field": N_("field"),
-    "old": N_("old value"),
-    "new": N_("new value"),
-    "version": N_("version"),
-    "signed": N_("signed"),
-    "stage": N_("status"),
-    "status": N_("status"),
-    "decision": N_("decision"),
-    "verdict": N_("verdict"),
-    "contents": N_("contents"),
-    "fault": N_("cause"),
-    "path": N_("file"),
-    "head": N_("head of the trail"),
-}
+SHORT_HASH = 12
+ACCOUNT_FACTS = "full_name", "role", "language", "active", "must_change_password"
+
+Values = Mapping[str, Any]
 
 
 def title_of(table: Table) -> str:
-    return _(table.info["title"]) if "title" in table.info else table.name
+    return _(table.info["title"])
 
 
-def describe(connection: Connection, table: Table, row: Mapping[str, Any]) -> tuple[str, str]:
+def describe(connection: Connection, reader: Reader, table: Table, row: Values) -> tuple[str, str]:
     """What happened, and its details. A change shows the old value beside the new."""
-    if table is settings:
-        before = _previous(connection, table, row)
-        change = f"{row['name']}: {_shown(before.get('value'))} → {_shown(row['value'])}"
-        return title_of(table), _joined(change, _pairs({"reason": row["reason"]}))
-    if table is accounts:
-        return title_of(table), _account_change(_previous(connection, table, row), row)
-    if table is endings and row["answer"]:
-        answer = json.loads(row["answer"])
-        contents = {
-            name: round(value, 4)
-            for name, (value, *_range) in (answer.get("contents") or {}).items()
-            if isinstance(value, float)
-        }
-        return title_of(table), _pairs(
-            {name: answer.get(name) for name in ("status", "verdict", "origin")} | {"contents": contents}
-        )
-    if table in (events, logbook) and row["kind"] in KINDS:
-        rest = {name: value for name, value in row.items() if name not in ("kind", "details", "subject")}
-        return _(KINDS[row["kind"]]), _joined(row.get("subject", ""), _pairs(row["details"]), _pairs(rest))
-    return title_of(table), _pairs(row)
+    deed = DEEDS.get(row.get("action") or row.get("kind", ""))
+    parts = _TELLERS[table.name](connection, reader, row) if table.name in _TELLERS else _facts(row)
+    marks = (_(mark) for name, mark in MARKS.items() if row.get(name))
+    return _(deed) if deed else title_of(table), "  ·  ".join(filter(None, (*marks, *parts))) or "–"
 
 
-def _previous(connection: Connection, table: Table, row: Mapping[str, Any]) -> Mapping[str, Any]:
+def _setting(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    name, old, new = row["name"], _previous(connection, schema.settings, row).get("value"), row["value"]
+    if (limit := name.removeprefix(LIMIT_PREFIX)) in limits.FIELDS:
+        yield _change(limits.title_of(limit), _("default") if old is None else _plain(old), _plain(new))
+    else:
+        fact = "method_sha256" if name == "method" else name
+        yield _change(_(SETTINGS[name]) if name in SETTINGS else name, _shown(fact, old), _shown(fact, new))
+    yield from _facts({"reason": row["reason"]})
+
+
+def _account(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    yield row["name"]
+    if not (before := _previous(connection, schema.accounts, row)):
+        yield from (_("account added"), row["full_name"], _shown("role", row["role"]))
+        return
+    if before["password_hash"] != row["password_hash"]:
+        yield _("password changed")
+    for name in ACCOUNT_FACTS:
+        if before[name] != row[name]:
+            yield _change(_(FACTS[name]), _shown(name, before[name]), _shown(name, row[name]))
+    yield from _facts({"reason": row["reason"]})
+
+
+def _spectrum(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    yield _(SPECTRA[row["role"]], number=row["id"])
+    yield from _facts({"signal": row["signal"]})
+
+
+def _ending(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    answer = answers().validate_json(row["answer"]) if row["answer"] else None
+    yield outcome_of(answer).label
+    if answer:
+        method = connection.scalar(select(schema.results.c.method_sha256).filter_by(id=row["result_id"]))
+        contents = {name: Amount(own.value, own.value) for name, own in answer.contents.items()}
+        yield from _facts({"origin": answer.origin, "contents": _amounts(connection, reader, method or "", contents)})
+    yield from _facts(row)
+
+
+def _assay(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    contents = {name: Amount(**own) for name, own in row["contents"].items()}
+    yield _plain(_amounts(connection, reader, row["method_sha256"], contents))
+    yield basis_label(row["basis"])
+    yield from _facts({**row, "contents": None})
+
+
+def _review(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    if row["action"] == Action.AMEND:
+        yield _change(_shown("field", row["field"]), _plain(row["old"]), _plain(row["new"]))
+    elif row["action"] == Action.COUNT and row["old"]:
+        yield _("Results set aside: {numbers}", numbers=listed(row["old"].split()))
+    verdict = row["new"] if row["action"] == Action.SIGN else None
+    yield from _facts({"verdict": verdict, "reason": hold_text(row["reason"]), "record_sha256": row["record_sha256"]})
+
+
+def _logbook_entry(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    details = row["details"]
+    for name, point in details.get("points", {}).items():
+        yield f"{charted_name(name)} {point['value']:.4g} ({Signal(point['signal']).label})"
+    if figures := details.get("figures"):
+        within = sum(Figure(**figure).passed for figure in figures)
+        yield _("{within} of {count} figures within tolerance", within=within, count=len(figures))
+    if "code" in details:
+        yield _(TEXTS[details["code"]], **details["values"])
+    if "since" in details:
+        yield _(LAMP_WITNESSES[details["by"]])
+    yield from _facts({**row, **details})
+
+
+def _event(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    yield row["subject"]
+    yield from _facts(row["details"])
+
+
+def _report(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    yield report_name(row["number"], row["version"])
+    yield _(SCOPES[Scope(row["kind"])], name=_plain(row["subject"]))
+    yield from _facts({**row, "number": None})
+
+
+def _reported(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    name = select(schema.reports.c.number, schema.reports.c.version).filter_by(id=row["report_id"])
+    for number, version in connection.execute(name):
+        yield from _facts({"report": report_name(number, version)})
+
+
+def _for_lims(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    number = connection.scalar(select(schema.lims_files.c.number).filter_by(id=row["file_id"]))
+    record = row.get("record", {})
+    told = {name: record.get(name) for name in ("record_id", "event", "reason")} | {"verdict": record.get("decision")}
+    return _facts({**row, **told, "lims_file": number})
+
+
+def _worklist(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    yield _("Samples that wait: {count}", count=len(row["entries"]))
+    yield from _facts(row)
+    yield _plain(listed(entry["sample_id"] for entry in row["entries"]))
+
+
+def _logo(connection: Connection, reader: Reader, row: Values) -> Iterator[str]:
+    yield _("{size:,} bytes", size=len(row["content"])) if row["content"] else _("Removed")
+
+
+# The rows of any other table are told by their `FACTS` alone.
+_TELLERS: dict[str, Callable[[Connection, Reader, Values], Iterator[str]]] = {
+    "settings": _setting,
+    "accounts": _account,
+    "spectra": _spectrum,
+    "endings": _ending,
+    "assays": _assay,
+    "reviews": _review,
+    "logbook": _logbook_entry,
+    "events": _event,
+    "reports": _report,
+    "report_results": _reported,
+    "lims_records": _for_lims,
+    "lims_deliveries": _for_lims,
+    "worklists": _worklist,
+    "logos": _logo,
+}
+
+
+def _previous(connection: Connection, table: Table, row: Values) -> Values:
     earlier = select(table).where(table.c.name == row["name"], table.c.id < row["id"])
     found = connection.execute(earlier.order_by(table.c.id.desc()).limit(1)).first()
     return found._asdict() if found else {}
 
 
-def _account_change(before: Mapping[str, Any], row: Mapping[str, Any]) -> str:
-    def shown(values: Mapping[str, Any], name: str) -> str:
-        return Role(values[name]).label if name == "role" else _shown(values[name])
-
-    if not before:
-        return _joined(row["name"], _("account added"), row["full_name"], shown(row, "role"))
-    changes = [
-        f"{_(COLUMNS[name])}: {shown(before, name)} → {shown(row, name)}"
-        for name in ("full_name", "role", "language", "active", "must_change_password")
-        if before[name] != row[name]
-    ]
-    password = _("password changed") if before["password_hash"] != row["password_hash"] else ""
-    return _joined(row["name"], password, *changes, _pairs({"reason": row["reason"]}))
+def _amounts(connection: Connection, reader: Reader, method_sha256: str, contents: dict[str, Amount]) -> str:
+    with suppress(LabError):  # a damaged method must not close the trail, which is where QA looks for the cause
+        return amounts_text(reader.method(connection, method_sha256).product, contents)
+    return "; ".join(f"{name} {amount.text()}" for name, amount in contents.items())
 
 
-def _pairs(values: Mapping[str, Any]) -> str:
-    return _joined(
-        *(
-            f"{_(COLUMNS[name]) if name in COLUMNS else name}: {_shown(value)[: 12 if 'sha256' in name else None]}"
-            for name, value in values.items()
-            if name not in UNSHOWN and value not in (None, "", [], {}) and not isinstance(value, bytes)
-        )
-    )
+def _change(what: str, old: str, new: str) -> str:
+    return _("{name}: {value}", name=what, value=f"{old or _('(none)')} → {new or _('(none)')}")
 
 
-def _shown(value: object) -> str:
+def _facts(values: Values) -> Iterator[str]:
+    for name, title in FACTS.items():
+        if values.get(name) not in (None, ""):
+            yield _("{name}: {value}", name=_(title), value=_shown(name, values[name]))
+
+
+def _shown(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return _("yes") if value else _("no")
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M:%S} UTC"
-    text = (
-        json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str("" if value is None else value)
-    )
-    text = "".join(letter if letter.isprintable() else " " for letter in text[: MAX_VALUE_CHARACTERS + 1]) or "–"
-    return text if len(text) <= MAX_VALUE_CHARACTERS else f"{text[:MAX_VALUE_CHARACTERS]}…"
+    if value in CODES.get(name, ()):
+        return _(CODES[name][value])
+    if name.endswith("sha256") and value:
+        return _plain(value[:SHORT_HASH])
+    return _plain(_READERS[name](value) if value and name in _READERS else value)
 
 
-def _joined(*parts: str) -> str:
-    return "  ·  ".join(filter(None, parts))
+def _plain(value: object) -> str:
+    """One line of bounded length, whatever was typed."""
+    text = "" if value is None else str(value)
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return f"{text[:MAX_VALUE_CHARACTERS]}…" if len(text) > MAX_VALUE_CHARACTERS else text
+
+
+def _time(stored: str) -> str:
+    return minute_text(datetime.fromisoformat(stored))
+
+
+def _lims_target(stored: str) -> str:
+    file_format, _colon, folder = stored.partition(":")
+    return folder and f"{folder} ({file_format.upper()})"
+
+
+_READERS: dict[str, Callable[[Any], str]] = {
+    "role": lambda role: Role(role).label,
+    "language": EDITIONS.__getitem__,
+    "rescan_reason": reason_text,
+    "interruption": interruption_text,
+    "since": _time,
+    "until": _time,
+    "lims": _lims_target,
+    "lims_practice": _lims_target,
+}

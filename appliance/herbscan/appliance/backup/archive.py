@@ -1,10 +1,11 @@
 """The backup file: a ZIP of one JSON-lines file a table, which any database can be filled from."""
 
 import base64
+import io
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from importlib.metadata import version
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pydantic import BaseModel
-from sqlalchemy import JSON, Connection, DateTime, LargeBinary, Table, null
+from sqlalchemy import Connection, DateTime, LargeBinary, Table
 
 from herbscan.appliance import clock
 from herbscan.appliance.audit.stored_rows import batch_size, stored_rows
@@ -26,6 +27,7 @@ from herbscan.models.language import _
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+READ_BYTES = 2**20  # by itself, a member looks for the end of a line 512 bytes at a time
 
 
 class Manifest(BaseModel, frozen=True):
@@ -81,14 +83,14 @@ def read_through(path: Path) -> None:
 
 def load_archive(path: Path, manifest: Manifest, database: Database, connection: Connection) -> None:
     """A later format only adds tables and nullable columns, so an older backup's rows fit as they are."""
-    tables = {table.name: table for table in (*RECORD_TABLES.values(), audit)}
+    tables = RECORD_TABLES | {audit.name: audit}
     with _opened(path) as archive:
         if unknown := manifest.rows.keys() - tables.keys():
             raise KeyError(*unknown)
         for table in (table for name, table in tables.items() if name in manifest.rows):
             count = 0
-            with archive.open(_member(table)) as member:
-                while batch := [_row(table, line) for line in islice(member, batch_size(table))]:
+            with io.BufferedReader(archive.open(_member(table)), READ_BYTES) as member:  # type: ignore[type-var]
+                while batch := _rows(table, islice(member, batch_size(table))):
                     connection.execute(table.insert(), batch)
                     count += len(batch)
             if count != manifest.rows[table.name]:
@@ -105,7 +107,16 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         raise LabError(
             _("Cannot read the backup {path}: {cause}. Check its name and drive.", path=path, cause=error.strerror)
         ) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        RuntimeError,
+    ) as error:
         raise LabError(
             _(
                 "{path} is damaged, or is not a herbscan backup ({cause}). Use another copy.",
@@ -134,14 +145,16 @@ def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, datetime) else value
 
 
-def _row(table: Table, line: bytes) -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    for name, value in from_json(line).items():
-        kind = table.c[name].type
-        if value is None:
-            row[name] = null() if isinstance(kind, JSON) and table.c[name].nullable else None
-        elif isinstance(kind, LargeBinary):
-            row[name] = base64.b64decode(value, validate=True)
-        else:
-            row[name] = datetime.fromisoformat(value) if isinstance(kind, DateTime) else value
-    return row
+def _rows(table: Table, lines: Iterable[bytes]) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = list(map(from_json, lines))
+    if unknown := {name for row in rows for name in row} - set(table.c.keys()):
+        raise KeyError(*unknown)
+    for column in table.c:
+        if isinstance(column.type, LargeBinary | DateTime):
+            for row in rows:
+                if (text := row.get(column.name)) is not None:
+                    is_time = isinstance(column.type, DateTime)
+                    row[column.name] = (
+                        datetime.fromisoformat(text) if is_time else base64.b64decode(text, validate=True)
+                    )
+    return rows

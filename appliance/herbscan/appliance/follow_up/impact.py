@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.follow_up.failures import Failure, failures, in_doubt, set_aside
-from herbscan.appliance.lab import reviewing
+from herbscan.appliance.lab import reviewing, trail
 from herbscan.appliance.lab.access import Right
 from herbscan.appliance.lab.hold_reasons import FAILED_CHECK, is_held_for
 from herbscan.appliance.lab.issued import Issued, reports_of
@@ -181,8 +181,8 @@ def decide(
             raise HerbscanError(
                 _("Result {number} was withdrawn or sent for a retest, and cannot be accepted.", number=min(aside))
             )
-        if accepts:
-            lab.access.refuse_own(*(result.operator for result in found))
+        for result in found if accepts else ():
+            lab.access.refuse_own(result.operator, *trail.scanners(connection, result.id))
         row = {"failure_id": failure.id, "decision": disposition.value, "author": user.name if user else None}
         for result in found:
             add(

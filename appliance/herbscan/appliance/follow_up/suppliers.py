@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic_core import from_json
 from sqlalchemy import exists, select
 
+from herbscan.appliance.follow_up.failures import IS_FINAL
 from herbscan.appliance.lab.reading import answers
 from herbscan.appliance.lab.schema import details, dispositions, endings, results, reviews, standings
 from herbscan.appliance.lab.search import day_of, scanned_since
@@ -48,16 +49,8 @@ class Supplier:
     samples: Counter[tuple[str, Comparison]] = field(default_factory=Counter)
     lots: dict[tuple[str, Comparison], dict[str, None]] = field(default_factory=dict)
 
-    def count(self, agreement: Agreement | None = None, month: str | None = None) -> int:
-        return sum(
-            count
-            for (own_month, own), count in self.samples.items()
-            if agreement in (None, own.agreement) and month in (None, own_month)
-        )
-
-    @property
-    def months(self) -> list[str]:
-        return sorted({month for month, _comparison in self.samples})
+    def count(self, agreement: Agreement | None = None) -> int:
+        return sum(count for (_month, own), count in self.samples.items() if agreement in (None, own.agreement))
 
     def cells(self) -> tuple[str, ...]:
         return self.name, str(self.count()), *(str(self.count(agreement)) for agreement in Agreement)
@@ -109,10 +102,7 @@ def origins_by_supplier(lab: Lab, since: date, *, simulated: bool, supplier: str
     """Of the attempts that count and have a supplier and a declared origin, but for those that QA set aside."""
     found: dict[str, Supplier] = {}
     for day, name, lot, comparison in _samples(lab, since, simulated, supplier):
-        own, key = (
-            found.get(search_key(name)) or found.setdefault(search_key(name), Supplier(name)),
-            (day.isoformat()[:7], comparison),
-        )
+        own, key = found.setdefault(search_key(name), Supplier(name)), (day.isoformat()[:7], comparison)
         own.samples[key] += 1
         own.lots.setdefault(key, {}).update({lot: None} if lot else {})
     methods = [method for method in list(lab.reader.methods.values()) if simulated or not method.simulated]
@@ -124,7 +114,7 @@ def _samples(lab: Lab, since: date, simulated: bool, supplier: str) -> Iterator[
     """Whole results take ten times as long to put together, so only the amended are."""
     result_id = standings.c.result_id
     is_amended = exists().where(reviews.c.result_id == result_id, reviews.c.field.is_not(None))
-    is_set_aside = exists().where(dispositions.c.result_id == result_id, dispositions.c.decision != "accept")
+    is_set_aside = exists().where(dispositions.c.result_id == result_id, IS_FINAL)
     typed = details.c.supplier, details.c.lot, results.c.declared_origin
     query = (
         select(standings.c.place, result_id, is_amended, *typed, results.c.method_sha256, endings.c.answer)

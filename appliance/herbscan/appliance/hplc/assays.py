@@ -204,12 +204,12 @@ def recent_assays(lab: Lab, *, simulated: bool, limit: int) -> list[Compared]:
 
 
 def of_lot(lab: Lab, lot: str, *, simulated: bool) -> list[Compared]:
-    """One for each sample: the attempt that counts or, where none does, the last."""
+    """One for each sample."""
     with lab.database.transaction() as connection:
         results = [
             own
             for own in lab.reader.of_lot(connection, lot)
-            if own.simulated == simulated and own.id == (own.counted_id or own.history[-1].id)
+            if own.simulated == simulated and own.id == own.standing_id
         ]
         return compared(connection, results)
 
@@ -228,10 +228,6 @@ def amounts_text(product: Product, contents: Mapping[str, Amount]) -> str:
     units = {content.name: content.unit for content in product.contents}
     texts = {name: amount.text() for name, amount in contents.items()}
     return "; ".join(f"{name} {text} {units.get(name, '') * (text != '<LOQ')}".strip() for name, text in texts.items())
-
-
-def basis_text(basis: str) -> str:
-    return {"dried": _("dried basis"), "as is": _("as is")}.get(basis, _("basis not stated"))
 
 
 def _tidy(number: float) -> float:

@@ -25,7 +25,7 @@ def match_ids(
     for some in batches(list(keys)):
         query = select(standings.c.result_id).where(standings.c.sample.in_(some))
         for result in lab.reader.by_id(connection, list(connection.scalars(query))):
-            if result.id == (result.counted_id or result.history[-1].id):
+            if result.id == result.standing_id:
                 alike[search_key(result.sample_id)].append(result)
 
     def find(typed: str) -> Result | str:

@@ -2,46 +2,35 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from herbscan.appliance.follow_up.failures import barred
-from herbscan.appliance.hplc.assays import (
-    Amount,
-    Assay,
-    amounts_text,
-    assays_of,
-    basis_text,
-    limits_of,
-    verdict_of,
-    with_sums,
-)
+from herbscan.appliance.hplc.assays import Amount, Assay, amounts_text, assays_of, limits_of, verdict_of, with_sums
+from herbscan.appliance.hplc.conversion import Remarks, read_amounts
 from herbscan.appliance.hplc.matching import match_ids
-from herbscan.appliance.hplc.sheet import Heading, Sheet, bases_of_rows, read_sheet
+from herbscan.appliance.hplc.sheet import read_sheet
 from herbscan.appliance.lab import reviewing
-from herbscan.appliance.lab.access import Right
+from herbscan.appliance.lab.access import Right, User
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
-from herbscan.appliance.lab.records import Result
+from herbscan.appliance.lab.records import Action, Result
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import assays, methods, results
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.typed import one_line
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
-from herbscan.drivers.files.units import factor, is_unit
+from herbscan.drivers.files.units import is_unit
 from herbscan.models.errors import HerbscanError
-from herbscan.models.language import _, listed, sentences
+from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Source
 from herbscan.models.verdict import Verdict
 
 RECENT_IDS = 5000
-SUSPECT_RATIO = 4  # % for mg/g gives ten
 
 
 class Fate(StrEnum):
@@ -96,15 +85,10 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Preview:
-    """Nothing can be stored while there are `obstacles`."""
-
+class Preview(Remarks):
     source: str
     source_sha256: str
     lines: list[Line] = field(default_factory=list)
-    columns: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    obstacles: list[str] = field(default_factory=list)
 
     @property
     def changes(self) -> list[Line]:
@@ -150,7 +134,7 @@ def preview(
         places = {result_id: place for place, result_id in enumerate(group)}
         owners = [places.get(own.id) if isinstance(own, Result) else None for own in map(matched.get, sheet.table.ids)]
         samples = list(group.values())
-        for result, given in zip(samples, _read(found, sheet, samples, owners, unit, basis), strict=True):
+        for result, given in zip(samples, read_amounts(found, sheet, samples, owners, unit, basis), strict=True):
             lines[result.id] = _line(result, given, earlier.get(result.id))
     for typed, own in matched.items():
         if not isinstance(own, Result):
@@ -175,6 +159,7 @@ def store(lab: Lab, seen: Preview, reason: str = "") -> int:
     if seen.corrects and not reason:
         raise HerbscanError(_("The sheet changes values that are on record. Give a reason; the old values stay."))
     changes = {line.result.id: line for line in seen.changes if line.result}
+    source = seen.source.encode(errors="replace").decode()
     with lab.database.transaction(writes=True) as connection:
         current = lab.reader.required(connection, changes)
         earlier = assays_of(connection, current)
@@ -194,112 +179,25 @@ def store(lab: Lab, seen: Preview, reason: str = "") -> int:
                 contents={name: amount._asdict() for name, amount in (line.contents or {}).items()},
                 basis=result.method.product.basis,
                 verdict=line.verdict,
-                source=seen.source.encode(errors="replace").decode(),
+                source=source,
                 source_sha256=seen.source_sha256,
                 author=user.name if user else None,
                 reason=reason,
                 **stamp(),
             )
-        kept = barred(connection, current)  # a failed check keeps these on hold, whatever HPLC says
-    failed = {number for number, line in changes.items() if line.verdict == Verdict.FAIL}
-    # A pass that HPLC has overturned must not go on into a report as if nothing had happened.
-    if overturned := [own.id for own in current if own.id in failed and own.outcome == Outcome.PASS]:
-        reviewing.hold(lab, overturned, _(OVERTURNED))
-    cleared = (own for own in current if own.id not in failed and own.id not in kept)
-    if restored := [own.id for own in cleared if is_held_for(own, OVERTURNED)]:
-        reviewing.release(lab, restored, reason or seen.source)
+        _follow_with_holds(lab, connection, current, changes, user, reason or source)
     return len(changes)
 
 
-def _read(
-    found: Preview,
-    sheet: Sheet,
-    samples: list[Result],
-    owners: list[int | None],
-    unit: str | None,
-    basis: str | None,
-) -> Iterator[dict[str, Amount] | str]:
-    """For samples of one method: each one's amounts, or why it has none."""
-    product, ids = samples[0].method.product, [result.sample_id for result in samples]
-    columns = [column for content in product.contents if (column := sheet.column(content, owners, ids, unit))]
-    own_bases = {owner: own for owner, own in zip(owners, bases_of_rows(sheet.table), strict=True) if own}
-    if not columns:
-        found.obstacles.append(
-            _(
-                "The sheet has no column for {contents}. It has: {headers}. Rename its columns.",
-                contents=listed(content.name for content in product.contents),
-                headers=listed(list(sheet.table.columns)[:20]),
-            )
-        )
-    for heading, amounts in columns:
-        filled = {place for place, amount in enumerate(amounts) if amount}
-        if filled:
-            _describe(found, heading, basis, product.basis, by_row=own_bases.keys() >= filled)
-            _compare(found, heading, samples, amounts)
-    for place, result in enumerate(samples):
-        given: dict[str, Amount] = {}
-        for heading, amounts in columns:
-            if amount := amounts[place]:
-                own = own_bases.get(place) or heading.basis or basis
-                converted = _converted(amount, heading, result, own)
-                if isinstance(converted, str):
-                    yield converted
-                    break
-                given[heading.content.name] = converted
-        else:
-            yield given
-
-
-def _describe(found: Preview, heading: Heading, basis: str | None, wanted_basis: str, *, by_row: bool) -> None:
-    content, header, own = heading.content, heading.header, heading.basis or basis
-    if heading.unit is None:
-        found.obstacles.append(_("The sheet does not give the unit of its values. State it."))
-    if heading.basis and basis and heading.basis != basis:
-        found.obstacles.append(_("The column {header} names another basis than the one stated.", header=header))
-    if not (own or by_row or wanted_basis == "unstated"):
-        found.obstacles.append(_("The sheet does not say whether its values are dried basis or as is. State it."))
-    found.columns.append(
-        _(
-            "{header} ({unit}, {basis}) → {content} ({wanted_unit}, {wanted_basis})",
-            header=header.partition("(")[0].strip(),
-            unit="?" if heading.unit is None else heading.unit or "–",
-            basis=_("basis by row") if by_row else basis_text(own or ""),
-            content=content.name,
-            wanted_unit=content.unit or "–",
-            wanted_basis=basis_text(wanted_basis),
-        )
-    )
-
-
-def _compare(found: Preview, heading: Heading, samples: list[Result], amounts: list[Amount | None]) -> None:
-    name = heading.content.name
-    ratios = [
-        amount.value / estimate.value
-        for result, amount in zip(samples, amounts, strict=True)
-        if amount and amount.value and result.answer and (estimate := result.answer.contents.get(name))
-        if estimate.value > 0
-    ]
-    if ratios and heading.unit is not None and not 1 / SUSPECT_RATIO < (ratio := median(ratios)) < SUSPECT_RATIO:
-        found.warnings.append(
-            _(
-                "The HPLC values of {name} are {ratio:.2g} times the predictions. Check the unit.",
-                name=name,
-                ratio=ratio,
-            )
-        )
-
-
-def _converted(amount: Amount, heading: Heading, result: Result, basis: str | None) -> Amount | str:
-    content, wanted = heading.content, result.method.product.basis
-    whole = factor("g/g", content.unit)
-    if (content.floor is not None and amount.low < content.floor) or (whole and not 0 <= amount.low <= whole):
-        return _("{name} cannot be {value} {unit}.", name=content.name, value=amount.text(), unit=content.unit)
-    if basis in (None, wanted) or wanted == "unstated":
-        return amount.times(1)
-    if result.sample.moisture_percent is None:
-        return _("Another basis needs the sample's moisture. Amend the result to add it.")
-    dry_share = 1 - result.sample.moisture_percent / 100
-    return amount.times(1 / dry_share if wanted == "dried" else dry_share)
+def _follow_with_holds(
+    lab: Lab, connection: Connection, found: list[Result], lines: dict[int, Line], user: User | None, reason: str
+) -> None:
+    """A pass that HPLC has overturned is held, so that it cannot go on into a report. A correction frees it."""
+    overturned = [own for own in found if lines[own.id].verdict == Verdict.FAIL and own.outcome == Outcome.PASS]
+    reviewing.change_hold(lab, connection, overturned, Action.HOLD, user, _(OVERTURNED))
+    cleared = [own for own in found if lines[own.id].verdict != Verdict.FAIL and is_held_for(own, OVERTURNED)]
+    kept = barred(connection, cleared)  # a failed check keeps these on hold, whatever HPLC says
+    reviewing.change_hold(lab, connection, [own for own in cleared if own.id not in kept], Action.RELEASE, user, reason)
 
 
 def _line(result: Result, given: dict[str, Amount] | str, earlier: Assay | None) -> Line:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 from unicodedata import normalize
 
-from sqlalchemy import Connection, Row, Table, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from herbscan.appliance import clock
 from herbscan.appliance.lab import trail
@@ -106,11 +106,6 @@ class Access:
         if not self.has_accounts:
             raise AccessError(_("A signature needs a personal account. Add one with `herbscan users add`."))
         return self._check(self.current().name, password, Event.CONFIRMED)
-
-    def entry_of(self, table: Table, *key: object) -> Row[Any] | None:
-        """A row's entry in the trail: `author`, `row_sha256`, `number`, and its time for `time_of`."""
-        with self._database.transaction() as connection:
-            return trail.entry_of(connection, table, *key)
 
     def full_name(self, name: str) -> str:
         with self._database.transaction() as connection:

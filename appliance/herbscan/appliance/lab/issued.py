@@ -12,14 +12,13 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.reading import batches
-from herbscan.appliance.lab.rows import time_of
+from herbscan.appliance.lab.rows import LARGEST_NUMBER, time_of
 from herbscan.appliance.lab.schema import report_results, reports
 from herbscan.appliance.lab.search import PAGE
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.language import _
 
 Edition = Literal["en", "zh", "both"]
-LARGEST_NUMBER = 2**31 - 1
 
 
 class Scope(StrEnum):

@@ -153,6 +153,11 @@ class Result:
         return next((attempt.id for attempt in self.history if attempt.counts), None)
 
     @property
+    def standing_id(self) -> int:
+        """The attempt that stands for the sample: the one that counts or, where none does, the last."""
+        return self.counted_id or self.history[-1].id
+
+    @property
     def counts(self) -> bool:
         return self.counted_id == self.id
 

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Connection, Table, select
+from sqlalchemy import Connection, select, true, union
 
 from herbscan.appliance import clock
 from herbscan.appliance.follow_up.failures import barred
 from herbscan.appliance.lab import search, trail
 from herbscan.appliance.lab.access import Right, User
 from herbscan.appliance.lab.errors import AccessError, LabError
+from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Action, Result
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import axes, details, endings, results, reviews, scans, spectra
@@ -22,6 +23,15 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 UNDER_WAY = timedelta(hours=2)  # a sample with no ending may be on a bench for this long
+# The column that names the result, and which of its rows count.
+_SIGNED_ROWS = (
+    (results.c.id, true()),
+    (details.c.result_id, true()),
+    (scans.c.result_id, true()),
+    (endings.c.result_id, endings.c.answer.is_not(None)),
+    (reviews.c.result_id, reviews.c.action == Action.AMEND.value),
+)
+_READINGS = scans.c.spectrum_id, scans.c.dark_id, scans.c.white_id
 
 
 def sign(lab: Lab, seen: Sequence[Result], password: str, comment: str = "") -> None:
@@ -31,6 +41,7 @@ def sign(lab: Lab, seen: Sequence[Result], password: str, comment: str = "") -> 
     states = {result.id: result.state for result in seen}
     with _changing(lab, states) as (connection, found):
         _refuse_barred(connection, found)
+        covered = record_hashes(connection, list(states))
         for result in found:
             if result.state != states[result.id]:
                 raise HerbscanError(_("Result {number} has changed meanwhile. Look at it again.", number=result.id))
@@ -41,8 +52,8 @@ def sign(lab: Lab, seen: Sequence[Result], password: str, comment: str = "") -> 
                 raise HerbscanError(
                     _("Result {number} is an exception, so it is no part of a batch. Sign it alone.", number=result.id)
                 )
-            covered = record_sha256(connection, result.id)
-            _add(connection, result, Action.SIGN, user, comment, new=result.outcome.value, record_sha256=covered)
+            signed = {"new": result.outcome.value, "record_sha256": covered[result.id]}
+            _add(connection, result, Action.SIGN, user, comment, **signed)
 
 
 def why_not_sign(result: Result, user: User | None) -> str:
@@ -124,51 +135,60 @@ def choose_attempt(lab: Lab, result_id: int, reason: str, password: str) -> None
         _add(connection, result, Action.COUNT, user, reason, old=" ".join(set_aside))
 
 
-def record_sha256(connection: Connection, result_id: int) -> str:
-    """Of the result with its details, raw scans, references, answer and amendments, as they are stored now."""
-    packs = connection.execute(select(scans).where(scans.c.result_id == result_id)).all()
-    readings = spectra.c.id.in_(
-        {own for pack in packs for own in (pack.spectrum_id, pack.dark_id, pack.white_id) if own}
-    )
-    parts: list[tuple[Table, ColumnElement[bool]]] = [
-        (results, results.c.id == result_id),
-        (details, details.c.result_id == result_id),
-        (scans, scans.c.result_id == result_id),
-        (spectra, readings),
-        (axes, axes.c.sha256.in_(select(spectra.c.axis_sha256).where(readings))),
-        (endings, (endings.c.result_id == result_id) & endings.c.answer.is_not(None)),
-        (reviews, (reviews.c.result_id == result_id) & (reviews.c.action == Action.AMEND.value)),
-    ]
-    digests = (
-        trail.digest(table, row._asdict())
-        for table, own in parts
-        for row in connection.execute(select(table).where(own))
-    )
-    return hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
+def record_hashes(connection: Connection, result_ids: Sequence[int]) -> dict[int, str]:
+    """What a signature covers: each result with its details, raw scans, references, answer and amendments."""
+    digests: dict[int, set[str]] = {result_id: set() for result_id in result_ids}
+    for some in batches(result_ids):
+        for owner, condition in _SIGNED_ROWS:
+            for row in connection.execute(select(owner.table).where(owner.in_(some), condition)):
+                digests[row._mapping[owner]].add(trail.digest(owner.table, row._asdict()))
+        used = union(*(select(scans.c.result_id, own).where(scans.c.result_id.in_(some)) for own in _READINGS)).cte()
+        is_used = spectra.c.id.in_(select(used.c.spectrum_id))
+        their_axes = select(axes).where(axes.c.sha256.in_(select(spectra.c.axis_sha256).where(is_used)))
+        of_axis = {row.sha256: [trail.digest(axes, row._asdict())] for row in connection.execute(their_axes)}
+        of_spectrum = {
+            row.id: [trail.digest(spectra, row._asdict()), *of_axis.get(row.axis_sha256, ())]
+            for row in connection.execute(select(spectra).where(is_used))
+        }
+        for result_id, spectrum_id in connection.execute(select(used)):
+            digests[result_id].update(of_spectrum.get(spectrum_id, ()))
+    return {result_id: hashlib.sha256("".join(sorted(own)).encode()).hexdigest() for result_id, own in digests.items()}
+
+
+def altered(connection: Connection, found: Iterable[Result]) -> list[int]:
+    """Those that are no longer the record that was signed."""
+    signed = {result.id: result.signature.record_sha256 for result in found if result.signature}
+    return [number for number, sha256 in record_hashes(connection, list(signed)).items() if sha256 != signed[number]]
+
+
+def altered_text(number: int) -> str:
+    return _("Result {number} is no longer the record that was signed. Run `herbscan verify`.", number=number)
 
 
 def require_intact(lab: Lab, found: Iterable[Result]) -> None:
     """Before a signature is shown or sent anywhere."""
     with lab.database.transaction() as connection:
-        for result in found:
-            if result.signature and result.signature.record_sha256 != record_sha256(connection, result.id):
-                raise LabError(
-                    _(
-                        "Result {number} is no longer the record that was signed. Run `herbscan verify`.",
-                        number=result.id,
-                    )
-                )
+        if numbers := altered(connection, found):
+            raise LabError(altered_text(numbers[0]))
+
+
+def change_hold(
+    lab: Lab, connection: Connection, found: Iterable[Result], action: Action, user: User | None, reason: str
+) -> list[int]:
+    """`hold` or `release` as part of a larger change, whose transaction has read `found` and checked the rights."""
+    changed = [result for result in found if result.held != (action == Action.HOLD)]
+    if action == Action.RELEASE:
+        _refuse_barred(connection, changed)
+    for result in changed:
+        _add(connection, result, action, user, reason)
+    search.refresh(connection, lab.reader, {result.sample_id for result in changed})
+    return [result.id for result in changed]
 
 
 def _set_hold(lab: Lab, result_ids: Iterable[int], reason: str, action: Action) -> list[int]:
     user, reason = lab.access.require(Right.HOLD), checked_reason(reason)
-    with _changing(lab, result_ids) as (connection, found):
-        changed = [result for result in found if result.held != (action == Action.HOLD)]
-        if action == Action.RELEASE:
-            _refuse_barred(connection, changed)
-        for result in changed:
-            _add(connection, result, action, user, reason)
-    return [result.id for result in changed]
+    with lab.database.transaction(writes=True) as connection:
+        return change_hold(lab, connection, lab.reader.required(connection, result_ids), action, user, reason)
 
 
 def _refuse_barred(connection: Connection, found: Sequence[Result]) -> None:

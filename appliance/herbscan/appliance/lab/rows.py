@@ -17,7 +17,7 @@ from herbscan.appliance.lab.schema import axes, spectra
 from herbscan.models.spectra import AxisUnit, Signal, Source, Spectra
 
 STORED_FLOAT = "<f8"
-LARGEST_ID = 2**63 - 1
+LARGEST_ID, LARGEST_NUMBER = 2**63 - 1, 2**31 - 1  # that a key, and an integer column, can be compared with
 
 
 def stamp() -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, fields
-from datetime import datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from herbscan.appliance.lab.rows import (
     add,
     add_once,
     add_spectrum,
-    in_utc,
     select_spectra,
     spectrum_of,
     stamp,
@@ -38,19 +37,23 @@ from herbscan.models.spectra import Source, Spectra
 LIMIT_PREFIX = "limit."
 
 
+@cache
+def software_version() -> str:
+    return version("herbscan")
+
+
 def is_practice(method_file: MethodFile, identity: Identity) -> bool:
     return method_file.method.simulated or identity.source == Source.SIMULATOR
 
 
 class Lab:
-    def __init__(self, location: str | Path | None = None) -> None:
-        self.database = self._database = Database(location)
+    def __init__(self, location: str | Path | None = None, *, create: bool = True) -> None:
+        self.database = Database(location, create=create)
         self.access = Access(self.database)
-        self.folder, self.path = self._database.folder, self._database.path
+        self.folder, self.path = self.database.folder, self.database.path
         self.own_files = self.path, self.database.head_copy.path  # no output may take their place
-        self._transaction = self._database.transaction
+        self._transaction = self.database.transaction
         self.reader = Reader()
-        self._software_version = version("herbscan")
         with self._transaction() as connection:
             is_behind = bool(unlisted(connection))
         while is_behind:
@@ -58,7 +61,7 @@ class Lab:
                 is_behind = catch_up(connection, self.reader)
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def settings(self) -> Settings:
         with self._transaction() as connection:
@@ -150,7 +153,7 @@ class Lab:
                 planned_scans=planned,
                 simulated=simulated,
                 draft=user is None,  # a lab with no accounts has nobody to stand behind a result
-                software_version=self._software_version,
+                software_version=software_version(),
                 gates=[asdict(finding) for finding in gates],
                 **stamp(),
             )
@@ -200,11 +203,9 @@ class Lab:
         with self._transaction() as connection:
             return self.reader.required(connection, result_ids)
 
-    def results(self, since: datetime | None = None) -> list[Result]:
+    def results(self) -> list[Result]:
         """Oldest first, and all at once: `search` gives a page at a time."""
-        query = select(results.c.id).where(*([results.c.at_utc >= in_utc(since)] if since else []))
-        with self._transaction() as connection:
-            return self.reader.by_id(connection, sorted(connection.scalars(query)))
+        return list(self.matching(Search()))
 
     def attempts(self, sample_id: str, *, simulated: bool) -> list[Result]:
         """Oldest first."""
@@ -244,6 +245,10 @@ class Lab:
         with self._transaction() as connection:
             return [spectrum_of(row) for row in connection.execute(query.order_by(scans.c.number))]
 
+    def counted_scans(self, result: Result) -> list[Spectra]:
+        """Without those that were replaced."""
+        return [scan for number, scan in enumerate(self.scans(result.id), 1) if number not in result.replaced]
+
     def answered_scans(self, sample_id: str) -> list[Spectra]:
         answered = (
             select(results.c.id).join(endings).where(results.c.sample_id == sample_id, endings.c.answer.is_not(None))
@@ -253,11 +258,11 @@ class Lab:
             return [spectrum_of(row) for row in connection.execute(query)]
 
     def logbook(self, identity: Identity, *, simulated: bool) -> Logbook:
-        return Logbook(self._database, identity.model, identity.serial, simulated)
+        return Logbook(self.database, identity.model, identity.serial, simulated)
 
     def entries(self, kind: Kind) -> list[Entry]:
         """From the logbooks of all instruments, oldest first."""
-        return read_entries(self._database, logbook.c.kind == kind)
+        return read_entries(self.database, logbook.c.kind == kind)
 
     def logged_scans(self, entry_ids: Sequence[int]) -> list[Spectra]:
         query = select_spectra().join(logbook, logbook.c.spectrum_id == spectra.c.id).where(logbook.c.id.in_(entry_ids))

@@ -55,7 +55,7 @@ class HeadCopy:
             return None
 
     def witness(self) -> dict[str, Head]:
-        return {str(self.path): head} if (head := self.read()) else {}
+        return {str(self.path): kept} if (kept := self.read()) else {}
 
     def write(self, head: Head) -> None:
         # The record is safe by now, so a failure here must not be told as a failure to store it. `verify` tells it.
@@ -139,6 +139,12 @@ def entry_of(connection: Connection, table: Table, *key: object) -> Row[Any] | N
     """Who added a committed row (`author`, null before the first account), when, and its `row_sha256`."""
     query = select(audit).where(audit.c.table_name == table.name, audit.c.row_key == key_text(key))
     return connection.execute(query).first()
+
+
+def samples_of(connection: Connection, result_ids: set[int | None]) -> dict[int | None, str]:
+    """The latest ID of each result, which only some of its entries name."""
+    named = select(audit.c.number, audit.c.result_id, audit.c.sample_id).where(audit.c.result_id.in_(result_ids))
+    return {row.result_id: row.sample_id for row in sorted(connection.execute(named)) if row.sample_id}
 
 
 def scanners(connection: Connection, result_id: int) -> set[str]:

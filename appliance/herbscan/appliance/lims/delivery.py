@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, exists, func, select
 
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab.access import Right
-from herbscan.appliance.lab.rows import add, stamp, time_of
+from herbscan.appliance.lab.rows import LARGEST_NUMBER, add, stamp, time_of
 from herbscan.appliance.lab.schema import lims_deliveries, lims_files, lims_records, settings
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import Status, time_text, write_file
@@ -21,7 +21,6 @@ from herbscan.models.whole_file import whole_file
 
 # A share that is not mounted may leave an empty folder behind, into which files would vanish.
 MARKERS = {False: ".herbscan-lims", True: ".herbscan-lims-practice"}
-LARGEST_NUMBER = 2**31 - 1
 _IS_DELIVERED = exists().where(lims_deliveries.c.file_id == lims_files.c.id)
 
 

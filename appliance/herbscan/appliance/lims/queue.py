@@ -12,7 +12,7 @@ from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.records import Result
-from herbscan.appliance.lab.reviewing import record_sha256
+from herbscan.appliance.lab.reviewing import altered, altered_text
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import (
     assays,
@@ -29,7 +29,6 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import Event, Record, Status, content_of, notice_of, time_text
 from herbscan.appliance.typed import search_key
 from herbscan.models.command import warn
-from herbscan.models.language import _
 
 RECORDS_IN_A_FILE = 200  # the lab's write lock is held for one file
 NEWS = reviews.name, endings.name, assays.name, dispositions.name
@@ -95,7 +94,8 @@ def _records(
 ) -> list[Record]:
     result_ids = [result.id for result in found]
     back, aside = assays_of(connection, found), set_aside(connection, result_ids)
-    doubted = in_doubt(connection, failed, result_ids)
+    doubted, changed = in_doubt(connection, failed, result_ids), altered(connection, found)
+    uids = _uids(connection, found)
     sent = select(lims_records.c.record).where(lims_records.c.result_id.in_(result_ids))
     history: list[Record] = list(connection.scalars(sent.order_by(lims_records.c.revision)))
     lasts = {record["result_id"]: record for record in history}
@@ -103,7 +103,7 @@ def _records(
     records = []
     for result in found:
         last, final = lasts.get(result.id), finals.get(result.id, {})
-        standing = _standing(connection, result, aside.get(result.id), result.id in doubted, takes_drafts)
+        standing = _standing(connection, result, aside, doubted, changed, takes_drafts=takes_drafts)
         if standing.status == Status.FINAL:
             content = content_of(result, assay := back.get(result.id))
             is_same = bool(final) and all(final.get(name, own) == own for name, own in content.items())
@@ -116,7 +116,7 @@ def _records(
             content, event = notice_of(last), Event.HOLD if standing.status == Status.HELD else Event.WITHDRAWAL
         else:
             continue
-        uid, revision = (last["result_uid"], last["revision"] + 1) if last else (_uid(connection, result), 1)
+        uid, revision = (last["result_uid"], last["revision"] + 1) if last else (uids[result.id], 1)
         now = time_text(clock.now())
         envelope = {"record_id": f"{uid}-r{revision}", "result_uid": uid, "revision": revision, "event": event.value}
         records.append(envelope | standing._asdict() | {"recorded_at": now} | content)
@@ -124,22 +124,28 @@ def _records(
 
 
 def _standing(
-    connection: Connection, result: Result, disposition: str | None, is_doubted: bool, takes_drafts: bool
+    connection: Connection,
+    result: Result,
+    aside: dict[int, str],
+    doubted: set[int],
+    changed: list[int],
+    *,
+    takes_drafts: bool,
 ) -> Standing:
-    if disposition:
+    if disposition := aside.get(result.id):
         why = select(dispositions.c.reason).where(dispositions.c.result_id == result.id)
         reason = connection.scalar(why.order_by(dispositions.c.id.desc()).limit(1))
         return Standing(Status.WITHDRAWN, "retest" if disposition == "retest" else "failed_check", reason)
     if not result.counts:
         return Standing(Status.WITHDRAWN, "superseded")
-    if is_doubted:
+    if result.id in doubted:
         return Standing(Status.HELD, "failed_check")
     if result.hold and not is_held_for(result, OVERTURNED):  # that hold's news is the fail itself
         return Standing(Status.HELD, "on_hold", result.hold.reason)
     if not result.signature:
         return Standing(Status.FINAL) if takes_drafts else Standing(Status.HELD, "awaiting_signature")
-    if result.signature.record_sha256 != record_sha256(connection, result.id):
-        warn(_("Result {number} is no longer the record that was signed. Run `herbscan verify`.", number=result.id))
+    if result.id in changed:
+        warn(altered_text(result.id))
         return Standing(Status.HELD, "record_changed")
     return Standing(Status.FINAL)
 
@@ -152,10 +158,12 @@ def _amendment(result: Result, final: Record, content: Record, hplc_reason: str)
     return Standing(Status.FINAL, "updated")
 
 
-def _uid(connection: Connection, result: Result) -> str:
-    """The hash keeps it apart from the same number in another lab, or in this one after an old backup is restored."""
-    entry = trail.entry_of(connection, results, result.id)
-    return f"{'SIM' if result.simulated else 'HS'}-{result.id}-{entry.sha256[:UID_DIGITS] if entry else 'untrailed'}"
+def _uids(connection: Connection, found: Sequence[Result]) -> dict[int, str]:
+    """The hash keeps each apart from the same number in another lab, or in this one after an old backup is restored."""
+    keys = [trail.key_text([result.id]) for result in found]
+    entries = select(audit).where(audit.c.table_name == results.name, audit.c.row_key.in_(keys))
+    marks = {entry.result_id: entry.sha256[:UID_DIGITS] for entry in connection.execute(entries)}
+    return {own.id: f"{'SIM' if own.simulated else 'HS'}-{own.id}-{marks.get(own.id, 'untrailed')}" for own in found}
 
 
 def _add_file(connection: Connection, records: Sequence[Record], simulated: bool, read_to: int) -> None:

@@ -90,7 +90,7 @@ def of_sample(lab: Lab, sample_id: str) -> Subject:
         raise NothingToReportError(
             _("The lab has no sample {sample}. `herbscan results` lists them.", sample=sample_id)
         )
-    return of_results(lab, [_standing_for(attempts[0])])
+    return of_results(lab, [attempts[0].standing_id])
 
 
 def of_lot(lab: Lab, lot: str) -> Subject:
@@ -101,7 +101,7 @@ def of_lot(lab: Lab, lot: str) -> Subject:
     if not found:
         raise NothingToReportError(_("No result belongs to the lot {lot}. Check its spelling.", lot=lot))
     found = [result for result in found if not result.simulated] or found
-    result_ids = dict.fromkeys(map(_standing_for, found))
+    result_ids = dict.fromkeys(result.standing_id for result in found)
     _require_size(len(result_ids))
     return Subject(Scope.LOT, found[0].lot, lab.results_by_id(result_ids))
 
@@ -169,10 +169,6 @@ def issue(lab: Lab, subject: Subject, language: Edition, reason: str = "") -> Is
 
 def _shown_in(connection: Connection, report: Issued) -> list[int]:
     return list(connection.scalars(select(report_results.c.result_id).where(report_results.c.report_id == report.id)))
-
-
-def _standing_for(result: Result) -> int:
-    return result.counted_id or result.history[-1].id
 
 
 def _require_size(count: int) -> None:

@@ -53,7 +53,7 @@
   letterhead(w, title, strong(r.number))
   let colours = (caution: caution, muted: muted, bad: bad)
   if r.stamps.len() > 0 {
-    block(above: 7pt, par(leading: 3pt, r.stamps.map(own => stamp(own.title, own.note, colours.at(own.tone))).join([ ])))
+    block(above: 7pt, par(leading: 4pt, r.stamps.map(own => stamp(own.title, own.note, colours.at(own.tone))).join(h(4pt, weak: true))))
   }
   if r.changes.len() > 0 {
     block(above: 7pt, stroke: (left: 1.5pt + accent), inset: (left: 6pt, y: 2pt), text(8pt, r.changes.map(breakable).join(linebreak())))
@@ -161,17 +161,13 @@
   block(width: 100%, fill: rule.lighten(60%), inset: 10pt, radius: 3pt, r.tally.map(((outcome, name, count)) =>
     box(text(11pt)[#mark(outcome, 12pt) #h(2pt) #name #h(2pt) *#count*])).join(h(18pt)))
   set text(8.5pt)
-  // These columns are narrow: an ID that ran into the next would read as another ID.
-  let breakable(words) = {
-    show regex("[!-~]{9,}"): long => long.text.clusters().map(box).join()
-    words
-  }
+  let breakable(words) = narrow(words, 9)
   table(
-    columns: (1.4fr, 15mm, auto, 1.5fr, 0.65fr, 0.7fr, 1fr), align: left + horizon,
+    columns: (1.2fr, 13mm, auto, 2.15fr, 0.65fr, 0.75fr, 0.95fr), align: left + horizon,
     table.header(w.sample, w.result_number, w.answer, [#w.result (#w.interval)], w.found_origin, w.declared_origin, w.review),
     ..r.rows.map(row => (
       strong(breakable(row.sample_id)), row.id, [#mark(row.outcome, 8pt) #row.headline],
-      row.values.map(((value, interval)) => [#breakable(value) #box[(#interval)]]).join(linebreak()), breakable(row.origin),
+      row.values.map(((value, interval)) => [#breakable(value) #box(text(muted)[(#interval)])]).join(linebreak()), breakable(row.origin),
       if row.differs { text(bad, strong[≠ #breakable(row.declared)]) } else { breakable(row.declared) },
       [#breakable(row.review) #if row.flags != "" [\ #text(7.5pt, caution, row.flags)]],
     )).flatten(),

@@ -62,9 +62,8 @@ def try_method(lab: Lab, method_file: MethodFile) -> Trial:
     changed, shifts = [], defaultdict(list)
     for result in own[:MOST_TRIED]:
         assert result.answer
-        scans = [scan for number, scan in enumerate(lab.scans(result.id), 1) if number not in result.replaced]
         try:
-            answer = predictor.predict_sample(stacked(scans))
+            answer = predictor.predict_sample(stacked(lab.counted_scans(result)))
         except GridError:
             changed.append((result, Outcome.INVALID))
             continue

@@ -56,6 +56,10 @@ LABELS: dict[str, str] = {
 }
 
 
+def basis_label(basis: str) -> str:
+    return {"dried": _("dried basis"), "as is": _("as is")}.get(basis, _("basis not stated"))
+
+
 def outcome_of(answer: Answer | None) -> Outcome:
     if answer is None:
         return Outcome.INCOMPLETE

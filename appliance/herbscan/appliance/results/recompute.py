@@ -93,8 +93,7 @@ def recompute_all(lab: Lab, results: Iterable[Result]) -> Iterator[Recomputed]:
             raise HerbscanError(_("Result {number} is incomplete and has no answer to recompute.", number=result.id))
         if result.method_sha256 not in predictors:
             predictors[result.method_sha256] = Predictor(lab.method_file(result.method_sha256))
-        counted = [scan for number, scan in enumerate(lab.scans(result.id), 1) if number not in result.replaced]
-        if not counted:
+        if not (counted := lab.counted_scans(result)):
             raise HerbscanError(_("The scans of result {number} are missing. Run `herbscan verify`.", number=result.id))
         again = predictors[result.method_sha256].predict_sample(stacked(counted))
         stored, found = (_figures(result, answer) for answer in (result.answer, again))

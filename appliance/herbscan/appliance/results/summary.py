@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from herbscan.appliance.checks.findings import Finding
 from herbscan.appliance.lab.records import Result
 from herbscan.appliance.results import remarks
-from herbscan.appliance.results.outcome import Agreement, Outcome, full_name, known_origin, outcome_of
+from herbscan.appliance.results.outcome import Agreement, Outcome, basis_label, full_name, known_origin, outcome_of
 from herbscan.appliance.results.rounding import domain_score_text, exact_text, probability_text, round_estimate
 from herbscan.models.answer import Answer, Status
 from herbscan.models.language import N_, _, listed, sentences
@@ -18,7 +18,6 @@ from herbscan.models.verdict import Estimate, Verdict, judge
 
 GAUGE_MARGIN = 0.06
 CANCELLED = N_("The scan was cancelled.")
-BASES = {"dried": N_("dried basis"), "as is": N_("as is"), "unstated": N_("basis not stated")}
 WHY = {
     Verdict.PASS: N_("Each 95 % interval lies inside its limit."),
     Verdict.CONFIRM: N_("{names}: the 95 % interval crosses the limit. Send the sample to HPLC."),
@@ -74,11 +73,15 @@ def method_title(method: Method) -> str:
 
 
 def basis_text(method: Method) -> str:
-    return _(BASES[method.product.basis])
+    return basis_label(method.product.basis)
 
 
 def domain_text(summary: Summary) -> str:
     return summary.domain_score and _("{score} (above 1 is outside the method)", score=summary.domain_score)
+
+
+def interruption_text(stored: str) -> str:
+    return _(CANCELLED) if stored == CANCELLED else stored
 
 
 def summarise(result: Result) -> Summary:
@@ -86,7 +89,7 @@ def summarise(result: Result) -> Summary:
     known = known_origin(method, result.declared_origin)
     declared = full_name(known) if known else result.declared_origin
     if answer is None:
-        why = _(CANCELLED) if result.interruption == CANCELLED else result.interruption or ""
+        why = interruption_text(result.interruption or "")
         progress = _(
             "Scans on record: {scans} of {planned}. Scan the sample again.",
             scans=result.scans,

@@ -5,7 +5,7 @@ from functools import partial
 
 import pypdfium2
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter
+from PySide6.QtGui import QImage, QPageSize, QPainter, QTransform
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -76,6 +76,8 @@ def _print_pages(pdf: bytes, printer: QPrinter) -> None:
 
 def _draw_page(painter: QPainter, page: QImage, paper: QRect) -> None:
     """In bands, because Python stands still, and the window with it, while Qt compresses a picture."""
+    if page.width() > page.height() and paper.width() < paper.height():  # the audit trail lies on its side
+        page = page.transformed(QTransform().rotate(-90))
     painter.setViewport(QRect(paper.topLeft(), page.size().scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)))
     painter.setWindow(page.rect())
     for top in range(0, page.height(), BAND_PIXELS):

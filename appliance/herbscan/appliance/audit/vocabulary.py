@@ -1,0 +1,136 @@
+"""What the stored names and codes are called, as messages for `_`."""
+
+from herbscan.appliance.lab.events import Event
+from herbscan.appliance.lab.logbook import Kind
+from herbscan.appliance.lab.records import Action
+from herbscan.appliance.results.outcome import LABELS
+from herbscan.appliance.results.remarks import REVIEWS
+from herbscan.appliance.typed import FIELDS
+from herbscan.models.language import N_
+from herbscan.models.spectra import Signal
+
+# What an entry is called, by its row's `kind` or `action`.
+DEEDS: dict[str, str] = {
+    Event.LOGIN: N_("Logged in"),
+    Event.LOGOUT: N_("Logged out"),
+    Event.IDLE_LOCK: N_("Locked when idle"),
+    Event.CONFIRMED: N_("Password confirmed"),
+    Event.WRONG_PASSWORD: N_("Wrong password"),
+    Event.REFUSED: N_("Login refused"),
+    Event.UNLOCKED: N_("Account unlocked"),
+    Event.BACKUP: N_("Backup made"),
+    Event.BACKUP_FAILED: N_("Backup failed"),
+    Event.RESTORED: N_("Restored from a backup"),
+    Event.TRAIL_CUT: N_("Trail found cut"),
+    Kind.CONNECTED: N_("Instrument connected"),
+    Kind.LAMP_ON: N_("Lamp switched on"),
+    Kind.SERVICED: N_("Instrument serviced"),
+    Kind.WHITE: N_("White reference taken"),
+    Kind.WHITE_REFUSED: N_("White reference refused"),
+    Kind.SCAN: N_("Standard scanned"),
+    Kind.CHECK: N_("Check sample measured"),
+    Kind.ALARM_RESOLVED: N_("Alarm's cause recorded"),
+    Kind.NEW_BASELINE: N_("New baseline started"),
+    Kind.OVERRIDE: N_("Check overridden"),
+    Kind.QUALIFICATION: N_("Qualification recorded"),
+    **{action.value: text for action, text in REVIEWS.items()},
+    Action.AMEND: N_("Result amended"),
+}
+SETTINGS = {
+    "instrument": N_("Instrument"),
+    "method": N_("Method"),
+    "lab_name": N_("Lab name"),
+    "lab_address": N_("Address"),
+    "language": N_("Language"),
+    "idle_lock_min": N_("Idle minutes before the window locks"),
+    "backup_folder": N_("Backup folder"),
+    "lims": N_("LIMS folder"),
+    "lims_practice": N_("LIMS folder for practice"),
+}
+# The columns and details that are shown, in this order. No other is, and so no password's hash.
+FACTS = {
+    "name": N_("name"),
+    "full_name": N_("full name"),
+    "role": N_("role"),
+    "active": N_("active"),
+    "must_change_password": N_("temporary password"),
+    "set_name": N_("calibration set"),
+    "report": N_("report"),
+    "lims_file": N_("LIMS file no."),
+    "record_id": N_("record"),
+    "number": N_("number"),
+    "event": N_("event"),
+    "stage": N_("status"),
+    "status": N_("status"),
+    "decision": N_("decision"),
+    "failure_id": N_("failed check no."),
+    "passed": N_("passed"),
+    "verdict": N_("verdict"),
+    "origin": N_("origin"),
+    "contents": N_("contents"),
+    "lot": N_("lot"),
+    "supplier": N_("supplier"),
+    "declared_origin": N_("declared origin"),
+    "moisture_percent": N_("moisture (%)"),
+    "rescan_of": N_("rescan of result"),
+    "replaces": N_("replaces"),
+    "since": N_("since"),
+    "until": N_("until"),
+    "signal": N_("signal"),
+    "unit": N_("unit"),
+    "source": N_("source"),
+    "path": N_("file"),
+    "language": N_("language"),
+    "signed": N_("signed"),
+    "interruption": N_("interruption"),
+    "fault": N_("cause"),
+    "rescan_reason": N_("reason"),
+    "reason": N_("reason"),
+    "note": N_("note"),
+    "method_sha256": N_("method"),
+    "instrument_model": N_("instrument"),
+    "model": N_("instrument"),
+    "instrument_serial": N_("serial number"),
+    "serial": N_("serial number"),
+    "instrument_url": N_("connection"),
+    "planned_scans": N_("planned scans"),
+    "spectrum_id": N_("spectrum"),
+    "dark_id": N_("dark spectrum"),
+    "white_id": N_("white spectrum"),
+    "software_version": N_("software version"),
+    "head": N_("head of the trail"),
+    "expected": N_("expected head"),
+    "found": N_("head found"),
+    "sha256": N_("hash"),
+    "source_sha256": N_("hash"),
+    "record_sha256": N_("signed record"),
+}
+MARKS = {"simulated": N_("SIMULATED"), "draft": N_("DRAFT")}
+# The facts that hold a code, and the words for each code.
+CODES: dict[str, dict[str, str]] = {
+    "stage": {"draft": N_("Draft"), "approved": N_("Approved"), "retired": N_("Retired")},
+    "status": {"final": N_("Final"), "held": N_("On hold"), "withdrawn": N_("Withdrawn")},
+    "event": {
+        "new": N_("first sent"),
+        "amendment": N_("amended"),
+        "hold": N_("Put on hold"),
+        "release": N_("Released from hold"),
+        "withdrawal": N_("Withdrawn"),
+    },
+    "decision": {"retest": N_("To retest"), "accept": N_("Accepted"), "withdraw": N_("Withdrawn")},
+    "verdict": LABELS,
+    "field": FIELDS,
+    "signal": {signal: signal.value for signal in Signal},
+    "unit": {"unstated": N_("unstated"), "raman cm-1": N_("Raman shift (cm⁻¹)")},
+}
+SPECTRA = {
+    "sample": N_("Spectrum {number}, of a sample"),
+    "standard": N_("Spectrum {number}, of a standard"),
+    "dark": N_("Spectrum {number}, the dark reference"),
+    "white": N_("Spectrum {number}, the white reference"),
+}
+LAMP_WITNESSES = {
+    "instrument": N_("told by the instrument"),
+    "person": N_("stated by the user"),
+    "assumed": N_("assumed by herbscan"),
+}

@@ -1,0 +1,89 @@
+"""The trail tells every kind of record in words, in the reader's language."""
+
+import re
+
+import pytest
+
+from herbscan.appliance.audit.lines import TrailFilter, newest_first, read_trail
+from herbscan.appliance.backup.backups import Backups
+from herbscan.appliance.checks.chart import Signal
+from herbscan.appliance.checks.qualifying import run_qualification
+from herbscan.appliance.follow_up import impact
+from herbscan.appliance.hplc import drift
+from herbscan.appliance.lab import calibration_sets, reviewing, worklist
+from herbscan.appliance.lab.logbook import Kind
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import RECORD_TABLES, drift_notes
+from herbscan.appliance.lims import delivery
+from herbscan.appliance.reports import issuing
+from herbscan.appliance.typed import Sample
+from herbscan.models.language import in_language
+from tests.appliance.loop_lab import day_fixture  # noqa: F401
+from tests.appliance.staff import PASSWORD, tamper
+
+
+@pytest.fixture
+def busy(day, log_in, connect, person, tmp_path):
+    lab = day.lab
+    log_in("qa")
+    lab.change_limits({"warm_up_min": "45"}, "新灯")
+    connect()  # which has the tea method approved
+    run_qualification((bench := connect(method="demo")).station, person)
+    day.check()
+    day.book().add(Kind.LAMP_ON, since="2030-03-04T07:30:00+08:00", by="person")
+    day.book().add(Kind.OVERRIDE, code="check_due", values={}, by="", note="急", until="2030-03-04T16:00:00+08:00")
+    first, second = day.signed("甲", 1.0, lot="一"), day.signed("甲", reason="The cup was badly filled")
+    reviewing.choose_attempt(lab, second, "装样不当", PASSWORD)
+    reviewing.amend(lab, first, {"supplier": "云岭"}, "漏填")
+    day.hplc({"甲": 2.1})
+    [subject] = drift.subjects(lab, simulated=False)
+    with lab.database.transaction(writes=True) as connection:
+        add(connection, drift_notes, **subject._asdict(), last_assay_id=1, note="换柱", **stamp())
+    issuing.issue(lab, issuing.of_lot(lab, "一"), "zh")
+    delivery.set_target(lab, tmp_path, "csv", simulated=False)
+    delivery.send(lab, simulated=False)
+    failure = impact.failure_numbered(lab, day.check(4, Signal.ACTION))
+    impact.decide(lab, failure, [first], impact.Disposition.RETEST, "灯坏")
+    worklist.add_samples(lab, [Sample("乙"), Sample("丙")], "周一")
+    collected = calibration_sets.begin_sample(lab, "春", Sample("丁"), "", bench.identity, ())
+    calibration_sets.add_scan(lab, collected, 1, lab.scans(first)[0], None, completes=True)
+    lab.keep_logo(b"")
+    Backups(lab.database).back_up(tmp_path / "b.hsbackup")
+    return lab
+
+
+def told(lab):
+    return [f"{line.what} | {line.details}" for line in read_trail(lab.database, TrailFilter(), limit=1000)]
+
+
+def test_no_record_shows_a_stored_key_or_json(busy, tmp_path):
+    with in_language("zh"):
+        lines = list(newest_first(busy.database, TrailFilter()))
+    assert {line.table for line in lines if line.is_intact} == RECORD_TABLES.keys()
+    assert all(line.is_intact for line in lines)
+    text = " ".join(f"{line.what} {line.details}" for line in lines).replace(str(tmp_path), "")
+    words = set(re.findall(r"[a-z_]{4,}|[{}\[\]]", re.sub(r"[0-9a-f]{8,}", "", text)))
+    assert words <= {"admin", "caffeine", "ench", "herbscan", "hplc", "hsbackup", "simulator", "test"}
+
+
+def test_what_qa_reads(busy):
+    text = "\n".join(told(busy))
+    for expected in (
+        "Setting | Warm-up from lamp-on, min: default → 45  ·  reason: 新灯",
+        "Sample ended | Fail  ·  origin: N  ·  contents: caffeine 1 mg/g",
+        "Chosen as the attempt that counts | Results set aside: 1  ·  reason: 装样不当",
+        "Result amended | Supplier: (none) → 云岭  ·  reason: 漏填",
+        "HPLC values | caffeine 2.1 mg/g  ·  basis not stated  ·  verdict: Fail",
+        "Check sample measured | caffeine 4.4 (beyond an action line)",
+        "Lamp switched on | stated by the user  ·  since: 2030-03-04 07:30",
+        "Report | R1-1  ·  Lot 一",
+    ):
+        assert expected in text
+
+
+def test_a_damaged_method_or_key_does_not_close_the_trail(day):
+    day.scan("S")
+    tamper(day.lab, "UPDATE methods SET content = x'00'", "UPDATE audit SET row_key = '5' WHERE table_name = 'scans'")
+    lines = {line.table: line for line in read_trail(day.lab.database, TrailFilter())}
+    assert {table for table, line in lines.items() if not line.is_intact} == {"methods", "scans"}
+    assert lines["endings"].details.endswith("caffeine 4")
