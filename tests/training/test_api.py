@@ -52,6 +52,11 @@ def test_fit_gives_the_commands_file_and_record(by_command, tmp_path):
     assert (tmp_path / "a.hsm").read_bytes() == (folder / "method.hsm").read_bytes()
 
 
+def test_fit_warns_of_a_stand_in_as_the_command_does(tmp_path):
+    with pytest.warns(UserWarning, match="pls learns the contents"):
+        api.fit(TABLE, tmp_path / "a.hsm", contents="oil", recipe="plsda")
+
+
 def test_arrays_frames_and_paths_give_the_same_answers(by_command):
     method, path = by_command[0] / "method.hsm", by_command[0] / "train.csv"
     expected = predict(method, path)

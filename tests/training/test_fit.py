@@ -12,14 +12,14 @@ import numpy as np
 import pytest
 
 from herbscan.models.method_file import load_method
+from herbscan.training import fit as fitting
+from herbscan.training.recipes import find_recipe
 from tests.support import run
+from tests.training.studies import study_of
 from tests.training.tables import AXIS, fit, made_up_table, predict
 
 PLS = ("--recipe", "pls")
 NEW = made_up_table(150, seed=1)
-
-
-STEPWISE = ("knn", "adaboost")  # they answer with training samples' own values, so few samples make coarse steps
 
 
 @pytest.mark.parametrize("recipe", [*run("herbscan-train", "recipes").stdout.split(), "lssvm:strategy=ensemble"])
@@ -29,15 +29,17 @@ def test_each_recipe_learns_origin_and_contents_with_gaps(tmp_path, recipe):
     options = ("--origin", "site", "--content", "oil", "--content", "water", "--recipe", recipe, "--json")
     record = json.loads(fit(tmp_path, table, *options).stdout)
     assert record["contents"]["water"]["usable"]
-    assert record["contents"]["oil"]["r2_cv"] > (0.75 if recipe in STEPWISE else 0.9)
+    # knn averages a few training samples, and 48 lie far apart in two contents and three origins.
+    least_r2, least_right, widest = (0.87, 0.95, 3.2) if recipe == "knn" else (0.9, 0.97, 3)
+    assert record["contents"]["oil"]["r2_cv"] > least_r2
     assert record["origin"]["accuracy_cv"] > 0.9
 
     found = predict(tmp_path, NEW).dropna(subset="oil")
     truth = NEW.loc[found.index]
     assert len(found) > 120
-    assert (found.origin == truth.site).mean() > (0.95 if recipe in STEPWISE else 0.97)
+    assert (found.origin == truth.site).mean() > least_right
     assert truth.oil.between(found.oil_low, found.oil_high).mean() > 0.88
-    assert (found.oil_high - found.oil_low).median() < (5 if recipe in STEPWISE else 3)
+    assert (found.oil_high - found.oil_low).median() < widest
     assert not found.simulated.any()
 
 
@@ -46,6 +48,13 @@ def test_a_classifier_says_what_stood_in_for_it_on_contents(tmp_path):
     assert "pls:chain=d1 learns the contents" in fit(tmp_path, made_up_table(30), *options).stderr
     method = load_method(tmp_path / "method.hsm").method
     assert (method.content_recipe, method.origin_recipe) == ("pls:chain=d1", "plsda:chain=d1,strategy=ensemble")
+
+
+@pytest.mark.parametrize(("recipe", "contents"), [("pls", ["oil"]), ("knn", ["oil"]), ("auto", [])])
+def test_progress_ends_at_the_whole(tmp_path, recipe, contents):
+    shares = []
+    fitting.fit(study_of(tmp_path, made_up_table(20), contents=contents), find_recipe(recipe), advance=shares.append)
+    assert sum(shares) == pytest.approx(1)
 
 
 def test_a_mistake_in_a_recipe_is_wrong_usage(tmp_path):

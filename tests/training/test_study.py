@@ -7,7 +7,7 @@ from herbscan.models.language import in_language
 from herbscan.models.method_file import load_method
 from herbscan.training.validation.record import stored_validation
 from herbscan.training.validation.report.document import validation_report
-from tests.training.studies import study_of
+from tests.training.studies import feature_table, study_of
 from tests.training.tables import AXIS, fit, made_up_table
 
 
@@ -43,7 +43,32 @@ def test_an_excluded_sample_is_not_reported_as_lacking_a_spectrum(tmp_path):
     table = made_up_table(12)
     sheet, spectra = table[["sample_id", "oil"]], table.drop(columns="oil")
     study = study_of(tmp_path, spectra, contents=["oil"], sheet=sheet, exclude="sample_id,reason\nS0-1,wet\n")
-    assert study.notes == ["11 of 11 samples have a row in sheet.csv."]
+    assert study.notes == []
+
+
+def test_a_sheet_is_remarked_on_only_if_it_lacks_a_sample(tmp_path):
+    table = made_up_table(12)
+    sheet, spectra = table[["sample_id", "oil"]], table.drop(columns="oil")
+    with in_language("zh"):
+        assert study_of(tmp_path, spectra, contents=["oil"], sheet=sheet).notes == []
+    notes = study_of(tmp_path, spectra, contents=["oil"], sheet=sheet[1:]).notes
+    assert notes == ["11 of 12 samples have a row in sheet.csv.", "Not in sheet.csv: S0-0."]
+
+
+def test_a_copy_of_the_sheets_reference_values_is_no_feature(tmp_path):
+    table = feature_table()
+    study = study_of(
+        tmp_path, table.rename(columns={"age": "Age (years)"}), contents=["age"], sheet=table[["sample_id", "age"]]
+    )
+    assert study.data.grid.features == ("weight", "length", "ash")
+
+
+def test_the_column_of_a_sum_is_no_feature(tmp_path):
+    config = 'contents = [{ name = "age" }, { name = "ash" }, { name = "both", parts = ["age", "ash"] }]'
+    (tmp_path / "root.toml").write_text(config)
+    table = feature_table().assign(both=lambda own: own.age + own.ash)
+    fit(tmp_path, table, "--config", "root.toml", "--recipe", "pls")
+    assert load_method(tmp_path / "method.hsm").method.grid.features == ("weight", "length")
 
 
 def test_ids_named_as_the_origin_are_refused_in_either_language(tmp_path):
@@ -62,6 +87,6 @@ def test_a_guess_keeps_lots_whole_and_takes_no_bookkeeping_for_a_target(tmp_path
     table.insert(1, "Lot", [f"L{number // 5}" for number in range(30)])
     table.insert(1, "Row no", range(30))
     study = study_of(tmp_path, table, guess_columns=True)
-    assert (study.origin_column, study.group_column) == ("site", "Lot")
+    assert (study.config.origin_column, study.group_column) == ("site", "Lot")
     assert [content.name for content in study.product.contents] == ["oil", "water"]
     assert not study_of(tmp_path, table, contents=["oil"], guess_columns=True).product.origins

@@ -52,9 +52,35 @@ def test_a_fused_study_also_runs_each_table_alone(tmp_path):
     assert not list(tmp_path.glob("*.pdf"))
 
 
+def compare_fused(folder, first, second, options):
+    first.to_csv(folder / "a.csv", index=False)
+    second.to_csv(folder / "b.csv", index=False)
+    options = f"a.csv --fuse b.csv --recipe pls --without auto --json {options}"
+    return json.loads(run("herbscan-train", "compare", *options.split(), cwd=folder).stdout)
+
+
+def test_a_guessed_content_is_not_learnt_from_its_copy_in_a_fused_table(tmp_path):
+    table = made_up_table(30).drop(columns=["site", "water"])
+    noise = feature_table(30).assign(sample_id=table.sample_id, oil=table.oil)
+    (oil,) = compare_fused(tmp_path, table, noise, "")["targets"]
+    assert {one["recipe"]: one["figures"]["r2"] for one in oil["results"]}["pls [b.csv]"] < 0.3
+
+
+def test_a_test_spectrum_that_is_copied_in_one_fused_table_is_not_trained_on(tmp_path):
+    table = made_up_table(30).assign(set=["train"] * 20 + ["test"] * 10)
+    second = made_up_table(30, seed=1).assign(sample_id=table.sample_id)
+    second.loc[2, AXIS] = second.loc[25, AXIS]
+    record = compare_fused(tmp_path, table, second, "--content oil --test-column set")
+    assert record["notes"] == ["Not trained on, because a test sample has the same spectrum: S0-2."]
+
+
 @pytest.mark.parametrize("options", ["--rounds 5", "--split spxy --test-column set", "--test-share 0.3"])
 def test_an_option_that_would_be_ignored_is_refused(options):
     assert options.split()[0] in run("herbscan-train", "compare", "absent.csv", *options.split(), expect=2).stderr
+
+
+def test_a_mistake_in_a_recipe_is_wrong_usage():
+    assert "svn" in run("herbscan-train", "compare", "absent.csv", "--recipe", "svn", expect=2).stderr
 
 
 def test_its_figures_are_those_of_fit(tmp_path):

@@ -10,14 +10,14 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.steps import Views
 from herbscan.training.learning.export import export
 from herbscan.training.learning.learner import Job
-from herbscan.training.recipes import RECIPES, adaboost, find_recipe, mlp
+from herbscan.training.recipes import FAMILIES, adaboost, find_recipe, mlp
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN
 from tests.training.recipes.made_up import mixtures, relative_errors
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:The number of unique")
 
 COMPOSED = [
-    *(name for name in RECIPES if name not in ("auto", "pls", "svm", "cnn")),
+    *(name for name in FAMILIES if name not in ("auto", "pls", "svm", "cnn")),
     *(f"{name}:strategy={strategy}" for name in ("plsda", "lssvm") for strategy in ("ovo", "ensemble")),
     "svm:search=grid",
     "knn:search=ga,chain=d1,select=forest-weighted",
@@ -97,7 +97,7 @@ def test_a_seed_gives_the_same_graph(recipe):
 
 def test_a_recipe_has_one_name_however_it_is_written():
     assert find_recipe(" SVM: search=pso, chain=msc,augment=no").name == "svm:chain=msc,search=pso"
-    assert find_recipe("cnn:chain=published") == RECIPES["cnn"]
+    assert find_recipe("cnn:chain=published") == find_recipe("cnn")
 
 
 def test_a_classifier_names_its_stand_in_for_contents():

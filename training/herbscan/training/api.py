@@ -4,27 +4,26 @@ Each function runs its command's own code and returns what that prints with `--j
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import fspath
 from pathlib import Path
 from typing import Any
 
-from herbscan.drivers.files.in_memory import Data, FilePath, Frame, Scans, as_files, warn_caller
+from herbscan.drivers.files.in_memory import Data, FilePath, Files, Frame, Scans, as_files, warn_caller
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import Language, _
 from herbscan.models.method_file import load_method
-from herbscan.models.whole_file import whole_file
 from herbscan.training import fit as fitting
-from herbscan.training.commands.explore import MapName
-from herbscan.training.commands.inputs import load_config, require_outputs
 from herbscan.training.compare import comparison
 from herbscan.training.compare.plan import Plan
 from herbscan.training.compare.report import comparison_report
 from herbscan.training.explore import exploration
+from herbscan.training.explore.choices import MapName
 from herbscan.training.explore.report import exploration_report
-from herbscan.training.reading.config import Config
-from herbscan.training.reading.fusion import fuse_study
-from herbscan.training.reading.study import Reading, read_study
+from herbscan.training.output.files import require_outputs, write_file
+from herbscan.training.reading.sources import Sources
+from herbscan.training.reading.study import Reading
 from herbscan.training.recipes import find_recipe
 from herbscan.training.select.shortlist import shortlist
 from herbscan.training.transfer.instrument import transfer_method
@@ -72,19 +71,14 @@ def fit(
     """Train a method, write it to `output`, and return its validation record."""
     recipes = find_recipe(recipe), find_recipe(origin_recipe or recipe)
     with as_files() as files:
-        paths, sheet, excluded = (
-            files.of(data, "data"),
-            files.one(reference, "reference"),
-            files.one(exclude, "exclude"),
-        )
         others = [path for number, table in enumerate(fuse, 1) for path in files.of(table, f"fuse{number}")]
-        require_outputs([Path(output)], [*paths, *others, sheet, excluded, _path(config)])
-        settings = _config(paths, preset, config, origin, contents, group)
-        study = read_study(paths, sheet, options, settings, excluded)
-        study = fuse_study(study, paths[0], others, options, settings) if others else study
-    warn_caller(study.notes)
+        sources = _sources(files, data, options, reference, origin, contents, group, preset, config)
+        sources = replace(sources, exclude=files.one(exclude, "exclude"), fuse=others)
+        require_outputs([Path(output)], sources.paths)
+        study = sources.read()
+    warn_caller([*study.notes, *fitting.stand_in_note(study, recipes[0])])
     fitted = fitting.fit(study, *recipes, seed=seed)
-    _write(output, fitted.content)
+    write_file(Path(output), fitted.content)
     return fitted.validation.model_dump(mode="json", exclude={"fingerprints"})
 
 
@@ -103,7 +97,7 @@ def report(method: FilePath, output: FilePath, *, language: Language = "en") -> 
     """Write the validation stored in a method as a PDF."""
     require_outputs([Path(output)], [Path(method)])
     loaded = load_method(fspath(method))
-    _write(output, validation_report(loaded.method, loaded.sha256, stored_validation(loaded), language).pdf())
+    write_file(Path(output), validation_report(loaded.method, loaded.sha256, stored_validation(loaded), language).pdf())
 
 
 def compare(
@@ -124,14 +118,13 @@ def compare(
     """Run `auto` and `recipes` on the same folds. With `output`, also write the PDF."""
     plan = Plan(recipes=tuple(find_recipe(spec).name for spec in _names(recipes)), seed=seed)
     with as_files() as files:
-        paths, sheet = files.of(data, "data"), files.one(reference, "reference")
-        require_outputs([_path(output)], [*paths, sheet, _path(config)])
-        settings = _config(paths, preset, config, origin, contents, group)
-        study = read_study(paths, sheet, options, settings, reading=Reading(guess_columns=True))
-    record = comparison.compare(study, plan, lambda share: None)
+        sources = _sources(files, data, options, reference, origin, contents, group, preset, config)
+        require_outputs([_path(output)], sources.paths)
+        study = sources.read(Reading(guess_columns=True))
+    record = comparison.compare(study, plan)
     warn_caller(record.notes)
     if output:
-        _write(output, comparison_report(study.product, record, language).pdf())
+        write_file(Path(output), comparison_report(study.product, record, language).pdf())
     return record.model_dump(mode="json")
 
 
@@ -156,14 +149,13 @@ def explore(
             _("There is no map called {name}. Choose among {names}.", name=min(unknown), names=", ".join(MapName))
         )
     with as_files() as files:
-        paths, sheet = files.of(data, "data"), files.one(reference, "reference")
-        require_outputs([_path(output)], [*paths, sheet, _path(config)])
-        settings = _config(paths, preset, config, origin, contents, group)
-        study = read_study(paths, sheet, options, settings, reading=Reading(guess_columns=True, set_faulty_aside=True))
+        sources = _sources(files, data, options, reference, origin, contents, group, preset, config)
+        require_outputs([_path(output)], sources.paths)
+        study = sources.read(Reading(guess_columns=True, set_faulty_aside=True))
     record = exploration.explore(study, chain=None, wanted_maps=_names(maps), seed=seed)
     warn_caller([*record.notes, *record.skipped_maps.values()])
     if output:
-        _write(output, exploration_report(study.product, record, language).pdf())
+        write_file(Path(output), exploration_report(study.product, record, language).pdf())
     return record.model_dump(mode="json")
 
 
@@ -223,17 +215,21 @@ def select(
     return chosen.rows
 
 
-def _config(
-    paths: list[Path],
-    preset: str | None,
-    config: FilePath | None,
+def _sources(
+    files: Files,
+    data: Data,
+    options: ReadOptions,
+    reference: Sheet,
     origin: str | None,
     contents: Names,
     group: str | None,
-) -> Config:
+    preset: str | None,
+    config: FilePath | None,
+) -> Sources:
     if preset and config:
         raise HerbscanError(_("Give a preset or a configuration, not both."))
-    return load_config(paths, preset, _path(config), origin, _names(contents), group)
+    paths, sheet = files.of(data, "data"), files.one(reference, "reference")
+    return Sources(paths, options, sheet, origin, _names(contents), group, preset, _path(config))
 
 
 def _names(names: Names) -> list[str]:
@@ -242,8 +238,3 @@ def _names(names: Names) -> list[str]:
 
 def _path(path: FilePath | None) -> Path | None:
     return None if path is None else Path(path)
-
-
-def _write(path: FilePath, content: bytes) -> None:
-    with whole_file(Path(path)) as stream:
-        stream.write(content)

@@ -6,12 +6,10 @@ from herbscan.models.command import run
 from herbscan.training.commands.compare import compare
 from herbscan.training.commands.explore import explore
 from herbscan.training.commands.fit import fit
-from herbscan.training.commands.preset import preset
-from herbscan.training.commands.recipes import recipes
-from herbscan.training.commands.report import report
+from herbscan.training.commands.listings import preset, recipes
 from herbscan.training.commands.select import select
 from herbscan.training.commands.transfer import adjust, transfer
-from herbscan.training.commands.validate import validate
+from herbscan.training.commands.validate import report, validate
 
 app = typer.Typer(
     help="Make and check herbscan methods.",

@@ -17,10 +17,10 @@ from herbscan.training.domain import distances, knn
 from herbscan.training.domain.normal import describe_normal, repack_limit
 from herbscan.training.learning.cross_validation import CrossValidation, HeldOut, predict
 from herbscan.training.learning.export import export
-from herbscan.training.learning.learner import Learner
 from herbscan.training.learning.workers import workers
-from herbscan.training.reading.study import FEWEST_GROUPS, Study
-from herbscan.training.recipes import RECIPES, Recipe
+from herbscan.training.reading.study import Study
+from herbscan.training.reading.targets import FEWEST_GROUPS, FEWEST_TO_FIT
+from herbscan.training.recipes import Recipe
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import assign_folds
 from herbscan.training.samples.twins import find_twins, join_twins
@@ -29,8 +29,8 @@ from herbscan.training.validation.of_training import Evidence, validate_training
 from herbscan.training.validation.record import Validation
 
 KNOWN_ANSWERS = 3
-FEWEST_TO_FIT = 5
-BASELINE = RECIPES["pls"]
+BASELINE = Recipe("pls")
+BASELINE_SHARE, DOMAIN_SHARE, FINISHING_SHARE = 0.05, 0.05, 0.1  # of the progress; the rest is the recipes'
 
 
 @dataclass(frozen=True)
@@ -53,28 +53,28 @@ def fit(
 
     With `neighbours`, that rule is the domain in place of the usual distances.
     """
-    twins = _twins(study.data)
+    twins = find_twins(study.data)
     study = replace(study, data=join_twins(study.data, twins))
     data, product, origin_recipe = study.data, study.product, origin_recipe or recipe
     recipe = recipe.for_contents
-    tasks = (
-        [(recipe, data)]
-        if origin_recipe == recipe
-        else [(recipe, data.only_contents()), (origin_recipe, data.only_origins())]
-    )
-    tasks = [(way, targets) for way, targets in tasks if targets.n_contents + targets.n_origins]
+    tasks = _tasks(data, recipe, origin_recipe)
     folds = assign_folds(
         data, min((way.validation_folds for way, _targets in tasks), default=recipe.validation_folds), seed
     )
     _require_balance(study, folds)
     learners = [(way.learner(), targets) for way, targets in tasks]
+    learn_domain = partial(knn.learn, neighbours) if neighbours else distances.learn
+    baseline_share = BASELINE_SHARE if any(way != BASELINE for way, _targets in tasks) else 0
+    domain_share = DOMAIN_SHARE if tasks else 1 - FINISHING_SHARE
+    task_share = (1 - baseline_share - domain_share - FINISHING_SHARE) / max(len(tasks), 1)
 
     with workers(seed, advance) as (pool, job):
-        runs = [CrossValidation(learn, targets, folds, job.part(0.8 / len(tasks)), pool) for learn, targets in learners]
-        domain_run = CrossValidation(_domain_learner(neighbours), data, folds, job.part(0.05 if tasks else 0.9), pool)
+        runs = [CrossValidation(learn, targets, folds, job.part(task_share), pool) for learn, targets in learners]
+        domain_run = CrossValidation(learn_domain, data, folds, job.part(domain_share), pool)
         baseline_runs = runs
-        if any(way != BASELINE for way, _targets in tasks):
-            baseline_runs = [CrossValidation(BASELINE.learner(), data, folds, job.part(0.05), pool, keep=False)]
+        if baseline_share:
+            part = job.part(baseline_share)
+            baseline_runs = [CrossValidation(BASELINE.learner(), data, folds, part, pool, keep=False)]
         normal = pool.submit(describe_normal, data)
 
         models = [model for run in runs for model in run.models()]
@@ -92,7 +92,7 @@ def fit(
         graphs, contents = zip(*(future.result() for future in exports), strict=True)
 
         method = Method(
-            version=study.version,
+            version=study.config.version,
             product=product,
             content_recipe=recipe.name if data.n_contents else None,
             origin_recipe=origin_recipe.name if data.n_origins else None,
@@ -111,20 +111,28 @@ def fit(
         validation = validate_training(study, method, Evidence(folds, seed, twins, held_out, pls_outputs, *stretches))
         known = data.means[np.linspace(0, len(data) - 1, KNOWN_ANSWERS).astype(int)]
         content = pack_method(method, dict(zip(files, contents, strict=True)), validation.model_dump_json(), known)
+    advance(FINISHING_SHARE)
     return Fitted(content, method, validation)
 
 
-def _twins(data: DataSet) -> list[list[int]]:
-    """A spectrum that two samples share in just one fused table is a leak too."""
-    spectral = [table for _cut, table in data.tables() if data.is_fused and table.grid.is_spectral]
-    found = dict.fromkeys(tuple(samples) for table in (data, *spectral) for samples in find_twins(table))
-    return list(map(list, found))
+def stand_in_note(study: Study, recipe: Recipe) -> list[str]:
+    if not study.data.n_contents or recipe.for_contents.family == recipe.family:
+        return []
+    return [
+        _(
+            "{recipe} only tells origins apart, so {other} learns the contents.",
+            recipe=recipe.family,
+            other=recipe.for_contents.name,
+        )
+    ]
 
 
-def _domain_learner(neighbours: NeighbourRule | None) -> Learner:
-    if neighbours is None:
-        return distances.learn
-    return partial(knn.learn, neighbours)
+def _tasks(data: DataSet, for_contents: Recipe, for_origin: Recipe) -> list[tuple[Recipe, DataSet]]:
+    """One recipe learns all its targets together. An identity method has no task."""
+    tasks = [(for_contents, data)]
+    if for_origin != for_contents:
+        tasks = [(for_contents, data.only_contents()), (for_origin, data.only_origins())]
+    return [(recipe, targets) for recipe, targets in tasks if targets.n_contents + targets.n_origins]
 
 
 def _require_balance(study: Study, folds: Indices) -> None:
@@ -140,7 +148,7 @@ def _require_balance(study: Study, folds: Indices) -> None:
     names = [content.name for content in study.product.contents]
     known = dict(zip(names, ~np.isnan(reference_contents(study.product, data.contents).T), strict=True))
     if data.n_origins:
-        known[study.origin_column or "origin"] = data.origins >= 0
+        known[study.config.origin_column or "origin"] = data.origins >= 0
     if len(data) - np.bincount(folds).max() < FEWEST_TO_FIT:
         raise HerbscanError(
             _(

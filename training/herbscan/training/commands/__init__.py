@@ -1,1 +1,1 @@
-"""One module a command. What is heavy is imported when a command runs, so that `--help` stays fast."""
+"""The commands. What is heavy is imported when a command runs, so that `--help` stays fast."""

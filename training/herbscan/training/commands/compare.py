@@ -6,9 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.models.command import warn
 from herbscan.models.language import _
-from herbscan.training.commands.inputs import load_config, load_study, require_outputs, require_training_libraries
+from herbscan.training.commands.inputs import known_recipe, load_study, require_training_libraries
 from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
@@ -24,10 +23,9 @@ from herbscan.training.commands.options import (
     ReportLanguage,
     Seed,
 )
-from herbscan.training.commands.outputs import pdf_path, write_pdf
+from herbscan.training.commands.outputs import pdf_path, warn_of, write_pdf
 from herbscan.training.compare.plan import STUDIES, Outliers, Plan, Split, StudyName
 from herbscan.training.output.progress import progress_bar
-from herbscan.training.recipes import find_recipe
 
 Names = list[str] | None
 
@@ -92,21 +90,18 @@ def compare(
     _require_sense(plan, set(stated))
     require_training_libraries()
     from herbscan.training.compare import comparison, report, summary, words
+    from herbscan.training.reading.sources import Sources
+    from herbscan.training.reading.study import Reading
 
     output = pdf_path(output, "comparison", as_json=as_json)
-    require_outputs((output,), (*files, *(fuse or ()), reference, config, exclude))
-    settings = load_config(files, preset, config, origin, content, group)
-    samples = load_study(
-        files, reference, options, settings, exclude, fuse, guess_columns=True, split_column=test_column
-    )
+    sources = Sources(files, options, reference, origin, content or (), group, preset, config, exclude, fuse or ())
+    samples = load_study(sources, [output], Reading(guess_columns=True, split_column=test_column))
     with progress_bar(_("Comparing")) as advance:
         record = comparison.compare(samples, plan, advance)
-    for note in record.notes[len(samples.notes) :]:
-        warn(note)
+    warn_of(record.notes[len(samples.notes) :])
     if as_json:
         typer.echo(record.model_dump_json())
-        for remark in words.remarks(record):
-            warn(remark)
+        warn_of(words.remarks(record))
     else:
         summary.print_comparison(record)
     if output:
@@ -124,4 +119,4 @@ def _require_sense(plan: Plan, stated: set[str]) -> None:
     if "test_share" in stated and plan.kind in ("folds", "column", "groups"):
         raise typer.BadParameter(_("--test-share is for a --split that draws a test set, such as random or spxy."))
     for spec in (*plan.recipes, *plan.origin_recipes, *plan.without):
-        find_recipe(spec)
+        known_recipe(spec)

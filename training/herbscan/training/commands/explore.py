@@ -1,13 +1,11 @@
 """`herbscan-train explore`."""
 
-from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.models.command import warn
-from herbscan.training.commands.inputs import load_config, load_study, require_outputs, require_training_libraries
+from herbscan.training.commands.inputs import load_study, require_training_libraries
 from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
@@ -22,15 +20,9 @@ from herbscan.training.commands.options import (
     ReportLanguage,
     Seed,
 )
-from herbscan.training.commands.outputs import pdf_path, write_pdf
-
-ChainName = Literal["raw", "normalised", "msc", "snv", "d1", "d2", "published"]
-
-
-class MapName(StrEnum):
-    PCA = "pca"
-    TSNE = "tsne"
-    UMAP = "umap"
+from herbscan.training.commands.outputs import pdf_path, warn_of, write_pdf
+from herbscan.training.explore.choices import ChainName, MapName
+from herbscan.training.output.text import counts_text
 
 
 @with_read_flags
@@ -56,15 +48,14 @@ def explore(
     """Draw mean spectra, maps, clusters and outliers."""
     require_training_libraries()
     from herbscan.training.explore import exploration, report, words
-    from herbscan.training.validation.summary import counts_text
+    from herbscan.training.reading.sources import Sources
+    from herbscan.training.reading.study import Reading
 
     output = pdf_path(output, "exploration", as_json=as_json)
-    require_outputs((output,), (*files, reference, config, exclude))
-    settings = load_config(files, preset, config, origin, content, group)
-    study = load_study(files, reference, options, settings, exclude, guess_columns=True, set_faulty_aside=True)
+    sources = Sources(files, options, reference, origin, content or (), group, preset, config, exclude)
+    study = load_study(sources, [output], Reading(guess_columns=True, set_faulty_aside=True))
     record = exploration.explore(study, chain=chain, wanted_maps=maps or list(MapName), seed=seed)
-    for note in (*record.notes[len(study.notes) :], *record.skipped_maps.values()):
-        warn(note)
+    warn_of((*record.notes[len(study.notes) :], *record.skipped_maps.values()))
     if as_json:
         typer.echo(record.model_dump_json())
     else:

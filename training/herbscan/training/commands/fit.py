@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
-from herbscan.models.whole_file import whole_file
-from herbscan.training.commands.inputs import load_config, load_study, require_outputs, require_training_libraries
+from herbscan.training.commands.inputs import known_recipe, load_study, require_training_libraries
 from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
@@ -27,19 +25,12 @@ from herbscan.training.commands.options import (
     ReportLanguage,
     Seed,
 )
-from herbscan.training.commands.outputs import show_validation, write_validation_report
+from herbscan.training.commands.outputs import show_validation, warn_of, write_validation_report
+from herbscan.training.output.files import write_file
 from herbscan.training.output.progress import progress_bar
-from herbscan.training.recipes import FAMILIES, find_recipe
 
 if TYPE_CHECKING:
     from herbscan.models.method import NeighbourRule
-
-
-def _known_recipe(spec: str | None) -> str | None:
-    try:
-        return None if spec is None else find_recipe(spec).name
-    except HerbscanError as error:
-        raise typer.BadParameter(str(error)) from error
 
 
 def _neighbour_rule(spec: str) -> "NeighbourRule | None":
@@ -64,12 +55,9 @@ def fit(
     config: ConfigFile = None,
     exclude: Exclude = None,
     recipe: Annotated[
-        str,
-        typer.Option(metavar="NAME", help="How to train, such as svm:chain=msc,search=pso.", callback=_known_recipe),
+        str, typer.Option(metavar="NAME", help="How to train, such as svm:chain=msc,search=pso.")
     ] = "auto",
-    origin_recipe: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Another recipe for the origin.", callback=_known_recipe)
-    ] = None,
+    origin_recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Another recipe for the origin.")] = None,
     domain: Annotated[
         str | None, typer.Option(metavar="NAME", help="Which samples are answered: auto, knn or knn:k=6,z=1.6.")
     ] = None,
@@ -80,28 +68,21 @@ def fit(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Train and validate a method. With no origin and no content it checks identity alone."""
-    require_training_libraries()
-    from herbscan.training.fit import fit as fit_method
-
+    way, origin_way = known_recipe(recipe), known_recipe(origin_recipe or recipe)
     if report and report.resolve() == output.resolve():
         raise typer.BadParameter(_("The report would overwrite the method. Give --report and -o different names."))
-    require_outputs((output, report), (*files, *(fuse or ()), reference, config, exclude))
+    require_training_libraries()
+    from herbscan.training import fit as fitting
+    from herbscan.training.reading.sources import Sources
+    from herbscan.training.reading.study import Reading
+
     neighbours = _neighbour_rule(domain) if domain else None
-    settings = load_config(files, preset, config, origin, content, group)
-    study = load_study(files, reference, options, settings, exclude, fuse)
-    way, origin_way = find_recipe(recipe), find_recipe(origin_recipe or recipe)
-    if study.data.n_contents and FAMILIES[way.family].for_contents:
-        warn(
-            _(
-                "{recipe} only tells origins apart, so {other} learns the contents.",
-                recipe=way.family,
-                other=way.for_contents.name,
-            )
-        )
+    sources = Sources(files, options, reference, origin, content or (), group, preset, config, exclude, fuse or ())
+    study = load_study(sources, [output, report], Reading())
+    warn_of(fitting.stand_in_note(study, way))
     with progress_bar(_("Training")) as advance:
-        fitted = fit_method(study, way, origin_way, neighbours=neighbours, seed=seed, advance=advance)
-    with whole_file(output) as stream:
-        stream.write(fitted.content)
+        fitted = fitting.fit(study, way, origin_way, neighbours=neighbours, seed=seed, advance=advance)
+    write_file(output, fitted.content)
     show_validation(fitted.validation, as_json)
     hint = _("Wrote {path}. To print its validation: herbscan-train report {path} -o REPORT.pdf", path=output)
     typer.echo(_("Wrote {path}.", path=output) if report else hint, err=True)

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
-from herbscan.drivers.files.options import ReadOptions
-from herbscan.models.command import warn
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
-from herbscan.models.whole_file import require_writable
+from herbscan.training.commands.outputs import warn_of
+from herbscan.training.output.files import require_outputs
+from herbscan.training.recipes import Recipe, find_recipe
 
 if TYPE_CHECKING:
-    from herbscan.training.reading.config import Config
-    from herbscan.training.reading.study import Study
+    from herbscan.training.reading.sources import Sources
+    from herbscan.training.reading.study import Reading, Study
 
 
 def require_training_libraries() -> None:
@@ -25,44 +25,17 @@ def require_training_libraries() -> None:
         )
 
 
-def require_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]) -> None:
-    for path in filter(None, outputs):
-        require_writable(path, inputs=tuple(filter(None, inputs)))
-
-
-def load_config(
-    files: Sequence[Path],
-    preset: str | None,
-    config: Path | None,
-    origin: str | None,
-    contents: Sequence[str] | None,
-    group: str | None,
-) -> "Config":
-    if preset and config:
+def load_study(sources: "Sources", outputs: Sequence[Path | None], reading: "Reading") -> "Study":
+    if sources.preset and sources.config:
         raise typer.BadParameter(_("Give --preset or --config, not both."))
-    from herbscan.training.reading.config import Config, preset_path, read_config
-
-    path = preset_path(preset) if preset else config
-    settings = read_config(path) if path else Config(name=files[0].name.split(".")[0] or "product")
-    return settings.with_columns(origin, contents or (), group)
-
-
-def load_study(
-    files: Sequence[Path],
-    reference: Path | None,
-    options: ReadOptions,
-    config: "Config",
-    exclude: Path | None,
-    fuse: Sequence[Path] | None = None,
-    **reading: Any,
-) -> "Study":
-    from herbscan.training.reading.study import Reading, read_study
-
-    study = read_study(files, reference, options, config, exclude, Reading(**reading))
-    if fuse:
-        from herbscan.training.reading.fusion import fuse_study
-
-        study = fuse_study(study, files[0], fuse, options, config)
-    for note in study.notes:
-        warn(note)
+    require_outputs(outputs, sources.paths)
+    study = sources.read(reading)
+    warn_of(study.notes)
     return study
+
+
+def known_recipe(spec: str) -> Recipe:
+    try:
+        return find_recipe(spec)
+    except HerbscanError as error:
+        raise typer.BadParameter(str(error)) from error

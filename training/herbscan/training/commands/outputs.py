@@ -1,5 +1,6 @@
 """How a command shows its record and writes its PDF."""
 
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ import typer
 
 from herbscan.models.command import warn
 from herbscan.models.language import Language, _
-from herbscan.models.whole_file import whole_file
+from herbscan.training.output.files import write_file
 
 if TYPE_CHECKING:
     from herbscan.models.method import Method
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
 def show_validation(validation: "Validation", as_json: bool) -> None:
     if as_json:
         typer.echo(validation.model_dump_json(exclude={"fingerprints"}))
-        for finding in validation.findings:
-            warn(finding.text())
+        warn_of(finding.text() for finding in validation.findings)
     else:
         from herbscan.training.validation.summary import print_summary
 
@@ -43,6 +43,14 @@ def pdf_path(given: Path | None, stem: str, *, as_json: bool) -> Path | None:
 
 
 def write_pdf(path: Path, pdf: bytes) -> None:
-    with whole_file(path) as stream:
-        stream.write(pdf)
+    write_file(path, pdf)
+    say_written(path)
+
+
+def say_written(path: Path) -> None:
     typer.echo(_("Wrote {path}.", path=path), err=True)
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    for note in notes:
+        warn(note)

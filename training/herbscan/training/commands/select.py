@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.models.command import warn
-from herbscan.models.language import _
 from herbscan.training.commands.inputs import require_training_libraries
 from herbscan.training.commands.options import Files
+from herbscan.training.commands.outputs import say_written, warn_of
 
 
 @with_read_flags
@@ -29,14 +28,13 @@ def select(
 ) -> None:
     """Say which scanned samples are most worth sending to HPLC, best first."""
     require_training_libraries()
-    from herbscan.drivers.files.writer import require_table_path, write_rows
+    from herbscan.drivers.files.output.rows import require_table_path, write_rows
     from herbscan.training.select.shortlist import shortlist
 
     if output:
         require_table_path(output, inputs=(*files, *(labelled or ()), *([Path(method)] if method else [])))
     chosen = shortlist(files, count, labelled or (), method, options)
-    for note in chosen.notes:
-        warn(note)
+    warn_of(chosen.notes)
     write_rows(chosen.rows, output)
     if output:
-        typer.echo(_("Wrote {path}.", path=output), err=True)
+        say_written(output)

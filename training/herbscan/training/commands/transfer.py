@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, SignalName, UnitName, with_read_flags
-from herbscan.models.command import warn
 from herbscan.models.language import _
 from herbscan.training.commands.inputs import require_training_libraries
 from herbscan.training.commands.options import AsJson, Files, MethodName, Reference
+from herbscan.training.commands.outputs import say_written, warn_of
 
 NewMethod = Annotated[Path, typer.Option("--output", "-o", metavar="NEW.hsm", help="The new version to write.")]
 Version = Annotated[str | None, typer.Option("--new-version", metavar="LABEL", help="Your label for the new version.")]
@@ -44,13 +44,12 @@ def transfer(
     record = transfer_method(
         method, primary, secondary, output, options, second, instrument=instrument, version=version
     )
-    for note in record.notes:
-        warn(note)
+    warn_of(record.notes)
     if as_json:
         typer.echo(record.model_dump_json())
     else:
         print_transfer(record)
-    typer.echo(_("Wrote {path}.", path=output), err=True)
+    say_written(output)
 
 
 @with_read_flags
@@ -72,13 +71,12 @@ def adjust(
     from herbscan.training.transfer.summary import print_adjustment
 
     record = adjust_method(method, files, reference, output, options, contents=content or (), version=version)
-    for note in record.notes:
-        warn(note)
+    warn_of(record.notes)
     if as_json:
         typer.echo(record.model_dump_json())
     else:
         print_adjustment(record)
     if record.version:
-        typer.echo(_("Wrote {path}.", path=output), err=True)
+        say_written(output)
     else:
         typer.echo(_("Nothing calls for an adjustment, so no new version was written."), err=True)

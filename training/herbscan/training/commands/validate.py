@@ -1,12 +1,12 @@
-"""`herbscan-train validate`."""
+"""`herbscan-train validate` and `report`: how good a finished method is."""
 
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.models.command import warn
-from herbscan.training.commands.inputs import require_outputs, require_training_libraries
+from herbscan.training.commands.inputs import require_training_libraries
 from herbscan.training.commands.options import (
     AsJson,
     Files,
@@ -16,7 +16,8 @@ from herbscan.training.commands.options import (
     Report,
     ReportLanguage,
 )
-from herbscan.training.commands.outputs import show_validation, write_validation_report
+from herbscan.training.commands.outputs import show_validation, warn_of, write_validation_report
+from herbscan.training.output.files import require_outputs
 
 
 @with_read_flags
@@ -39,9 +40,23 @@ def validate(
     require_outputs((report,), (Path(method), *files, reference))
     method_file = load_method(method)
     validation = validate_new_samples(method_file, files, reference, origin, options)
-    for note in validation.notes:
-        warn(note)
+    warn_of(validation.notes)
     show_validation(validation, as_json)
     typer.echo(outcome_text(method_file.method, validation), err=as_json)
     if report:
         write_validation_report(report, method_file.method, method_file.sha256, validation, language)
+
+
+def report(
+    method: MethodName,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.pdf", help="The PDF to write.")],
+    language: ReportLanguage = "en",
+) -> None:
+    """Write the validation stored in a method as a PDF."""
+    require_training_libraries()
+    from herbscan.models.method_file import load_method
+    from herbscan.training.validation.record import stored_validation
+
+    require_outputs([output], [Path(method)])
+    method_file = load_method(method)
+    write_validation_report(output, method_file.method, method_file.sha256, stored_validation(method_file), language)

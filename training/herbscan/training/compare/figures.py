@@ -3,7 +3,7 @@
 import numpy as np
 
 from herbscan.models.spectra import Floats, Indices, Mask
-from herbscan.training.validation.statistics import r_squared, rmse
+from herbscan.training.validation.statistics import confusion_matrix, r_squared, rmse
 
 Figures = dict[str, float | None]
 
@@ -17,10 +17,6 @@ def content_figures(predicted: Floats, reference: Floats) -> Figures:
         "mean_relative_error": float(np.mean(abs(errors) / reference)) if reference.min() > 0 else None,
         "bias": float(errors.mean()),
     }
-
-
-def confusion_matrix(true: Indices, found: Indices, n_origins: int) -> Indices:
-    return np.bincount(true * n_origins + found, minlength=n_origins**2).reshape(n_origins, n_origins)
 
 
 def origin_figures(scores: Floats, true: Indices) -> Figures:

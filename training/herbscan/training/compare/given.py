@@ -13,10 +13,10 @@ from herbscan.training.compare.plan import Plan
 from herbscan.training.compare.rounds import Round
 from herbscan.training.compare.targets import Target
 from herbscan.training.reading.study import Study
+from herbscan.training.reading.targets import FEWEST_TO_FIT
 
 TRAIN_WORDS = {"train", "training", "cal", "calibration", "训练", "训练集", "校正", "校正集", "建模集"}
 TEST_WORDS = {"test", "testing", "val", "validation", "prediction", "测试", "测试集", "验证", "验证集", "预测集"}
-FEWEST_TO_FIT = 5
 FEWEST_TO_TEST = 2
 
 

@@ -8,12 +8,18 @@ from herbscan.models.language import Language, _, in_language, sentences
 from herbscan.models.pdf import Document, agreement_data, plot_data
 from herbscan.models.product import Product
 from herbscan.training.compare import words
-from herbscan.training.compare.figures import confusion_matrix
 from herbscan.training.compare.noise import FEWEST_UNITS
 from herbscan.training.compare.record import Comparison, TargetResults
 from herbscan.training.output.pages import Section, panel, section, titled_document, with_unit
-from herbscan.training.validation.report.charts import MOST_DOTS, NAMED_FEATURES, confusion_section
-from herbscan.training.validation.report.tables import excluded
+from herbscan.training.output.sections import (
+    MOST_DOTS,
+    NAMED_FEATURES,
+    confusion_section,
+    details_section,
+    excluded_section,
+    samples_fact,
+)
+from herbscan.training.validation.statistics import confusion_matrix
 
 MOST_SIDE_BY_SIDE = 9
 SCANNED_K = (1, 3, 6, 9, 12)
@@ -38,12 +44,12 @@ def comparison_report(product: Product, record: Comparison, language: Language =
             _importance(titled),
             _domain_scans(titled),
             _loss_curves(record),
-            excluded(record.excluded),
+            excluded_section(record.excluded),
             _how(record),
         )
         facts = [
             (_("Product"), product.title(language)),
-            (_("Samples"), _("{samples:,} ({scans:,} scans)", samples=record.samples, scans=record.scans)),
+            samples_fact(record.samples, record.scans),
             (_("Judged by"), words.split_text(record)),
             (_("Recipes"), str(len(record.seconds))),
         ]
@@ -125,10 +131,8 @@ def _permutation_tests(titled: Titled) -> Section | None:
 def _importance(titled: Titled) -> Section | None:
     rows = []
     for title, target in titled:
-        leading = [(part, rise) for part, rise in target.best_result.importance.items() if rise > 0][
-            : 2 * NAMED_FEATURES
-        ]
-        if leading:
+        rises = [(part, rise) for part, rise in target.best_result.importance.items() if rise > 0]
+        if leading := rises[: 2 * NAMED_FEATURES]:
             rows.append((f"{title} · {target.best}", [(part, rise / leading[0][1]) for part, rise in leading]))
     note = _(
         "How much the best recipe's held-out error rises when one part is shuffled among the samples, as a share of "
@@ -183,5 +187,4 @@ def _how(record: Comparison) -> Section:
         _("Seed"): record.seed,
         _("Data SHA-256"): record.data_sha256,
     }
-    rows = [(label, str(value)) for label, value in details.items() if value is not None]
-    return section("pairs", _("How they were compared"), text=text, rows=rows)
+    return details_section(_("How they were compared"), text, details)

@@ -4,9 +4,8 @@ from herbscan.models.language import _, listed, sentences
 from herbscan.training.compare import words
 from herbscan.training.compare.record import Comparison, TargetResults
 from herbscan.training.domain.knn import PUBLISHED
-from herbscan.training.output.pages import share_text
 from herbscan.training.output.terminal import print_table
-from herbscan.training.validation.summary import counts_text
+from herbscan.training.output.text import counts_text, share_text
 
 NAMED_PARTS = 3
 PUBLISHED_K, PUBLISHED_Z = int(PUBLISHED["k"]), PUBLISHED["z"]

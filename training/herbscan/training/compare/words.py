@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from herbscan.models.language import N_, _, sentences
 from herbscan.training.compare.noise import ALPHA, FEWEST_UNITS
 from herbscan.training.compare.record import Comparison, Result, TargetResults
-from herbscan.training.output.pages import Cell, marked, share_text
-from herbscan.training.validation.findings import first_few
+from herbscan.training.output.pages import Cell, marked
+from herbscan.training.output.text import figure_text, first_few, share_text, styled
 from herbscan.training.validation.shortfalls import ORIGIN_MEAN_MARGIN
-from herbscan.training.validation.statistics import figure_text
 
 Table = tuple[list[str], list[list[Cell]]]
 
@@ -48,10 +47,6 @@ def p_text(p_value: float | None) -> str:
     return "–" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def _decimals(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
-
-
 def _toned(text: str, result: Result) -> Cell:
     return marked(text, result.standing in ("best", "worse"), "best" if result.standing == "best" else "faint")
 
@@ -61,8 +56,8 @@ def figures_table(record: Comparison, target: TargetResults) -> Table:
     for result in target.results:
         figures, inner = result.figures, result.figures_cv
         if target.kind == "origin":
-            cells = {_("CV accuracy"): _decimals(inner["accuracy"])} if inner else {}
-            cells |= {_(heading): _decimals(figures[key]) for key, heading in ORIGIN_FIGURES.items()}
+            cells = {_("CV accuracy"): styled(inner["accuracy"], ".3f")} if inner else {}
+            cells |= {_(heading): styled(figures[key], ".3f") for key, heading in ORIGIN_FIGURES.items()}
         else:
             cells = _content_cells(inner, "CV") if inner else {}
             cells |= _content_cells(figures, "P" if record.test_ids else "CV")
@@ -74,7 +69,7 @@ def figures_table(record: Comparison, target: TargetResults) -> Table:
 def _content_cells(figures: dict[str, float | None], ending: str) -> dict[str, str]:
     return {
         f"RMSE{ending}": figure_text(figures["rmse"]),
-        f"R²{ending.lower()}": _decimals(figures["r2"]),
+        f"R²{ending.lower()}": styled(figures["r2"], ".3f"),
         f"MRE{ending}": share_text(figures["mean_relative_error"]),
     }
 

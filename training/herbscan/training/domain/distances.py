@@ -20,7 +20,7 @@ from herbscan.models.steps import Chain, ColumnScaling, SavitzkyGolay, StandardN
 from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.learning.kernel_maths import Anchors, Principal, as_stored
 from herbscan.training.learning.learner import Job
-from herbscan.training.recipes.pls import LinearModel
+from herbscan.training.recipes.heads import HeadModel, Linear
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import rows_by_priority
@@ -88,12 +88,12 @@ class Gauges:
     """Of the instrument's noise, and of a shift of its axis."""
 
     noise_chain: Chain
-    shift: LinearModel
+    shift: HeadModel
 
     @classmethod
     def fit(cls, grid: Grid, views: Views) -> Self:
         if not grid.is_spectral:  # neither gauge means anything, and neither gets a limit
-            return cls((), LinearModel((), np.zeros((len(grid.axis), 1)), np.zeros(1)))
+            return cls((), HeadModel((), Linear(np.zeros((len(grid.axis), 1)), np.zeros(1))))
         # A fourth-order difference leaves of a band next to nothing, and of noise nearly all.
         jitter = SavitzkyGolay(derivative=0, taps=(1, -4, 6, -4, 1))
         chain = _views(grid)[SHIFT_VIEW][0]
@@ -166,13 +166,13 @@ def learn(data: DataSet, job: Job) -> list[Distances]:
     return [Distances(spaces, origin_maps, Gauges.fit(data.grid, views))]
 
 
-def _shift_gauge(chain: Chain, views: Views) -> LinearModel:
+def _shift_gauge(chain: Chain, views: Views) -> HeadModel:
     """Reads a shift of the axis, in points, by generalised least squares on what a shift does to the mean spectrum."""
     mean = views[()].mean(axis=0)
     before, after = apply_chain(chain, mean + np.outer([-0.5, 0.5], np.gradient(mean)))
     shortening, pattern = Principal(views[chain]).shortening(SHIFT_SHRINKAGE), after - before
     weights = pattern - shortening @ (pattern @ shortening)
-    return LinearModel(chain, weights[:, None] / (weights @ pattern or 1), np.zeros(1))
+    return HeadModel(chain, Linear(weights[:, None] / (weights @ pattern or 1), np.zeros(1)))
 
 
 def _views(grid: Grid) -> list[tuple[Chain, float, bool]]:

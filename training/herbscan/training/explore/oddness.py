@@ -6,6 +6,7 @@ from herbscan.models.samples import repack_rms
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training.domain.normal import repack_limit
 from herbscan.training.explore.maps import Components
+from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.geometry import autoscaled
 from herbscan.training.samples.outliers import outlyingness
@@ -29,7 +30,7 @@ def sample_outlyingness(data: DataSet, points: Floats, seed: int) -> tuple[Float
         return np.array([np.median(rows[samples], axis=0) for samples in members])
 
     middles = centres(points)
-    nearest = (np.vecdot(middles, middles) - 2 * points @ middles.T).argmin(axis=1)
+    nearest = Anchors(middles).square_distances(points).argmin(axis=1)
     own = np.where(np.any(members, axis=0), np.argmax(members, axis=0), nearest)
     components = Components.of(points - middles[own], min(MOST_COMPONENTS, len(data) // SAMPLES_A_COMPONENT))
     columns = [components.scores, components.residuals]

@@ -11,8 +11,8 @@ from herbscan.models.spectra import AxisUnit
 from herbscan.training.explore import words
 from herbscan.training.explore.record import Exploration, Map, Tree
 from herbscan.training.output.pages import Section, panel, section, titled_document
-from herbscan.training.validation.report.tables import excluded
-from herbscan.training.validation.statistics import figure_text
+from herbscan.training.output.sections import excluded_section, samples_fact
+from herbscan.training.output.text import figure_text
 
 MOST_DOTS = 3000
 MOST_LISTED = 40
@@ -29,7 +29,8 @@ AXIS_TITLES = {
 def exploration_report(product: Product, record: Exploration, language: Language = "en") -> Document:
     with in_language(language):
         titles = {origin.name: origin.title(language) for origin in product.origins}
-        legend = [f"{titles.get(one.origin or '') or _no_origin()} ({one.samples})" for one in record.mean_spectra]
+        no_origin = _("No origin")
+        legend = [f"{titles.get(one.origin or '', no_origin)} ({one.samples})" for one in record.mean_spectra]
         legend = legend if product.origins else []
         remarks = [(False, remark) for remark in words.remarks(record)]
         faulty = list(record.matching.faulty.items())
@@ -41,20 +42,10 @@ def exploration_report(product: Product, record: Exploration, language: Language
             _heat_map(product, record, titles),
             *_outliers(record, titles),
             section("pairs", _("Faulty scans"), rows=faulty) if faulty else None,
-            excluded(record.matching.excluded),
+            excluded_section(record.matching.excluded),
         )
-        facts = [
-            (_("Product"), product.title(language)),
-            (
-                _("Samples"),
-                _("{samples:,} ({scans:,} scans)", samples=record.matching.samples, scans=record.matching.scans),
-            ),
-        ]
+        facts = [(_("Product"), product.title(language)), samples_fact(record.matching.samples, record.matching.scans)]
         return titled_document(_("A look at the samples"), facts, sections, record.notes, simulated=record.simulated)
-
-
-def _no_origin() -> str:
-    return _("No origin")
 
 
 def _spectra_plot(

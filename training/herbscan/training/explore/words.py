@@ -2,7 +2,7 @@
 
 from herbscan.models.language import _, listed
 from herbscan.training.explore.record import Exploration
-from herbscan.training.validation.findings import first_few
+from herbscan.training.output.text import first_few
 
 
 def overview(record: Exploration) -> list[str]:

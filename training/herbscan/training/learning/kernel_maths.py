@@ -18,7 +18,7 @@ def as_stored(values: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Anchors:
-    """Stored points to measure from, both arrays `as_stored`.
+    """Points to measure from. For export, both arrays must be `as_stored`.
 
     With a `shortening` the space is partly whitened: a vector's square length is its own, less that of its product
     with the shortening.

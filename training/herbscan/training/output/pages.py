@@ -62,7 +62,3 @@ def with_unit(content: Content) -> str:
 
 def marked(text: str, is_marked: object, tone: str = "bad") -> Cell:
     return {"text": text, "tone": tone} if is_marked else text
-
-
-def share_text(share: float | None) -> str:
-    return "–" if share is None else f"{100 * share:.1f}\N{NO-BREAK SPACE}%"

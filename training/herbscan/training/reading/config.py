@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from herbscan.models.errors import HerbscanError
+from herbscan.models.errors import HerbscanError, system_fault
 from herbscan.models.language import _
 from herbscan.models.product import Content, Product
 
@@ -65,7 +65,7 @@ def read_config(path: Path) -> Config:
         return Config.model_validate({"name": path.stem} | tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
         raise HerbscanError(
-            _("Cannot read {path}: {cause}. Check its name.", path=path, cause=error.strerror)
+            _("Cannot read {path}: {cause}. Check its name.", path=path, cause=system_fault(error))
         ) from error
     except UnicodeDecodeError as error:
         raise HerbscanError(_("{path} is not UTF-8 text, which TOML requires. Save it as UTF-8.", path=path)) from error

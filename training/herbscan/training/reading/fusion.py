@@ -7,42 +7,37 @@ from pathlib import Path
 
 import numpy as np
 
-from herbscan.drivers.files import ReadOptions, Table, read_tables
-from herbscan.drivers.files.fused import for_further_tables, owners_of_rows
-from herbscan.drivers.files.references import References
+from herbscan.drivers.files import ReadOptions, read_tables
+from herbscan.drivers.files.options import for_further_tables
+from herbscan.drivers.files.references import References, owners_of_rows
 from herbscan.models.errors import HerbscanError
 from herbscan.models.fusion import FusedGrid, FusedTable
-from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.samples import first_rows
 from herbscan.models.spectra import MAX_POINTS, Floats, Indices, Mask, Source
 from herbscan.training.domain.normal import repack_limit
-from herbscan.training.reading.config import Config
 from herbscan.training.reading.exclusions import without_samples
-from herbscan.training.reading.study import (
-    Study,
-    feature_spectra,
-    read_references,
-    refusal_of,
-    require_something_to_learn,
-    scan_faults,
-)
+from herbscan.training.reading.references import columns_with_a_role, without_full_match
+from herbscan.training.reading.scans import refusal_of, require_something_to_learn, scan_faults, scans_of
+from herbscan.training.reading.study import Study
 from herbscan.training.reading.targets import checked_contents, checked_groups, checked_origins
 from herbscan.training.samples.data_set import DataSet
 
 
-def fuse_study(study: Study, first: Path, further: Sequence[Path], options: ReadOptions, config: Config) -> Study:
+def fuse_study(study: Study, first: Path, further: Sequence[Path], options: ReadOptions) -> Study:
     """Only samples that are in every table are kept. Reference values are never taken from the `further` tables."""
-    if not further:
-        return study
     notes, parts = list(study.notes), [(study.data.grid, study.data.scans, study.data.sample_of_scan)]
     simulated, everywhere = study.simulated, np.ones(len(study.ids), dtype=bool)
     for path in further:
         table = without_samples(read_tables([path], for_further_tables(options)), study.excluded | study.faulty)
-        notes += table.warnings
-        owners = owners_of_rows(table, study.ids, notes)
+        remarks = list(table.warnings)
+        owners = owners_of_rows(table, study.ids, remarks)
+        notes += without_full_match(remarks, path, study.ids)
         table = without_samples(table, set(compress(table.ids, owners < 0)))
-        parts.append((*_scans_of(table, options, config), owners[owners >= 0]))
+        grid, scans = scans_of(table, columns_with_a_role(table, study.config))
+        if faults := scan_faults(table, grid, scans):
+            raise refusal_of(faults)
+        parts.append((grid, scans, owners[owners >= 0]))
         everywhere &= np.isin(np.arange(len(study.ids)), owners)
         simulated |= table.source == Source.SIMULATOR
     if (n_points := sum(len(part[0].axis) for part in parts)) > MAX_POINTS:
@@ -63,7 +58,7 @@ def fuse_study(study: Study, first: Path, further: Sequence[Path], options: Read
     for data in sets:
         require_something_to_learn(data.scans, len(data))
     joined = replace(study, data=join_tables(sets, _names([first, *further])), notes=notes, simulated=simulated)
-    return _with_targets_of(everywhere, joined, config)
+    return _with_targets_of(everywhere, joined)
 
 
 def join_tables(sets: Sequence[DataSet], names: Sequence[str]) -> DataSet:
@@ -94,24 +89,12 @@ def _stretched(data: DataSet, counts: Indices) -> Floats:
     )
 
 
-def _scans_of(table: Table, options: ReadOptions, config: Config) -> tuple[Grid, Floats]:
-    spectra = table.spectra
-    if spectra is None:  # a copy of a reference column must not become a feature
-        roles = [config.origin_column, config.group_column, *(content.name for content in config.contents)]
-        spectra = feature_spectra(table, read_references(table, None, options, config, list(filter(None, roles))))
-    grid = Grid.of(spectra)
-    scans = grid.project(spectra)
-    if faults := scan_faults(table, grid, scans):
-        raise refusal_of(faults)
-    return grid, scans
-
-
 def _names(paths: Sequence[Path]) -> list[str]:
     names = [path.name for path in paths]
     return names if len(set(names)) == len(names) else [f"{path.resolve().parent.name}/{path.name}" for path in paths]
 
 
-def _with_targets_of(kept: Mask, study: Study, config: Config) -> Study:
+def _with_targets_of(kept: Mask, study: Study) -> Study:
     """The samples that were lost may have taken an origin, or too many reference values, with them."""
     data, product, ids = study.data, study.product, list(compress(study.ids, kept))
     references = References(
@@ -119,9 +102,7 @@ def _with_targets_of(kept: Mask, study: Study, config: Config) -> Study:
         units={content.name: content.unit for content in product.measured},
         labels={name: list(compress(cells, kept)) for name, cells in study.labels.items()},
     )
-    found = config.model_copy(
-        update={"contents": product.contents, "origin_column": study.origin_column, "group_column": study.group_column}
-    )
+    found = study.config.model_copy(update={"contents": product.contents, "group_column": study.group_column})
     origins, codes = checked_origins(found, references, len(ids))
     return replace(
         study,

@@ -1,7 +1,7 @@
 """A user's files and configuration, read and checked: what every training command starts from."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,22 +9,20 @@ import numpy as np
 
 from herbscan.drivers.files import ReadOptions, Table, read_tables
 from herbscan.drivers.files.cells import fold
-from herbscan.drivers.files.headers import names_an_axis
-from herbscan.drivers.files.references import References, join_references
+from herbscan.drivers.files.references import References
 from herbscan.models.answer import Answer, Status
 from herbscan.models.errors import HerbscanError
-from herbscan.models.grid import FEWEST_SPECTRAL_POINTS, Grid
 from herbscan.models.language import _
 from herbscan.models.method import MAX_CONTENTS
-from herbscan.models.product import Named, Product
+from herbscan.models.product import Product
 from herbscan.models.samples import first_rows, number_in_order
-from herbscan.models.scan_checks import faulty_scans, is_number
-from herbscan.models.spectra import Floats, Source, Spectra
+from herbscan.models.spectra import Source
 from herbscan.training.reading.config import Config
 from herbscan.training.reading.exclusions import read_exclusions, without_samples
 from herbscan.training.reading.guessing import describe_guess, guess_columns
-from herbscan.training.reading.targets import FEWEST_GROUPS as FEWEST_GROUPS
-from herbscan.training.reading.targets import FEWEST_SAMPLES, checked_contents, checked_groups, checked_origins
+from herbscan.training.reading.references import columns_with_a_role, read_references
+from herbscan.training.reading.scans import refusal_of, require_something_to_learn, scan_faults, scans_of
+from herbscan.training.reading.targets import checked_contents, checked_groups, checked_origins
 from herbscan.training.samples.data_set import DataSet
 
 MAX_SCANS = 50_000
@@ -34,13 +32,12 @@ MAX_SCANS = 50_000
 class Study:
     data: DataSet
     product: Product
-    version: str
+    config: Config  # with the columns that were guessed
     ids: list[str]
     simulated: bool
-    group_column: str | None
+    group_column: str | None  # as it is headed in the file
     side_columns: dict[str, list[str]]  # each sample's batch, date and the like
     notes: list[str]
-    origin_column: str | None = None
     excluded: dict[str, str] = field(default_factory=dict)  # by the user, with the reason for each
     faulty: dict[str, str] = field(default_factory=dict)  # set aside, with what is wrong with each
     labels: dict[str, list[str | None]] = field(default_factory=dict)  # of the group and split columns
@@ -58,28 +55,6 @@ class Reading:
 
 
 STRICT = Reading()
-
-
-def read_references(
-    table: Table,
-    reference: Path | None,
-    options: ReadOptions,
-    config: Config,
-    optional: Collection[str] = (),
-    *,
-    split_column: str | None = None,
-    left_out: Collection[str] = (),
-) -> References:
-    """The `optional` columns may be absent. A sum is looked for only if it is among them."""
-    spellings = {spelling: origin.name for origin in config.origins for spelling in (*_spellings(origin), origin.name)}
-    labels: dict[str, dict[str, str]] = {column: {} for column in (config.group_column, split_column) if column}
-    labels |= {config.origin_column: spellings} if config.origin_column else {}
-    wanted = [content for content in config.contents if not content.parts or content.name in optional]
-    numbers = {content.name: content.unit for content in wanted}
-    aliases = {content.name: _spellings(content) for content in wanted}
-    return join_references(
-        table, reference, options, numbers=numbers, labels=labels, optional=optional, aliases=aliases, left_out=left_out
-    )
 
 
 def read_study(
@@ -112,9 +87,7 @@ def read_study(
         references = read_references(
             table, reference, options, config, split_column=reading.split_column, left_out=excluded | faulty
         )
-        spectra = table.spectra if table.spectra is not None else feature_spectra(table, references)
-        grid = Grid.of(spectra)
-        scans = np.ascontiguousarray(grid.project(spectra))
+        grid, scans = scans_of(table, columns_with_a_role(table, config, reading.split_column))
         if not (faults := scan_faults(table, grid, scans)):
             break
         if not reading.set_faulty_aside:
@@ -141,13 +114,12 @@ def read_study(
     return Study(
         data=data,
         product=Product(**settings | {"origins": origins, "contents": checked_contents(config, references)}),
-        version=config.version,
+        config=config,
         ids=ids,
-        simulated=spectra.source == Source.SIMULATOR,
+        simulated=table.source == Source.SIMULATOR,
         group_column=group_column,
         side_columns={name: cells for name, cells in columns.items() if name not in used},
         notes=[*notes, *references.summary],
-        origin_column=config.origin_column,
         excluded=excluded,
         faulty=faulty,
         not_in_sheet=references.not_in_sheet,
@@ -163,10 +135,6 @@ def _columns(table: Table, references: References) -> dict[str, list[str]]:
     """Every column beside the spectra and in the reference sheet, with a cell for each sample."""
     firsts = first_rows(number_in_order(table.ids)).tolist()
     return {name: [cells[row] for row in firsts] for name, cells in table.columns.items()} | references.sheet_columns
-
-
-def _spellings(named: Named) -> list[str]:
-    return [label for label in (named.label, named.label_zh) if label]
 
 
 def _require_distinct_columns(config: Config, id_column: str) -> None:
@@ -203,70 +171,3 @@ def _require_distinct_columns(config: Config, id_column: str) -> None:
                 )
             )
         taken |= columns
-
-
-def feature_spectra(table: Table, references: References) -> Spectra:
-    names = [name for name in table.numeric_columns() if name not in references.columns.values()]
-    if not names:
-        raise HerbscanError(
-            _(
-                "The table has no wavelength columns and no other numeric columns to learn from. Head each point of "
-                "the spectrum with its wavelength, such as 400, 402, 404."
-            )
-        )
-    is_long = len(table.ids) >= FEWEST_SPECTRAL_POINTS * len(set(table.ids))
-    if is_long and (axis := next(filter(names_an_axis, names), None)):
-        raise HerbscanError(
-            _(
-                "The table has a row for each {axis} of a sample. Give each scan one row, with its wavelengths as "
-                "column headers; a spreadsheet's pivot table does that.",
-                axis=axis,
-            )
-        )
-    return table.features(names)
-
-
-def scan_faults(table: Table, grid: Grid, scans: Floats) -> dict[str, str]:
-    """What is wrong with the first faulty scan of each sample that has one."""
-    broken, flat = faulty_scans(scans, are_spectra=not grid.features)
-    faults: dict[str, str] = {}
-    for row in np.flatnonzero(broken | flat).tolist():
-        point = int(np.argmin(is_number(scans[row])))
-        gap = table.problems.get(row) or _("it has no usable number at {place}", place=grid.describe(point, point))
-        faults.setdefault(table.ids[row], gap.rstrip(".") if broken[row] else _("it is a flat line"))
-    return faults
-
-
-def refusal_of(faults: dict[str, str]) -> HerbscanError:
-    (sample, fault), *others = faults.items()
-    if others:
-        return HerbscanError(
-            _(
-                "A scan of sample {sample} cannot be trained on: {fault}. {count:,} samples have such faults. Correct "
-                "them, or leave them out with --exclude.",
-                sample=sample,
-                fault=fault,
-                count=len(faults),
-            )
-        )
-    return HerbscanError(
-        _(
-            "A scan of sample {sample} cannot be trained on: {fault}. Correct it, or leave it out with --exclude.",
-            sample=sample,
-            fault=fault,
-        )
-    )
-
-
-def require_something_to_learn(scans: Floats, n_samples: int) -> None:
-    if n_samples < FEWEST_SAMPLES:
-        raise HerbscanError(
-            _(
-                "There are only {count} samples (rows that share an ID are one sample); a method needs at least "
-                "{fewest}, and 100 or more to be good. Scan more samples.",
-                count=n_samples,
-                fewest=FEWEST_SAMPLES,
-            )
-        )
-    if not np.ptp(scans, axis=0).any():
-        raise HerbscanError(_("Every scan is the same, so there is nothing to learn from. Check the export."))

@@ -15,6 +15,7 @@ from herbscan.training.reading.config import Config
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN
 
 FEWEST_SAMPLES = 10
+FEWEST_TO_FIT = 5  # with a value, on the training side of a split
 FEWEST_GROUPS = 3  # one to validate on, one to tune on and one to fit on
 MOST_LONE_SHARE = 2 / 3  # of the labelled samples: a sample alone in its origin can never be found by the others
 

@@ -102,9 +102,6 @@ class Recipe:
         return learn
 
 
-RECIPES = {family: Recipe(family) for family in FAMILIES}
-
-
 def find_recipe(spec: str) -> Recipe:
     family, given = split_spec(spec)
     if family not in FAMILIES:

@@ -5,29 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from herbscan.models.spectra import Floats, Mask
-from herbscan.models.steps import Chain, ColumnScaling, Views
+from herbscan.models.steps import ColumnScaling, Views
 from herbscan.models.tournament import EXHAUSTED
-from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.learning.learner import Job
+from herbscan.training.recipes.heads import HeadModel, Linear
 from herbscan.training.recipes.pretreatments import candidate_chains
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import assign_folds
 
 MOST_COMPONENTS = 25
 INNER_FOLDS = 5
-
-
-@dataclass(frozen=True)
-class LinearModel:
-    chain: Chain
-    coefficients: Floats
-    intercepts: Floats
-
-    def predict(self, views: Views) -> Floats:
-        return views[self.chain] @ self.coefficients + self.intercepts
-
-    def export(self, graph: GraphBuilder) -> str:
-        return graph.node("Add", graph.node("MatMul", graph.view(self.chain), self.coefficients), self.intercepts)
 
 
 @dataclass(frozen=True)
@@ -69,25 +56,22 @@ def fit_paths(x: Floats, y: Floats, seen: Mask, n_components: int) -> PlsPaths:
     return PlsPaths(scores, duals, loadings, means)
 
 
-def learn(data: DataSet, job: Job) -> list[LinearModel]:
+def learn(data: DataSet, job: Job) -> list[HeadModel]:
     rows, sample_of_row = data.training_rows()
     folds = assign_folds(data, INNER_FOLDS, job.seed)[sample_of_row]
-    targets = [contents[sample_of_row, None] for contents in data.contents.T]
-    targets += [data.one_hot_origins[sample_of_row]] if data.n_origins else []
+    targets = data.targets(sample_of_row)
     held_out = folds == np.unique(folds)[:, None]
 
+    power = 1 if data.grid.features and not data.is_prepared else 0
     views, chains = Views(rows), candidate_chains(data)
-    best: dict[int, tuple[float, LinearModel]] = {}
+    best: dict[int, tuple[float, HeadModel]] = {}
     for chain in chains:
-        scaled = (
-            *chain,
-            ColumnScaling.fit(views[chain], power=1 if data.grid.features and not data.is_prepared else 0),
-        )
+        scaled = (*chain, ColumnScaling.fit(views[chain], power=power))
         x = scaled[-1].apply(views[chain])
         for index, y in enumerate(targets):
             loss, coefficients, intercepts = _tune(x, y, held_out)
             if index not in best or loss < best[index][0]:
-                best[index] = loss, LinearModel(scaled, coefficients, intercepts)
+                best[index] = loss, HeadModel(scaled, Linear(coefficients, intercepts))
         job.advance(1 / len(chains))
     return [model for _, model in best.values()]
 

@@ -15,6 +15,7 @@ from herbscan.models.spectra import Floats
 from herbscan.models.steps import Chain, PointSelection, SideBySide, Views, apply_chain
 from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.learning.learner import Job, Learner, Model, apart
+from herbscan.training.recipes import lssvm, tuning
 from herbscan.training.recipes.augmentation import COPIES, perturbed
 from herbscan.training.recipes.pretreatments import fixed_chain, unit_scaling
 from herbscan.training.samples.data_set import DataSet
@@ -64,8 +65,6 @@ class Preparation:
         """It leaves each table with a total variance of 1, or with points of variance 1 that a forest chose."""
         rows, sample_of_row = table.training_rows()
         if self.chain == "tuned":
-            from herbscan.training.recipes import lssvm, tuning
-
             look = tuning.best_look(table, lssvm.SCOUT, job.part(0.5))
             chain, power = look.chain, look.power
         else:

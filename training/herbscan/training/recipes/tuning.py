@@ -9,11 +9,10 @@ from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, apply_chain
 from herbscan.training.learning.kernel_maths import as_stored
 from herbscan.training.learning.learner import Job
-from herbscan.training.recipes.auto.views import Look, plain_looks
 from herbscan.training.recipes.heads import Fit, Head, HeadModel, Linear, Rows, Then
 from herbscan.training.recipes.pretreatments import unit_scaling
 from herbscan.training.recipes.searches import SEARCHES, Setting, Space
-from herbscan.training.recipes.targets import standardise
+from herbscan.training.recipes.views import Look, plain_looks
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import assign_folds, rows_by_priority
 
@@ -170,6 +169,6 @@ def _targets(data: DataSet, seed: int) -> list[_Target]:
         known = order[~np.isnan(values[sample_of_row[order], 0])]
         return _Target(data, known, values[sample_of_row[known]], seed, centre_and_spread)
 
-    standard, centres, spreads = standardise(data.contents)
+    standard, centres, spreads = data.standard_contents()
     targets = [target(standard[:, [n]], (centres[n], spreads[n])) for n in range(data.n_contents)]
     return [*targets, target(data.one_hot_origins)] if data.n_origins else targets

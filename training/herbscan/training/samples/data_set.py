@@ -52,6 +52,18 @@ class DataSet:
         one_hot[self.origins == UNKNOWN_ORIGIN] = np.nan
         return one_hot
 
+    def targets(self, samples: Indices) -> list[Floats]:
+        """Of `samples`: a column for each content, then the one-hot origins as one target."""
+        contents = [column[samples, None] for column in self.contents.T]
+        return [*contents, self.one_hot_origins[samples]] if self.n_origins else contents
+
+    def standard_contents(self) -> tuple[Floats, Floats, Floats]:
+        """The contents in SDs from their means, gaps kept, then those means and SDs. An empty column has 0 for both."""
+        counts = np.maximum((~np.isnan(self.contents)).sum(axis=0), 1)
+        centres = np.nansum(self.contents, axis=0) / counts
+        spreads = np.sqrt(np.nansum((self.contents - centres) ** 2, axis=0) / counts)
+        return (self.contents - centres) / np.where(spreads > 0, spreads, 1), centres, spreads
+
     def training_rows(self) -> tuple[Floats, Indices]:
         """Rows to learn from, and each one's sample.
 

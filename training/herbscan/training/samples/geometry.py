@@ -4,6 +4,7 @@ import numpy as np
 
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import ColumnScaling
+from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.samples.data_set import DataSet
 
 
@@ -18,9 +19,6 @@ def sample_points(data: DataSet) -> Floats:
 
 def distances_between(rows: Floats) -> Floats:
     centred = rows - rows.mean(axis=0)
-    squares = np.vecdot(centred, centred)
-    distances: Floats = -2 * (centred @ centred.T)
-    distances += squares[:, None] + squares
-    np.fill_diagonal(distances, 0)
-    np.sqrt(distances.clip(0, out=distances), out=distances)
-    return distances
+    squares = Anchors(centred).square_distances(centred)
+    np.fill_diagonal(squares, 0)
+    return np.sqrt(squares, out=squares)

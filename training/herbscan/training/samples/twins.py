@@ -9,6 +9,7 @@ import numpy as np
 
 from herbscan.models.frozen import Frozen
 from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.samples.data_set import DataSet
 
 PROBES = 8
@@ -47,7 +48,13 @@ class Fingerprints(Frozen):
 
 
 def find_twins(data: DataSet) -> list[list[int]]:
-    """Each list holds samples that share a scan, even if one copy was saved with fewer digits."""
+    """Each list holds samples that share a scan, even with fewer digits in one copy, or in just one fused table."""
+    spectral = [table for _cut, table in data.tables() if data.is_fused and table.grid.is_spectral]
+    found = dict.fromkeys(tuple(samples) for table in (data, *spectral) for samples in _twins_in(table))
+    return list(map(list, found))
+
+
+def _twins_in(data: DataSet) -> list[list[int]]:
     scans, probes = data.scans, _probes(data.scans)
     tolerances = _tolerances(scans, _spread(data))
     reach = 3 * tolerances.max() + 1e-12 * abs(probes).max()
@@ -56,10 +63,13 @@ def find_twins(data: DataSet) -> list[list[int]]:
     for row in np.flatnonzero(_rms(probes - probes[nearest]) <= reach):
         pair = [row, nearest[row]]
         if _rms(scans[row] - scans[nearest[row]]) <= tolerances[pair].max():
-            first, second = data.sample_of_scan[pair].tolist()
-            merged = sets.get(first, {first}) | sets.get(second, {second})
-            sets.update(dict.fromkeys(merged, merged))
-    return [sorted(samples) for sample, samples in sorted(sets.items()) if len(samples) > 1 and sample == min(samples)]
+            own = [sets.setdefault(sample, {sample}) for sample in data.sample_of_scan[pair].tolist()]
+            smaller, larger = sorted(own, key=len)
+            if smaller is not larger:
+                larger |= smaller
+                sets.update(dict.fromkeys(smaller, larger))
+    distinct = {id(samples): samples for samples in sets.values()}
+    return sorted(sorted(samples) for samples in distinct.values() if len(samples) > 1)
 
 
 def join_twins(data: DataSet, twins: list[list[int]]) -> DataSet:
@@ -112,8 +122,7 @@ def _nearest(probes: Floats, known: Floats, reach: float) -> Indices:
         first, last = np.searchsorted(along, probes[rows[[0, -1]], 0] + [-reach, reach])
         window = np.arange(max(first - 1, 0), min(last + 1, len(along)))
         centre = probes[rows].mean(axis=0)
-        candidates = known[known_order[window]] - centre
-        distances = np.sum(candidates**2, axis=1) - 2 * (probes[rows] - centre) @ candidates.T
+        distances = Anchors(known[known_order[window]] - centre).square_distances(probes[rows] - centre)
         if probes is known:
             distances[window >= start + np.arange(len(rows))[:, None]] = np.inf
         nearest[rows] = known_order[window[distances.argmin(axis=1)]]

@@ -12,7 +12,7 @@ from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.steps import Views
 from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.recipes.auto.members import NEAR, matern
-from herbscan.training.recipes.auto.views import View, plain_looks
+from herbscan.training.recipes.views import View, plain_looks
 
 MOST_ANCHORS = 500
 BLOCK_ROWS = 1024

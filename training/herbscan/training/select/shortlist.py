@@ -15,10 +15,10 @@ from herbscan.models.method_file import MethodFile, load_method
 from herbscan.models.samples import number_in_order, sample_means
 from herbscan.models.scan_checks import faulty_scans
 from herbscan.models.spectra import Floats, Indices, Mask, Source, Spectra
+from herbscan.training.output.text import first_few
 from herbscan.training.reading.study import MAX_SCANS
 from herbscan.training.select.informative import most_informative, unfamiliarity
 from herbscan.training.transfer.shared_samples import spectra_for
-from herbscan.training.validation.findings import first_few
 from herbscan.training.validation.record import stored_validation
 
 MOST_CHOSEN = 1000

@@ -6,13 +6,12 @@ import numpy as np
 
 from herbscan.models.engine import Engine
 from herbscan.models.spectra import Floats, Indices
-from herbscan.training.recipes.auto.blending import on_simplex
+from herbscan.training.learning.stacking import merit_and_stacking
 from herbscan.training.transfer.corrections import Learn, Pairs
 
 MOST_FOLDS = 30  # up to this many samples are left out one at a time
 MOST_BLENDED = 3  # the bench runs the models once for each
 SHARPNESS = 4
-DIAGONAL = 0.2
 MERIT_SHARE = 0.5
 
 
@@ -72,8 +71,4 @@ def cross_fitted(outputs: Floats, wanted: Floats, rows: Floats, sample_of_row: I
 def _shares(errors: Floats) -> Floats:
     products = errors @ errors.T
     products += (1e-12 * products.max() + 1e-100) * np.eye(len(errors))
-    squares = products.diagonal()
-    merit = (squares.min() / squares) ** SHARPNESS
-    stacked = on_simplex((products + DIAGONAL * np.diag(squares)) / squares.min())
-    shares: Floats = MERIT_SHARE * merit / merit.sum() + (1 - MERIT_SHARE) * stacked
-    return shares
+    return merit_and_stacking(products, SHARPNESS, MERIT_SHARE)

@@ -8,10 +8,10 @@ from herbscan.models.language import _
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import apply_chain
 from herbscan.training.learning.kernel_maths import Anchors
+from herbscan.training.output.text import first_few
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.transfer.corrections import Pairs
 from herbscan.training.transfer.shared_samples import SharedSamples
-from herbscan.training.validation.findings import first_few
 
 SLOPE_WINDOW = 0.025  # of the axis
 LEAST_LIKENESS = 0.5  # the mean correlation of a sample's two spectra, each less its instrument's mean

@@ -6,12 +6,13 @@ from math import hypot
 from herbscan.models.frozen import Frozen
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
+from herbscan.training.output.text import figure_text, first_few, percent
 from herbscan.training.transfer.resizing import Compared
 from herbscan.training.transfer.shared_samples import SharedSamples
 from herbscan.training.transfer.versions import SHORT_HASH, with_seen
-from herbscan.training.validation.findings import Finding, Kind, first_few, percent
+from herbscan.training.validation.findings import Finding, Kind
 from herbscan.training.validation.record import ContentPoints, Validation
-from herbscan.training.validation.statistics import Statistics, figure_text
+from herbscan.training.validation.statistics import Statistics
 
 ENOUGH_SHARED = 15
 BLIND_BEYOND = 2  # times the old limit

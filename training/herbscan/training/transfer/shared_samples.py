@@ -14,7 +14,7 @@ from herbscan.models.method import Method
 from herbscan.models.samples import sample_means
 from herbscan.models.scan_checks import faulty_scans
 from herbscan.models.spectra import AxisUnit, Floats, Indices, Signal, Source, Spectra
-from herbscan.training.validation.findings import first_few
+from herbscan.training.output.text import first_few
 
 FEWEST_SHARED = 8
 MOST_SHARED = 500

@@ -18,12 +18,13 @@ from herbscan.models.method_file import MethodFile, load_method
 from herbscan.models.spectra import Mask
 from herbscan.models.whole_file import require_writable
 from herbscan.training.calibration import COVERAGE
+from herbscan.training.output.text import figure_text, first_few
 from herbscan.training.transfer.shared_samples import spectra_for
 from herbscan.training.transfer.versions import SHORT_HASH, version_label, with_seen, write_version
-from herbscan.training.validation.findings import Finding, Kind, first_few
+from herbscan.training.validation.findings import Finding, Kind
 from herbscan.training.validation.of_new_samples import validate_new_samples
 from herbscan.training.validation.record import ContentPoints, stored_validation
-from herbscan.training.validation.statistics import FEWEST_FOR_SEP, Statistics, figure_text
+from herbscan.training.validation.statistics import FEWEST_FOR_SEP, Statistics
 
 FEWEST_FOR_BIAS = 10
 LEAST_SPAN = 0.5  # of the calibrated range: a slope from checks closer together would be carried far beyond them

@@ -2,10 +2,10 @@
 
 from herbscan.models.language import N_, _
 from herbscan.training.output.terminal import print_table
+from herbscan.training.output.text import figure_text
 from herbscan.training.transfer.record import TransferRecord
 from herbscan.training.transfer.slope_and_bias import AdjustmentRecord
 from herbscan.training.validation.findings import Kind
-from herbscan.training.validation.statistics import figure_text
 
 CHANGES = {
     "too few checks": N_("none: too few checks"),

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 import numpy as np
 
 from herbscan.models.samples import number_in_order
+from herbscan.training.output.text import percent
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.validation.findings import Finding, Kind, percent
+from herbscan.training.validation.findings import Finding, Kind
 
 CONFOUNDED_ABOVE = 0.8  # of the way from always naming the commonest origin to always being right
 FEWEST_FILLED = 10

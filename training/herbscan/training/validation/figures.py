@@ -11,7 +11,7 @@ from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.verdict import Estimate, Verdict, judge
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.validation.record import ContentPoints, LimitCheck
-from herbscan.training.validation.statistics import Statistics, rmse
+from herbscan.training.validation.statistics import Statistics, confusion_matrix, rmse
 
 FEWEST_FOR_STATISTICS = 3
 
@@ -55,8 +55,7 @@ class Trial:
         names = [origin.name for origin in self.product.origins]
         known = self.origins != UNKNOWN_ORIGIN
         true, found = self.origins[known], self.found_origins[known]
-        confusion = np.zeros((len(names), len(names)), dtype=int)
-        np.add.at(confusion, (true, found), 1)
+        confusion = confusion_matrix(true, found, len(names))
         counts = confusion.sum(axis=1)
         return {
             "samples": len(true),

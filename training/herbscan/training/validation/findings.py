@@ -1,6 +1,6 @@
 """What a person should look at before trusting a method. A finding keeps its code and values, for any language."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Self
 
@@ -8,8 +8,6 @@ from pydantic import Field
 
 from herbscan.models.frozen import Frozen
 from herbscan.models.language import N_, _
-
-MOST_NAMED = 6
 
 
 class Kind(StrEnum):
@@ -219,12 +217,3 @@ class Finding(Frozen):
 
 def gravest_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: list(Kind).index(Kind(finding.kind))))
-
-
-def first_few(names: Sequence[str], joint: str = ", ") -> str:
-    """Without words, so that it fits a sentence in any language."""
-    return joint.join(names[:MOST_NAMED]) + (f" … (+{len(names) - MOST_NAMED})" if names[MOST_NAMED:] else "")
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.0f}"

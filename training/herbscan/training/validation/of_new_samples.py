@@ -20,12 +20,13 @@ from herbscan.models.product import Product
 from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import Floats, Source, Spectra
 from herbscan.training.calibration import reference_contents
+from herbscan.training.output.text import first_few
 from herbscan.training.reading.config import Config
-from herbscan.training.reading.study import read_references
+from herbscan.training.reading.references import read_references
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.samples.twins import find_twins
 from herbscan.training.validation.figures import Trial, data_sha256
-from herbscan.training.validation.findings import Finding, Kind, first_few
+from herbscan.training.validation.findings import Finding, Kind
 from herbscan.training.validation.pitfalls import shared_spectra
 from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation, stored_validation
 from herbscan.training.validation.shortfalls import with_shortfalls

@@ -9,13 +9,14 @@ from herbscan.models.method import Method
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training.calibration import calibrate, reference_contents
 from herbscan.training.learning.cross_validation import HeldOut, unsort
+from herbscan.training.output.text import first_few
 from herbscan.training.reading.study import Study
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.samples.twins import Fingerprints
 from herbscan.training.validation import pitfalls
 from herbscan.training.validation.confounding import confounding
 from herbscan.training.validation.figures import Trial, data_sha256
-from herbscan.training.validation.findings import Finding, Kind, first_few
+from herbscan.training.validation.findings import Finding, Kind
 from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation
 from herbscan.training.validation.shortfalls import with_shortfalls
 from herbscan.training.validation.statistics import r_squared, rmse
@@ -83,7 +84,7 @@ def validate_training(study: Study, method: Method, evidence: Evidence) -> Valid
         groups=len(np.unique(data.groups)) if study.group_column else None,
         seed=evidence.seed,
         data_sha256=data_sha256(data),
-        origin_column=study.origin_column,
+        origin_column=study.config.origin_column,
         flagged_share=trial.flagged.mean(),
         contents=contents,
         origin=origin,

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from herbscan.models.spectra import Floats, Indices, Mask
+from herbscan.training.output.text import first_few
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.validation.findings import Finding, Kind, first_few
+from herbscan.training.validation.findings import Finding, Kind
 from herbscan.training.validation.record import ContentPoints
 
 FEWEST_FOR_SUSPECTS = 10

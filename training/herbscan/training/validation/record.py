@@ -23,7 +23,7 @@ class LimitCheck(Frozen):
     failed: int
     false_passes: int
     false_fails: int
-    samples_near: int  # whose reference value lies within an interval's half-width of the limit
+    samples_near: int  # whose reference value lies within an interval's width of the limit
     bias_near: float | None
 
 

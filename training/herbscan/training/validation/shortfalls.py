@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from scipy.special import bdtr
 
 from herbscan.models.product import Product
-from herbscan.training.validation.findings import Finding, Kind, first_few, gravest_first, percent
+from herbscan.training.calibration import COVERAGE
+from herbscan.training.output.text import figure_text, first_few, percent
+from herbscan.training.validation.findings import Finding, Kind, gravest_first
 from herbscan.training.validation.pitfalls import mistyped
 from herbscan.training.validation.record import ContentRecord, OriginRecord, Validation
-from herbscan.training.validation.statistics import FEWEST_FOR_SEP, figure_text
+from herbscan.training.validation.statistics import FEWEST_FOR_SEP
 
 FEWEST_OF_AN_ORIGIN = 10
 ORIGIN_MEAN_MARGIN = 0.95
 LEAST_RPD = 2
-PROMISED_COVERAGE, POOR_COVERAGE = 0.95, 0.9
+POOR_COVERAGE = 0.9
 ORIGIN_DROP = 0.05
 USUAL_FLAGGED, MANY_FLAGGED = 0.05, 0.2
 BAD_LUCK = 0.01  # a share is called short only if chance would leave it so low less often than this
@@ -91,5 +93,5 @@ def _of_content(content: ContentRecord, record: Validation) -> Iterator[tuple[Ki
         if limit.false_passes:
             yield Kind.FALSE_PASSES, f"{limit.false_passes} / {limit.samples_outside}"
     coverage, answered = content.coverage, content.points.flagged.count(False)
-    if coverage is not None and coverage < POOR_COVERAGE and _is_short(coverage, answered, PROMISED_COVERAGE):
+    if coverage is not None and coverage < POOR_COVERAGE and _is_short(coverage, answered, COVERAGE):
         yield Kind.COVERAGE, f"{percent(coverage)} %"

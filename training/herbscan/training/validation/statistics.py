@@ -1,4 +1,4 @@
-"""Figures for one content, calculated in the manner of ISO 12099. An error is predicted less reference."""
+"""Figures of merit; a content's are calculated in the manner of ISO 12099. An error is predicted less reference."""
 
 from typing import Self
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import fdtri, stdtrit
 
 from herbscan.models.frozen import Frozen
-from herbscan.models.spectra import Floats
+from herbscan.models.spectra import Floats, Indices
 
 ALPHA = 0.05
 FEWEST_FOR_SEP = 20
@@ -23,17 +23,13 @@ def rmse(predicted: Floats, reference: Floats) -> float:
     return float(np.sqrt(np.mean((predicted - reference) ** 2)))
 
 
+def confusion_matrix(true: Indices, found: Indices, n_origins: int) -> Indices:
+    return np.bincount(true * n_origins + found, minlength=n_origins**2).reshape(n_origins, n_origins)
+
+
 def sep_limit(sec: float, sec_freedom: int, n_samples: int) -> float:
     """The largest SEP that agrees with a calibration error of `sec`."""
     return float(sec * np.sqrt(fdtri(n_samples - 1, sec_freedom, 1 - ALPHA)))
-
-
-def figure_text(value: float | None, *, signed: bool = False) -> str:
-    """Three significant digits, with an exponent only where the zeros would be hard to count."""
-    if value is None:
-        return "–"
-    sign, power = "+" if signed and value else "", int(f"{value:.2e}".partition("e")[2])
-    return format(value + 0.0, f"{sign}.{max(2 - power, 0)}f" if -5 < power < 7 else f"{sign}.2e")
 
 
 class Statistics(Frozen):

@@ -2,12 +2,8 @@
 
 from herbscan.models.language import _, sentences
 from herbscan.training.output.terminal import print_table
+from herbscan.training.output.text import counts_text, figure_text, styled
 from herbscan.training.validation.record import OriginRecord, Validation
-from herbscan.training.validation.statistics import figure_text
-
-
-def _figure(value: float | None, style: str) -> str:
-    return "–" if value is None else format(value, style)
 
 
 def print_summary(validation: Validation) -> None:
@@ -21,12 +17,6 @@ def print_summary(validation: Validation) -> None:
     print(_("Flagged as outside the method's domain: {share:.1%}.", share=validation.flagged_share))
     for finding in validation.findings:
         print(f"! {finding.text()}")
-
-
-def counts_text(samples: int, scans: int, *, simulated: bool) -> str:
-    if simulated:
-        return _("{samples} SIMULATED samples ({scans} scans).", samples=samples, scans=scans)
-    return _("{samples} samples ({scans} scans).", samples=samples, scans=scans)
 
 
 def _basis(validation: Validation) -> str:
@@ -52,10 +42,10 @@ def _print_contents(validation: Validation) -> None:
                 str(len(content.points.ids)),
                 figure_text(figures.rmsep if figures else None),
                 *map(figure_text, beside),
-                _figure(figures.r2 if figures else None, ".3f"),
-                _figure(figures.rpd if figures else None, ".1f"),
-                _figure(figures.bias if figures else None, "+.2g"),
-                _figure(content.coverage, ".0%"),
+                styled(figures.r2 if figures else None, ".3f"),
+                styled(figures.rpd if figures else None, ".1f"),
+                styled(figures.bias if figures else None, "+.2g"),
+                styled(content.coverage, ".0%"),
                 _("yes") if content.usable else _("NO"),
             ]
         )
@@ -75,7 +65,7 @@ def _origin_text(origin: OriginRecord, *, is_new: bool) -> str:
     else:
         text = _(
             "Origin: {share:.1%} right (PLS {other}) among {count} origins.",
-            other=_figure(origin.pls_accuracy_cv, ".1%"),
+            other=styled(origin.pls_accuracy_cv, ".1%"),
             **values,
         )
     return sentences(text, "" if origin.usable else _("It is NOT usable."))

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import nnls
 
 from herbscan.models.spectra import Floats
+from herbscan.training.learning.stacking import merit_and_stacking
 from herbscan.training.recipes.auto.members import Family, Member
 
 SHARPNESS = 10
-DIAGONAL = 0.2
 MERIT_SHARE_CONTENT = 0.7
 MERIT_SHARE_ORIGIN = 0.25
 FOCUS_FLATTERY = 1.1  # a focused member's weights saw the rows that it is then judged on
@@ -39,19 +38,8 @@ def residuals_of(weights: Weights, number: int) -> Floats:
 
 
 def _within_family(members: Sequence[Member], number: int) -> Weights:
-    """Two weightings, averaged: by each member's own merit, which is steady, and by stacking, which finds partners."""
     residuals = np.array([member.solutions[number].residuals.ravel() for member in members])
     products = residuals @ residuals.T + 1e-30 * np.eye(len(members))
-    errors = products.diagonal()
-    merit = (errors.min() / errors) ** SHARPNESS
-    stacked = on_simplex((products + DIAGONAL * np.diag(errors)) / errors.min())
     is_origin = members[0].solutions[number].residuals.shape[1] > 1
-    share = MERIT_SHARE_ORIGIN if is_origin else MERIT_SHARE_CONTENT
-    return dict(zip(members, (share * merit / merit.sum() + (1 - share) * stacked).tolist(), strict=True))
-
-
-def on_simplex(products: Floats) -> Floats:
-    """The weights w ≥ 0, adding up to 1, that make w @ products @ w least."""
-    lower = np.linalg.cholesky(products)
-    weights: Floats = nnls(lower.T, np.linalg.solve(lower, np.ones(len(lower))), maxiter=100 * len(lower))[0]
-    return weights / float(weights.sum())
+    weights = merit_and_stacking(products, SHARPNESS, MERIT_SHARE_ORIGIN if is_origin else MERIT_SHARE_CONTENT)
+    return dict(zip(members, weights.tolist(), strict=True))

@@ -17,7 +17,7 @@ from herbscan.training.recipes.auto.members import FAR, NEAR, Family, Kernel, Me
 from herbscan.training.recipes.auto.model import Blend, Readout
 from herbscan.training.recipes.auto.ridge import blocks_by_size
 from herbscan.training.recipes.auto.targets import Target, prepare, share_rows
-from herbscan.training.recipes.auto.views import View, all_looks, plain_looks
+from herbscan.training.recipes.views import View, all_looks, plain_looks
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import rows_by_priority
 
@@ -33,8 +33,7 @@ def learn(data: DataSet, job: Job) -> list[Blend]:
     # In this order any first few rows are a fair sample: for the pilots, the screening and the anchors.
     order = rows_by_priority(data.origins[sample_of_row], job.seed)
     rows, samples = rows[order], sample_of_row[order]
-    references = [column[samples, None] for column in data.contents.T]
-    references += [data.one_hot_origins[samples]] if data.n_origins else []
+    references = data.targets(samples)
     edges = np.cumsum([0, *(values.shape[1] for values in references)]).tolist()
 
     readouts = {}

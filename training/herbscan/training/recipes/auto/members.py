@@ -10,7 +10,7 @@ from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Views
 from herbscan.training.learning.kernel_maths import Anchors
 from herbscan.training.recipes.auto.ridge import Ridge, Solution
-from herbscan.training.recipes.auto.views import View
+from herbscan.training.recipes.views import View
 
 # Matérn 3/2 kernels, by their squared length scale. Two training rows lie a mean square distance of 2 apart.
 NEAR, FAR = 4.0, 80.0

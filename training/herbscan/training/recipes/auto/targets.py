@@ -12,14 +12,14 @@ from herbscan.training.recipes.auto.blending import blend, residuals_of
 from herbscan.training.recipes.auto.members import FAR, Kernel, Member, Problem, solve
 from herbscan.training.recipes.auto.model import Blend, Readout
 from herbscan.training.recipes.auto.ridge import blocks_by_size
-from herbscan.training.recipes.auto.views import Look, View
+from herbscan.training.recipes.views import Look, View
+from herbscan.training.samples.outliers import MAD_TO_SD
 
 ROOT_SHIFT = 0.1  # of the mean, so that zeros do not get an endless slope
 ROOT_EVIDENCE = 2  # log likelihood by which the root must win
 GROSS_SD = 4
 GROSS_SPREADS = 0.5  # a smaller error may be the pilots' own, and the blend may do better
 MOST_FILLED = 0.12
-MAD_TO_SD = 1.4826
 NINTH_DECILE_TO_SD = 0.608
 
 

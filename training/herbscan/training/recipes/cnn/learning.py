@@ -13,7 +13,6 @@ from herbscan.training.learning.learner import Job, LossCurve
 from herbscan.training.recipes.augmentation import COPIES, perturbed
 from herbscan.training.recipes.cnn.network import Loss, Network, masked_squared_error, train
 from herbscan.training.recipes.pretreatments import published_window
-from herbscan.training.recipes.targets import standardise
 from herbscan.training.samples.data_set import DataSet
 
 EPOCHS = 50
@@ -51,7 +50,7 @@ class _Task:
 def learn(data: DataSet, job: Job, *, epochs: int = EPOCHS) -> list[NetworkModel]:
     rows, sample_of_row = data.training_rows()
     chain, inputs = _augmented_inputs(data, rows, torch.Generator().manual_seed(job.seed))
-    centres, spreads = standardise(data.contents)[1:]
+    centres, spreads = data.standard_contents()[1:]
     tasks = [
         _Task("contents", masked_squared_error, centres, spreads),
         _Task("origin", torch.nn.functional.cross_entropy, np.zeros(data.n_origins), np.ones(data.n_origins)),

@@ -13,7 +13,7 @@ from sklearn.svm import SVC, SVR
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.tournament import columns_of, with_absent
 from herbscan.training.learning.graph_builder import GraphBuilder
-from herbscan.training.recipes.heads import AllOrigins
+from herbscan.training.recipes.heads import AllOrigins, Linear
 
 # A search stops hopeless settings early on purpose, and judges them by their held-out error like any other. Nor is it
 # news that an origin may have one sample. These are set once, because `catch_warnings` is not thread-safe.
@@ -22,17 +22,15 @@ warnings.filterwarnings("ignore", "The number of unique classes is greater than 
 
 
 @dataclass(frozen=True)
-class Regressor:
+class Regressor(Linear):
     """Epsilon-SVR (Vapnik 1995)."""
 
     support: Indices
-    coefficients: Floats
-    intercepts: Floats
 
     @classmethod
     def constant(cls, values: Floats) -> Self:
         """Where there is nothing to learn. It keeps one idle vector, so that its graph needs no case of its own."""
-        return cls(np.zeros(1, dtype=np.intp), np.zeros((1, len(values))), values)
+        return cls(np.zeros((1, len(values))), values, np.zeros(1, dtype=np.intp))
 
     @classmethod
     def fit(cls, kernel: Floats, y: Floats, cost: float, epsilon: float, most_iterations: int) -> Self:
@@ -40,16 +38,10 @@ class Regressor:
         solver.fit(kernel, y)
         if not len(solver.support_):
             return cls.constant(solver.intercept_)
-        return cls(solver.support_.astype(np.intp), solver.dual_coef_.T, solver.intercept_)
+        return cls(solver.dual_coef_.T, solver.intercept_, solver.support_.astype(np.intp))
 
     def rescaled(self, centre: float, spread: float) -> Self:
-        return type(self)(self.support, self.coefficients * spread, self.intercepts * spread + centre)
-
-    def decide(self, kernel: Floats) -> Floats:
-        return kernel @ self.coefficients + self.intercepts
-
-    def export(self, graph: GraphBuilder, kernel: str) -> str:
-        return graph.node("Add", graph.node("MatMul", kernel, self.coefficients), self.intercepts)
+        return type(self)(self.coefficients * spread, self.intercepts * spread + centre, self.support)
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,17 @@ import numpy as np
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, ColumnScaling, Views, apply_chain
 from herbscan.training.learning.graph_builder import GraphBuilder
-from herbscan.training.learning.kernel_maths import as_stored
+from herbscan.training.learning.kernel_maths import Anchors, as_stored
 from herbscan.training.learning.learner import Job
 from herbscan.training.recipes.pretreatments import candidate_chains
 from herbscan.training.recipes.svm.machines import Machine, Regressor
 from herbscan.training.recipes.svm.search import Setting, Target, mean_square_distances, screened_search
-from herbscan.training.recipes.targets import standardise
 from herbscan.training.recipes.tuning import MOST_ROWS, inner_folds, most_search_rows
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import rows_by_priority
 
 FINAL_PATIENCE = 10
 SEARCH_SHARE = 0.8
-BLOCK_ROWS = 128
 UNTUNED = Setting(chain=(), gamma=0.1, cost=10)
 
 
@@ -43,28 +41,16 @@ class SvmModel:
     members: Sequence[Member]
 
     def predict(self, views: Views) -> Floats:
-        outputs: dict[int, list[Floats]] = defaultdict(list)
-        for chain, vectors in self.vectors.items():
-            rows = views[chain]
-            for block in np.split(rows, range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
-                distances = mean_square_distances(block, vectors)
-                for index, member in enumerate(self.members):
-                    if member.chain == chain:
-                        outputs[index].append(
-                            member.machine.decide(np.exp(-member.gamma * distances[:, member.places]))
-                        )
-        return np.hstack([np.vstack(outputs[index]) for index in sorted(outputs)])
+        distances = {chain: mean_square_distances(views[chain], vectors) for chain, vectors in self.vectors.items()}
+        return np.hstack(
+            [one.machine.decide(np.exp(-one.gamma * distances[one.chain][:, one.places])) for one in self.members]
+        )
 
     def export(self, graph: GraphBuilder) -> str:
-        distances = {}
-        for chain, vectors in self.vectors.items():
-            rows = graph.view(chain)
-            products = graph.node("MatMul", rows, graph.compact(vectors.T))
-            squares = graph.node("Add", graph.node("ReduceSumSquare", rows, [1]), np.vecdot(vectors, vectors))
-            distances[chain] = graph.node("Sub", squares, graph.node("Add", products, products))
+        squares = {chain: Anchors(vectors).export(graph, graph.view(chain)) for chain, vectors in self.vectors.items()}
         outputs = []
         for member in self.members:
-            own = graph.node("Gather", distances[member.chain], member.places, axis=1)
+            own = graph.node("Gather", squares[member.chain], member.places, axis=1)
             factor = -member.gamma / self.vectors[member.chain].shape[1]
             outputs.append(member.machine.export(graph, graph.node("Exp", graph.node("Mul", own, factor))))
         return graph.node("Concat", *outputs, axis=1)
@@ -72,7 +58,7 @@ class SvmModel:
 
 def learn(data: DataSet, job: Job) -> list[SvmModel]:
     rows, sample_of_row = data.training_rows()
-    standard, centres, spreads = standardise(data.contents)
+    standard, centres, spreads = data.standard_contents()
     targets = [Target(column[sample_of_row, None], is_origin=False) for column in standard.T]
     targets += [Target(data.one_hot_origins[sample_of_row], is_origin=True)] if data.n_origins else []
     if not targets:

@@ -133,6 +133,7 @@ def _ridge_losses(fold: _Fold, distances: Floats, targets: Sequence[Target]) -> 
 
 
 def _solve_ridge(kernel: Floats, ridge: float, right_sides: Floats) -> Floats:
+    """By Cholesky, with half the sums of `solve_lssvm`: a fit makes thousands of these solves."""
     damped = kernel.copy()
     damped.flat[:: len(kernel) + 1] += ridge
     factor = cho_factor(damped.T, lower=True, overwrite_a=True, check_finite=False)

@@ -3,7 +3,9 @@
 from herbscan.models.language import N_, Language, _, in_language
 from herbscan.models.method import Method
 from herbscan.models.pdf import Document
-from herbscan.training.output.pages import Section, section, share_text, titled_document
+from herbscan.training.output.pages import Section, section, titled_document
+from herbscan.training.output.sections import details_section, excluded_section, samples_fact
+from herbscan.training.output.text import share_text
 from herbscan.training.validation.record import Validation
 from herbscan.training.validation.report import charts, tables
 from herbscan.training.validation.standings import GRAVE, STANDINGS, standings
@@ -23,12 +25,12 @@ def validation_report(method: Method, method_sha256: str, record: Validation, la
             tables.intervals(product, record),
             tables.limits(product, record),
             charts.importance(method, record),
-            tables.excluded(record.excluded),
+            excluded_section(record.excluded),
             _how(method, record),
         )
         facts = [
             (_("Method"), _("{name}, version {version}", name=product.title(language), version=method.version)),
-            (_("Samples"), _("{samples:,} ({scans:,} scans)", samples=record.samples, scans=record.scans)),
+            samples_fact(record.samples, record.scans),
             (
                 _("Judged by"),
                 _("Nested {folds}-fold cross-validation", folds=record.folds) if record.folds else _("New samples"),
@@ -85,5 +87,4 @@ def _how(method: Method, record: Validation) -> Section:
             "The finished method answered each sample as the bench does. Nothing was fitted or corrected on these "
             "samples."
         )
-    rows = [(label, str(value)) for label, value in details.items() if value not in (None, "")]
-    return section("pairs", _("How it was validated"), text=how, rows=rows)
+    return details_section(_("How it was validated"), how, details)

@@ -2,9 +2,9 @@
 
 from herbscan.models.language import _
 from herbscan.models.product import Product
-from herbscan.training.output.pages import Cell, Section, marked, section, share_text, with_unit
+from herbscan.training.output.pages import Cell, Section, marked, section, with_unit
+from herbscan.training.output.text import figure_text, share_text, styled
 from herbscan.training.validation.record import Validation
-from herbscan.training.validation.statistics import figure_text
 
 Row = dict[str, Cell]
 
@@ -31,7 +31,7 @@ def errors(product: Product, record: Validation) -> Section | None:
             _("Slope"): marked(figure_text(figures.slope), figures.is_skewed),
             _("Intercept"): figure_text(figures.intercept),
             "R²": f"{figures.r2:.3f}",
-            "RPD": "–" if figures.rpd is None else f"{figures.rpd:.1f}",
+            "RPD": styled(figures.rpd, ".1f"),
             _("Outliers"): str(figures.outliers),
             _("RMSE without them"): figure_text(figures.rmsep_without_outliers if figures.outliers else None),
         }
@@ -91,14 +91,3 @@ def limits(product: Product, record: Validation) -> Section | None:
         "lies beyond it. Near means within one interval's width."
     )
     return _table(_("Verdicts at the limits"), note, rows)
-
-
-def excluded(reasons: dict[str, str]) -> Section | None:
-    if not reasons:
-        return None
-    return section(
-        "pairs",
-        _("Excluded samples"),
-        note=_("Left out by hand before training, for these reasons."),
-        rows=list(reasons.items()),
-    )

@@ -1,8 +1,15 @@
-"""`herbscan-train preset`."""
+"""`herbscan-train recipes` and `preset`: what is built in."""
 
 from typing import Annotated
 
 import typer
+
+from herbscan.training.recipes import FAMILIES
+
+
+def recipes() -> None:
+    """List the recipes, one a line."""
+    typer.echo("\n".join(FAMILIES))
 
 
 def preset(name: Annotated[str, typer.Argument(metavar="NAME", help="gastrodia")]) -> None:

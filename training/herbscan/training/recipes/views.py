@@ -1,4 +1,4 @@
-"""The ways of looking at a spectrum that `auto` tries."""
+"""The ways of looking at a spectrum that `auto` tries. The other learners choose among the plain ones."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,0 +1,52 @@
+"""The columns that a configuration names, found beside the spectra or in a reference sheet."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from herbscan.drivers.files import ReadOptions, Table
+from herbscan.drivers.files.references import References, join_references, matching_headers
+from herbscan.models.language import _
+from herbscan.models.product import Named
+from herbscan.training.reading.config import Config
+
+
+def read_references(
+    table: Table,
+    reference: Path | None,
+    options: ReadOptions,
+    config: Config,
+    optional: Collection[str] = (),
+    *,
+    split_column: str | None = None,
+    left_out: Collection[str] = (),
+) -> References:
+    """The `optional` columns may be absent. A sum is looked for only if it is among them."""
+    spellings = {spelling: origin.name for origin in config.origins for spelling in (*_spellings(origin), origin.name)}
+    labels: dict[str, dict[str, str]] = {column: {} for column in (config.group_column, split_column) if column}
+    labels |= {config.origin_column: spellings} if config.origin_column else {}
+    wanted = [content for content in config.contents if not content.parts or content.name in optional]
+    numbers = {content.name: content.unit for content in wanted}
+    aliases = {content.name: _spellings(content) for content in wanted}
+    found = join_references(
+        table, reference, options, numbers=numbers, labels=labels, optional=optional, aliases=aliases, left_out=left_out
+    )
+    return replace(found, summary=without_full_match(found.summary, reference, table.ids)) if reference else found
+
+
+def without_full_match(notes: list[str], joined: Path, ids: Iterable[str]) -> list[str]:
+    """Notes are shown as warnings, and that every sample was found in a `joined` file is no cause for one."""
+    count = len(set(ids))
+    full = _("{count:,} of {total:,} samples have a row in {name}.", count=count, total=count, name=joined.name)
+    return [note for note in notes if note != full]
+
+
+def columns_with_a_role(table: Table, config: Config, split_column: str | None = None) -> set[str]:
+    """None of these may be a feature: a sum's column, or a copy of the sheet's, would give the answer away."""
+    roles = [[content.name, *_spellings(content)] for content in config.contents]
+    roles += [[column] for column in (config.origin_column, config.group_column, split_column) if column]
+    return {header for spellings in roles for header in matching_headers(table.columns, spellings)}
+
+
+def _spellings(named: Named) -> list[str]:
+    return [label for label in (named.label, named.label_zh) if label]

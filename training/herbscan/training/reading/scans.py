@@ -1,0 +1,88 @@
+"""A table's scans on their own grid, and the faults that keep them from being trained on."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from herbscan.drivers.files import Table
+from herbscan.drivers.files.vocabulary import names_an_axis
+from herbscan.models.errors import HerbscanError
+from herbscan.models.grid import FEWEST_SPECTRAL_POINTS, Grid
+from herbscan.models.language import _
+from herbscan.models.scan_checks import faulty_scans, is_number
+from herbscan.models.spectra import Floats, Spectra
+from herbscan.training.reading.targets import FEWEST_SAMPLES
+
+
+def scans_of(table: Table, not_features: Collection[str]) -> tuple[Grid, Floats]:
+    """Without wavelength columns, the other numeric columns are features."""
+    spectra = table.spectra if table.spectra is not None else _features(table, not_features)
+    grid = Grid.of(spectra)
+    return grid, np.ascontiguousarray(grid.project(spectra))
+
+
+def _features(table: Table, not_features: Collection[str]) -> Spectra:
+    names = [name for name in table.numeric_columns() if name not in not_features]
+    if not names:
+        raise HerbscanError(
+            _(
+                "The table has no wavelength columns and no other numeric columns to learn from. Head each point of "
+                "the spectrum with its wavelength, such as 400, 402, 404."
+            )
+        )
+    is_long = len(table.ids) >= FEWEST_SPECTRAL_POINTS * len(set(table.ids))
+    if is_long and (axis := next(filter(names_an_axis, names), None)):
+        raise HerbscanError(
+            _(
+                "The table has a row for each {axis} of a sample. Give each scan one row, with its wavelengths as "
+                "column headers; a spreadsheet's pivot table does that.",
+                axis=axis,
+            )
+        )
+    return table.features(names)
+
+
+def scan_faults(table: Table, grid: Grid, scans: Floats) -> dict[str, str]:
+    """What is wrong with the first faulty scan of each sample that has one."""
+    broken, flat = faulty_scans(scans, are_spectra=not grid.features)
+    faults: dict[str, str] = {}
+    for row in np.flatnonzero(broken | flat).tolist():
+        point = int(np.argmin(is_number(scans[row])))
+        gap = table.problems.get(row) or _("it has no usable number at {place}", place=grid.describe(point, point))
+        faults.setdefault(table.ids[row], gap.rstrip(".") if broken[row] else _("it is a flat line"))
+    return faults
+
+
+def refusal_of(faults: dict[str, str]) -> HerbscanError:
+    (sample, fault), *others = faults.items()
+    if others:
+        return HerbscanError(
+            _(
+                "A scan of sample {sample} cannot be trained on: {fault}. {count:,} samples have such faults. Correct "
+                "them, or leave them out with --exclude.",
+                sample=sample,
+                fault=fault,
+                count=len(faults),
+            )
+        )
+    return HerbscanError(
+        _(
+            "A scan of sample {sample} cannot be trained on: {fault}. Correct it, or leave it out with --exclude.",
+            sample=sample,
+            fault=fault,
+        )
+    )
+
+
+def require_something_to_learn(scans: Floats, n_samples: int) -> None:
+    if n_samples < FEWEST_SAMPLES:
+        raise HerbscanError(
+            _(
+                "There are only {count} samples (rows that share an ID are one sample); a method needs at least "
+                "{fewest}, and 100 or more to be good. Scan more samples.",
+                count=n_samples,
+                fewest=FEWEST_SAMPLES,
+            )
+        )
+    if not np.ptp(scans, axis=0).any():
+        raise HerbscanError(_("Every scan is the same, so there is nothing to learn from. Check the export."))

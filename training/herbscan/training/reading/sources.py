@@ -1,0 +1,35 @@
+"""Everything that a user names for a study, read in one way for the commands and for Python."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from herbscan.drivers.files import ReadOptions
+from herbscan.training.reading.config import Config, preset_path, read_config
+from herbscan.training.reading.fusion import fuse_study
+from herbscan.training.reading.study import STRICT, Reading, Study, read_study
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: Sequence[Path]
+    options: ReadOptions
+    reference: Path | None
+    origin: str | None
+    contents: Sequence[str]
+    group: str | None
+    preset: str | None
+    config: Path | None
+    exclude: Path | None = None
+    fuse: Sequence[Path] = ()
+
+    @property
+    def paths(self) -> list[Path | None]:
+        return [*self.files, *self.fuse, self.reference, self.config, self.exclude]
+
+    def read(self, reading: Reading = STRICT) -> Study:
+        path = preset_path(self.preset) if self.preset else self.config
+        config = read_config(path) if path else Config(name=self.files[0].name.split(".")[0] or "product")
+        config = config.with_columns(self.origin, self.contents, self.group)
+        study = read_study(self.files, self.reference, self.options, config, self.exclude, reading)
+        return fuse_study(study, self.files[0], self.fuse, self.options) if self.fuse else study
