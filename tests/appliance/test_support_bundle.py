@@ -83,5 +83,5 @@ def test_the_window_saves_a_bundle(open_window, replay, tmp_path):
     window.header.user.save_bundle.trigger()
     window.findChild(QFileDialog).fileSelected.emit(str(tmp_path / "support.zip"))
     operator.until(lambda: window.findChild(QMessageBox))
-    assert "It agrees with its audit trail" in window.findChild(QMessageBox).text()
+    assert "never been backed up" in window.findChild(QMessageBox).text()
     assert json.loads(unzipped(tmp_path / "support.zip")["settings.json"])["storage"] == "folder"

@@ -21,6 +21,7 @@ app = typer.Typer()
 @app.command()
 def refuse(sample: str, lab: str = ""):
     warn(_("{sample} is damp.", sample=sample))
+    warn(sample or "Never said.")
     try:
         open(sample)
     except OSError as error:
@@ -61,7 +62,8 @@ def logged():
 def test_a_refusal_is_logged_in_the_programs_words_with_none_of_the_users():
     told = start("refuse", "TM-0417", "--lab=postgresql://qa:hunter2@db/lab").communicate()[1]
     assert "Cannot read TM-0417" in told
-    start_line, warning, error, cause = logged().splitlines()
+    start_line, warning, unworded, error, cause = logged().splitlines()
+    assert unworded.endswith(" in refuse")
     assert "refuse ... --lab (herbscan 0." in start_line
     assert "WARNING" in warning
     assert "'{sample} is damp.'" in warning

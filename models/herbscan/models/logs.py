@@ -136,12 +136,11 @@ def _place(frame: FrameType, line: int) -> str:
 def _statement(frame: FrameType, offset: int, line: int) -> str:
     """Its place and its literals. They come from the bytecode, since an installed package has no source files."""
     _first, last, *_columns = list(frame.f_code.co_positions())[offset // 2]
-    literals = [
-        step.argval
+    steps = [
+        step
         for step in dis.get_instructions(frame.f_code)
-        if step.opname == "LOAD_CONST"
-        and isinstance(step.argval, str)
-        and step.positions
-        and line <= (step.positions.lineno or 0) <= (last or line)
+        if step.positions and line <= (step.positions.lineno or 0) <= (last or line)
     ]
-    return " ".join([_place(frame, line), *map(repr, literals)])
+    literals = [step.argval for step in steps if step.opname == "LOAD_CONST" and isinstance(step.argval, str)]
+    is_choice = any("JUMP_" in step.opname and "_IF_" in step.opname for step in steps)  # no telling which was said
+    return " ".join([_place(frame, line), *map(repr, [] if is_choice else literals)])

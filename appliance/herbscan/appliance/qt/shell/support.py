@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from herbscan.appliance import clock
 from herbscan.appliance.doctor.bundle import SUFFIX, write_bundle
 from herbscan.appliance.doctor.examination import Examination
+from herbscan.appliance.doctor.findings import Health
 from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
@@ -16,12 +18,17 @@ from herbscan.models.language import _
 def ask_for_bundle(window: QWidget, session: Session) -> None:
     def write(path: Path) -> list[str]:
         examination = Examination(database=session.lab.database)
-        lines = [f"{topic.label}  ·  {found.health.label}  ·  {found.text}" for topic, found in examination.run()]
+        lines = [
+            f"{topic.label}  ·  {found.health.label}\n{found.text}"
+            for topic, found in examination.run()
+            if found.health != Health.OK
+        ]
         write_bundle(examination, path)
-        return [_("Wrote {path}. It holds no passwords and no results.", path=path), "", *lines]
+        return [_("Wrote {path}. It holds no passwords and no results.", path=path), *lines]
 
     def tell(lines: list[str]) -> None:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, _("Support bundle"), "\n".join(lines), parent=window)
+        box = QMessageBox(QMessageBox.Icon.NoIcon, _("Support bundle"), "\n\n".join(lines), parent=window)
+        box.addButton(QMessageBox.StandardButton.Ok).setIcon(QIcon())
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
