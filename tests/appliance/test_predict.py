@@ -137,6 +137,8 @@ def test_a_practice_row_does_not_vouch_for_a_real_one(tmp_path, save):
     found, _ = answers(practice, save(scans(2, 1).assign(simulated=[True, False] * 3)))
     assert found.status.tolist() == ["ok", "invalid"]
     assert "real instrument" in found.reason["001"]
+    marked_once = scans(1, 1).assign(simulated=["false", "", ""])
+    assert "real instrument" in answers(practice, save(marked_once))[0].reason["000"]
 
 
 def test_features_are_found_by_name(tmp_path, save):

@@ -102,6 +102,12 @@ def test_a_caption_or_a_preamble_states_unit_and_signal(save):
     assert (spectra.unit, spectra.signal) == (AxisUnit.NM, Signal.ABSORBANCE)
 
 
+def test_a_row_of_units_adds_to_what_the_caption_states(save):
+    header, *rows = in_rows()
+    spectra = read_table(save([["Reflectance (%)"], header, ["", *["nm"] * len(AXIS)], *rows])).spectra
+    assert (spectra.unit, spectra.signal) == (AxisUnit.NM, Signal.REFLECTANCE_PERCENT)
+
+
 def test_the_unit_in_the_title_of_spectra_is_not_that_of_a_content(save):
     table = read_table(save([["Reflectance (%)"], *in_rows(["sample_id", "GA"], zip(IDS, MG_PER_G, strict=True))]))
     assert (list(table.columns), table.spectra.signal) == (["GA"], Signal.REFLECTANCE_PERCENT)

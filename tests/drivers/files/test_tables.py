@@ -64,6 +64,13 @@ FORMS = {
     "quoted commas": text(with_commas()),
     "all quoted": text(quoting=csv.QUOTE_ALL),
     "text quoted": text(CELLS, quoting=csv.QUOTE_NONNUMERIC),
+    "no zero before the point": text().replace(",0.", ",."),
+    "signs and exponents": text([ROWS[0], *([*row[:2], *(f"{float(x):+.4E}" for x in row[2:])] for row in ROWS[1:])]),
+    "all quoted, with commas": text(with_commas(), ";", quoting=csv.QUOTE_ALL),
+    "all quoted, with a note": text(
+        [[*ROWS[0], "note"], *([*row, note] for row, note in zip(ROWS[1:], ["", ",", '","', "a", ""], strict=True))],
+        quoting=csv.QUOTE_ALL,
+    ),
     "spaces": text(separator=" "),
     "padded": text().replace(",", " , "),
     "declared separator": "sep=|\n" + text(separator="|"),
@@ -191,11 +198,14 @@ def test_numbered_samples_are_no_axis(save, first):
     assert "line 5 of lot.csv, at b, holds 'x'" in table.problems[3]
 
 
-@pytest.mark.parametrize("cell", ["oops", "", "NaN", "inf", "1_0", "0.5x", "1,234", "1e999", "[1]", "true"])
-def test_a_bad_cell_is_named_and_costs_only_itself(save, cell):
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "cell", ["oops", ".", "1-.5", "", "NaN", "inf", "1_0", "0.5x", "1,234", "1e999", "[1]", "true"]
+)
+def test_a_bad_cell_is_named_and_costs_only_itself(save, cell, quoting):
     rows = [list(row) for row in ROWS]
     rows[2][4] = cell
-    table = read_table(save(text(rows, "\t")))
+    table = read_table(save(text(rows, "\t", quoting=quoting)))
     expected = VALUES.copy()
     expected[1, 2] = np.nan
     np.testing.assert_array_equal(table.spectra.values, expected)
@@ -230,6 +240,8 @@ def test_the_decimal_option_settles_only_what_is_open(save):
         (text([[*row, row[-1]] for row in ROWS]), "repeats or turns back at 1018"),
         (text([["Muster", *ROWS[0][1:]], *ROWS[1:]]), "--id-column"),
         (text().replace("NA", '"NA'), "line 3 is never closed"),
+        (f'id,note\nA,"{"1," * 70_000}"\n', "quotation marks is too long"),
+        ((text() + text(ROWS[1:2]) * 12_000).encode() + b"\xff\n", "not all UTF-8"),
         (FORMS["gzip"][:-20], "cut off"),
         (FORMS["excel"][:-200], "cut off"),
         (bytes(range(256)) * 9, "neither a text table, a workbook"),
@@ -303,9 +315,12 @@ def test_files_with_different_axes_share_the_covered_one(save):
         read_tables([narrow, save("id,10,20,30\nF,1,2,4", "far.csv")])
 
 
-@pytest.mark.parametrize(("marks", "source"), [("FALSE no", Source.INSTRUMENT), ("false True", Source.SIMULATOR)])
+@pytest.mark.parametrize(
+    ("marks", "source"),
+    [("FALSE,no", Source.INSTRUMENT), ("false,", Source.INSTRUMENT), ("false,True", Source.SIMULATOR)],
+)
 def test_the_simulated_column_gives_the_source(save, marks, source):
-    rows = [["id", "simulated", *AXIS], *([mark, mark, *VALUES[0]] for mark in marks.split())]
+    rows = [["id", "simulated", *AXIS], *(["A", mark, *VALUES[0]] for mark in marks.split(","))]
     assert read_table(save(text(rows))).spectra.source == source
 
 

@@ -242,5 +242,10 @@ def test_an_opus_parameter_of_negative_length_is_refused(read):
         read(made.opus(ROWS).replace(struct.pack("<4shh", b"LXV", 1, 4), struct.pack("<4shh", b"LXV", 1, -4)))
 
 
+def test_jcamp_in_another_encoding_than_the_stated_one_is_refused(read):
+    with pytest.raises(HerbscanError, match="holds no spectrum"):
+        read(made.jcamp(ROWS), encoding="utf-16")
+
+
 def test_jcamp_saved_as_utf_16_is_still_jcamp(read):
     np.testing.assert_array_equal(read(made.jcamp(ROWS, form="plain").decode().encode("utf-16")).spectra.values, ROWS)

@@ -6,13 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from herbscan.appliance.predicting.fused_answers import fused_answers
 from herbscan.drivers.files.inputs import cut_off_files, fit_check, open_inputs
 from herbscan.drivers.files.joining import JoinedFiles
 from herbscan.drivers.files.options import ReadOptions, for_further_tables
 from herbscan.drivers.files.table import Table, sources_of_samples
 from herbscan.models.answer import Answer, Cell, Status
-from herbscan.models.fused_predictor import fused_grid
 from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.language import N_, Language, _, current_language, english_of, in_language, listed
@@ -103,6 +101,9 @@ class FileAnswers:
 
     def _fused_chunk(self) -> Chunk:
         """The tables are joined by ID, so each is read whole."""
+        from herbscan.appliance.predicting.fused_answers import fused_answers
+        from herbscan.models.fused_predictor import fused_grid
+
         grid = fused_grid(self._method_file, 1 + len(self._further))
         given = [(self._paths, self._options), *(([path], for_further_tables(self._options)) for path in self._further)]
         tables = []

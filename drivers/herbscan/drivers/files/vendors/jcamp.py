@@ -65,10 +65,9 @@ def _samples(blocks: list[Block]) -> list[Block]:
 
 
 def _blocks(content: Content) -> list[Block]:
-    raw = io.BytesIO(content.data)
-    text = io.TextIOWrapper(raw, content.encoding or encoding_of(content.path, raw), "replace")
-    text.seek(0)
-    parts = _LABEL.split("\n" + re.sub(r"\$\$.*", "", text.read().lstrip("\ufeff")))
+    text = content.data.decode(content.encoding or encoding_of(content.path, io.BytesIO(content.data)), "replace")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    parts = _LABEL.split("\n" + re.sub(r"\$\$.*", "", text))
     blocks: list[Block] = []
     unclosed: list[Block] = []
     for spelling, value in zip(parts[1::2], parts[2::2], strict=True):
