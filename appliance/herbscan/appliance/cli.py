@@ -1,5 +1,7 @@
 """The `herbscan` command. A command's module is imported only when it is run or listed."""
 
+import re
+from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -57,8 +59,9 @@ class Commands(TyperGroup):
 
     def get_command(self, ctx: "Context", cmd_name: str) -> "Command | None":
         if cmd_name in PLACES and cmd_name not in self.commands:
-            found = resolve_name(f"herbscan.appliance.commands.{PLACES[cmd_name]}")
-            if not isinstance(own := found, typer.Typer):
+            if isinstance(found := _imported(cmd_name), typer.Typer):
+                own = found
+            else:
                 own = typer.Typer(add_completion=False, rich_markup_mode=None)
                 own.command()(found)
             self.commands[cmd_name] = get_command(own)
@@ -73,11 +76,20 @@ class Commands(TyperGroup):
     def format_commands(self, ctx: "Context", formatter: "HelpFormatter") -> None:
         width = max(map(len, PLACES))
         for title, places in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name, place in PLACES.items() if place in places}
             with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(width), own.get_short_help_str(200)) for name, own in commands.items() if own]
-                )
+                formatter.write_dl([(name.ljust(width), _summary(name)) for name in PLACES if PLACES[name] in places])
+
+
+def _imported(name: str) -> typer.Typer | Callable[..., None]:
+    found: typer.Typer | Callable[..., None] = resolve_name(f"herbscan.appliance.commands.{PLACES[name]}")
+    return found
+
+
+def _summary(name: str) -> str:
+    """The first sentence of its help, without the cost of building its options."""
+    found = _imported(name)
+    text = found.info.help if isinstance(found, typer.Typer) else found.__doc__
+    return re.split(r"(?<=\.)\s", text or "")[0]
 
 
 app = typer.Typer(

@@ -11,14 +11,17 @@ from herbscan.models.language import _
 
 HashArgument = Annotated[str, typer.Argument(metavar="HASH", help="Its first digits, as `methods` lists them.")]
 
-methods = typer.Typer(add_completion=False, rich_markup_mode=None)
+methods = typer.Typer(
+    help="List the lab's methods, or take one from draft to approved to retired.",
+    add_completion=False,
+    rich_markup_mode=None,
+)
 
 
 @methods.callback(invoke_without_command=True)
 def listing(
     context: typer.Context, lab: LabOption = None, user: UserOption = None, as_json: JsonOption = False
 ) -> None:
-    """List the lab's methods, or take one from draft to approved to retired."""
     if context.invoked_subcommand:
         if lab is not None or user is not None:  # or else the default lab would be changed
             raise typer.BadParameter(_("Put --lab and --user after {command}.", command=context.invoked_subcommand))
@@ -81,7 +84,7 @@ def submit(
 @methods.command()
 @opens_lab
 def compare(opener: Opener, method: HashArgument) -> None:
-    """Try a method on the stored scans of the last 100 results of its product. Nothing is stored."""
+    """Try a method on stored scans. They are those of its product's last 100 results, and nothing is stored."""
     from herbscan.appliance.lab.approvals import find_method
     from herbscan.appliance.results.method_trial import try_method
 
@@ -104,7 +107,7 @@ def approve(opener: Opener, method: HashArgument, comment: CommentOption = "") -
 @methods.command()
 @opens_lab
 def use(opener: Opener, method: HashArgument) -> None:
-    """Make an approved method the lab's, for the window and for `scan`."""
+    """Make an approved method the lab's. The window and `scan` then use it."""
     from herbscan.appliance.lab import approvals
 
     with opener.open_lab() as lab:
@@ -127,7 +130,7 @@ def retire(opener: Opener, method: HashArgument, reason: ReasonOption) -> None:
 @methods.command()
 @opens_lab
 def rollback(opener: Opener, method: HashArgument, reason: ReasonOption) -> None:
-    """Return to a method that was approved before, and retire the version in use."""
+    """Return to a method that was approved before. The version in use is retired."""
     from herbscan.appliance.lab import approvals
 
     with opener.open_lab() as lab:

@@ -22,7 +22,7 @@ def results(
     since: SinceOption = None,
     until: UntilOption = None,
     verdict: Annotated[
-        OutcomeName | None, typer.Option(help="Only these. unknown: outside the method's domain.")
+        OutcomeName | None, typer.Option(help="Only these. unknown finds those shown as No verdict.")
     ] = None,
     last: Annotated[int | None, typer.Option(metavar="N", min=1, max=10**9, help="Only the newest N.")] = None,
     as_json: JsonOption = False,
