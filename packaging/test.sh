@@ -9,5 +9,6 @@ cd "$ROOT"
 ruff check
 ruff format --check
 mypy
+mypy --platform win32 --cache-dir .mypy_cache/win32
 lint-imports
 OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile "$@"

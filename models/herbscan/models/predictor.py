@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 import numpy as np
@@ -51,13 +51,16 @@ class Predictor:
         self.method_file = method_file
         self._method = method = method_file.method
         self._all_values = all_values
-        self._diagnosis = Diagnosis(method)
         self._origins = [origin.name for origin in method.product.origins]
         unusable = [name for name, content in method.contents.items() if not content.usable]
         self._usable = [name for name in method.contents if name not in unusable]
         self._origin_is_usable = method.origin is not None and method.origin.usable
         unusable += ["origin"] if method.origin and not method.origin.usable else []
         self._remarks = (Reason(Cause.NOT_USABLE, {"names": ", ".join(unusable)}),) if unusable else ()
+
+    @cached_property
+    def _diagnosis(self) -> Diagnosis:
+        return Diagnosis(self._method)
 
     def predict_sample(self, scans: Spectra) -> Answer:
         return self.predict(scans, np.zeros(len(scans), dtype=np.intp))[0]

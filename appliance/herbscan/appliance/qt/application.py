@@ -31,7 +31,7 @@ class _Relay(QObject):
 
 def run_window(lab_location: str | None, url: str | None, method: str | None, user: str, *, kiosk: bool) -> None:
     method_file = load_method(method) if method else None
-    application = _start_qt()
+    application = start_qt()
     with closing(Lab(lab_location)) as lab:
         # Queued, because the instrument opens, and may warn, while the window is still being built.
         relay = _Relay()
@@ -53,13 +53,13 @@ def run_window(lab_location: str | None, url: str | None, method: str | None, us
 def show_refusal(message: str) -> None:
     """Why the window did not open. Returns once someone has read it."""
     if QApplication.instance() is None:
-        _start_qt()
+        start_qt()
     box = QMessageBox(QMessageBox.Icon.Critical, "herbscan", message, QMessageBox.StandardButton.Ok)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.exec()
 
 
-def _start_qt() -> QApplication:
+def start_qt() -> QApplication:
     qInstallMessageHandler(_exit_instead_of_aborting)
     application = QApplication(["herbscan"])
     qInstallMessageHandler(None)
