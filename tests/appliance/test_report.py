@@ -2,6 +2,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import typst
 
@@ -101,3 +102,15 @@ def test_a_missing_font_is_named_and_nothing_is_written(lab, measure, tmp_path, 
 def test_a_report_never_overwrites_the_lab(lab, measure):
     with pytest.raises(HerbscanError, match="overwritten"):
         save_report(lab, [measure("good").id], "en", lab.path)
+
+
+def test_a_thinned_line_keeps_its_shape_its_spikes_and_its_gaps():
+    x = np.arange(4000.0)
+    y = np.sin(x / 300)
+    y[1001], y[1003], y[2500:2600] = 3, -3, np.nan
+    before, after = map(np.array, pdf.plot_data("x", "y", lines=[(x, y)])["lines"][0])
+    low, high = before[:, 1].min(), before[:, 1].max()
+    drawn = np.interp(x[2600:] / 3999, *after.T)
+    assert (len(before) + len(after) < 300, round(high - low, 2)) == (True, 0.93)
+    assert (before[-1, 0], after[0, 0]) == pytest.approx((2499 / 3999, 2600 / 3999), abs=1e-4)
+    assert (drawn - low) / (high - low) * 6 - 3 == pytest.approx(y[2600:], abs=0.01)

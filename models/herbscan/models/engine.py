@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from math import inf
 
 import numpy as np
-import onnxruntime
 
 from herbscan.models.derivation import through_lines
 from herbscan.models.method import ByScans, Graph, Method
@@ -21,6 +20,8 @@ DOUBT_POWER = 0.15
 
 class GraphRunner:
     def __init__(self, graph: Graph, onnx: bytes) -> None:
+        import onnxruntime  # slow to load, and reading a lab's records runs no model
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers spread blocks of samples over the cores instead
         options.log_severity_level = 4

@@ -96,6 +96,8 @@ def unpack_method(content: bytes, name: str) -> MethodFile:
         engine = Engine(method, members)
         replayed = _replay(engine, np.array([known.spectrum for known in method.known_answers]))
         expected = np.array([known.numbers for known in method.known_answers]).reshape(replayed.shape)
+    except ImportError:  # onnxruntime is broken, and the file is not to blame
+        raise
     except Exception as error:  # onnxruntime's errors have no common base
         raise MethodFileError(name, _("its models do not run")) from error
     scale = np.maximum(abs(expected).max(axis=0), np.median(abs(expected)))

@@ -76,6 +76,8 @@
   let (left-edge, band-colour) = (15mm, rgb("#e0e9ef"))
   let width = room.width - left-edge
   let at(point) = (point.at(0) * width, (1 - point.at(1)) * height)
+  // A loop, since Typst would cache each of the thousands of calls that `map` makes.
+  let placed(points) = for (x, y) in points { ((x * width, (1 - y) * height),) }
   let many = drawn.at("classes", default: false)
   let colour = colour-of.with(many: many)
   let dot(point, index, radius) = {
@@ -83,7 +85,7 @@
     place(dx: x, dy: y, marker(index, radius, many: many))
   }
   pad(left: left-edge, bottom: 9mm, box(width: width, height: height, stroke: 0.5pt + rule, {
-    if drawn.band.len() > 2 { place(polygon(fill: band-colour, ..drawn.band.map(at))) }
+    if drawn.band.len() > 2 { place(polygon(fill: band-colour, ..placed(drawn.band))) }
     for (share, label) in drawn.x.ticks {
       place(dx: share * width, line(angle: 90deg, length: height + 2pt, stroke: 0.3pt + rule))
       place(dx: share * width - 10mm, dy: height + 4pt, box(width: 20mm, align(center, label)))
@@ -96,7 +98,7 @@
       for points in pieces {
         if points.len() == 1 { dot(points.first(), index, 0.8pt) } else {
           let pen = (paint: colour(index), thickness: 0.55pt, join: "round", dash: if many { ("solid", "dashed", "dotted", "dash-dotted").at(lap-of(index)) })
-          place(curve(stroke: pen, curve.move(at(points.first())), ..points.slice(1).map(point => curve.line(at(point)))))
+          place(curve(stroke: pen, curve.move(at(points.first())), ..for point in placed(points.slice(1)) { (curve.line(point),) }))
         }
       }
     }

@@ -1,5 +1,7 @@
 """The lab and the bench that a command's options name, and the decorators that give a command those options."""
 
+import atexit
+import gc
 import inspect
 import os
 import sys
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from herbscan.appliance.scanning.bench import Bench
 
 USER_VARIABLE, PASSWORD_VARIABLE = "HERBSCAN_USER", "HERBSCAN_PASSWORD"
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 Command = Callable[..., None]
 
@@ -94,7 +97,8 @@ def _with_options(command: Command, names: list[str]) -> Command:
     @wraps(command)
     def with_opener(context: typer.Context, **values: str | None) -> None:
         opener = Opener(**{name: given(context, name, values.pop(name)) for name in names})
-        command(opener, **values)
+        with _seldom_collecting():
+            command(opener, **values)
 
     context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)
     _opener, *own = inspect.signature(command).parameters.values()
@@ -102,6 +106,18 @@ def _with_options(command: Command, names: list[str]) -> Command:
     vars(with_opener)["__signature__"] = inspect.Signature(parameters)  # typer reads these two
     with_opener.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return with_opener
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A fifth of a short command would go on searching its libraries for garbage, as they load and at the exit."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def secret(variable: str, *prompts: str) -> str:

@@ -144,7 +144,8 @@ def entry_of(connection: Connection, table: Table, *key: object) -> Row[Any] | N
 def samples_of(connection: Connection, result_ids: set[int | None]) -> dict[int | None, str]:
     """The latest ID of each result, which only some of its entries name."""
     named = select(audit.c.number, audit.c.result_id, audit.c.sample_id).where(audit.c.result_id.in_(result_ids))
-    return {row.result_id: row.sample_id for row in sorted(connection.execute(named)) if row.sample_id}
+    found = sorted(map(tuple, connection.execute(named)))
+    return {result_id: sample_id for _number, result_id, sample_id in found if sample_id}
 
 
 def scanners(connection: Connection, result_id: int) -> set[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
@@ -75,14 +74,16 @@ def result_sheet(lab: Lab, shown: Aftermath) -> dict[str, object]:
     signed_by = signature and _(
         "Reviewed and signed electronically by {name}, {time}", name=signature.author_name, time=time_text(signature.at)
     )
-    return asdict(summary) | {
+    return vars(summary) | {
         "id": str(result.id),
         "sample_id": result.sample_id,
         "stamps": stamps([shown]),
         "facts": [(name, fact) for name, fact in facts.items() if fact],
         "probability": _("probability {probability}", probability=summary.probability),
         "agreement_text": summary.agreement and summary.agreement.label,
-        "contents": [asdict(line) | {"verdict_text": line.verdict_text} for line in summary.contents],
+        "contents": [
+            vars(line) | {"gauge": vars(line.gauge), "verdict_text": line.verdict_text} for line in summary.contents
+        ],
         "cautions": sentences(*summary.cautions),
         "notes": sentences(*summary.notes),
         "history": [*attempt_lines(result), *map(review_text, changes)],
