@@ -218,6 +218,14 @@ def test_a_mistake_in_the_config_is_named(tmp_path):
     assert "contents 1 units: no such setting" in fit(tmp_path, NEW, "--config", "seed.toml", expect=1).stderr
 
 
+def test_without_the_training_libraries_the_extra_is_named(tmp_path):
+    script = "import sys; sys.modules['onnx'] = None; from herbscan.training.cli import main; main()"
+    command = [sys.executable, "-c", script, "fit", "train.csv", "-o", "m.hsm"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "[train]" in done.stderr
+
+
 def test_ctrl_c_leaves_nothing_behind(tmp_path):
     table = made_up_table(900)
     table.iloc[[*range(900), 0]].to_csv(tmp_path / "train.csv", index=False)

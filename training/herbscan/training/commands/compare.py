@@ -7,7 +7,7 @@ import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.language import _
-from herbscan.training.commands.inputs import known_recipe, load_study, require_training_libraries
+from herbscan.training.commands.inputs import known_recipe, load_study
 from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
@@ -88,7 +88,6 @@ def compare(
     stated = {name: value for name, value in stated.items() if value not in (None, ())}
     plan = replace(STUDIES[study] if study else Plan(), study=study, seed=seed, **stated)
     _require_sense(plan, set(stated))
-    require_training_libraries()
     from herbscan.training.compare import comparison, report, summary, words
     from herbscan.training.reading.sources import Sources
     from herbscan.training.reading.study import Reading

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.training.commands.inputs import load_study, require_training_libraries
+from herbscan.training.commands.inputs import load_study
 from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
@@ -46,7 +46,6 @@ def explore(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Draw mean spectra, maps, clusters and outliers."""
-    require_training_libraries()
     from herbscan.training.explore import exploration, report, words
     from herbscan.training.reading.sources import Sources
     from herbscan.training.reading.study import Reading

@@ -9,7 +9,7 @@ import typer
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
-from herbscan.training.commands.inputs import known_recipe, load_study, require_training_libraries
+from herbscan.training.commands.inputs import known_recipe, load_study
 from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
@@ -71,7 +71,6 @@ def fit(
     way, origin_way = known_recipe(recipe), known_recipe(origin_recipe or recipe)
     if report and report.resolve() == output.resolve():
         raise typer.BadParameter(_("The report would overwrite the method. Give --report and -o different names."))
-    require_training_libraries()
     from herbscan.training import fit as fitting
     from herbscan.training.reading.sources import Sources
     from herbscan.training.reading.study import Reading

@@ -1,7 +1,6 @@
 """What a command checks and reads before its work begins."""
 
 from collections.abc import Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +15,6 @@ from herbscan.training.recipes import Recipe, find_recipe
 if TYPE_CHECKING:
     from herbscan.training.reading.sources import Sources
     from herbscan.training.reading.study import Reading, Study
-
-
-def require_training_libraries() -> None:
-    if not all(map(find_spec, ("onnx", "scipy", "sklearn", "threadpoolctl"))):
-        raise HerbscanError(
-            _("The training libraries are not installed. In herbscan's folder, run: pip install '.[train]'")
-        )
 
 
 def load_study(sources: "Sources", outputs: Sequence[Path | None], reading: "Reading") -> "Study":

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.training.commands.inputs import require_training_libraries
 from herbscan.training.commands.options import Files
 from herbscan.training.commands.outputs import say_written, warn_of
 
@@ -27,7 +26,6 @@ def select(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Say which scanned samples are most worth sending to HPLC, best first."""
-    require_training_libraries()
     from herbscan.drivers.files.output.rows import require_table_path, write_rows
     from herbscan.training.select.shortlist import shortlist
 

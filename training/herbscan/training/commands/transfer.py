@@ -8,7 +8,6 @@ import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, SignalName, UnitName, with_read_flags
 from herbscan.models.language import _
-from herbscan.training.commands.inputs import require_training_libraries
 from herbscan.training.commands.options import AsJson, Files, MethodName, Reference
 from herbscan.training.commands.outputs import say_written, warn_of
 
@@ -36,7 +35,6 @@ def transfer(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Move a method to a second instrument, from about 20 samples scanned on both."""
-    require_training_libraries()
     from herbscan.training.transfer.instrument import transfer_method
     from herbscan.training.transfer.summary import print_transfer
 
@@ -66,7 +64,6 @@ def adjust(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Correct slope and bias from HPLC checks, as a new version. Only what is significant is applied."""
-    require_training_libraries()
     from herbscan.training.transfer.slope_and_bias import adjust_method
     from herbscan.training.transfer.summary import print_adjustment
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
-from herbscan.training.commands.inputs import require_training_libraries
 from herbscan.training.commands.options import (
     AsJson,
     Files,
@@ -32,7 +31,6 @@ def validate(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Test a method on new samples with reference values. The method file is not changed."""
-    require_training_libraries()
     from herbscan.models.method_file import load_method
     from herbscan.training.validation.of_new_samples import validate_new_samples
     from herbscan.training.validation.standings import outcome_text
@@ -53,7 +51,6 @@ def report(
     language: ReportLanguage = "en",
 ) -> None:
     """Write the validation stored in a method as a PDF."""
-    require_training_libraries()
     from herbscan.models.method_file import load_method
     from herbscan.training.validation.record import stored_validation
 
