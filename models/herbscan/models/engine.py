@@ -22,6 +22,7 @@ class GraphRunner:
     def __init__(self, graph: Graph, onnx: bytes) -> None:
         import onnxruntime  # slow to load, and reading a lab's records runs no model
 
+        onnxruntime.disable_telemetry_events()  # earlier Windows builds heed only this
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers spread blocks of samples over the cores instead
         options.log_severity_level = 4
