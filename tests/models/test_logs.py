@@ -21,7 +21,7 @@ app = typer.Typer()
 @app.command()
 def refuse(sample: str, lab: str = ""):
     warn(_("{sample} is damp.", sample=sample))
-    warn(sample or "Never said.")
+    warn(sample)
     try:
         open(sample)
     except OSError as error:
@@ -66,8 +66,8 @@ def test_a_refusal_is_logged_in_the_programs_words_with_none_of_the_users():
     assert unworded.endswith(" in refuse")
     assert "refuse ... --lab (herbscan 0." in start_line
     assert "WARNING" in warning
-    assert "'{sample} is damp.'" in warning
-    assert error.endswith("in refuse 'Cannot read {sample} for {lab}.'")
+    assert warning.endswith("in refuse: {sample} is damp.")
+    assert error.endswith("in refuse: Cannot read {sample} for {lab}.")
     assert "FileNotFoundError (No such file or directory)" in cause
     assert "TM-0417" not in logged()
     assert "hunter2" not in logged()

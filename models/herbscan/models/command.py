@@ -23,7 +23,7 @@ _listeners: list[Callable[[str], object]] = []
 def warn(message: str) -> None:
     from herbscan.models.logs import log_warning
 
-    log_warning(sys._getframe(1))
+    log_warning(message, sys._getframe(1))
     print(_("Warning: {message}", message=message), file=sys.stderr)
     for listener in _listeners:
         listener(message)

@@ -46,10 +46,21 @@ def in_language(language: Language | None) -> Iterator[None]:
         _documents.reset(token)
 
 
+class _Said(str):
+    wording: str
+
+
 def _(message: str, /, **values: object) -> str:
     """`message` is a literal, or one marked with `N_`. Values fill its blanks and are never translated or parsed."""
     language = current_language()
-    return (message if language == "en" else _catalogue(language).gettext(message)).format_map(values)
+    text = _Said((message if language == "en" else _catalogue(language).gettext(message)).format_map(values))
+    text.wording = " < ".join([message, *filter(None, map(wording_of, values.values()))])
+    return text
+
+
+def wording_of(text: object) -> str:
+    """For the log: the English messages that `_` made this text from, with their blanks unfilled."""
+    return text.wording if isinstance(text, _Said) else ""
 
 
 def N_(message: str) -> str:

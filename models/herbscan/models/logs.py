@@ -1,11 +1,9 @@
 """The log for support. It holds the program's own words and never a user's, so it can be sent outside the lab.
 
 A message's text may quote a sample ID, a file's name or a password. So an error is logged as its type, its place in
-the code and the string literals of that statement, whose blanks stay unfilled. Give `log` nothing that a user typed
-or measured.
+the code and its message with the blanks unfilled. Give `log` nothing that a user typed or measured.
 """
 
-import dis
 import faulthandler
 import logging
 import os
@@ -14,12 +12,13 @@ import traceback
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from types import FrameType, TracebackType
+from types import FrameType
 from typing import BinaryIO
 
 from platformdirs import user_log_path
 
 from herbscan.models.errors import HerbscanError
+from herbscan.models.language import wording_of
 
 FILE_BYTES = 1_000_000
 FILES_KEPT = 5
@@ -89,9 +88,9 @@ class NumberedFiles(logging.Handler):
         return self._stream
 
 
-def log_warning(frame: FrameType) -> None:
+def log_warning(message: str, frame: FrameType) -> None:
     """`frame` is the one that warns."""
-    log.warning("%s", _statement(frame, frame.f_lasti, frame.f_lineno))
+    log.warning("%s", _worded(f"at {_place(frame, frame.f_lineno)}", message))
 
 
 def log_error(error: BaseException) -> None:
@@ -105,13 +104,13 @@ def log_error(error: BaseException) -> None:
 
 
 def _described(error: BaseException, *, with_traceback: bool) -> str:
-    lines = [" ".join([type(error).__name__, *_codes(error)])]
-    if trace := error.__traceback__:
-        last = _innermost(trace)
-        lines[0] += f" at {_statement(last.tb_frame, last.tb_lasti, last.tb_lineno)}"
-        if with_traceback:
-            lines += [f"    {_place(*frame)}" for frame in traceback.walk_tb(trace)][-MOST_FRAMES:]
-    return "\n".join(lines)
+    places = [_place(*frame) for frame in traceback.walk_tb(error.__traceback__)][-MOST_FRAMES:]
+    heading = " ".join([type(error).__name__, *_codes(error), *(f"at {place}" for place in places[-1:])])
+    return "\n    ".join([_worded(heading, *error.args), *(places if with_traceback else [])])
+
+
+def _worded(heading: str, *messages: object) -> str:
+    return ": ".join([heading, *filter(None, map(wording_of, messages))])
 
 
 def _codes(error: BaseException) -> list[str]:
@@ -123,24 +122,5 @@ def _codes(error: BaseException) -> list[str]:
     return [f"({code})" for name in ("sqlite_errorname", "sqlstate") if (code := getattr(error, name, None))]
 
 
-def _innermost(trace: TracebackType) -> TracebackType:
-    while trace.tb_next:
-        trace = trace.tb_next
-    return trace
-
-
 def _place(frame: FrameType, line: int) -> str:
     return f"{frame.f_globals.get('__name__')}:{line} in {frame.f_code.co_qualname}"
-
-
-def _statement(frame: FrameType, offset: int, line: int) -> str:
-    """Its place and its literals. They come from the bytecode, since an installed package has no source files."""
-    _first, last, *_columns = list(frame.f_code.co_positions())[offset // 2]
-    steps = [
-        step
-        for step in dis.get_instructions(frame.f_code)
-        if step.positions and line <= (step.positions.lineno or 0) <= (last or line)
-    ]
-    literals = [step.argval for step in steps if step.opname == "LOAD_CONST" and isinstance(step.argval, str)]
-    is_choice = any("JUMP_" in step.opname and "_IF_" in step.opname for step in steps)  # no telling which was said
-    return " ".join([_place(frame, line), *map(repr, [] if is_choice else literals)])

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 
 from sqlalchemy import select
@@ -74,7 +73,6 @@ def backup(database: Database) -> Finding:
 
 def method(database: Database | None) -> Finding:
     """Loading a method replays its known answers. With no lab, it is the one that a new lab starts with."""
-    import_module("onnxruntime")  # if it is broken, loading would blame the method's file
     key = stored_settings(database).get("method", DEMO)
     if database is None or key == DEMO:
         load_method(DEMO)
