@@ -15,7 +15,7 @@ from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.access import Access, Right, login_name
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.reading import Reader
-from herbscan.appliance.lab.rows import in_utc, time_of
+from herbscan.appliance.lab.rows import LARGEST_ID, in_utc, time_of
 from herbscan.appliance.lab.schema import RECORD_TABLES, audit
 from herbscan.models.language import _
 
@@ -58,28 +58,38 @@ def column_titles() -> tuple[str, ...]:
 
 def read_trail(database: Database, wanted: TrailFilter, *, before: int | None = None, limit: int = PAGE) -> list[Line]:
     """The newest `limit` entries before entry `before`, oldest first."""
-    return _page(database, Reader(), _allowed(database, wanted), before, limit)
+    conditions, end = _allowed(database, wanted)
+    return _page(database, Reader(), conditions, min(before or end, end), limit)
 
 
 def newest_first(database: Database, wanted: TrailFilter) -> Iterator[Line]:
-    reader, conditions, before = Reader(), _allowed(database, wanted), None
+    reader, (conditions, before) = Reader(), _allowed(database, wanted)
     while lines := _page(database, reader, conditions, before, PAGE):
         yield from reversed(lines)
         before = lines[0].number
 
 
-def _allowed(database: Database, wanted: TrailFilter) -> list[ColumnElement[bool]]:
-    """Anyone may read one sample's entries."""
+def _allowed(database: Database, wanted: TrailFilter) -> tuple[list[ColumnElement[bool]], int]:
+    """The conditions on `audit`, and a number above every entry that meets them. Anyone may read one sample's."""
     Access(database).require(Right.READ if wanted.sample_id.strip() or wanted.result_id else Right.READ_TRAIL)
+    days = [
+        *([audit.c.at_utc >= _start_of(wanted.since)] if wanted.since else []),
+        *([audit.c.at_utc < _start_of(wanted.until) + timedelta(days=1)] if wanted.until else []),
+    ]
     with database.transaction() as connection:
-        return list(_conditions(connection, wanted))
+        conditions = [*_conditions(connection, wanted), *days]
+        if not (wanted.since and wanted.until):
+            return conditions, LARGEST_ID
+        # With the numbers that these days span, the database need not walk back to them from the newest entry.
+        span = select(func.min(audit.c.number + 0), func.max(audit.c.number + 0)).where(*days)
+        first, last = connection.execute(span).one()
+    return [*conditions, audit.c.number >= (first or 0)], (last or 0) + 1
 
 
 def _page(
-    database: Database, reader: Reader, conditions: list[ColumnElement[bool]], before: int | None, limit: int
+    database: Database, reader: Reader, conditions: list[ColumnElement[bool]], before: int, limit: int
 ) -> list[Line]:
-    # SQLite starts its walk at the first upper bound that it meets, so the page's own comes before the filter's.
-    query = select(audit).where(*([audit.c.number < before] if before else []), *conditions)
+    query = select(audit).where(audit.c.number < before, *conditions)
     with database.transaction() as connection:
         entries = connection.execute(query.order_by(audit.c.number.desc()).limit(limit)).all()
         samples = trail.samples_of(connection, {entry.result_id for entry in entries})
@@ -101,16 +111,6 @@ def _conditions(connection: Connection, wanted: TrailFilter) -> Iterator[ColumnE
         yield audit.c.author == login_name(wanted.author)
     if wanted.table:
         yield audit.c.table_name == wanted.table
-    days = [
-        *([audit.c.at_utc >= _start_of(wanted.since)] if wanted.since else []),
-        *([audit.c.at_utc < _start_of(wanted.until) + timedelta(days=1)] if wanted.until else []),
-    ]
-    if wanted.since and wanted.until:
-        # With the numbers that these days span, the database need not walk back to them from the newest entry.
-        span = select(func.min(audit.c.number + 0), func.max(audit.c.number + 0)).where(*days)
-        first, last = connection.execute(span).one()
-        yield audit.c.number.between(first or 0, last or 0)
-    yield from days
 
 
 def _start_of(day: date) -> datetime:
