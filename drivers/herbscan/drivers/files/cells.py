@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice, tee
 from typing import Literal, Self
 
 from herbscan.drivers.files.options import DecimalMark
@@ -14,6 +15,7 @@ from herbscan.models import language
 from herbscan.models.language import _
 
 FEWEST_ALIKE_CELLS = 30
+MARKS_COUNTED = 100
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,' ’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
@@ -43,15 +45,15 @@ class Notation:
 
     @classmethod
     def of(cls, cells: Iterable[str], stated: DecimalMark | None = None, separator: str = ",") -> Self:
-        numbers = [cell for cell in map(tidy, cells) if is_number(cell)]
-        marks = Counter(mark for cell in numbers if (mark := _sure_decimal_mark(cell)))
+        numbers, again = tee(filter(is_number, map(tidy, cells)))
+        marks = Counter(islice(filter(None, map(_sure_decimal_mark, numbers)), MARKS_COUNTED))
         shown = marks.most_common(1)[0][0] if marks else None
         if stated:
             # One option serves all the files of a command, so it must not turn a plain 1.234 into a thousand.
             mark = "," if stated == "comma" else "."
             return cls(shown or mark, "thousands" if shown in (None, mark) else "decimals")
         # Spreadsheets separate with semicolons exactly where the comma is the decimal mark.
-        return cls(shown or ("," if separator == ";" and any("," in cell for cell in numbers) else "."))
+        return cls(shown or ("," if separator == ";" and any("," in cell for cell in again) else "."))
 
     def number(self, text: str) -> float | None:
         """None for anything that is not surely one finite number."""

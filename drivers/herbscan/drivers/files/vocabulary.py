@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from herbscan.drivers.files.cells import fold, tidy
 from herbscan.models.spectra import AxisUnit, Signal
@@ -42,6 +43,7 @@ def named_id_column(headers: Sequence[str]) -> int | None:
     return next((folded.index(name) for name in ID_NAMES if name in folded), None)
 
 
+@lru_cache(maxsize=1 << 15)
 def _as_id_name(header: str) -> str:
     """`样品编号(ID)` and `Sample ID:` name the ID; `Sample (g)` does not."""
     name, _, gloss = fold(header).removesuffix(":").partition("(")

@@ -63,6 +63,8 @@ class Header:
 
     def take_units(self, cells: list[str]) -> bool:
         """A row of units under the header belongs to it."""
+        if any(map(is_number, cells)):
+            return False
         words = {column: word for column, cell in enumerate(cells) if (word := cell.strip("()[]-– "))}
         words = {column: word for column, word in words.items() if fold(word) not in ("unit", "units", "单位")}
         over_axis = {words.pop(column) for column in self.axis_columns if column in words}
