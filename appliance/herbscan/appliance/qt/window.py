@@ -33,6 +33,7 @@ from herbscan.models.method_file import MethodFile
 
 CLOCK_MS = 10_000
 LOAD_AHEAD_AFTER_MS = 300
+OLD_DESK_MS = 200  # deleting it takes as long as making the new one, and the two together would be a stall
 
 
 class BenchWindow(QMainWindow):
@@ -150,7 +151,8 @@ class BenchWindow(QMainWindow):
         return user and (user.name, user.full_name, user.role), current_language()
 
     def _show(self, screen: QWidget, login: LoginScreen | None) -> None:
-        self._screens.addWidget(screen)
+        if self._screens.indexOf(screen) < 0:
+            self._screens.addWidget(screen)
         self._screens.setCurrentWidget(screen)
         if self._login:
             self._login.deleteLater()
@@ -160,17 +162,16 @@ class BenchWindow(QMainWindow):
 
     def _make_desk(self) -> None:
         old, self._made_for, self._day = self._desk, self._reader(), None
-        self._desk = desk = Desk(self.session)
+        self._desk = desk = Desk(self._screens, self.session)
         desk.header.settings.clicked.connect(lambda: SettingsDialog(self, self.session))
         desk.header.user.lock_wanted.connect(self.guard.lock)
         desk.header.user.language_chosen.connect(self.guard.choose_language)
-        self._screens.addWidget(desk)
         if old:
             desk.bench.take_over(old.bench)
             if old.listing in desk.listings:
                 desk.turn_to(old.listing.kind())
             self._screens.removeWidget(old)
-            old.deleteLater()
+            QTimer.singleShot(OLD_DESK_MS, old, old.deleteLater)
             self.session.note_logged()
 
     def _load_ahead(self) -> None:
@@ -179,7 +180,7 @@ class BenchWindow(QMainWindow):
     def _read_the_day(self) -> None:
         if self._day != date.today():
             self._day = date.today()
-            self._today.read()
+            self._today.read_again()
         if not self.session.phase.is_measuring:
             self.session.read_gates()
 

@@ -71,7 +71,7 @@ class BenchPage(Page):
 
     def read_again(self) -> None:
         """HPLC values, a failed check or QA may have overtaken what is on the screen."""
-        self._today.read()
+        self._today.read_again()
         if self.answer.result and not self._session.phase.is_measuring:
             self.open_result(self.answer.result.id)
 

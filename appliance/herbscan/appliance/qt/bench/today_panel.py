@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from herbscan.appliance.lab import worklist
-from herbscan.appliance.lab.records import Result
 from herbscan.appliance.qt.widgets.controls import button
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
@@ -17,8 +16,7 @@ from herbscan.appliance.qt.widgets.tables import FIT, SHARE, Table
 from herbscan.appliance.qt.widgets.theme import ACCENT, INK, MUTED
 from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.today import MOST_LISTED, Today
-from herbscan.appliance.results.outcome import Agreement
+from herbscan.appliance.qt.work.today import MOST_LISTED, Listed, Today
 from herbscan.appliance.typed import Sample
 from herbscan.models.language import _
 
@@ -39,7 +37,7 @@ class TodayPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._today, self._errands = session, session.service(Today), Errands(self, session)
-        self._results: Sequence[Result] = ()
+        self._results: Sequence[Listed] = ()
         self._waiting: Sequence[Sample] = ()
         self.setStyleSheet(TABS)
         self.tabs, pages = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False), QStackedWidget()
@@ -63,7 +61,6 @@ class TodayPanel(Card):
         self.empty.clicked.connect(self._clear)
         self._today.changed.connect(self._show_day)
         session.changed.connect(self._show_phase)
-        self._show_day()
         self._show_phase()
 
     def import_file(self, path: Path) -> None:
@@ -75,17 +72,15 @@ class TodayPanel(Card):
         def show(warnings: list[str]) -> None:
             for warning in warnings:
                 session.warned.emit(warning)
-            self._today.read()
+            self._today.read_again()
 
         session = self._session
         session.warning = ""
         self._errands.run(add, show)
 
     def _show_day(self) -> None:
-        shown, self._waiting = self._today.results, self._today.worklist
-        self._results, standings = [own.result for own in shown], [own.standing() for own in shown]
-        rows = [_cells(result, answer) for result, (_mark, answer) in zip(self._results, standings, strict=True)]
-        self.table.show_rows(rows, [mark for mark, _answer in standings], ANSWER)
+        self._results, self._waiting = self._today.results, self._today.worklist
+        self.table.show_rows([own.cells for own in self._results], [own.mark for own in self._results], ANSWER)
         listed = self._waiting[:MOST_LISTED]
         self.worklist.show_rows([(own.sample_id, own.lot, own.supplier, own.declared_origin) for own in listed])
         self._show_tabs()
@@ -104,7 +99,7 @@ class TodayPanel(Card):
         self.empty.setVisible(shows_worklist and bool(self._waiting))
 
     def _choose(self, row: int) -> None:
-        self.chosen.emit(self._results[row].id)
+        self.chosen.emit(self._results[row].result_id)
 
     def _pick(self, row: int) -> None:
         self.picked.emit(self._waiting[row].sample_id)
@@ -117,12 +112,5 @@ class TodayPanel(Card):
     def _clear(self) -> None:
         clear = partial(worklist.clear, self._session.lab)
         dialog = Dialog(self, self._session, _("Clear the worklist"), _("Clear"), clear)
-        dialog.accepted.connect(self._today.read)
+        dialog.accepted.connect(self._today.read_again)
         dialog.ask(_("Take every sample off the worklist? No result is touched."))
-
-
-def _cells(result: Result, answer: str) -> list[str]:
-    origin = (result.answer and result.answer.origin) or ""
-    if result.agreement == Agreement.INCONSISTENT:
-        origin += f" ≠ {result.declared_origin}"
-    return [str(result.id), f"{result.started_at:%H:%M}", result.sample_id, answer, origin, _("SIM") * result.simulated]

@@ -17,8 +17,8 @@ Shown = TypeVar("Shown", bound=Page)
 
 
 class Desk(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
         self._session = session
         self.listings = [listing for listing in PAGES if session.may(listing.right)]
         self.header, self._pages = Header(session, self.listings), QStackedWidget()

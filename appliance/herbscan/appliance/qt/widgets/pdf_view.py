@@ -1,6 +1,7 @@
 """A PDF on the screen, a page at a time."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 
 import pypdfium2
@@ -17,13 +18,14 @@ from herbscan.models.language import _
 PDF_THREAD = "pdfium"  # PDFium is not thread-safe, so this one thread makes every call of it
 
 
-def page_image(pages: pypdfium2.PdfDocument, number: int, width_pixels: float) -> QImage:
-    # Everything is closed here: left to the garbage collector, it could be closed on another thread.
+@contextmanager
+def page_image(pages: pypdfium2.PdfDocument, number: int, width_pixels: float) -> Iterator[QImage]:
+    """It borrows PDFium's memory. Left to the garbage collector, that might be freed on another thread."""
     with (
         closing(pages[number]) as page,
         closing(page.render(width_pixels / page.get_width(), prefer_bgrx=True)) as drawn,
     ):
-        return QImage(drawn.buffer, drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32).copy()
+        yield QImage(drawn.buffer, drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32)
 
 
 class PdfView(QScrollArea):
@@ -69,8 +71,8 @@ class PdfView(QScrollArea):
         width_pixels = max(self.viewport().width(), 100) * ratio
 
         def draw() -> tuple[QImage, int]:
-            with closing(pypdfium2.PdfDocument(pdf)) as pages:
-                return page_image(pages, number, width_pixels), len(pages)
+            with closing(pypdfium2.PdfDocument(pdf)) as pages, page_image(pages, number, width_pixels) as image:
+                return image.copy(), len(pages)
 
         def show(drawn: tuple[QImage, int]) -> None:
             image, self.pages = drawn

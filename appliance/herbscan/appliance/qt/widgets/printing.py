@@ -71,7 +71,8 @@ def _print_pages(pdf: bytes, printer: QPrinter) -> None:
         for number in numbers:
             if number != numbers[0]:
                 printer.newPage()
-            _draw_page(painter, page_image(pages, number, PRINT_WIDTH_PIXELS), paper)
+            with page_image(pages, number, PRINT_WIDTH_PIXELS) as page:
+                _draw_page(painter, page, paper)
 
 
 def _draw_page(painter: QPainter, page: QImage, paper: QRect) -> None:

@@ -3,9 +3,20 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QIcon
-from PySide6.QtWidgets import QFrame, QGridLayout, QHeaderView, QTextEdit, QToolTip, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFrame,
+    QGridLayout,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTextEdit,
+    QToolTip,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from herbscan.appliance.qt.widgets.controls import label, plain_tip, restyle
 from herbscan.appliance.qt.widgets.marks import mark
@@ -14,6 +25,20 @@ from herbscan.appliance.results.outcome import Outcome
 
 SHARE, FIT = 0, -1  # as a column's width: a share of the room that is left, and what its text needs
 ROWS_AT_ONCE = 500  # more would stall the window, so they follow between its events
+
+
+class _CellTips(QStyledItemDelegate):
+    """A cell that is cut off can be read in its tip."""
+
+    def helpEvent(
+        self,
+        event: QHelpEvent,
+        view: QAbstractItemView,
+        _option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> bool:
+        QToolTip.showText(event.globalPos(), plain_tip(index.data() or ""), view)
+        return True
 
 
 class Table(QTreeWidget):
@@ -28,6 +53,7 @@ class Table(QTreeWidget):
         self.setHeaderLabels(list(widths))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(name)
+        self.setItemDelegate(_CellTips(self))
         header = self.header()
         header.setStretchLastSection(False)
         header.setResizeContentsPrecision(50)
@@ -69,14 +95,6 @@ class Table(QTreeWidget):
 
     def chosen_rows(self) -> list[int]:
         return [index.row() for index in self.selectionModel().selectedRows()]
-
-    def event(self, event: QEvent) -> bool:
-        """A cell that is cut off can be read in its tip. The viewport has none of its own, and passes the event on."""
-        if isinstance(event, QHelpEvent):
-            cell = self.indexAt(self.viewport().mapFrom(self, event.pos()))
-            QToolTip.showText(event.globalPos(), plain_tip(cell.data() or ""), self)
-            return True
-        return super().event(event)
 
     def _add_rows(self) -> None:
         start = self.topLevelItemCount()

@@ -7,12 +7,14 @@ from functools import cache
 
 # The window needs the interpreter dozens of times for one frame, and waits this long each time that a job has it.
 SWITCH_INTERVAL_S = 0.0002
+COLLECT_AFTER_OBJECTS = 2000
 
 
 @cache
 def favour_the_window() -> None:
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     gc.freeze()  # a full collection stops every thread, and would spend 100 ms on the modules' own objects
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
 
 
 def load_ahead(loads: Iterable[Callable[[], object]]) -> None:

@@ -1,6 +1,7 @@
 """The day's results and what is left of the worklist, kept current for whichever bench page is open."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -10,10 +11,18 @@ from herbscan.appliance.lab.worklist import pending
 from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.aftermath import Aftermath, aftermaths
+from herbscan.appliance.results.outcome import Agreement, Outcome
 from herbscan.appliance.typed import Sample
+from herbscan.models.language import _
 
 MOST_LISTED = 300
-AFTER_THE_ANSWER_MS = 50  # reading a full day would take the interpreter from the window while it draws the answer
+PAUSE_MS = 50  # reading a full day takes the interpreter from the window, which first has an answer or a page to draw
+
+
+class Listed(NamedTuple):
+    result_id: int
+    mark: Outcome
+    cells: tuple[str, ...]  # number, time, sample, answer, origin, and whether it is simulated
 
 
 class Today(QObject):
@@ -22,26 +31,36 @@ class Today(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session, self._errands = session, Errands(self, session)
-        self.results: Sequence[Aftermath] = ()  # newest first
+        self.results: Sequence[Listed] = ()  # newest first
         self.worklist: Sequence[Sample] = ()
-        self._soon = QTimer(self, interval=AFTER_THE_ANSWER_MS, singleShot=True)
-        self._soon.timeout.connect(self.read)
-        session.connected.connect(self.read)
-        session.sample_ended.connect(self._read_soon)
+        self._pause = QTimer(self, interval=PAUSE_MS, singleShot=True)
+        self._pause.timeout.connect(self._read)
+        session.connected.connect(self.read_again)
+        session.sample_ended.connect(self.read_again)
 
-    def read(self) -> None:
+    def read_again(self) -> None:
+        if not self._pause.isActive():
+            self._pause.start()
+
+    def _read(self) -> None:
         lab, bench, set_name = self._session.lab, self._session.bench, self._session.setup.collecting
 
-        def read() -> tuple[list[Aftermath], list[Sample]]:
+        def read() -> tuple[list[Listed], list[Sample]]:
             results = lab.search(Search(since=clock.now().date()), limit=MOST_LISTED)
             waiting = pending(lab, simulated=bool(bench and bench.is_practice), set_name=set_name)
-            return aftermaths(lab, results), waiting
+            return list(map(_listed, aftermaths(lab, results))), waiting
 
-        def keep(found: tuple[list[Aftermath], list[Sample]]) -> None:
+        def keep(found: tuple[list[Listed], list[Sample]]) -> None:
             self.results, self.worklist = found
             self.changed.emit()
 
         self._errands.read(read, keep)
 
-    def _read_soon(self) -> None:
-        self._soon.start()
+
+def _listed(aftermath: Aftermath) -> Listed:
+    result, (mark, answer) = aftermath.result, aftermath.standing()
+    origin = (result.answer and result.answer.origin) or ""
+    if result.agreement == Agreement.INCONSISTENT:
+        origin += f" ≠ {result.declared_origin}"
+    when, simulated = f"{result.started_at:%H:%M}", _("SIM") * result.simulated
+    return Listed(result.id, mark, (str(result.id), when, result.sample_id, answer, origin, simulated))

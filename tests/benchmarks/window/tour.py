@@ -1,0 +1,199 @@
+"""Every page for the first time, and every job: how long each takes, and the window's longest stall meanwhile."""
+
+import time
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtPrintSupport import QPrintDialog
+
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.window.driver import open_window, peak_mb
+
+STALL_MS = 100
+PASSWORD = "seven ripe tubers"  # that of tests.appliance.staff, whose imports would spare the window some of its own
+
+
+def every_page_and_job(given):
+    with open_window(given.lab, "sim:?scan_s=0.05") as driver:
+        started, size = time.perf_counter(), f"{given.results:,} results"
+        for name in steps(driver, given):
+            driver.settle()
+            yield Figure(name, "window", size, time.perf_counter() - started, "s", peak_mb())
+            yield Figure(f"{name}: longest stall", "window", size, 1000 * driver.longest_gap_s, "ms", at_most=STALL_MS)
+            driver.watch_afresh()
+            started = time.perf_counter()
+
+
+def steps(driver, given):
+    """Does each step, and then yields its name."""
+    driver.pause(1)
+    yield "the first second"
+    for part in _at_the_bench, _in_quality, _in_follow_up, _calibrating, _as_administrator:
+        yield from part(driver, given)
+
+
+def _log_in(driver, name):
+    guard = driver.window.guard
+    guard.lock()
+    guard.screen.name.setText(name)
+    guard.screen.password.setText(PASSWORD)
+    guard.screen.enter.click()
+    driver.until(lambda: guard.screen is None)
+
+
+def _at_the_bench(driver, given):
+    _log_in(driver, "op")
+    yield "logging in"
+    driver.scan("T-1")
+    yield "a sample, with its reference"
+    driver.scan("T-2")
+    yield "a sample"
+    page = driver.open_page("Instrument")
+    yield "Instrument page"
+    page.leader.scan.click()
+    driver.pause(0.5)
+    page.leader.cancel.click()
+    yield "live view"
+    page.limits.click()
+    driver.dialog().close()
+    yield "limits"
+    for title in "Check sample", "Qualification":
+        driver.open_page(title)
+        yield f"{title} page"
+        driver.press_through()
+        yield title.lower()
+    page = driver.open_page("Files")
+    yield "Files page"
+    driver.pick(page.open_files, "big.csv")
+    driver.until(lambda: page.table.topLevelItemCount() == given.in_file)
+    yield f"opening {given.in_file:,} samples from a file"
+    _log_in(driver, "qa")
+    yield "changing user"
+
+
+def _in_quality(driver, given):
+    page = driver.open_page("Review")
+    yield "Review page"
+    page.view.sign.click()
+    driver.answer(password=PASSWORD)
+    yield "signing a result"
+    if page.sign_clean.isEnabled():  # in a large lab, exceptions fill the list
+        page.sign_clean.click()
+        driver.answer(password=PASSWORD)
+        yield "signing the clean results"
+    page = driver.open_page("Search")
+    yield "Search page"
+    page.lot.setText(given.lot)
+    driver.until(lambda: page.view.result and page.view.result.lot == given.lot)
+    yield "a search, with the pause after typing"
+    page.view.bar.print.click()
+    preview = driver.dialog()
+    driver.until(lambda: preview.view.pages)
+    yield "a report's print preview"
+    _print(driver, preview, "one.pdf")
+    yield "printing a report"
+    page = driver.open_page("Reports")
+    yield "Reports page"
+    page.name.setText(given.lot)
+    page.preview.click()
+    driver.until(lambda: page.view.pages)
+    yield f"previewing a lot of {given.in_lot}"
+    page.issue.click()
+    driver.until(lambda: page.bar.print.isEnabled() and page.view.pages)
+    yield f"issuing a lot of {given.in_lot}"
+    page.bar.print.click()
+    _print(driver, driver.dialog(), "lot.pdf", pages=10)
+    yield "printing its first 10 pages"
+
+
+def _print(driver, preview, path, pages=None):
+    preview.save.click()
+    choosing = driver.dialog(QPrintDialog)
+    choosing.printer().setOutputFileName(path)
+    if pages:
+        choosing.printer().setFromTo(1, pages)
+    choosing.done(QPrintDialog.DialogCode.Accepted)
+    driver.settle()
+    assert Path(path).stat().st_size
+
+
+def _in_follow_up(driver, given):
+    page = driver.open_page("Follow-up")
+    yield "Follow-up page"
+    driver.pick(page.hplc.import_values, "hplc.csv")
+    driver.answer()
+    assert page.hplc.back.topLevelItemCount()
+    yield f"importing {given.assays} HPLC values"
+    for name, view in ("Drift", page.drift), ("Failed checks", page.impact), ("Suppliers", page.suppliers):
+        page.turn_to(view)
+        yield f"{name} view"
+    page.turn_to(page.lims)
+    yield "LIMS view"
+    Path("lims").mkdir()
+    driver.pick(page.lims.choose, "lims")
+    page.lims.send.click()
+    driver.settle()
+    assert any(Path("lims").glob("*.csv"))
+    yield "LIMS export"
+
+
+def _calibrating(driver, given):
+    def go_on():
+        assert page.next.isEnabled(), page.problem.toPlainText()
+        page.next.click()
+        driver.settle()
+        assert not page.problem.toPlainText(), page.problem.toPlainText()
+
+    page = driver.open_page("Calibrate")
+    yield "Calibrate page"
+    driver.pick(page.scans.add_files, "set.csv")
+    yield f"Calibrate: reading {given.in_set} samples"
+    go_on()
+    if page.targets.units_are_right.isVisible():
+        page.targets.units_are_right.click()
+    yield "Calibrate: contents and limits"
+    go_on()
+    yield "Calibrate: looking at the samples"
+    go_on()
+    recipe = page.training.recipe
+    recipe.setCurrentIndex(recipe.findText("PLS", Qt.MatchFlag.MatchStartsWith))
+    recipe.activated.emit(recipe.currentIndex())
+    go_on()
+    yield "Calibrate: training PLS"
+    page.training.turn.click()
+    driver.until(lambda: page.training.pdf.pages)
+    yield "Calibrate: the validation report"
+    go_on()
+    yield "Calibrate: comparing"
+    page.next.click()
+    driver.answer(note="Simulated")
+    yield "Calibrate: submitting"
+    _log_in(driver, "qa2")
+    page = driver.open_page("Methods")
+    yield "Methods page"
+    page.approve.click()
+    driver.answer(password=PASSWORD)
+    page.use.click()
+    driver.settle()
+    assert driver.session.bench.method_file.sha256 == page.methods[0].sha256
+    yield "approving and changing the method"
+
+
+def _as_administrator(driver, given):
+    page = driver.open_page("Audit trail")
+    yield "Audit trail page"
+    page.verify.click()
+    driver.settle()
+    assert driver.window.caretaker.verification.is_intact
+    yield "verifying the lab"
+    _log_in(driver, "admin")
+    page = driver.open_page("Backup")
+    yield "Backup page"
+    driver.pick(page.save_as, "lab.hsbackup")
+    assert Path("lab.hsbackup").exists()
+    yield "a backup"
+    driver.open_page("Users")
+    yield "Users page"
+    driver.open_page("Bench")
+    driver.window.header.user.languages["zh"].trigger()
+    yield "changing the language"
