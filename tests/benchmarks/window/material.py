@@ -21,9 +21,7 @@ def auto_method(large):
 def for_the_tour(results, large):
     scanned, rng = fill_lab("toured", results), draws("hplc")
     with Path("hplc.csv").open("w", encoding="utf-8", newline="") as stream:
-        assayed = [
-            own for own in scanned[BIG_LOT_SAMPLES // 2 :] if own.answer.contents and rng.random() < ASSAYED_SHARE
-        ]
+        assayed = [own for own in scanned if own.answer.contents and rng.random() < ASSAYED_SHARE]
         rows = [
             [own.sample_id, *(f"{own.answer.contents[name].value:.3f}" for name in ("GA", "HA"))] for own in assayed
         ]

@@ -52,10 +52,10 @@ def live_plot():
     """Frames that were painted during the slowest of a sample's three sweeps."""
     frames = []
     with open_window("live", f"sim:?scan_s={SWEEP_S}") as driver:
-        plot = driver.window.bench.spectrum.findChild(QGraphicsView)
-        Paints(plot.viewport(), lambda: frames.append((driver.session.step, time.perf_counter())))
         driver.pause(1)
         driver.settle()
+        plot = driver.window.bench.spectrum.findChild(QGraphicsView)
+        Paints(plot.viewport(), lambda: frames.append((driver.session.step, time.perf_counter())))
         paces = {
             "the simulator": instrument.FRAME_S,
             f"{FAST_REPORTS_A_SECOND} reports a second": 1 / FAST_REPORTS_A_SECOND,

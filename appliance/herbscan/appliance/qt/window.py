@@ -23,6 +23,7 @@ from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.theme import apply_theme
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.courier import Courier
+from herbscan.appliance.qt.work.errands import IMPORTS
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.smoothness import favour_the_window, load_ahead
 from herbscan.appliance.qt.work.today import Today
@@ -175,7 +176,7 @@ class BenchWindow(QMainWindow):
             self.session.note_logged()
 
     def _load_ahead(self) -> None:
-        self.session.worker("imports").run(partial(load_ahead, loads_ahead()), ignore, self.session.report_fault)
+        self.session.worker(IMPORTS).run(partial(load_ahead, loads_ahead()), ignore, self.session.report_fault)
 
     def _read_the_day(self) -> None:
         if self._day != date.today():

@@ -17,12 +17,13 @@ from herbscan.appliance.qt.widgets.layouts import column
 from herbscan.appliance.qt.widgets.leader import Leader
 from herbscan.appliance.qt.widgets.page import THREE_COLUMNS_FROM, Page, side
 from herbscan.appliance.qt.widgets.print_bar import ReportBar
-from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
+from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel, load_plotting
+from herbscan.appliance.qt.work.errands import IMPORTS
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.results.aftermath import aftermaths
 from herbscan.appliance.results.summary import Summary
-from herbscan.appliance.scanning.flow import Job
+from herbscan.appliance.scanning.flow import Job, Phase
 from herbscan.appliance.scanning.guide import Step
 from herbscan.models.language import _
 from herbscan.models.method import Method
@@ -40,7 +41,8 @@ class BenchPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.sample, self.simulator, self.bar = SamplePanel(session), SimulatorPanel(session), ReportBar(session)
-        self.spectrum, self.today, self.answer = SpectrumPanel(), TodayPanel(session), AnswerPanel(self.bar)
+        self.spectrum, self._has_asked_for_plot = SpectrumPanel(plots_later=True), False
+        self.today, self.answer = TodayPanel(session), AnswerPanel(self.bar)
         self.leader, self.amend, self._outcome = self.sample.leader, button(_("Amend…")), QStackedWidget()
         self.collection: CollectPanel | None = None
         self._today, self._sample_id = session.service(Today), ""
@@ -118,6 +120,9 @@ class BenchPage(Page):
     def _show_phase(self) -> None:
         session = self._session
         self.amend.setEnabled(self.answer.result is not None and not session.phase.is_measuring)
+        if session.phase != Phase.CONNECTING and not self._has_asked_for_plot:
+            self._has_asked_for_plot = True
+            self._errands.run(load_plotting, self.spectrum.add_plot, session.worker(IMPORTS))
         if session.setup.collecting and self.collection is None:
             from herbscan.appliance.qt.bench.collect_panel import CollectPanel  # it brings the table writers
 
@@ -146,15 +151,14 @@ class BenchPage(Page):
         self.answer.show_waiting(sample_id, _("Measuring"), _("The answer comes after the last pack."))
         self.spectrum.show_scans(self._method())
 
-    def _show_live(self, share: float, so_far: Spectra | None) -> None:
+    def _show_live(self, _share: float, so_far: Spectra | None) -> None:
         if self._session.job == Job.SAMPLE:
-            self.spectrum.show_live(share, so_far)
+            self.spectrum.show_live(so_far)
 
     def _add_scan(self, step: Step, scan: Spectra) -> None:
         if self._session.job == Job.SAMPLE:
             self._scans.append((step, scan))
-            self.spectrum.add_scan(scan)
-            self.spectrum.set_aside([step.odd_pack] if step.odd_pack else [])
+            self.spectrum.add_scan(scan, step.odd_pack)
 
     def _show_recorded(self, result: Result, summary: Summary | None = None) -> None:
         if self._session.job != Job.SAMPLE:
@@ -165,8 +169,7 @@ class BenchPage(Page):
     def _show_stored(self, result: Result, scans: Sequence[Spectra], summary: Summary) -> None:
         if self._session.job != Job.SAMPLE and not self._session.setup.collecting:
             self._show_recorded(result, summary)
-            self.spectrum.show_scans(result.method, scans)
-            self.spectrum.set_aside(result.replaced)
+            self.spectrum.show_scans(result.method, scans, result.replaced)
 
     def _amend(self) -> None:
         if self.answer.result:

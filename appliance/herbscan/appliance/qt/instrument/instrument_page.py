@@ -73,7 +73,7 @@ class InstrumentPage(Page):
 
     def _show_live(self, share: float, so_far: Spectra | None) -> None:
         if self._session.job == Job.LIVE and share >= 1:  # whole scans, so that the curve holds still
-            self.spectrum.show_live(share, so_far)
+            self.spectrum.show_live(so_far)
 
     def _show_state(self) -> None:
         session, bench = self._session, self._session.bench

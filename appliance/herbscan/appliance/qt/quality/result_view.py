@@ -85,8 +85,7 @@ class ResultView(QWidget):
         self.result = result = opened.result
         self.answer.show_result(result, opened.aftermath.summary())
         self.bar.offer_result(result)
-        self.spectrum.show_scans(result.method, opened.scans)
-        self.spectrum.set_aside(result.replaced)
+        self.spectrum.show_scans(result.method, opened.scans, result.replaced)
         self.record.show_sections(_sections(opened))
         after = opened.aftermath
         bar = reviewing.why_barred(result.id, is_doubted=after.is_doubted, is_withdrawn=after.is_withdrawn)

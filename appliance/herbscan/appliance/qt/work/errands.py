@@ -10,7 +10,9 @@ from shiboken6 import isValid
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker, ignore
 
-SLOW_READS = "slow reads"  # the worker for charts and long lists
+# The names of workers that several widgets use.
+SLOW_READS = "slow reads"  # charts and long lists
+IMPORTS = "imports"
 
 Made = TypeVar("Made")
 

@@ -1,0 +1,66 @@
+"""Scans as curves over a method's normal band."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+
+from herbscan.appliance.qt.widgets.plots import name_axes, plain_plot
+from herbscan.appliance.qt.widgets.theme import BAND, SCAN_COLOURS
+from herbscan.appliance.results.curves import axis_titles, curve
+from herbscan.models.grid import Grid
+from herbscan.models.method import Method
+from herbscan.models.spectra import Spectra
+
+
+class SpectrumPlot:
+    """It redraws only what differs from the last time, so a live frame costs one curve."""
+
+    def __init__(self) -> None:
+        self.widget = plain_plot()
+        self._method: Method | None = None
+        self._edges = pyqtgraph.PlotCurveItem(), pyqtgraph.PlotCurveItem()
+        self._normal = pyqtgraph.FillBetweenItem(*self._edges, brush=BAND)
+        self.widget.addItem(self._normal)
+        self._curves: list[pyqtgraph.PlotCurveItem] = []
+        self._drawn: dict[int, tuple[Spectra | None, bool]] = {}
+
+    def draw(self, method: Method | None, scans: Sequence[Spectra], dotted_numbers: Collection[int]) -> None:
+        """With no method there is no band, and scans are drawn on their own axis."""
+        if method is not self._method:
+            self._draw_band(method)
+        if grid := method.grid if method else Grid.of(scans[0]) if scans else None:
+            name_axes(self.widget, *axis_titles(grid, scans[:1]))
+        while len(self._curves) < len(scans):
+            self._curves.append(pyqtgraph.PlotCurveItem(antialias=True))
+            self.widget.addItem(self._curves[-1])
+        for index in range(len(self._curves)):
+            scan, is_dotted = scans[index] if index < len(scans) else None, index + 1 in dotted_numbers
+            drawn, was_dotted = self._drawn.get(index, (None, False))
+            if scan is not drawn or is_dotted != was_dotted:
+                self._drawn[index] = scan, is_dotted
+                self._draw_scan(index, scan, is_dotted)
+
+    def _draw_band(self, method: Method | None) -> None:
+        self._method, self._drawn = method, {}
+        for drawn in self._curves:
+            drawn.clear()
+        self._normal.setVisible(method is not None)
+        if method is None:
+            self.widget.enableAutoRange()
+            return
+        axis, normal = np.array(method.grid.axis), method.domain.normal
+        for edge, values in zip(self._edges, (normal.low, normal.high), strict=True):
+            edge.setData(axis, np.array(values))
+        self.widget.setXRange(axis[0], axis[-1], padding=0.01)
+
+    def _draw_scan(self, index: int, scan: Spectra | None, is_dotted: bool) -> None:
+        across = up = np.empty(0)
+        if scan is not None:
+            across, up = curve(self._method.grid if self._method else Grid.of(scan), scan)
+        if not np.isfinite(up).any():
+            across = up = np.empty(0)
+        style = Qt.PenStyle.DotLine if is_dotted else Qt.PenStyle.SolidLine
+        pen = pyqtgraph.mkPen(SCAN_COLOURS[index % len(SCAN_COLOURS)], width=1, style=style)
+        self._curves[index].setData(across, up, connect="finite", pen=pen)
