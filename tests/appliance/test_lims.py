@@ -155,7 +155,7 @@ def test_the_manual_names_every_column(qa, share, pytestconfig):
     delivery.set_target(qa.lab, share, "csv", simulated=False)
     qa.signed("S")
     header = delivery.send(qa.lab, simulated=False).paths[0].read_text("utf-8-sig").splitlines()[0].split(",")
-    manual = (pytestconfig.rootpath / "docs" / "lims.md").read_text("utf-8")
+    manual = (pytestconfig.rootpath / "docs" / "lab-format.md").read_text("utf-8")
     assert [name for name in header if f"`{name}`" not in manual] == []
 
 

@@ -15,12 +15,13 @@ from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.models.spectra import Signal, Source
 from tests.drivers.rigs import EMULATORS, HASTY, ignore, peer, take_reference
 
-MANUAL = Path(__file__).parents[2] / "docs" / "writing-a-driver.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "extending.md"
 SAMPLE = "SIM0-00001"
 
 
 def install_the_manuals_driver(folder, monkeypatch):
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL))
+    section = MANUAL.read_text(encoding="utf-8").split("\n## ")[1]
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL))
     ((group, points),) = tomllib.loads(blocks["toml"])["project"]["entry-points"].items()
     (folder / "acme_driver.py").write_text(blocks["python"])
     (metadata := folder / "acme-1.0.dist-info").mkdir()

@@ -1,4 +1,4 @@
-"""The `auto` recipe: many small kernel models on many views of the spectrum, blended. See docs/auto.md."""
+"""The `auto` recipe: many small kernel models on many views of the spectrum, blended. See docs/recipes.md."""
 
 from herbscan.training.recipes.auto.learning import learn
 
