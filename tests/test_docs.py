@@ -172,6 +172,14 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
+def test_the_buttons_and_pages_that_are_named_exist():
+    """A bold name is the window's if it opens a dialog or is a path to a page."""
+    source = "".join(path.read_text("utf-8") for path in Path(bench.__file__).with_name("qt").rglob("*.py"))
+    bold = [text for page in PAGES for text in re.findall(r"\*\*([^*]+)\*\*", page.read_text("utf-8"))]
+    names = {name for text in bold if text.endswith("…") or "›" in text for name in text.split(" › ")}
+    assert {name for name in names if f'"{name}"' not in source} == set()
+
+
 def test_each_page_and_image_is_used():
     assert set(PAGES[1:]) <= {path for path, _anchor in targets(PAGES[0])}
     assert set((ROOT / "docs" / "images").iterdir()) <= {path for page in PAGES for path, _anchor in targets(page)}
