@@ -37,6 +37,7 @@ def scan(window: BenchWindow, sample_id: str, options: str, declared: str) -> No
     window.bench.sample.sample_id.setText(sample_id)
     window.bench.sample.declared.setEditText(declared)
     window.bench.leader.scan.click()
+    wait_until(lambda: session.phase.is_measuring or bool(session.problem))
     while session.phase.is_measuring:
         window.bench.leader.scan.click()
         wait_until(lambda: session.phase != Phase.WORKING)
@@ -54,6 +55,7 @@ def main() -> None:
         for sample in SAMPLES:
             scan(window, *sample)
         wait_until(lambda: window.bench.today.table.model().rowCount() == len(SAMPLES))
+        wait_until(lambda: window.session.is_idle)
         application.processEvents()
         picture = window.grab().toImage()
         window.close()

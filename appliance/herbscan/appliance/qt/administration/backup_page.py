@@ -8,7 +8,7 @@ from herbscan.appliance.qt.widgets.controls import NameLabel, Notice, button, la
 from herbscan.appliance.qt.widgets.file_choice import choose_file, choose_folder
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Table
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
@@ -22,7 +22,7 @@ class BackupPage(Page):
         self.banner, self.folder, self.cautions = Banner(), NameLabel(), Notice("caution")
         self.choose, self.now = button(_("Choose the daily folder…")), button(_("Back up now"))
         self.save_as = button(_("Save a backup as…"))
-        self.table = Table({_("Time"): 150, _("Outcome"): 130, _("Details"): 0}, _("Backups"))
+        self.table = Table({_("Time"): 150, _("Outcome"): 130, _("Details"): SHARE}, _("Backups"))
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it gives way to the banner
         self.table.setMinimumHeight(56)
 

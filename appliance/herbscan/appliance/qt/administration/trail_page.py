@@ -10,7 +10,7 @@ from herbscan.appliance.qt.widgets.controls import LongNotice, Notice, button, c
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
-from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Table
 from herbscan.appliance.qt.widgets.theme import BAD, GOOD
 from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.session import Session
@@ -30,7 +30,7 @@ class TrailPage(Page):
         self.sample, self.author, self.since, self.until = fields = [text_field(own, is_hinted=True) for own in names]
         kinds = {table.name: title_of(table) for table in sorted(RECORD_TABLES.values(), key=title_of)}
         self.kind, find = choice(_("What"), {"": _("Every kind of record")} | kinds), button(_("Filter"))
-        self.table = Table(dict(zip(column_titles(), (70, 200, 90, 190, 120, 0), strict=True)), _("Audit trail"))
+        self.table = Table(dict(zip(column_titles(), (70, 200, 90, 190, 120, SHARE), strict=True)), _("Audit trail"))
         self.count, self.older, self.verify = label(role="note"), button(_("Show older")), button(_("Verify the lab"))
         self.verdict, self.detail, self.bar = Notice(), LongNotice(_("Details"), 72), PrintBar(session)
         for field in fields:

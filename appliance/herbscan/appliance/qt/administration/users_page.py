@@ -11,7 +11,7 @@ from herbscan.appliance.qt.administration.user_dialogs import AddDialog, ChangeD
 from herbscan.appliance.qt.widgets.controls import Notice, button, label
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
 
@@ -21,7 +21,7 @@ class UsersPage(Page):
         super().__init__(session)
         self._users = Users(session.lab.database, session.lab.access)
         self._accounts: list[Account] = []
-        self.table = Table(dict(zip(account_titles(), (150, 0, 130, 170, 150), strict=True)), _("Users"))
+        self.table = Table(dict(zip(account_titles(), (150, SHARE, 130, 170, 150), strict=True)), _("Users"))
         self.advice = Notice("caution")
         self.new, self.change = button(_("Add a user…")), button(_("Change…"))
         self.reset, self.unlock = button(_("Reset password…")), button(_("Unlock"))

@@ -12,7 +12,7 @@ from herbscan.appliance.qt.widgets.controls import NameLabel, OpenChoice, announ
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
-from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Table
 from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.today import MOST_LISTED
@@ -47,7 +47,9 @@ class CollectPanel(Card):
         super().__init__(_("CALIBRATION SET"))
         self._session, self._errands, self._is_practice = session, Errands(self, session), False
         self.name, self.banner = NameLabel("strong"), Banner()
-        self.table = Table({_("Sample"): 0, _("Lot"): 0, _("Declared origin"): 0, _("Time"): 130}, _("Calibration set"))
+        self.table = Table(
+            {_("Sample"): SHARE, _("Lot"): SHARE, _("Declared origin"): SHARE, _("Time"): 130}, _("Calibration set")
+        )
         self.save, self.stop = button(_("Save as a table…")), button(_("Stop collecting"))
         self.add(self.name, self.banner, self.table, row(self.save, SPACE, self.stop))
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
+
 from herbscan.appliance.qt.widgets.answer_panel import AnswerPanel
 from herbscan.appliance.qt.widgets.controls import LongNotice, NameLabel, button
 from herbscan.appliance.qt.widgets.file_choice import choose_files, choose_folder
 from herbscan.appliance.qt.widgets.layouts import Card, column
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
-from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Table
 from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome, outcome_of
@@ -36,9 +38,10 @@ class FilesPage(Page):
         self.tally = NameLabel("note")
         self.problems = LongNotice(_("Files that were left out, and warnings"), 84, "problem")
         self.table = Table(
-            {_("Sample"): 0, _("File"): 170, _("Scans"): 72, _("Answer"): 150, _("Origin"): 80, "": 44},
+            {_("Sample"): SHARE, _("File"): 170, _("Scans"): 72, _("Answer"): 150, _("Origin"): 80, "": 44},
             _("Samples in the files"),
         )
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # IDs differ at their ends
         self.spectrum, self.answer = SpectrumPanel(), AnswerPanel(None)
         top = (self.tally, 1), self.open_files, self.open_folder
         samples = Card(_("FILES"), self.problems, (self.table, 1), beside=top)

@@ -45,7 +45,9 @@ class TodayPanel(Card):
         today = {_("No."): FIT, _("Time"): FIT, _("Sample"): SHARE, _("Answer"): FIT, _("Origin"): FIT, "": FIT}
         self.table = Table(today, _("Today's results"))
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.worklist = Table({_("Sample"): 0, _("Lot"): 0, _("Supplier"): 0, _("Declared origin"): 0}, _("Worklist"))
+        self.worklist = Table(
+            {_("Sample"): SHARE, _("Lot"): SHARE, _("Supplier"): SHARE, _("Declared origin"): SHARE}, _("Worklist")
+        )
         for table in self.table, self.worklist:
             self.tabs.addTab("")
             pages.addWidget(table)

@@ -15,7 +15,7 @@ from herbscan.appliance.qt.widgets.controls import NameLabel, button, label
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.layouts import Card, column, row
 from herbscan.appliance.qt.widgets.plots import name_axes
-from herbscan.appliance.qt.widgets.tables import Outline, Table
+from herbscan.appliance.qt.widgets.tables import FIT, SHARE, Outline, Table
 from herbscan.appliance.qt.widgets.theme import INK, tint
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.curves import axis_titles
@@ -35,7 +35,8 @@ class LookStep(Step):
         self.sample_id = ""
         self._shown: tuple[Look | None, dict[str, str]] | None = None
         self._scans: list[pyqtgraph.PlotCurveItem] = []
-        self.table = Table({_("Sample"): 130, _("Origin"): 90, _("Remark"): 0}, _("Samples"))
+        self.table = Table({_("Sample"): SHARE, _("Origin"): FIT, _("Remark"): SHARE}, _("Samples"))
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # IDs differ at their ends
         self.exclude, self.take_back = button(_("Exclude…")), button(_("Take back"))
         self.overview, self.map = Outline(_("Overview")), Dots(_("MAP: SIMILAR SPECTRA LIE CLOSE"))
         self.map.note.setTextFormat(Qt.TextFormat.RichText)

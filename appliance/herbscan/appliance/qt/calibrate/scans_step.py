@@ -12,7 +12,7 @@ from herbscan.appliance.qt.calibrate.step import Step
 from herbscan.appliance.qt.widgets.controls import NameLabel, button, choice, label, offer
 from herbscan.appliance.qt.widgets.file_choice import choose_file, choose_files, choose_folder
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
-from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Outline, Table
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.models.language import N_, _, listed, sentences
 
@@ -38,7 +38,7 @@ class ScansStep(Step):
         super().__init__(calibrator)
         self._offered: dict[LabScans, int] = {}
         self._shown: object = ()
-        self.lab_scans = Table({_("Calibration set"): 0, _("Samples"): 64, "": 48}, _("Scans in the lab's records"))
+        self.lab_scans = Table({_("Calibration set"): SHARE, _("Samples"): 64, "": 48}, _("Scans in the lab's records"))
         self.none_yet = label(
             _("None yet. Collect a calibration set on the Bench page, or add files."), "note", wraps=True
         )
@@ -48,7 +48,7 @@ class ScansStep(Step):
         self.clear_files, self.clear_sheet = button(_("Remove")), button(_("Remove"))
         self.unit, self.signal = choice(_("Axis as the files say")), choice(_("Signal as the files say"))
         self.banner, self.notes = Banner(), Outline(_("What matched"))
-        self.columns = Table({_("Column"): 150, _("Samples"): 64, _("First values"): 0}, _("Columns"))
+        self.columns = Table({_("Column"): 150, _("Samples"): 64, _("First values"): SHARE}, _("Columns"))
 
         lab = Card(_("SCANS IN THE LAB'S RECORDS"), self.none_yet, (self.lab_scans, 1))
         adding = row(self.add_files, self.add_folder, SPACE, self.clear_files)
@@ -117,6 +117,7 @@ class ScansStep(Step):
         )
         self.columns.setHeaderHidden(material is None)
         self.notes.show_sections({_("How the files were read"): material.notes if material else []})
+        self.notes.setVisible(bool(material and material.notes))
         if material is None:
             hint = _("Tick a calibration set or add files, then choose the HPLC sheet. They are joined by sample ID.")
             self.banner.show_outcome(None, _("No scans yet"), hint)

@@ -13,7 +13,7 @@ from herbscan.appliance.qt.widgets.controls import NameLabel, announce, button, 
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
-from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Outline, Table
 from herbscan.appliance.qt.work.errands import Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.method_trial import method_facts
@@ -29,7 +29,7 @@ class SubmitStep(Step):
         self._session, self._errands = session, Errands(self, session, failed=calibrator.refuse)
         self.banner, self.title, self.facts = Banner(), NameLabel("strong"), Outline(_("Method"))
         self.save, self.against = button(_("Save the method file…")), label(role="fact", wraps=True)
-        columns = {_("Content"): 0, _("Samples"): 64, _("Error in use"): 90, _("Error of new"): 90}
+        columns = {_("Content"): SHARE, _("Samples"): 64, _("Error in use"): 90, _("Error of new"): 90}
         self.errors, self.trial = Table(columns, _("Errors")), Outline(_("Compared with the lab's results"))
         new = Card(_("THE NEW METHOD"), self.banner, self.title, (self.facts, 1), row(SPACE, self.save))
         compared = Card(_("BESIDE THE METHOD IN USE"), self.against, (self.errors, 1), (self.trial, 1))

@@ -25,7 +25,7 @@ from herbscan.appliance.qt.widgets.layouts import SPACE, Card, column, row
 from herbscan.appliance.qt.widgets.pdf_view import PdfView
 from herbscan.appliance.qt.widgets.plots import name_axes
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
-from herbscan.appliance.qt.widgets.tables import Banner, Outline, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Outline, Table
 from herbscan.appliance.qt.widgets.theme import BAD, MUTED
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.errors import HerbscanError
@@ -39,7 +39,7 @@ class Summary(Step):
         self._draft: Draft | None = None
         self.lines: list[TargetLine] = []
         columns = {
-            _("Content"): 0,
+            _("Content"): SHARE,
             _("Samples"): 58,
             _("Error"): 70,
             _("Plain PLS"): 70,
@@ -49,13 +49,13 @@ class Summary(Step):
         }
         self.table, self.findings = Table(columns, _("Validation")), Outline(_("Findings"))
         self.dots, self._beside = Dots(""), QStackedWidget()
-        self.origins = Table({_("Origin"): 0, _("Found right"): 90, _("Most often taken for"): 130}, _("Origins"))
+        self.origins = Table({_("Origin"): SHARE, _("Found right"): 90, _("Most often taken for"): 130}, _("Origins"))
         hint = _("Error is the typical miss against HPLC (RMSE). It should lie well below that of guessing the mean.")
         self._hint = label(hint, "note", wraps=True)
         self._beside.addWidget(self.dots)
         self._beside.addWidget(Card(_("EACH ORIGIN"), self.origins))
         name_axes(self.dots.plot, "HPLC", _("Predicted"))
-        self.add((Card("", (self.table, 5), self._hint, (self.findings, 3)), 2), (self._beside, 1))
+        self.add((Card("", (self.table, 5), self._hint, (self.findings, 2)), 2), (self._beside, 1))
         self.table.row_chosen.connect(self._choose)
 
     def show_draft(self, draft: Draft) -> None:

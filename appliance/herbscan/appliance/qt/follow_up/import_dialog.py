@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from herbscan.appliance.hplc.preview import Fate, Preview, preview, store
@@ -40,9 +39,9 @@ class ImportDialog(Dialog):
         header = _("Sample ID"), _("State"), _("HPLC verdict"), _("Values"), _("Note")
         self.table = Table.fitted(header, _("Import HPLC values"), ())
         self.table.header().setStretchLastSection(True)
-        title = sentences(path.name, _("Practice: all of this is simulated.") * simulated)
+        title = "  ·  ".join(filter(None, [path.name, _("Practice: all of this is simulated.") * simulated]))
+        self.enlarge(1000, 600)
         self.ask(title, fill(choices, SPACE), self.columns, (self.table, 1), self.tally, self.reason)
-        self.resize(QSize(1000, 600).boundedTo(self.screen().availableSize() - QSize(30, 50)))
         self._read()
 
     def job(self) -> Callable[[], object]:

@@ -57,6 +57,7 @@ class FollowUpPage(Page):
         view, days = list(self._views.values())[self._tabs.checkedId()], self.period.currentData()
         self._stack.setCurrentWidget(view)
         self.period.setVisible(view.has_period)
-        self.simulated.setVisible(self.practice.isChecked())
+        header_says_so = bool(self._session.bench and self._session.bench.is_practice)
+        self.simulated.setVisible(self.practice.isChecked() and not header_says_so)
         view.scope = Scope(self.practice.isChecked(), days_ago(days) if days else date.min)
         view.read()

@@ -26,7 +26,7 @@ from herbscan.appliance.qt.widgets.plots import (
     name_axes,
     plain_plot,
 )
-from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Table
 from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
@@ -50,7 +50,15 @@ class CheckPage(Page):
         self._may_overrule = session.may(Right.OVERRIDE_GATES)
         self.banner, self.content, self._plot = Banner(), choice(_("Content on the chart")), plain_plot()
         self.content.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        widths = {_("No."): 48, _("Time"): 140, _("Value"): 80, _("SDs"): 60, _("Lines"): 100, _("State"): 120, "": 0}
+        widths = {
+            _("No."): 48,
+            _("Time"): 140,
+            _("Value"): 80,
+            _("SDs"): 60,
+            _("Lines"): 100,
+            _("State"): 120,
+            "": SHARE,
+        }
         self.table = Table(widths, _("Checks, newest first"))
         doing = Card(_("CHECK SAMPLE"), self.leader, self.resolve)
         top = row(caption(_("CONTROL CHART"), "caption"), self.content, SPACE, legend(LEGEND))

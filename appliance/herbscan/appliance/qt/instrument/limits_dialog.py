@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
 from herbscan.appliance.checks.limits import FIELDS, GateLimits, Limits, Standards, Tolerances, title_of
@@ -13,7 +12,7 @@ from herbscan.appliance.lab.records import LimitChange
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.widgets.controls import text_field
 from herbscan.appliance.qt.widgets.dialogs import Dialog
-from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, _
@@ -26,7 +25,7 @@ class LimitsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, tab: type = GateLimits) -> None:
         super().__init__(parent, session, _("Limits"))
         self._before = session.limits.texts()
-        self.resize(QSize(760, 690).boundedTo(parent.window().size() - QSize(0, 40)))
+        self.enlarge(760, 690)
         self.fields: dict[str, QLineEdit | QCheckBox] = {}
         self.tabs = QTabWidget()
         for group, title in TABS.items():
@@ -43,7 +42,8 @@ class LimitsDialog(Dialog):
             scrolled.viewport().setAutoFillBackground(False)
             self.tabs.addTab(scrolled, _(title))
         self.history = Table(
-            {_("Time"): 135, _("Limit"): 170, _("Old"): 90, _("New"): 90, _("Reason"): 0}, _("History of the limits")
+            {_("Time"): 135, _("Limit"): 170, _("Old"): 90, _("New"): 90, _("Reason"): SHARE},
+            _("History of the limits"),
         )
         self.tabs.addTab(self.history, _("History"))
         self.tabs.setCurrentIndex(list(TABS).index(tab))
@@ -51,7 +51,10 @@ class LimitsDialog(Dialog):
         may_change = session.may(Right.CHANGE_LIMITS)
         note = _("These are the lab's own settings, for all its instruments. Every change stays on record.")
         for field in self.fields.values():
-            field.setEnabled(may_change)
+            if isinstance(field, QLineEdit):
+                field.setReadOnly(not may_change)  # not greyed: an operator has to read them
+            else:
+                field.setEnabled(may_change)
         for part in () if may_change else (self.reason, self.save):
             part.hide()
         self._errands.read(session.lab.limit_changes, self._show_history)

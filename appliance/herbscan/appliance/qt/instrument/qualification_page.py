@@ -17,7 +17,7 @@ from herbscan.appliance.qt.widgets.layouts import Card
 from herbscan.appliance.qt.widgets.leader import Leader
 from herbscan.appliance.qt.widgets.page import Page, side
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
-from herbscan.appliance.qt.widgets.tables import Banner, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.scanning.flow import Job, Phase
@@ -42,10 +42,10 @@ class QualificationPage(Page):
         for note, action in (certified, self.standards), (stated, self.outside):
             other.add(label(note, "note", wraps=True), action)
         self.records = Table(
-            {_("No."): 48, _("Day"): 92, _("Instrument"): 0, _("Outcome"): 96, "": 44}, _("Qualification records")
+            {_("No."): 48, _("Day"): 92, _("Instrument"): SHARE, _("Outcome"): 96, "": 44}, _("Qualification records")
         )
         self.figures = Table(
-            {_("Test"): 0, _("At"): 116, _("Found"): 104, _("Tolerance"): 100, _("Verdict"): 92}, _("Figures")
+            {_("Test"): SHARE, _("At"): 116, _("Found"): 104, _("Tolerance"): 100, _("Verdict"): 92}, _("Figures")
         )
         self.title, self.banner, self.bar = NameLabel("strong"), Banner(), PrintBar(session)
         self.add(side(Card(_("QUALIFICATION"), self.leader), other), (Card(_("RECORDS"), self.records), 2))

@@ -13,7 +13,7 @@ from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.widgets.layouts import Card, row
 from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.tables import Outline, Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Outline, Table
 from herbscan.appliance.qt.work.errands import SLOW_READS, Errands
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.method_trial import Trial, method_facts, try_method
@@ -29,7 +29,7 @@ class MethodsPage(Page):
         self.methods: Sequence[LabMethod] = ()
         self._chosen: LabMethod | None = None
         self._may_submit, self._may_approve = map(session.may, (Right.SUBMIT_METHODS, Right.APPROVE_METHODS))
-        self.table = Table({_("Method"): 0, _("Hash"): 116, _("Status"): 150}, _("Methods"))
+        self.table = Table({_("Method"): SHARE, _("Hash"): 116, _("Status"): 150}, _("Methods"))
         self.title, self.facts = NameLabel("strong"), Outline(_("Method"))
         self.submit, self._trials = (
             button(_("Submit a method file…")),

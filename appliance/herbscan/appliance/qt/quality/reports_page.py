@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QSizePolicy
+
 from herbscan.appliance.lab.issued import Issued, Scope, editions, issued_reports, stored_pdf
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.search import PAGE
@@ -82,6 +84,7 @@ class ReportsPage(Page):
         self.state, self.bar = Notice(), PrintBar(self._session, offers_both=True)
         self.issue, self.correct = button(_("Issue"), "primary"), button(_("New version…"))
         self.bar.language.hide()
+        self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._may_issue = self._session.may(Right.ISSUE_REPORTS)
         return Card("", self.state, (self.view, 1), row(self.view.turning, SPACE, self.issue, self.correct, self.bar))
 

@@ -11,7 +11,7 @@ from herbscan.appliance.qt.quality.result_view import ResultView
 from herbscan.appliance.qt.widgets.controls import label
 from herbscan.appliance.qt.widgets.layouts import Card
 from herbscan.appliance.qt.widgets.page import THREE_COLUMNS_FROM, Page
-from herbscan.appliance.qt.widgets.tables import Table
+from herbscan.appliance.qt.widgets.tables import SHARE, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.aftermath import Aftermath
 from herbscan.appliance.results.remarks import flags_text
@@ -26,7 +26,7 @@ class ResultsPage(Page):
         super().__init__(session)
         self.results: Sequence[Result] = ()
         self.card, self.view, self.tally = Card(caption), ResultView(session), label(role="note", wraps=True)
-        self.table = Table({_("Sample"): 0, _("Answer"): 170}, _("Results"))
+        self.table = Table({_("Sample"): SHARE, _("Answer"): 170}, _("Results"))
         self.table.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.table.setStyleSheet("QTreeView { font-size: 13px; }")
         self.card.setFixedWidth(LIST_WIDTH)

@@ -34,8 +34,8 @@ class SettingsDialog(Dialog):
         demo.clicked.connect(lambda: self.method.setText(DEMO))
         browse.clicked.connect(self._browse)
         self.saved.connect(self._take_up_method)
-        self.ask(_("The name and address head each report."))
         self.setMinimumWidth(680)
+        self.ask(_("The name and address head each report."))
 
     def job(self) -> Callable[[], object]:
         typed = self.lab_name.text(), self.lab_address.toPlainText().strip(), self.method.text().strip()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
@@ -32,6 +32,7 @@ class Dialog(QDialog):
         self._session, self._job = session, job
         self._errands = Errands(self, session, failed=self.refuse)
         self.setWindowTitle(title)
+        self.setMinimumWidth(520)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.form, self.problem = QFormLayout(), Notice("refusal")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
@@ -44,10 +45,14 @@ class Dialog(QDialog):
         self.buttons.rejected.connect(self.reject)
 
     def ask(self, question: str, *parts: Part) -> None:
-        self.setMinimumWidth(520)
         whole = column(label(question, wraps=True), *parts, self.form, self.problem, self.buttons)
         lay_out(self, whole, margin=18, spacing=12)
         self.open()
+
+    def enlarge(self, width: int, height: int) -> None:
+        """As far as the window allows. Call it before `ask`, which centres the dialog."""
+        if parent := self.parentWidget():
+            self.resize(QSize(width, height).boundedTo(parent.window().size() - QSize(40, 60)))
 
     def job(self) -> Callable[[], object]:
         """Reads the form. What it returns is called off the window's thread."""

@@ -1,10 +1,13 @@
 """A PDF on paper. What is printed is drawn from the very bytes that are stored."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from itertools import pairwise
 
+import numpy as np
 import pypdfium2
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QTransform
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QWidget
@@ -18,7 +21,8 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 
 PRINT_WIDTH_PIXELS = 2480  # A4 at 300 dots an inch
-BAND_PIXELS = 128
+BAND_PIXELS = 160  # each is one to two times this high
+QUIET_PIXELS = 6  # on each side of a cut
 
 
 class PrintPreview(Dialog):
@@ -28,8 +32,8 @@ class PrintPreview(Dialog):
         super().__init__(window, session, _("Print preview"), _("Print…"))
         self._window, self._name, self.view = window, name, PdfView(session)
         self.view.show_pdf(pdf)
-        self.ask(name, (self.view, 1), row(SPACE, self.view.turning, SPACE))
-        self.resize(QSize(900, 900).boundedTo(window.size() * 0.95))
+        self.enlarge(900, 1200)
+        self.ask(_("Print preview"), (self.view, 1), row(SPACE, self.view.turning, SPACE))
 
     def accept(self) -> None:
         self.save.setEnabled(False)
@@ -37,8 +41,8 @@ class PrintPreview(Dialog):
 
     def print_on(self, printer: QPrinter) -> None:
         session, window = self._session, self._window
-        sent = _("{name} has been sent to the printer.", name=self._name)
-        announce(window, _("Printing {name}…", name=self._name))
+        sent = _("The document has been sent to the printer.")
+        announce(window, _("Printing…"))
         job = partial(_print_pages, self.view.pdf, printer)
         session.worker(PDF_THREAD).run(job, lambda _made: announce(window, sent), session.report_fault)
         self.close()
@@ -81,6 +85,17 @@ def _draw_page(painter: QPainter, page: QImage, paper: QRect) -> None:
         page = page.transformed(QTransform().rotate(-90))
     painter.setViewport(QRect(paper.topLeft(), page.size().scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)))
     painter.setWindow(page.rect())
-    for top in range(0, page.height(), BAND_PIXELS):
-        band = QRect(0, top, page.width(), BAND_PIXELS + 2) & page.rect()  # they overlap, so that no seam shows
+    for top, bottom in pairwise(_cuts(page)):
+        band = QRect(0, top, page.width(), bottom - top + 2) & page.rect()  # they overlap, so that no seam shows
         painter.drawImage(band, page.copy(band))
+
+
+def _cuts(page: QImage) -> Iterator[int]:
+    """Between the lines of text, since a printer may place a band one dot off."""
+    pixels = np.frombuffer(page.constBits(), np.uint32).reshape(page.height(), -1)
+    changes = np.count_nonzero(pixels[1:] != pixels[:-1], axis=1)
+    unrest = np.convolve(changes, np.ones(2 * QUIET_PIXELS + 1), "same")
+    yield (cut := 0)
+    while cut + 2 * BAND_PIXELS < page.height():
+        yield (cut := cut + BAND_PIXELS + int(unrest[cut + BAND_PIXELS : cut + 2 * BAND_PIXELS].argmin()))
+    yield page.height()

@@ -77,6 +77,7 @@ class Table(QTreeWidget):
         table = cls({title: SHARE if column in shared else FIT for column, title in enumerate(header)}, name)
         table.header().setMaximumSectionSize(640)
         table.setMinimumHeight(120)
+        table.setStyleSheet("QTreeView::item { padding-right: 14px; }")
         return table
 
     def show_rows(

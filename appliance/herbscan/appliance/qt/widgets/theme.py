@@ -22,6 +22,8 @@ FAMILIES = ["Segoe UI", "Liberation Sans", "Nimbus Sans", "Noto Sans", "DejaVu S
 
 STYLE = f"""
 QMainWindow, QDialog {{ background: {DESK}; }}
+QDialog {{ border: 1px solid {MUTED}; }} /* a kiosk has no window manager to draw one */
+QStatusBar {{ padding-left: 8px; }}
 #header {{ background: #17324a; }}
 #header QLabel {{ color: white; }}
 #header QLabel[role=note] {{ color: #a9bfd1; }}
