@@ -85,9 +85,10 @@ class Network:
             return torch.cat([self.forward(batch) for batch in batches]).double().numpy()
 
     def export(self, graph: GraphBuilder, inputs: str) -> str:
-        hidden = graph.node("Unsqueeze", graph.to_float32(inputs), [1])
-        for layer in (self.first, self.second):
-            hidden = graph.node("Relu", graph.node("Conv", hidden, *layer.arrays()))
+        # As images one row high, for which onnxruntime has kernels that are a third faster.
+        hidden = graph.node("Unsqueeze", graph.to_float32(inputs), [1, 2])
+        for kernels, bias in (self.first.arrays(), self.second.arrays()):
+            hidden = graph.node("Relu", graph.node("Conv", hidden, kernels[:, :, None], bias))
         weight, bias = self.dense.arrays()
         stored_weight = graph.to_float32(graph.constant(weight.astype(np.float16)))
         hidden = graph.node("Relu", graph.node("Gemm", graph.node("Flatten", hidden), stored_weight, bias, transB=1))
