@@ -11,7 +11,12 @@ from herbscan.appliance.lab.approvals import Stage, lab_methods
 from herbscan.appliance.lab.issued import reports_of
 from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.bench.bench_page import BenchPage
+from herbscan.appliance.qt.calibrate.look_step import LookStep
 from herbscan.appliance.qt.calibrate.page import LOOK, SUBMIT, TARGETS, TRAIN
+from herbscan.appliance.qt.calibrate.scans_step import ScansStep
+from herbscan.appliance.qt.calibrate.submit_step import SubmitStep
+from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
+from herbscan.appliance.qt.calibrate.train_step import TrainStep
 from herbscan.appliance.qt.quality.methods_page import MethodsPage
 from herbscan.appliance.scanning.flow import Phase
 from herbscan.drivers.simulator.instrument import sample_of
@@ -43,10 +48,10 @@ def with_tea(open_window, tmp_path):
     operator.reach(Phase.READY)
     analyst, (scans, sheet) = Analyst(operator), write_tea(tmp_path)
     page = analyst.open_page()
-    analyst.pick(page.scans.add_files.click, scans)
-    analyst.pick(page.scans.choose_sheet.click, sheet)
+    analyst.pick(page.step(ScansStep).add_files.click, scans)
+    analyst.pick(page.step(ScansStep).choose_sheet.click, sheet)
     analyst.go_on()
-    analyst.choose(page.targets.start, "Another product")
+    analyst.choose(page.step(TargetsStep).start, "Another product")
     return analyst, page
 
 
@@ -66,36 +71,39 @@ def test_an_empty_lab_gets_a_method_of_its_own_and_a_first_report(log_in, open_w
 
     analyst.log_in("qa")
     page = analyst.open_page()
-    page.scans.lab_scans.topLevelItem(0).setCheckState(0, Qt.CheckState.Checked)
+    page.step(ScansStep).lab_scans.topLevelItem(0).setCheckState(0, Qt.CheckState.Checked)
     rows = [[name, hplc_of(name)["GA"] / 10, hplc_of(name)["HA"] / 10] for name in ["999", *ids[:0:-1]]]
     analyst.pick(
-        page.scans.choose_sheet.click, write_csv(tmp_path / "液相.csv", [["样品编号", "天麻素 (%)", "HA (%)"], *rows])
+        page.step(ScansStep).choose_sheet.click,
+        write_csv(tmp_path / "液相.csv", [["样品编号", "天麻素 (%)", "HA (%)"], *rows]),
     )
-    assert page.scans.banner.headline.text() == "23 OF 24 MATCHED"
-    assert "999" in page.scans.notes.toPlainText()
+    assert page.step(ScansStep).banner.headline.text() == "23 OF 24 MATCHED"
+    assert "999" in page.step(ScansStep).notes.toPlainText()
     assert analyst.go_on() == ""
-    fields = page.targets.contents.fields
+    fields = page.step(TargetsStep).contents.fields
     assert [name for name, own in fields.items() if own.used.isChecked()] == ["GA", "HA", "GA+HA"]
     analyst.type(fields["GA+HA"].low, "2,8")
     assert analyst.go_on() == ""
-    assert dict(zip(cells(page.look.table, 0), cells(page.look.table, 2), strict=True))["001"].endswith("value")
-    page.look.choose("001")
-    page.look.exclude.click()
+    assert dict(zip(cells(page.step(LookStep).table, 0), cells(page.step(LookStep).table, 2), strict=True))[
+        "001"
+    ].endswith("value")
+    page.step(LookStep).choose("001")
+    page.step(LookStep).exclude.click()
     analyst.answer("vial broke, no HPLC")
     assert analyst.go_on() == ""
-    analyst.choose(page.training.recipe, "PLS: quick and conventional")
+    analyst.choose(page.step(TrainStep).recipe, "PLS: quick and conventional")
     assert analyst.go_on() == ""
-    assert cells(page.training.summary.table, 1) == ["23"] * 3
-    assert "SIMULATED" in page.training.banner.explanation.text()
-    page.training.turn.click()
+    assert cells(page.step(TrainStep).summary.table, 1) == ["23"] * 3
+    assert "SIMULATED" in page.step(TrainStep).banner.explanation.text()
+    page.step(TrainStep).turn.click()
     analyst.wait()
-    assert "vial broke, no HPLC" in text_of(page.training.pdf.pdf)
+    assert "vial broke, no HPLC" in text_of(page.step(TrainStep).pdf.pdf)
     assert analyst.go_on() == ""
-    assert page.submission.against.text().startswith("In use: Gastrodia")
+    assert page.step(SubmitStep).against.text().startswith("In use: Gastrodia")
     page.next.click()
     analyst.answer("our first")
     analyst.wait()
-    assert (page.submission.banner.headline.text(), page.next.isEnabled()) == ("SUBMITTED", False)
+    assert (page.step(SubmitStep).banner.headline.text(), page.next.isEnabled()) == ("SUBMITTED", False)
     methods = window.turn_to(MethodsPage)
     operator.until(methods.approve.isVisible)
     assert not methods.approve.isEnabled()
@@ -129,12 +137,15 @@ def test_an_empty_lab_gets_a_method_of_its_own_and_a_first_report(log_in, open_w
 def test_mistakes_are_shown_where_they_can_be_mended_and_cancel_leaves_nothing(open_window, lab, tmp_path, scratch):
     analyst, page = with_tea(open_window, tmp_path)
     assert "no name" in analyst.go_on()
-    analyst.type(page.targets.name, "tea")
-    analyst.type(page.targets.contents.fields["caffeine"].low, "0.25 %")
+    analyst.type(page.step(TargetsStep).name, "tea")
+    analyst.type(page.step(TargetsStep).contents.fields["caffeine"].low, "0.25 %")
     page.step_buttons[TRAIN].click()
     assert (page.calibrator.step, "'0.25 %' of caffeine" in page.problem.toPlainText()) == (TARGETS, True)
-    analyst.type(page.targets.contents.fields["caffeine"].low, "0.25")
-    assert (page.targets.origin.currentText(), page.targets.group.currentText()) == ("origin", "lot")
+    analyst.type(page.step(TargetsStep).contents.fields["caffeine"].low, "0.25")
+    assert (page.step(TargetsStep).origin.currentText(), page.step(TargetsStep).group.currentText()) == (
+        "origin",
+        "lot",
+    )
     page.step_buttons[TRAIN].click()
     with analyst.qtbot.waitSignal(page.calibrator.progressed, timeout=PATIENCE_MS):
         page.next.click()
@@ -160,10 +171,10 @@ def test_a_training_goes_on_behind_the_lock_and_stays_its_users_own(log_in, open
     log_in("qa")
     analyst, page = with_tea(open_window, tmp_path)
     (mine := tmp_path / "mine.toml").write_text('name = "tea"\ncontents = [{ name = "caffeine", unit = "mg/g" }]')
-    analyst.pick(lambda: analyst.choose(page.targets.start, "From a configuration file…"), mine)
+    analyst.pick(lambda: analyst.choose(page.step(TargetsStep).start, "From a configuration file…"), mine)
     page.step_buttons[TRAIN].click()
-    analyst.choose(page.training.recipe, "PLS: quick and conventional")
-    assert "caffeine (mg/g)" in page.training.plan.toPlainText()
+    analyst.choose(page.step(TrainStep).recipe, "PLS: quick and conventional")
+    assert "caffeine (mg/g)" in page.step(TrainStep).plan.toPlainText()
     calibrator = page.calibrator
     page.next.click()
     analyst.log_in("qa2")
@@ -171,8 +182,8 @@ def test_a_training_goes_on_behind_the_lock_and_stays_its_users_own(log_in, open
     analyst.qtbot.waitUntil(lambda: not calibrator.tasks, timeout=PATIENCE_MS)
     analyst.log_in("qa")
     page = analyst.open_page()
-    assert cells(page.training.summary.table, 0) == ["caffeine (mg/g)", "Origin (share right)"]
-    assert page.training.summary.findings.toPlainText().isascii()
+    assert cells(page.step(TrainStep).summary.table, 0) == ["caffeine (mg/g)", "Origin (share right)"]
+    assert page.step(TrainStep).summary.findings.toPlainText().isascii()
 
 
 def test_the_next_version_starts_from_the_method_in_use_with_its_limits(open_window, replay, tmp_path):
@@ -180,11 +191,15 @@ def test_the_next_version_starts_from_the_method_in_use_with_its_limits(open_win
     operator.reach(Phase.READY)
     analyst, (scans, sheet) = Analyst(operator), write_tea(tmp_path)
     page = analyst.open_page()
-    analyst.pick(page.scans.add_files.click, scans)
-    analyst.pick(page.scans.choose_sheet.click, sheet)
+    analyst.pick(page.step(ScansStep).add_files.click, scans)
+    analyst.pick(page.step(ScansStep).choose_sheet.click, sheet)
     analyst.go_on()
-    caffeine = page.targets.contents.fields["caffeine"]
-    assert (caffeine.unit.text(), caffeine.low.text(), page.targets.version.placeholderText()) == ("mg/g", "2.5", "2")
+    caffeine = page.step(TargetsStep).contents.fields["caffeine"]
+    assert (caffeine.unit.text(), caffeine.low.text(), page.step(TargetsStep).version.placeholderText()) == (
+        "mg/g",
+        "2.5",
+        "2",
+    )
     caffeine.used.click()
     assert "has a limit but is not trained" in analyst.go_on()
 

@@ -138,6 +138,11 @@ def _in_follow_up(driver, given):
 
 
 def _calibrating(driver, given):
+    # Imported at the top, they would spare the window its own imports.
+    from herbscan.appliance.qt.calibrate.scans_step import ScansStep
+    from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
+    from herbscan.appliance.qt.calibrate.train_step import TrainStep
+
     def go_on():
         assert page.next.isEnabled(), page.problem.toPlainText()
         page.next.click()
@@ -146,22 +151,22 @@ def _calibrating(driver, given):
 
     page = driver.open_page("Calibrate")
     yield "Calibrate page"
-    driver.pick(page.scans.add_files, "set.csv")
+    driver.pick(page.step(ScansStep).add_files, "set.csv")
     yield f"Calibrate: reading {given.in_set} samples"
     go_on()
-    if page.targets.units_are_right.isVisible():
-        page.targets.units_are_right.click()
+    if page.step(TargetsStep).units_are_right.isVisible():
+        page.step(TargetsStep).units_are_right.click()
     yield "Calibrate: contents and limits"
     go_on()
     yield "Calibrate: looking at the samples"
     go_on()
-    recipe = page.training.recipe
+    recipe = page.step(TrainStep).recipe
     recipe.setCurrentIndex(recipe.findText("PLS", Qt.MatchFlag.MatchStartsWith))
     recipe.activated.emit(recipe.currentIndex())
     go_on()
     yield "Calibrate: training PLS"
-    page.training.turn.click()
-    driver.until(lambda: page.training.pdf.pages)
+    page.step(TrainStep).turn.click()
+    driver.until(lambda: page.step(TrainStep).pdf.pages)
     yield "Calibrate: the validation report"
     go_on()
     yield "Calibrate: comparing"
@@ -169,6 +174,7 @@ def _calibrating(driver, given):
     driver.answer(note="Simulated")
     yield "Calibrate: submitting"
     _log_in(driver, "qa2")
+    yield "changing user on the Calibrate page"
     page = driver.open_page("Methods")
     yield "Methods page"
     page.approve.click()
@@ -187,6 +193,7 @@ def _as_administrator(driver, given):
     assert driver.window.caretaker.verification.is_intact
     yield "verifying the lab"
     _log_in(driver, "admin")
+    yield "changing user on the Audit trail page"
     page = driver.open_page("Backup")
     yield "Backup page"
     driver.pick(page.save_as, "lab.hsbackup")

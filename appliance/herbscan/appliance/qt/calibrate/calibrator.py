@@ -52,7 +52,7 @@ class Calibrator(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._session, self._worker = session, session.worker(f"calibrate {_user_name(session)}")
+        self.session, self._worker = session, session.worker(f"calibrate {_user_name(session)}")
         self.work, self.step, self.problem, self.done_share = Workbench(), 0, "", 0.0
         self.offered: dict[LabScans, int] = {}
         self.tasks: dict[Task, Watch] = {}
@@ -72,7 +72,7 @@ class Calibrator(QObject):
 
     @property
     def has_own_method(self) -> bool:
-        method_file = self._session.setup.method_file
+        method_file = self.session.setup.method_file
         return method_file is not None and method_file.content != _demo_bytes()
 
     def edited(self) -> None:
@@ -96,7 +96,7 @@ class Calibrator(QObject):
             if has_grown and not (self.is_training or self.work.draft):
                 self.choose(lab_scans=tuple(scans for scans in chosen if scans in offered))
 
-        lab, in_use = self._session.lab, self._session.setup.method_file
+        lab, in_use = self.session.lab, self.session.setup.method_file
         self.work.in_use = in_use.method if in_use else None
         self._run(Task.LIST, lambda _watch: (on_offer(lab), lab_methods(lab)), keep)
 
@@ -104,7 +104,7 @@ class Calibrator(QObject):
         """With no arguments, the same sources are read again."""
         self.work.sources, self.work.last_material, self.problem = replace(self.work.sources, **sources), None, ""
         self._drop(Task.READ, Task.LOOK)
-        lab, chosen = self._session.lab, self.work.sources
+        lab, chosen = self.session.lab, self.work.sources
         wanted = [spellings(content) for content in self.work.plan.base.measured]
         if chosen.has_scans:
             self._run(
@@ -124,7 +124,7 @@ class Calibrator(QObject):
             plan = self.work.plan
             self.start, self.work.plan = start, Plan(config, origin=plan.origin, group=plan.group)
 
-        in_use, self.problem = self._session.setup.method_file, ""
+        in_use, self.problem = self.session.setup.method_file, ""
         self._run(Task.START, read, keep)
 
     def look(self) -> None:
@@ -146,7 +146,7 @@ class Calibrator(QObject):
 
     def compare(self) -> None:
         if draft := self.work.draft:
-            job = partial(compare, self._session.lab, draft, self._session.setup.method_file)
+            job = partial(compare, self.session.lab, draft, self.session.setup.method_file)
             self._run(Task.COMPARE, lambda _watch: job(), partial(setattr, self.work, "comparison"))
 
     def attempt(self, action: Callable[[], object]) -> bool:

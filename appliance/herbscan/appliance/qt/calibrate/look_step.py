@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from herbscan.appliance.calibrate.jobs import Look
 from herbscan.appliance.calibrate.wording import SampleLine, origin_title, overview, sample_lines
+from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of, fitted_plot
 from herbscan.appliance.qt.calibrate.step import Step
@@ -17,7 +18,6 @@ from herbscan.appliance.qt.widgets.layouts import Card, column, row
 from herbscan.appliance.qt.widgets.plots import name_axes
 from herbscan.appliance.qt.widgets.tables import FIT, SHARE, Outline, Table
 from herbscan.appliance.qt.widgets.theme import INK, tint
-from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.curves import axis_titles
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
@@ -28,9 +28,8 @@ MOST_IN_LEGEND = 22
 
 
 class LookStep(Step):
-    def __init__(self, calibrator: Calibrator, session: Session) -> None:
+    def __init__(self, calibrator: Calibrator) -> None:
         super().__init__(calibrator)
-        self._session = session
         self.lines: list[SampleLine] = []
         self.sample_id = ""
         self._shown: tuple[Look | None, dict[str, str]] | None = None
@@ -55,9 +54,10 @@ class LookStep(Step):
     def enter(self) -> None:
         self._calibrator.look()
 
-    def status(self) -> str:
-        material, look = self._work.material, self._work.look
-        if count := sum(name in material.rows for name in self._work.excluded) if material else 0:
+    @staticmethod
+    def status(work: Workbench) -> str:
+        material, look = work.material, work.look
+        if count := sum(name in material.rows for name in work.excluded) if material else 0:
             return _("Excluded: {count}", count=count)
         return _("None excluded") if look else ""
 

@@ -1,6 +1,7 @@
 """From scans and an HPLC sheet to a method that waits for approval, in five steps."""
 
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Task
 from herbscan.appliance.qt.calibrate.look_step import LookStep
 from herbscan.appliance.qt.calibrate.scans_step import ScansStep
+from herbscan.appliance.qt.calibrate.step import Step
 from herbscan.appliance.qt.calibrate.submit_step import SubmitStep
 from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
 from herbscan.appliance.qt.calibrate.train_step import TrainStep
@@ -18,13 +20,15 @@ from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import N_, _
 
 SCANS, TARGETS, LOOK, TRAIN, SUBMIT = range(5)
-TITLES = (
-    N_("Scans and HPLC values"),
-    N_("Contents and limits"),
-    N_("Look at the samples"),
-    N_("Train and validate"),
-    N_("Compare and submit"),
-)
+STEPS: dict[type[Step], str] = {
+    ScansStep: N_("Scans and HPLC values"),
+    TargetsStep: N_("Contents and limits"),
+    LookStep: N_("Look at the samples"),
+    TrainStep: N_("Train and validate"),
+    SubmitStep: N_("Compare and submit"),
+}
+
+Kind = TypeVar("Kind", bound=Step)
 
 
 class StepButton(QPushButton):
@@ -43,19 +47,14 @@ class CalibratePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.calibrator = calibrator = Calibrator.of(session)
-        self.scans, self.targets = ScansStep(calibrator), TargetsStep(calibrator, session)
-        self.look = LookStep(calibrator, session)
-        self.training, self.submission = TrainStep(calibrator, session), SubmitStep(calibrator, session)
-        self._steps = self.scans, self.targets, self.look, self.training, self.submission
         self._stack, self.problem = QStackedWidget(), LongNotice(_("What went wrong"), 52, "problem")
-        self.step_buttons = [StepButton(f"{number}  {_(title)}") for number, title in enumerate(TITLES, 1)]
+        self.step_buttons = [StepButton(f"{number}  {_(title)}") for number, title in enumerate(STEPS.values(), 1)]
         self.doing, self.progress = Notice("fact"), QProgressBar(textVisible=False)
         self.next, self.cancel = button("", "scan"), button(_("Cancel"), "urgent")
 
         steps = Card(_("BUILD A METHOD"), *self.step_buttons)
         steps.column.setSpacing(2)
-        for number, (step, chooser) in enumerate(zip(self._steps, self.step_buttons, strict=True)):
-            self._stack.addWidget(step)
+        for number, chooser in enumerate(self.step_buttons):
             chooser.clicked.connect(partial(self._press_step, number))
         action = Card("", self.doing, self.progress, self.cancel, self.next)
         self.add(side(steps, action), (column(self.problem, (self._stack, 1)), 1))
@@ -65,6 +64,12 @@ class CalibratePage(Page):
         calibrator.changed.connect(self._show)
         calibrator.progressed.connect(self._show_tasks)
         self._show()
+
+    def step(self, kind: type[Kind]) -> Kind:
+        """Each is made when it is first wanted: all five at once would stall the window."""
+        if (made := self._stack.findChild(kind)) is None:
+            self._stack.addWidget(made := kind(self.calibrator))
+        return made
 
     def read_again(self) -> None:
         if not self.calibrator.is_training:
@@ -77,7 +82,7 @@ class CalibratePage(Page):
         if number > TARGETS and not calibrator.attempt(calibrator.work.request):
             calibrator.step = TARGETS
         else:
-            calibrator.attempt(self._steps[number].enter)
+            calibrator.attempt(self.step(list(STEPS)[number]).enter)
         self._show()
 
     def _press_step(self, number: int, *_checked: object) -> None:
@@ -86,9 +91,9 @@ class CalibratePage(Page):
     def _go_on(self) -> None:
         calibrator = self.calibrator
         if calibrator.step == SUBMIT:
-            self.submission.ask_to_submit()
+            self.step(SubmitStep).ask_to_submit()
         elif calibrator.step == TRAIN and calibrator.work.draft is None:
-            self.training.enter()
+            self.step(TrainStep).enter()
             calibrator.attempt(calibrator.train)
         else:
             self.go_to(calibrator.step + 1)
@@ -107,12 +112,13 @@ class CalibratePage(Page):
         while not (self._is_open(calibrator.step) or calibrator.step == SCANS):
             calibrator.step -= 1
         now = calibrator.step
-        for number, (step, chooser) in enumerate(zip(self._steps, self.step_buttons, strict=True)):
+        for number, (kind, chooser) in enumerate(zip(STEPS, self.step_buttons, strict=True)):
             chooser.setChecked(number == now)
             chooser.setEnabled(self._is_open(number))
-            chooser.status.setText(step.status())
-        self._steps[now].show_state()
-        self._stack.setCurrentIndex(now)
+            chooser.status.setText(kind.status(work))
+        shown = self.step(list(STEPS)[now])
+        shown.show_state()
+        self._stack.setCurrentWidget(shown)
         self.problem.show_lines(calibrator.problem)
         if now == SUBMIT:
             title, is_ready = _("Submit…"), work.submitted is None and not calibrator.tasks

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 
 from herbscan.appliance.calibrate.lab_scans import LabScans
 from herbscan.appliance.calibrate.material import Material
+from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.step import Step
 from herbscan.appliance.qt.widgets.controls import NameLabel, button, choice, label, offer
@@ -71,8 +72,9 @@ class ScansStep(Step):
         self.clear_sheet.clicked.connect(lambda: calibrator.choose(sheet=None))
         self.read_again.clicked.connect(lambda: calibrator.choose())
 
-    def status(self) -> str:
-        if not (material := self._work.material):
+    @staticmethod
+    def status(work: Workbench) -> str:
+        if not (material := work.material):
             return _("None chosen")
         count = len(material.rows)
         return (

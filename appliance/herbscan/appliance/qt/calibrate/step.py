@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.widgets.layouts import Part, fill, lay_out, row
 
@@ -9,7 +10,7 @@ from herbscan.appliance.qt.widgets.layouts import Part, fill, lay_out, row
 class Step(QWidget):
     def __init__(self, calibrator: Calibrator) -> None:
         super().__init__()
-        self._calibrator, self._work = calibrator, calibrator.work
+        self._calibrator, self._work, self._session = calibrator, calibrator.work, calibrator.session
         self.body = lay_out(self, row())
 
     def enter(self) -> None:
@@ -18,7 +19,8 @@ class Step(QWidget):
     def show_state(self) -> None:
         raise NotImplementedError
 
-    def status(self) -> str:
+    @staticmethod
+    def status(work: Workbench) -> str:
         """A few words for the list of steps."""
         raise NotImplementedError
 

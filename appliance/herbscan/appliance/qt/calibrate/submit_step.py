@@ -5,6 +5,7 @@ from pathlib import Path
 
 from herbscan.appliance.calibrate.jobs import Draft
 from herbscan.appliance.calibrate.wording import content_title, figure
+from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import Stage
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
@@ -15,7 +16,6 @@ from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.widgets.layouts import SPACE, Card, row
 from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Outline, Table
 from herbscan.appliance.qt.work.errands import Errands
-from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.method_trial import method_facts
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.results.summary import method_title
@@ -24,9 +24,9 @@ from herbscan.models.whole_file import require_writable, whole_file
 
 
 class SubmitStep(Step):
-    def __init__(self, calibrator: Calibrator, session: Session) -> None:
+    def __init__(self, calibrator: Calibrator) -> None:
         super().__init__(calibrator)
-        self._session, self._errands = session, Errands(self, session, failed=calibrator.refuse)
+        self._errands = Errands(self, self._session, failed=calibrator.refuse)
         self.banner, self.title, self.facts = Banner(), NameLabel("strong"), Outline(_("Method"))
         self.save, self.against = button(_("Save the method file…")), label(role="fact", wraps=True)
         columns = {_("Content"): SHARE, _("Samples"): 64, _("Error in use"): 90, _("Error of new"): 90}
@@ -39,8 +39,9 @@ class SubmitStep(Step):
     def enter(self) -> None:
         self._calibrator.compare()
 
-    def status(self) -> str:
-        own = self._work.submitted
+    @staticmethod
+    def status(work: Workbench) -> str:
+        own = work.submitted
         return "" if own is None else _("Submitted") if own.stage == Stage.DRAFT else own.stage.label
 
     def show_state(self) -> None:

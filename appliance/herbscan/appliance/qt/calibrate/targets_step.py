@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget, QListWidgetItem, QWidget
 
+from herbscan.appliance.calibrate.workbench import Workbench
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator, Start, Task
 from herbscan.appliance.qt.calibrate.contents_form import ContentsForm
 from herbscan.appliance.qt.calibrate.step import Step
@@ -45,7 +46,7 @@ class SumDialog(Dialog):
 
 
 class TargetsStep(Step):
-    def __init__(self, calibrator: Calibrator, session: Session) -> None:
+    def __init__(self, calibrator: Calibrator) -> None:
         super().__init__(calibrator)
         self.start, self.basis = narrow(choice(_("Start from"))), narrow(choice(_("Values are")))
         self.origin, self.group = narrow(choice(_("Origin"))), narrow(choice(_("Keep together")))
@@ -71,17 +72,18 @@ class TargetsStep(Step):
         for key, text in ("name", self.name), ("version", self.version), ("procedure", self.procedure):
             text.textEdited.connect(partial(self._set, key))
         self.units_are_right.clicked.connect(self._confirm_units)
-        self.add_sum.clicked.connect(lambda: SumDialog(self, session, calibrator))
+        self.add_sum.clicked.connect(lambda: SumDialog(self, self._session, calibrator))
 
-    def status(self) -> str:
-        if not (material := self._work.material):
+    @staticmethod
+    def status(work: Workbench) -> str:
+        if not (material := work.material):
             return ""
-        count = sum(row.is_used for row in self._work.plan.rows(material))
+        count = sum(row.is_used for row in work.plan.rows(material))
         told = filter(
             None,
             [
                 _("Contents: {count}", count=count) * bool(count),
-                _("Origin") * bool(self._work.plan.origin_column(material)),
+                _("Origin") * bool(work.plan.origin_column(material)),
             ],
         )
         return listed(told) or _("Identity only")

@@ -16,7 +16,7 @@ from herbscan.appliance.calibrate.wording import (
     target_lines,
     verdict,
 )
-from herbscan.appliance.calibrate.workbench import RECIPES
+from herbscan.appliance.calibrate.workbench import RECIPES, Workbench
 from herbscan.appliance.qt.calibrate.calibrator import Calibrator
 from herbscan.appliance.qt.calibrate.plots import Dots, colour_of
 from herbscan.appliance.qt.calibrate.step import Step
@@ -27,7 +27,6 @@ from herbscan.appliance.qt.widgets.plots import name_axes
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import SHARE, Banner, Outline, Table
 from herbscan.appliance.qt.widgets.theme import BAD, MUTED
-from herbscan.appliance.qt.work.session import Session
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _, current_language, sentences
 from herbscan.models.product import Content
@@ -104,11 +103,11 @@ class Summary(Step):
 
 
 class TrainStep(Step):
-    def __init__(self, calibrator: Calibrator, session: Session) -> None:
+    def __init__(self, calibrator: Calibrator) -> None:
         super().__init__(calibrator)
         self.recipe = choice(_("Recipe"), {name: _(title) for name, title in RECIPES.items()}, self._work.recipe)
         self.banner, self.summary, self.plan = Banner(), Summary(calibrator), Outline(_("WHAT WILL BE TRAINED"))
-        self.pdf, self.bar = PdfView(session, _("Writing the validation report…")), PrintBar(session)
+        self.pdf, self.bar = PdfView(self._session, _("Writing the validation report…")), PrintBar(self._session)
         self.turn, self._views = button(""), QStackedWidget()
         self.turn.setCheckable(True)
         for view in Card(_("WHAT WILL BE TRAINED"), self.plan), self.summary, self.pdf:
@@ -118,8 +117,9 @@ class TrainStep(Step):
         self.recipe.activated.connect(self._choose_recipe)
         self.turn.toggled.connect(self._turn)
 
-    def status(self) -> str:
-        draft = self._work.draft
+    @staticmethod
+    def status(work: Workbench) -> str:
+        draft = work.draft
         return verdict(draft)[1] if draft else ""
 
     def show_state(self) -> None:

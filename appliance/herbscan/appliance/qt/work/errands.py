@@ -11,7 +11,7 @@ from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import Worker, ignore
 
 # The names of workers that several widgets use.
-SLOW_READS = "slow reads"  # charts and long lists
+SLOW_READS = "slow_reads"  # charts and long lists
 IMPORTS = "imports"
 
 Made = TypeVar("Made")
