@@ -23,9 +23,9 @@ NOBODY = 65534
 
 
 def test_kills_lose_nothing_that_was_shown(tmp_path):
-    command = [sys.executable, "-m", "tests.benchmarks.kills", "10", tmp_path]
-    told = subprocess.check_output(command, text=True, cwd=Path(__file__).parents[2])
-    assert " 0 lost; verify failed 0 times" in told
+    missed = "print([figure for figure in kill_often(10, sys.argv[1]) if figure.misses_target])"
+    command = [sys.executable, "-c", f"import sys; from tests.benchmarks.kills import kill_often; {missed}", tmp_path]
+    assert subprocess.check_output(command, text=True, cwd=Path(__file__).parents[2]) == "[]\n"
 
 
 def test_a_nearly_full_disk_refuses_the_sample_before_its_first_scan(lab, measure, watcher, monkeypatch):

@@ -1,15 +1,10 @@
 """Kills a scanning bench at random moments. Every scan and answer that it had shown must be in the lab, intact.
 
-python -m tests.benchmarks.kills [KILLS [LAB]]
-
 A kill is no power cut: what the system had not yet written to the disk survives it.
 """
 
 import hashlib
 import multiprocessing
-import random
-import sys
-import tempfile
 import threading
 import time
 from contextlib import closing, suppress
@@ -19,6 +14,8 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.inputs import draws, shrunk
 
 
 def fingerprint(scan):
@@ -73,9 +70,13 @@ def is_kept(lab, result_id, pack, shown):
     return [fingerprint(scan) for scan in lab.scans(result_id)[pack - 1 : pack]] == [shown]
 
 
-def main(kills, location):
+def measure(large):
+    return kill_often(shrunk(200), "lab")
+
+
+def kill_often(kills, location):
     Lab(location).close()
-    moments, shown, lost, unclean = random.Random(0), [], 0, 0
+    moments, shown, lost, unclean = draws("kills"), [], 0, 0
     for life in range(kills):
         latest = live_and_die(location, life, moments.uniform(0, 3))
         shown += latest
@@ -85,13 +86,8 @@ def main(kills, location):
     with closing(Lab(location)) as lab:
         incomplete = sum(result.answer is None for result in lab.results())
     scans = sum(pack is not None for _, pack, _ in shown)
-    print(
-        f"{kills} kills, {incomplete} of them inside a sample: {scans} scans and {len(shown) - scans} answers shown, "
-        f"{lost} lost; verify failed {unclean} times"
-    )
-    return bool(lost or unclean or not scans)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200, sys.argv[2] if sys.argv[2:] else scratch))
+    size = f"{kills} kills"
+    yield Figure("Kills inside a sample", "Python", size, incomplete, "")
+    yield Figure("Scans shown before a kill", "Python", size, scans, "", at_least=1)
+    yield Figure("Shown scans and answers that were lost", "Python", size, lost, "", at_most=0)
+    yield Figure("Times that verify failed", "Python", size, unclean, "", at_most=0)

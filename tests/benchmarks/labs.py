@@ -1,53 +1,66 @@
 """Labs of simulated results, filled by the product's own code, so that they have an audit trail and verify."""
 
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, count, islice, repeat
+
+from sqlalchemy import Pool, event
 
 from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab import reviewing
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
-from herbscan.drivers.simulator.study import ORIGINS
 from herbscan.models.method_file import load_method
 from tests.appliance.staff import PASSWORD, add_staff
 from tests.benchmarks.inputs import draws
 
 BIG_LOT, BIG_LOT_SAMPLES = "L-big", 200
-SUPPLIERS = ("昭通天麻合作社", "Hill & Dale Herbs", *(f"Supplier {number:02}" for number in range(10)))
-ADULTERATED_SHARE, DECLARED_SHARE, UNSIGNED_SHARE = 0.04, 0.2, 0.2
+SUPPLIERS = ("昭通天麻合作社", "Hill & Dale Herbs", *(f"Supplier {letter}" for letter in "ABCDEFGHIJ"))
+POWDERS = {"origin=DJ": 0.8, "sample=gastrodia": 0.16, "sample=adulterated": 0.04}  # those from DJ pass
+DECLARED_SHARE, UNSIGNED_SHARE = 0.9, 0.2
 
 
 def unattended():
     return Person(TerminalGuide(waits=False), threading.Event())
 
 
-def fill_lab(location, results, *, accounts=True):
+def fill_lab(folder, results, *, accounts=True):
     """Scans samples S-1, S-2 and so on with the demo method. The first 200 are `BIG_LOT`; other lots have 1 to 40.
 
     With `accounts`, it has the staff of tests.appliance.staff: "op" scans, and "qa" signs the clean results but for
     those in the newest fifth. Returns the results, oldest first. Each takes about 20 ms.
     """
     rng, method_file, scanned = draws("lab"), load_method("demo"), []
-    url = f"sim:?seed={rng.integers(2**31)}"
-    with (
-        closing(Lab(location)) as lab,
-        closing(Bench(lab, url, method_file)) as genuine,
-        closing(Bench(lab, f"{url}&sample=adulterated", method_file)) as adulterated,
-    ):
+    urls = [f"sim:?seed={rng.integers(2**31)}&{powder}" for powder in POWDERS]
+    with _not_waiting_for_the_disk(), closing(Lab(folder)) as lab, ExitStack() as stack:
+        benches = [stack.enter_context(closing(Bench(lab, url, method_file))) for url in urls]
         if accounts:
             add_staff(lab)
             lab.access.log_in("op", PASSWORD)
         for number, (lot, supplier) in enumerate(islice(_deliveries(rng), results), 1):
-            bench = adulterated if rng.random() < ADULTERATED_SHARE else genuine
-            declared = str(rng.choice(list(ORIGINS))) if rng.random() < DECLARED_SHARE else ""
+            bench = rng.choice(benches, p=list(POWDERS.values()))
+            declared = "DJ" if rng.random() < DECLARED_SHARE else ""
             scanned.append(bench.measure(f"S-{number}", declared, unattended(), lot=lot, supplier=supplier))
         if accounts:
             lab.access.log_in("qa", PASSWORD)
             older = scanned[: round(results * (1 - UNSIGNED_SHARE))]
             reviewing.sign(lab, [result for result in older if not result.flags], PASSWORD)
         return lab.results()
+
+
+@contextmanager
+def _not_waiting_for_the_disk():
+    """Filling is not timed, and would spend most of its time in fsync."""
+
+    def hurry(connection, *_):
+        connection.execute("PRAGMA synchronous = OFF")
+
+    event.listen(Pool, "checkout", hurry)
+    try:
+        yield
+    finally:
+        event.remove(Pool, "checkout", hurry)
 
 
 def _deliveries(rng):

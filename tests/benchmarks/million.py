@@ -1,51 +1,32 @@
-"""Opening the window, searches and the queue, in a lab with a million simulated results and in an empty one.
+"""Searches, the queue and the window's launch, in a lab of 100,000 simulated results and then of a million.
 
-One scanned result is copied in SQL, with no audit entries, so the lab is good for timing and would not verify.
-It needs about 2 GB of disk. `python -m tests.benchmarks.million [COUNT]`
+Scanning them would take hours, so one result is copied in SQL, with no audit entries: the lab would not verify.
+A million need about 2 GB of disk.
 """
 
-import os
 import sqlite3
-import subprocess
-import sys
-import tempfile
-import threading
-import time
 from contextlib import closing
 from datetime import date, timedelta
-from pathlib import Path
+from functools import partial
 from statistics import median
 
-from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.search import PLACES_A_DAY, Queue, Search
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.scanning.bench import Bench
-from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.inputs import sizes
+from tests.benchmarks.labs import unattended
+from tests.benchmarks.timing import in_process
+from tests.benchmarks.window import display, launch
 
 A_DAY, A_LOT, SUPPLIERS, REPEATS = 200, 20, 12, 5
-OPEN_WINDOW = """
-import sys, time
-started = time.perf_counter()
-from PySide6.QtWidgets import QApplication
-from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.qt.window import BenchWindow
-application = QApplication([])
-window = BenchWindow(Lab(sys.argv[1]))
-window.show()
-window.session.today_read.connect(lambda _results: window.session.bench and application.exit())
-application.exec()
-print(time.perf_counter() - started, time.process_time())
-window.close()
-"""
 
 
 def scan(lab, sample_id):
     with closing(Bench(lab, "sim:?origin=DJ", load_method("demo"))) as bench:
-        started = time.perf_counter()
-        bench.measure(sample_id, "DJ", Person(TerminalGuide(waits=False), threading.Event()), lot="first")
-        return time.perf_counter() - started
+        return in_process(partial(bench.measure, sample_id, "DJ", unattended(), lot="first"))
 
 
 def fill(lab, count):
@@ -80,18 +61,9 @@ def fill(lab, count):
             )
 
 
-def timed(name, call):
-    times = []
-    for _ in range(REPEATS):
-        started = time.perf_counter()
-        found = call()
-        times.append(1000 * (time.perf_counter() - started))
-    print(f"{name:52} {len(found):4} rows  median {median(times):5.0f} ms  worst {max(times):5.0f} ms")
-
-
-def main(count):
+def _searches(count):
     middle = date.today() - timedelta(days=count // A_DAY // 2)
-    searches = {
+    return {
         "newest page": Search(),
         "one sample": Search(sample=f"TM-{count // 2:07}"),
         "start of a sample ID, rare": Search(sample=f"TM-{count // 2:07}"[:-3]),
@@ -108,25 +80,19 @@ def main(count):
         "fails": Search(outcome=Outcome.FAIL),
         "one old day": Search(since=middle, until=middle),
     }
-    with tempfile.TemporaryDirectory() as folder:
-        with closing(Lab(empty := Path(folder, "empty"))), closing(Lab(full := Path(folder, "full"))) as lab:
+
+
+def measure(large):
+    for count in sizes(100_000, large, least=2000):
+        size = f"{count:,} results"
+        with closing(Lab(folder := f"lab{count}")) as lab:
             fill(lab, count)
-            print(f"{count:,} simulated results, {lab.path.stat().st_size / 1e9:.1f} GB")
-            for name, wanted in searches.items():
-                timed(name, lambda wanted=wanted: lab.search(wanted))
-            deep = lab.result(count // 10)
-            timed("a page nine tenths back", lambda: lab.search(Search(), after=deep))
-            timed("the queue", lambda: lab.queue(200).results)
-            print(f"scanning and storing a sample: {1000 * min(scan(lab, f'new {n}') for n in range(3)):.0f} ms")
-        opened = {empty: [], full: []}
-        for place in [empty, full] * 3:
-            command, offscreen = [sys.executable, "-c", OPEN_WINDOW, place], {"QT_QPA_PLATFORM": "offscreen"}
-            done = subprocess.run(command, env=os.environ | offscreen, capture_output=True, check=True)
-            opened[place].append([float(seconds) for seconds in done.stdout.split()])
-        for place, runs in opened.items():
-            wall_s, cpu_s = map(min, zip(*runs, strict=True))
-            print(f"window ready, {place.name} lab, best of three: {wall_s:.2f} s, {cpu_s:.2f} s of CPU")
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+            jobs = {f"Search: {name}": partial(lab.search, wanted) for name, wanted in _searches(count).items()}
+            jobs["A page nine tenths back"] = partial(lab.search, Search(), after=lab.result(count // 10))
+            jobs["The queue"] = partial(lab.queue, 200)
+            for name, job in jobs.items():
+                yield Figure(name, "Python", size, 1000 * median(in_process(job) for _ in range(REPEATS)), "ms")
+            stored_ms = 1000 * min(scan(lab, f"new {number}") for number in range(REPEATS))
+            yield Figure("Scanning and storing a sample", "Python", size, stored_ms, "ms")
+        with display():
+            yield launch.figure(folder, size, large)

@@ -1,20 +1,17 @@
 """`select` beside choosing at random, on the public sets: the error of `auto` trained on what each one chose.
 
-python -m tests.benchmarks.selection [SEEDS]
-
-Each seed draws up to 400 samples to choose from and half as many others to test on.
+Each draw takes up to 400 samples to choose from and half as many others to test on. The draws are fixed.
 """
 
 import json
-import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from herbscan.training import api
 from herbscan.training.estimators import AutoRegressor
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.inputs import shrunk
 from tests.support import SHARED
 
 SETS = "bundleflower cassava_ikeogu cassava_tbc corn forages2 nirsoil tablets_idrc2002 tablets_nir tablets_raman"
@@ -61,19 +58,18 @@ def log_ratios(axis, x, y, seed, method):
     )
 
 
-def main(folder, seeds=6):
-    print(f"{'RMSEP over random':18}", *(f"{way:>22}" for way in WAYS))
-    found = []
-    for name in SETS.split():
+def measure(large):
+    names, seeds, found = SETS.split(), range(100, 100 + shrunk(5)), []
+    for name in names[: shrunk(len(names), least=2)]:
         data = read(name)
-        found.append([log_ratios(*data, seed, folder / "method.hsm") for seed in range(100, 100 + seeds)])
-        print(f"{name:18}", *(f"{ratio:22.2f}" for ratio in np.exp(np.mean(found[-1], axis=0))), flush=True)
-    by_set = np.mean(found, axis=1)
-    means, errors = np.exp(by_set.mean(axis=0)), by_set.std(axis=0, ddof=1) / np.sqrt(len(by_set))
-    print(f"{'Geometric mean':18}", *(f"{m:15.2f} ± {m * e:.2f}" for m, e in zip(means, errors, strict=True)))
-    print(f"{'Draws won':18}", *(f"{share:22.0%}" for share in np.mean(np.array(found) < 0, axis=(0, 1))))
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), *map(int, sys.argv[1:]))
+        found.append([log_ratios(*data, seed, "method.hsm") for seed in seeds])
+        for way, ratio in zip(WAYS, np.exp(np.mean(found[-1], axis=0)), strict=True):
+            yield Figure(f"select, {way}: RMSEP over random", "Python", name, ratio, "")
+    for way, own in zip(WAYS, np.moveaxis(found, 2, 0), strict=True):
+        mean, by_set = np.exp(own.mean()), own.mean(axis=1)
+        for name, value, unit in (
+            ("geometric mean", mean, ""),
+            ("its standard error", mean * by_set.std(ddof=1) / np.sqrt(len(by_set)), ""),
+            ("draws won", 100 * np.mean(own < 0), "%"),
+        ):
+            yield Figure(f"select, {way}: {name}", "Python", "the public sets", value, unit)

@@ -1,7 +1,5 @@
 """Triplicates against each emulator with a fault in one scan of twenty, and the time that the driver adds to a scan.
 
-python -m tests.benchmarks.soak [TRIPLICATES] [asd|nano]
-
 Every scan is of a different known target, so a stale, shifted or damaged spectrum counts as wrong. Time-outs are cut
 to 0.2 s. The emulator runs in this process and answers at once, so its own work is part of the time.
 """
@@ -9,8 +7,6 @@ to 0.2 s. The emulator runs in this process and answers at once, so its own work
 import faulthandler
 import gc
 import os
-import sys
-import tempfile
 import time
 from dataclasses import dataclass, field
 from itertools import cycle
@@ -20,6 +16,8 @@ import numpy as np
 
 from herbscan.drivers.emulation.faults import MISHAPS, Fault
 from herbscan.drivers.spectrometer import InstrumentError
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.inputs import draws, shrunk
 from tests.drivers.rigs import EMULATORS, connected, ignore, is_scan_of, ramp, take_reference
 
 ONE_IN = 20
@@ -39,7 +37,7 @@ class Tally:
 
 
 def soak(kind, triplicates, after_each=lambda done: None):
-    tally, rng, scans_asked = Tally(), np.random.default_rng(0), 0
+    tally, rng, scans_asked = Tally(), draws("soak"), 0
     faults = cycle(
         sorted(MISHAPS - ({Fault.TRIGGER} if kind == "nano" else set()) | {Fault.SATURATION, Fault.DEAD_LAMP})
     )
@@ -78,33 +76,38 @@ def soak(kind, triplicates, after_each=lambda done: None):
 
 
 def footprint():
+    """MB, objects and open files. Linux only."""
     gc.collect()
-    if not (status := Path("/proc/self/statm")).exists():
-        return f"{len(gc.get_objects()):,} objects"
-    megabytes = int(status.read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
-    return f"{megabytes:.1f} MB, {len(gc.get_objects()):,} objects, {len(list(status.with_name('fd').iterdir()))} files"
+    megabytes = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+    return megabytes, len(gc.get_objects()), len(list(Path("/proc/self/fd").iterdir()))
 
 
-def main(triplicates="2000", *kinds):
-    triplicates, failed = int(triplicates), False
+def measure(large):
+    for kind in EMULATORS:
+        yield from _figures(kind, shrunk(2000, least=4))
+
+
+def _figures(kind, triplicates):
+    footprints = []
 
     def after_each(done):
         faulthandler.dump_traceback_later(HANG_S, exit=True)
-        if done % max(1, triplicates // 4) == 0:
-            print(f"  after {done:,}: {footprint()}", flush=True)
+        if done in (triplicates // 4, triplicates):
+            footprints.append(footprint())
 
-    for kind in kinds or EMULATORS:
-        print(kind, flush=True)
-        tally = soak(kind, triplicates, after_each)
-        median, p99 = np.percentile(tally.clean_ms, [50, 99])
-        print(f"  {tally.right:,} right, {tally.wrong} wrong, {tally.lost} lost")
-        print(f"  {tally.faults} faults, {tally.messages} messages; the longest scan took {tally.longest_s:.2f} s")
-        print(f"  a scan without a fault: median {median:.1f} ms, 99th percentile {p99:.1f} ms", flush=True)
-        failed |= bool(tally.wrong or tally.lost)
-    return failed
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as state:
-        os.environ["XDG_STATE_HOME"] = state
-        sys.exit(main(*sys.argv[1:]))
+    tally = soak(kind, triplicates, after_each)
+    faulthandler.cancel_dump_traceback_later()
+    grown_mb, objects, files = np.diff(footprints, axis=0)[0].tolist()
+    for name, value, unit, at_most in (
+        ("wrong scans", tally.wrong, "", 0),
+        ("lost scans", tally.lost, "", 0),
+        ("faults", tally.faults, "", None),
+        ("messages", tally.messages, "", None),
+        ("the longest scan", tally.longest_s, "s", None),
+        ("a clean scan, median", np.median(tally.clean_ms), "ms", None),
+        ("a clean scan, 99th percentile", np.percentile(tally.clean_ms, 99), "ms", None),
+        ("growth in memory after the first quarter", grown_mb, "MB", None),
+        ("growth in objects", objects, "", None),
+        ("growth in open files", files, "", None),
+    ):
+        yield Figure(f"{kind}: {name}", "Python", f"{triplicates:,} triplicates", value, unit, at_most=at_most)

@@ -1,16 +1,11 @@
 """`transfer` on the public two-instrument sets, beside a method trained on the second instrument.
 
-python -m tests.benchmarks.transfer [DRAWS [SHARED_SAMPLES]]
-
-Each draw takes its shared samples at random from the training part. Every figure is of the test part.
+Each of ten fixed draws takes 20 shared samples at random from the training part. Every figure is of the test part.
 """
 
-import sys
-import tempfile
-import time
 import warnings
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,6 +14,9 @@ from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
 from herbscan.models.spectra import Spectra
 from herbscan.training import api
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.inputs import shrunk
+from tests.benchmarks.timing import in_process
 from tests.support import SHARED
 
 SETS = {
@@ -55,41 +53,32 @@ def score(path, test, targets):
     )
 
 
-def main(folder, draws=10, n_shared=20):
-    for name, (targets, instruments) in SETS.items():
-        parts = dict(list(pd.read_csv(SHARED / "data" / name / "data.csv.gz").groupby(["instrument", "split"])))
-        primary = parts[instruments[0], "train"]
-        for recipe in ("auto", "pls"):
-            for instrument in instruments:
-                api.fit(parts[instrument, "train"], folder / f"{instrument}.hsm", contents=targets, recipe=recipe)
-            for instrument in instruments[1:]:
-                old, new, test = folder / f"{instruments[0]}.hsm", folder / "new.hsm", parts[instrument, "test"]
-                there, uncorrected = (score(path, test, targets) for path in (folder / f"{instrument}.hsm", old))
-                scores, seconds = [], []
-                for seed in range(100, 100 + draws):
-                    ids = np.random.default_rng(seed).choice(primary.sample_id, n_shared, replace=False)
-                    pair = [rows[rows.sample_id.isin(ids)] for rows in (primary, parts[instrument, "train"])]
-                    start = time.perf_counter()
-                    api.transfer(old, *pair, new)
-                    seconds.append(time.perf_counter() - start)
-                    scores.append(score(new, test, targets))
-                rmsep, coverage, good, spiked = map(np.array, zip(*scores, strict=True))
-                print(
-                    f"{name}, {recipe}, to {instrument}: {np.median(seconds):.1f} s; good samples flagged "
-                    f"{good.mean():.1%} (worst draw {good.max():.1%}, trained there {there[2]:.1%}); a made-up "
-                    f"band is caught from {np.median(spiked):.2g} AU (trained there {there[3]:.2g})"
-                )
-                for column, target in enumerate(targets):
-                    ratios = rmsep[:, column] / there[0][column]
-                    print(
-                        f"  {target:9} RMSEP {rmsep[:, column].mean():.3f}, trained there {there[0][column]:.3f}, "
-                        f"uncorrected {uncorrected[0][column]:.3f}; ratio {ratios.mean():.2f} "
-                        f"({ratios.min():.2f} to {ratios.max():.2f}); inside {coverage[:, column].mean():.0%}",
-                        flush=True,
-                    )
-
-
-if __name__ == "__main__":
+def measure(large):
     warnings.simplefilter("ignore", UserWarning)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), *map(int, sys.argv[1:]))
+    for name, (targets, (first, *others)) in SETS.items():
+        parts = dict(list(pd.read_csv(SHARED / "data" / name / "data.csv.gz").groupby(["instrument", "split"])))
+        for recipe in "auto", "pls":
+            for instrument in first, *others:
+                api.fit(parts[instrument, "train"], f"{instrument}.hsm", contents=targets, recipe=recipe)
+            for second in others:
+                for what, value, unit, there in _transfers(parts, first, second, targets):
+                    peer = ("", None) if there is None else ("trained there", there)
+                    yield Figure(f"{recipe} to {second}: {what}", "Python", name, value, unit, None, *peer)
+
+
+def _transfers(parts, first, second, targets):
+    primary, test, scores, seconds = parts[first, "train"], parts[second, "test"], [], []
+    there, uncorrected = (score(f"{instrument}.hsm", test, targets) for instrument in (second, first))
+    for seed in range(100, 100 + shrunk(10)):
+        ids = np.random.default_rng(seed).choice(primary.sample_id, 20, replace=False)
+        pair = [rows[rows.sample_id.isin(ids)] for rows in (primary, parts[second, "train"])]
+        seconds.append(in_process(partial(api.transfer, f"{first}.hsm", *pair, "new.hsm")))
+        scores.append(score("new.hsm", test, targets))
+    rmsep, coverage, good, spiked = map(np.array, zip(*scores, strict=True))
+    yield "transfer", np.median(seconds), "s", None
+    yield "good samples flagged", 100 * good.mean(), "%", 100 * there[2]
+    yield "lowest made-up band caught", np.median(spiked), "AU", there[3]
+    for column, target in enumerate(targets):
+        yield f"{target} RMSEP", rmsep[:, column].mean(), "", there[0][column]
+        yield f"{target} RMSEP, uncorrected", uncorrected[0][column], "", there[0][column]
+        yield f"{target} inside the interval", 100 * coverage[:, column].mean(), "%", None

@@ -1,15 +1,12 @@
-"""QA's follow-up in a large lab: `python -m tests.benchmarks.loop [RESULTS]`.
+"""QA's follow-up in a lab of 100,000 made-up results, and then of a million.
 
-The lab is made up by SQL: 250 results a day, a tenth of them to confirm, HPLC values for all but the last week's,
+The lab is copied in SQL: 250 results a day, a tenth of them to confirm, HPLC values for all but the last week's,
 and a failed check after the last day. Its trail has the entries that the queries use, and would not verify.
 """
 
-import json
 import sqlite3
-import sys
-import tempfile
-import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from herbscan.appliance import clock
@@ -24,6 +21,9 @@ from herbscan.appliance.lims.queue import queue_news
 from tests.appliance.loop_lab import Day
 from tests.appliance.made_up import write_method
 from tests.appliance.staff import add_staff
+from tests.benchmarks.figure import Figure
+from tests.benchmarks.inputs import sizes
+from tests.benchmarks.timing import in_process, side_by_side
 
 A_DAY = 250
 
@@ -56,38 +56,31 @@ def copy_first_result(path, count):
         copy("assays", rows=sent, id="i", result_id="i", sample_id=sample)
 
 
-def timed(name, job):
-    times = []
-    for _repeat in range(3):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    print(json.dumps({"what": name, "best_of_3_ms": round(1000 * min(times))}), flush=True)
+def measure(large):
+    for count in sizes(100_000, large, least=4000):
+        with closing(Lab(f"lab{count}")) as lab:
+            for name, job in _jobs(lab, count):
+                (seconds,) = side_by_side(partial(in_process, job))
+                yield Figure(name, "Python", f"{count:,} results", 1000 * seconds, "ms")
 
 
-def main(count=1_000_000):
-    with tempfile.TemporaryDirectory() as scratch, closing(Lab(Path(scratch, "lab"))) as lab:
-        add_staff(lab)
-        day = Day(lab, write_method(Path(scratch, "tea.hsm")), Path(scratch))
-        day.signed("first", supplier="one", declared_origin="N")
-        day.hplc({"first": 4})
-        copy_first_result(lab.path, count)
-        day.check()
-        queue_news(lab, simulated=False)
-        for number in range(20):
-            day.signed(f"new{number}")
-        failure = impact.failure_numbered(lab, day.fail_check())
-        sheet = "sample_id,caffeine (mg/g)\n" + "".join(f"s{count - own},4.1\n" for own in range(200))
-        print(f"{count:,} results")
-        timed("samples to send, 90 days", lambda: to_send(lab, days_ago(), simulated=False, limit=500))
-        timed("the last 200 with HPLC values", lambda: recent_assays(lab, simulated=False, limit=200))
-        timed("preview of 200 rows", lambda: day.preview(sheet))
-        timed("drift chart of 500", lambda: drift.chart(lab, drift.subjects(lab, simulated=False)[0]))
-        timed("impact of a failed check", lambda: (impact.tallies(lab, simulated=False), impact.touched(lab, failure)))
-        timed("all suppliers, 90 days", lambda: origins_by_supplier(lab, days_ago(), simulated=False))
-        day.signed("elsewhere", serial="B")
-        timed("a LIMS round with no news", lambda: queue_news(lab, simulated=False))
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def _jobs(lab, count):
+    add_staff(lab)
+    day = Day(lab, write_method(Path("tea.hsm")), Path())
+    day.signed("first", supplier="one", declared_origin="N")
+    day.hplc({"first": 4})
+    copy_first_result(lab.path, count)
+    day.check()
+    queue_news(lab, simulated=False)
+    for number in range(20):
+        day.signed(f"new{number}")
+    failure = impact.failure_numbered(lab, day.fail_check())
+    sheet = "sample_id,caffeine (mg/g)\n" + "".join(f"s{count - own},4.1\n" for own in range(200))
+    yield "Samples to send, 90 days", lambda: to_send(lab, days_ago(), simulated=False, limit=500)
+    yield "The last 200 with HPLC values", lambda: recent_assays(lab, simulated=False, limit=200)
+    yield "Preview of 200 HPLC rows", lambda: day.preview(sheet)
+    yield "Drift chart of 500", lambda: drift.chart(lab, drift.subjects(lab, simulated=False)[0])
+    yield "Impact of a failed check", lambda: (impact.tallies(lab, simulated=False), impact.touched(lab, failure))
+    yield "All suppliers, 90 days", lambda: origins_by_supplier(lab, days_ago(), simulated=False)
+    day.signed("elsewhere", serial="B")
+    yield "A LIMS round with no news", lambda: queue_news(lab, simulated=False)

@@ -1,0 +1,86 @@
+"""Times herbscan through its window, its commands and Python. Exits with 1 if a target is missed or a suite fails."""
+
+import argparse
+import json
+import os
+import platform
+import random
+import re
+import sys
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from tests.benchmarks import table
+from tests.benchmarks.inputs import SEED_VARIABLE, SHRINK_VARIABLE
+from tests.benchmarks.suites import ONLY_BY_NAME, USUAL, SuiteError, figures_of
+
+GROWTHS_SHOWN = 8
+
+
+def arguments():
+    parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
+    suites = f"usually {', '.join(USUAL)}; only by name: {', '.join(ONLY_BY_NAME)}"
+    parser.add_argument("suites", nargs="*", default=USUAL, metavar="SUITE", help=suites)
+    parser.add_argument("--large", action="store_true", help="add ten times the usual sizes")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), metavar="N", help="usually a new one")
+    parser.add_argument(
+        "--json", type=argparse.FileType("w", encoding="utf-8"), metavar="FILE", help="keep the figures"
+    )
+    parser.add_argument("--shrink", type=int, default=1, metavar="N", help="try suites on an Nth, with no targets")
+    given = parser.parse_args()
+    if unknown := set(given.suites) - {*USUAL, *ONLY_BY_NAME}:
+        parser.error(f"there is no suite {min(unknown)}; the suites are {suites}")
+    if given.seed < 0 or given.shrink < 1:
+        parser.error("--seed starts at 0, and --shrink at 1")
+    return given
+
+
+def hardware():
+    described = Path("/proc/cpuinfo")
+    named = described.exists() and re.search(r"model name\s*: (.+)", described.read_text())
+    memory_gb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") / 1e9
+    return (
+        f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores, {memory_gb:.0f} GB; "
+        f"{platform.system()}, Python {platform.python_version()}; load {os.getloadavg()[0]:.1f} at the start"
+    )
+
+
+def summarise(figures, seconds, failed):
+    print("\nSuites took", ", ".join(f"{suite} {took:.0f} s" for suite, took in seconds.items()))
+    missed = [figure for figure in figures if figure.misses_target]
+    print(f"\nMissed targets: {len(missed)}", *map(table.row, missed), sep="\n")
+    if growths := table.growths(figures):
+        print("\nWorst growth at ten times the size:")
+    for factor, where in growths[:GROWTHS_SHOWN]:
+        print(f"{factor:6.1f} × the {where}")
+    if failed:
+        print("\nFAILED, with the cause above:", ", ".join(failed))
+    return bool(missed or failed)
+
+
+def main():
+    given, machine = arguments(), hardware()
+    os.environ.update({SEED_VARIABLE: str(given.seed), SHRINK_VARIABLE: str(given.shrink)})
+    print(f"{machine}\nSeed {given.seed}. Inputs are simulated, except where a size names a public set.\n")
+    print(table.line(table.HEADINGS), flush=True)
+    figures, records, seconds, failed = [], [], {}, []
+    for suite in given.suites:
+        started = time.perf_counter()
+        try:
+            for measured in figures_of(suite, given.large):
+                figure = measured if given.shrink == 1 else replace(measured, at_most=None, at_least=None)
+                figures.append(figure)
+                records.append({"suite": suite, **asdict(figure), "missed": bool(figure.misses_target)})
+                print(table.row(figure), flush=True)
+        except SuiteError:
+            failed.append(suite)
+        seconds[suite] = time.perf_counter() - started
+    if given.json:
+        settings = {"hardware": machine, "seed": given.seed, "large": given.large, "shrink": given.shrink}
+        with given.json as out:
+            json.dump({**settings, "seconds": seconds, "failed": failed, "figures": records}, out, indent=1)
+    return summarise(figures, seconds, failed)
+
+
+sys.exit(main())

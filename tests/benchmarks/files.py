@@ -1,0 +1,48 @@
+"""Writing, reading and converting tables of spectra, and the reader beside pandas."""
+
+from functools import partial
+from pathlib import Path
+
+from tests.benchmarks.inputs import SCANS_A_SAMPLE, draws, shrunk, sizes, write_scans
+from tests.benchmarks.timing import call, run, side_by_side
+
+COMMANDS = (
+    "herbscan simulate --samples {samples} --seed {seed} -o simulated.csv",
+    "herbscan read scans.csv",
+    "herbscan read scans.csv --json",
+    "herbscan read scans.csv -o copy.csv",
+    "herbscan read scans.csv -o scans.xlsx",
+    "herbscan read scans.xlsx",
+    "herbscan read scans.csv -o scans.jdx",
+    "herbscan read scans.jdx",
+    "herbscan read folder",
+)
+OURS = "read_table('wide.csv')", "from herbscan.drivers.files import read_table"
+PANDAS = "read_csv('wide.csv')", "from pandas import read_csv"
+
+
+def measure(large):
+    for samples in sizes(240, large):
+        write_scans("scans.csv", samples, labelled=True)
+        _write_a_file_for_each_sample(Path("scans.csv"), Path("folder"))
+        for line in COMMANDS:
+            done = run(line.format(samples=samples, seed=draws("simulate").integers(2**31)))
+            yield done.figure(line, f"{samples:,} samples")
+    yield from _beside_pandas(shrunk(3334))
+
+
+def _write_a_file_for_each_sample(table, folder):
+    folder.mkdir(exist_ok=True)
+    header, *rows = table.read_bytes().splitlines(keepends=True)
+    for first in range(0, len(rows), SCANS_A_SAMPLE):
+        (folder / f"{first}.csv").write_bytes(b"".join([header, *rows[first : first + SCANS_A_SAMPLE]]))
+
+
+def _beside_pandas(samples):
+    write_scans("wide.csv", samples)
+    size = f"{SCANS_A_SAMPLE * samples:,} spectra"
+    processes = (partial(run, "python -c", f"{setup}; {statement}") for statement, setup in (OURS, PANDAS))
+    for feature, jobs in ("whole process", processes), ("the call alone", [lambda: call(*OURS), lambda: call(*PANDAS)]):
+        ours, peer = side_by_side(*jobs)
+        named = f"pandas in {peer.peak_mb:.0f} MB"
+        yield ours.figure(f"Reading a CSV, {feature}", size, peer=named, peer_value=peer.seconds)

@@ -1,0 +1,50 @@
+"""`herbscan-train` and the same jobs from Python, on a study like the Gastrodia one."""
+
+from tests.benchmarks.inputs import sizes, write_scans
+from tests.benchmarks.timing import call, run
+
+COMMANDS = (
+    "herbscan-train fit known.csv --preset gastrodia -o own.hsm",
+    "herbscan-train report own.hsm -o own.pdf",
+    "herbscan-train validate own.hsm new.csv",
+    "herbscan-train compare known.csv --content GA --without svm -o out.pdf",
+    "herbscan-train explore known.csv --preset gastrodia -o out.pdf",
+    "herbscan-train select new.csv --labelled known.csv",
+    "herbscan-train select new.csv --method own.hsm",
+    "herbscan-train transfer own.hsm --primary a.csv --secondary b.csv -o b.hsm",
+    "herbscan-train adjust own.hsm biased.csv -o adjusted.hsm",
+)
+CALLS = (
+    "fit('known.csv', 'one.hsm', contents='GA')",
+    "report('own.hsm', 'own.pdf')",
+    "validate('own.hsm', 'new.csv')",
+    "compare('known.csv', contents='GA', recipes='pls')",
+    "explore('known.csv', preset='gastrodia')",
+    "select('new.csv', 20, labelled='known.csv')",
+    "transfer('own.hsm', 'a.csv', 'b.csv', 'b.hsm')",
+    "adjust('own.hsm', 'biased.csv', 'adjusted.hsm')",
+    "AutoRegressor().fit(x, known.GA).predict(x)",
+    "AutoClassifier().fit(x, known.origin).predict(x)",
+)
+API = "from herbscan.training.api import adjust, compare, explore, fit, report, select, transfer, validate"
+ESTIMATORS = """
+import pandas
+from herbscan.training.estimators import AutoClassifier, AutoRegressor
+known = pandas.read_csv("known.csv").drop_duplicates("sample_id")
+x = known.loc[:, "400":].to_numpy()
+"""
+USUAL_SAMPLES, SHARED_ONE_IN = 240, 12
+
+
+def measure(large):
+    for samples in sizes(USUAL_SAMPLES, large, least=40):
+        size, shared = f"{samples:,} samples", max(20, samples // SHARED_ONE_IN)
+        write_scans("known.csv", samples, labelled=True)
+        write_scans("new.csv", samples, labelled=True)
+        write_scans("biased.csv", samples, labelled=True, hplc_gain=1.2)
+        write_scans("a.csv", shared)
+        write_scans("b.csv", shared, like="a.csv", gain=1.05)
+        for line in COMMANDS:
+            yield run(line).figure(line, size)
+        for statement in CALLS:
+            yield call(statement, ESTIMATORS if statement.startswith("Auto") else API).figure(statement, size)
