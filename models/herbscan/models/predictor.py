@@ -1,18 +1,16 @@
 """The one path from a sample's scans to its answer, shared by the window, `scan` and `predict`."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from herbscan.models.answer import Answer, Status
 from herbscan.models.diagnosis import Diagnosis
 from herbscan.models.engine import Numbers
 from herbscan.models.grid import Grid
 from herbscan.models.method_file import MethodFile
+from herbscan.models.parallel import in_parallel
 from herbscan.models.reasons import Cause, Reason
 from herbscan.models.samples import repack_rms, sample_means
 from herbscan.models.scan_checks import disagreements, faulty_scans, is_number
@@ -21,11 +19,6 @@ from herbscan.models.verdict import Estimate, judge_all
 
 BLOCK_SAMPLES = 128  # small enough for a block's views to stay in the processor's cache
 CLOSE_ORIGIN_RATIO = 0.25  # of the runner-up's probability to the winner's
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def find_faults(values: Floats, sample_of_scan: Indices, grid: Grid, repack_limit: float | None) -> dict[int, Reason]:
@@ -75,11 +68,7 @@ class Predictor:
         def answer_block(rows: Indices) -> list[Answer]:
             return self._answer_block(values[rows], sample_of_scan[rows] % BLOCK_SAMPLES, scans.source)
 
-        if len(blocks) == 1:
-            return answer_block(order) if len(order) else []
-        # Blocks on threads of their own run three times slower if BLAS starts threads as well.
-        with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(chain.from_iterable(pool.map(answer_block, blocks)))
+        return list(chain.from_iterable(in_parallel(answer_block, blocks))) if len(order) else []
 
     def _answer_block(self, values: Floats, sample_of_scan: Indices, source: Source) -> list[Answer]:
         method = self._method

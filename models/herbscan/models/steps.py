@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from herbscan.models.frozen import Frozen
@@ -61,15 +62,17 @@ class SavitzkyGolay(Frozen):
         return cls(derivative=derivative, taps=taps.tolist(), stride=stride)
 
     def apply(self, spectra: Floats) -> Floats:
-        # Block by block as matrix products, which BLAS does many times faster than a sliding window.
+        # As a stack of matrix products, which BLAS does many times faster than a sliding dot product.
         band = _band_matrix(self.taps, self.stride)
         n_points = (spectra.shape[1] - len(self.taps)) // self.stride + 1
-        filtered = np.empty((len(spectra), n_points))
-        for start in range(0, n_points, FILTER_BLOCK_POINTS):
-            width = min(FILTER_BLOCK_POINTS, n_points - start)
-            span = (width - 1) * self.stride + len(self.taps)
-            stretch = spectra[:, start * self.stride : start * self.stride + span]
-            np.matmul(stretch, band[:span, :width], out=filtered[:, start : start + width])
+        n_blocks, n_left = divmod(n_points, FILTER_BLOCK_POINTS)
+        filtered, n_whole = np.empty((len(spectra), n_points)), n_points - n_left
+        if n_blocks:
+            stretches = sliding_window_view(spectra, len(band), axis=1)[:, :: FILTER_BLOCK_POINTS * self.stride]
+            blocks = filtered[:, :n_whole].reshape(len(spectra), n_blocks, FILTER_BLOCK_POINTS)
+            np.matmul(stretches.swapaxes(0, 1), band, out=blocks.swapaxes(0, 1))
+        rest = spectra[:, n_whole * self.stride :]
+        filtered[:, n_whole:] = rest @ band[: rest.shape[1], :n_left]
         return filtered
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.language import N_, Language, _, current_language, english_of, in_language, listed
 from herbscan.models.method_file import MethodFile
+from herbscan.models.parallel import in_parallel
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
 from herbscan.models.samples import number_in_order
@@ -82,8 +84,7 @@ class FileAnswers:
         predictor = Predictor(self._method_file, all_values=self._all_values)
         joined = self._open(self._paths, self._options, method.grid, method.domain.repack_limit)
         try:
-            for table in joined.chunks():
-                yield Chunk(table, _answers(predictor, table), _first_problems(table))
+            yield from in_parallel(partial(_answered, predictor), joined.chunks())
         finally:  # a reader who stops early is warned too
             self.warnings += joined.warnings()
 
@@ -115,7 +116,7 @@ class FileAnswers:
         return Chunk(tables[0][1], answers, {})
 
 
-def _answers(predictor: Predictor, table: Table) -> dict[str, Answer]:
+def _answered(predictor: Predictor, table: Table) -> Chunk:
     """Each sample is judged under its own source, so that practice rows never vouch for real ones beside them."""
     assert table.spectra is not None
     source_of = sources_of_samples(table.ids, table.sources)
@@ -126,7 +127,7 @@ def _answers(predictor: Predictor, table: Table) -> dict[str, Answer]:
         scans = table.spectra if len(rows) == len(table.ids) else table.spectra.take(rows)
         found = predictor.predict(replace(scans, source=source), number_in_order(ids))
         answers.update(zip(dict.fromkeys(ids), found, strict=True))
-    return {sample_id: answers[sample_id] for sample_id in source_of}
+    return Chunk(table, {sample_id: answers[sample_id] for sample_id in source_of}, _first_problems(table))
 
 
 def _first_problems(table: Table) -> dict[str, str]:

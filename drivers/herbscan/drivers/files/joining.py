@@ -18,7 +18,7 @@ from herbscan.models.language import N_, _
 from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Indices, Signal, Spectra
 
-CHUNK_VALUES = 800_000  # about 250 triplicates of 1,050 points; larger chunks are no faster on two cores
+CHUNK_VALUES = 400_000  # about 125 triplicates of 1,050 points; larger chunks are no faster
 NO_WAVELENGTHS = N_("it has no wavelength columns, unlike the other files. Leave it out.")
 
 
