@@ -56,6 +56,15 @@ def test_each_role_has_its_rights(lab, log_in, name, allowed, refused):
             lab.access.require(right)
 
 
+def test_an_operator_cannot_give_the_lab_another_instrument(lab, log_in):
+    log_in("qa")
+    lab.remember(Settings(instrument="folder:exports"))
+    log_in("op")
+    with pytest.raises(AccessError, match="settings is not open to op"):
+        lab.remember(Settings(instrument="sim:"))
+    assert lab.settings().instrument == "folder:exports"
+
+
 def test_a_change_of_role_or_a_disabling_counts_at_once_at_other_benches(lab, log_in, users):
     log_in("admin")
     with closing(Lab(lab.folder)) as other:

@@ -36,6 +36,12 @@ def test_training_samples_are_known_when_renamed_and_rounded(folder):
     assert (first["kind"], len(first["samples"])) == ("training_samples", 60)
 
 
+@pytest.mark.parametrize(("options", "start"), [([], "错误"), (["--language", "en"], "Error")])
+def test_the_environment_chooses_the_language_unless_the_option_does(folder, monkeypatch, options, start):
+    monkeypatch.setenv("HERBSCAN_LANGUAGE", "zh")
+    assert validate(folder, made_up_table().assign(simulated=True), *options, expect=1).stderr.startswith(start)
+
+
 def test_simulated_samples_cannot_validate_a_real_method(folder):
     assert "is simulated" in validate(folder, made_up_table(seed=1).assign(simulated=True), expect=1).stderr
 

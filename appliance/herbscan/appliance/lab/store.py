@@ -71,7 +71,7 @@ class Lab:
 
     def remember(self, chosen: Settings) -> None:
         before = asdict(self.settings())
-        if (chosen.lab_name, chosen.lab_address) != (before["lab_name"], before["lab_address"]):
+        if any(getattr(chosen, name) != before[name] for name in ("lab_name", "lab_address", "instrument")):
             self.access.require(Right.CHANGE_SETTINGS)
         with self._transaction(writes=True) as connection:
             for name, value in asdict(chosen).items():

@@ -66,7 +66,7 @@ def compare(
     seed: Seed = 0,
     as_json: AsJson = False,
     output: Pdf = None,
-    language: ReportLanguage = "en",
+    language: ReportLanguage = None,
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Run recipes on the same samples, and say which differences are more than noise."""

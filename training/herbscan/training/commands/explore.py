@@ -42,7 +42,7 @@ def explore(
     seed: Seed = 0,
     as_json: AsJson = False,
     output: Pdf = None,
-    language: ReportLanguage = "en",
+    language: ReportLanguage = None,
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Draw mean spectra, maps, clusters and outliers."""

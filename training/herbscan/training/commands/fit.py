@@ -64,7 +64,7 @@ def fit(
     seed: Seed = 0,
     as_json: AsJson = False,
     report: Report = None,
-    language: ReportLanguage = "en",
+    language: ReportLanguage = None,
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Train and validate a method. With no origin and no content it checks identity alone."""

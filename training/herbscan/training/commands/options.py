@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from herbscan.models.language import Language, set_language
+from herbscan.models.language import Language, current_language, set_language
 
 
-def _speak(language: Language) -> Language:
-    set_language(language)
-    return language
+def _speak(language: Language | None) -> Language:
+    set_language(language or current_language())
+    return current_language()
 
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of spectra.")]
@@ -45,6 +45,11 @@ Pdf = Annotated[
     ),
 ]
 ReportLanguage = Annotated[
-    Language,
-    typer.Option("--language", help="Of reports and messages: English or Chinese.", callback=_speak, is_eager=True),
+    Language | None,
+    typer.Option(
+        "--language",
+        help="Of reports and messages. Default: HERBSCAN_LANGUAGE, or the system's.",
+        callback=_speak,
+        is_eager=True,
+    ),
 ]

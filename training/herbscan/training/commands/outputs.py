@@ -27,7 +27,7 @@ def show_validation(validation: "Validation", as_json: bool) -> None:
 
 
 def write_validation_report(
-    path: Path, method: "Method", method_sha256: str, record: "Validation", language: Language
+    path: Path, method: "Method", method_sha256: str, record: "Validation", language: Language | None
 ) -> None:
     from herbscan.training.validation.report.document import validation_report
 

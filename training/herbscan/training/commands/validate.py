@@ -27,7 +27,7 @@ def validate(
     origin: OriginColumn = None,
     as_json: AsJson = False,
     report: Report = None,
-    language: ReportLanguage = "en",
+    language: ReportLanguage = None,
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Test a method on new samples with reference values. The method file is not changed."""
@@ -48,7 +48,7 @@ def validate(
 def report(
     method: MethodName,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.pdf", help="The PDF to write.")],
-    language: ReportLanguage = "en",
+    language: ReportLanguage = None,
 ) -> None:
     """Write the validation stored in a method as a PDF."""
     from herbscan.models.method_file import load_method

@@ -27,7 +27,7 @@ SCANNED_K = (1, 3, 6, 9, 12)
 Titled = Sequence[tuple[str, TargetResults]]
 
 
-def comparison_report(product: Product, record: Comparison, language: Language = "en") -> Document:
+def comparison_report(product: Product, record: Comparison, language: Language | None = None) -> Document:
     with in_language(language):
         titles = {content.name: with_unit(content) for content in product.contents}
         titled = [(_("Origin") if one.kind == "origin" else titles[one.name], one) for one in record.targets]

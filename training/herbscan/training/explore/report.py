@@ -26,7 +26,7 @@ AXIS_TITLES = {
 }
 
 
-def exploration_report(product: Product, record: Exploration, language: Language = "en") -> Document:
+def exploration_report(product: Product, record: Exploration, language: Language | None = None) -> Document:
     with in_language(language):
         titles = {origin.name: origin.title(language) for origin in product.origins}
         no_origin = _("No origin")

@@ -17,7 +17,7 @@ from herbscan.models.samples import first_rows
 from herbscan.models.spectra import MAX_POINTS, Floats, Indices, Mask, Source
 from herbscan.training.domain.normal import repack_limit
 from herbscan.training.reading.exclusions import without_samples
-from herbscan.training.reading.references import columns_with_a_role, without_full_match
+from herbscan.training.reading.references import columns_with_a_role
 from herbscan.training.reading.scans import refusal_of, require_something_to_learn, scan_faults, scans_of
 from herbscan.training.reading.study import Study
 from herbscan.training.reading.targets import checked_contents, checked_groups, checked_origins
@@ -30,9 +30,8 @@ def fuse_study(study: Study, first: Path, further: Sequence[Path], options: Read
     simulated, everywhere = study.simulated, np.ones(len(study.ids), dtype=bool)
     for path in further:
         table = without_samples(read_tables([path], for_further_tables(options)), study.excluded | study.faulty)
-        remarks = list(table.warnings)
-        owners = owners_of_rows(table, study.ids, remarks)
-        notes += without_full_match(remarks, path, study.ids)
+        notes += table.warnings
+        owners = owners_of_rows(table, study.ids, notes)
         table = without_samples(table, set(compress(table.ids, owners < 0)))
         grid, scans = scans_of(table, columns_with_a_role(table, study.config))
         if faults := scan_faults(table, grid, scans):

@@ -1,12 +1,10 @@
 """The columns that a configuration names, found beside the spectra or in a reference sheet."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
 
 from herbscan.drivers.files import ReadOptions, Table
 from herbscan.drivers.files.references import References, join_references, matching_headers
-from herbscan.models.language import _
 from herbscan.models.product import Named
 from herbscan.training.reading.config import Config
 
@@ -28,17 +26,9 @@ def read_references(
     wanted = [content for content in config.contents if not content.parts or content.name in optional]
     numbers = {content.name: content.unit for content in wanted}
     aliases = {content.name: _spellings(content) for content in wanted}
-    found = join_references(
+    return join_references(
         table, reference, options, numbers=numbers, labels=labels, optional=optional, aliases=aliases, left_out=left_out
     )
-    return replace(found, summary=without_full_match(found.summary, reference, table.ids)) if reference else found
-
-
-def without_full_match(notes: list[str], joined: Path, ids: Iterable[str]) -> list[str]:
-    """Notes are shown as warnings, and that every sample was found in a `joined` file is no cause for one."""
-    count = len(set(ids))
-    full = _("{count:,} of {total:,} samples have a row in {name}.", count=count, total=count, name=joined.name)
-    return [note for note in notes if note != full]
 
 
 def columns_with_a_role(table: Table, config: Config, split_column: str | None = None) -> set[str]:

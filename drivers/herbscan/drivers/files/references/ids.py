@@ -86,17 +86,11 @@ def match_ids(
                 _("Write the IDs alike, or name their column with --id-column."),
             )
         )
-    summary.append(
-        sentences(
-            _(
-                "{count:,} of {total:,} samples have a row in {name}.",
-                count=len(matched),
-                total=len(samples),
-                name=name,
-            ),
-            zeros,
+    if len(matched) < len(samples):
+        told = _(
+            "{count:,} of {total:,} samples have a row in {name}.", count=len(matched), total=len(samples), name=name
         )
-    )
+        summary.append(sentences(told, zeros))
     remarks = {
         _("Matched apart from case and spaces"): [f"{own} = {other}" for own, other in near.items()],
         _("Not in {name}", name=name): lonely,

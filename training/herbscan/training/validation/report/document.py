@@ -13,7 +13,9 @@ from herbscan.training.validation.standings import GRAVE, STANDINGS, standings
 BASES = {"dried": N_("dried"), "as is": N_("as is"), "unstated": N_("not stated")}
 
 
-def validation_report(method: Method, method_sha256: str, record: Validation, language: Language = "en") -> Document:
+def validation_report(
+    method: Method, method_sha256: str, record: Validation, language: Language | None = None
+) -> Document:
     with in_language(language):
         product = method.product
         sections = (
