@@ -111,7 +111,7 @@ def measure(large):
             for line in lines:
                 if "{failure}" in line and "failure" not in blanks:
                     listed = _run_as(user, "herbscan impact --practice --json", folder).printed
-                    blanks["failure"] = json.loads(listed)[0]["number"]
+                    blanks["failure"] = json.loads(listed)[0]["failure_id"]
                 done = _run_as(user, line.format(**blanks), f"{folder}-restored" if " restore " in line else folder)
                 yield done.figure(line, size, at_most=LOT_REPORT_S if line == LOT_REPORT else None)
 
