@@ -91,3 +91,8 @@ def test_a_collected_set_is_a_standard_table_without_practice(lab, connect, repl
     assert np.array_equal(table.spectra.values[1], SAMPLES["good"])
     assert ",'=1+1," in path.read_text("utf-8-sig")
     assert lab.results() == []
+
+
+def test_blanks_before_numbers_in_its_names_do_not_make_a_csv_file_blank_separated(tmp_path):
+    path = written(tmp_path, "sample_id,lot,supplier\nW-1,L-7,Supplier 01\nW-2,L-7,Supplier 02\n")
+    assert read_worklist(path)[0] == [Sample("W-1", "L-7", "Supplier 01"), Sample("W-2", "L-7", "Supplier 02")]

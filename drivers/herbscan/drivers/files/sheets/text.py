@@ -113,11 +113,16 @@ def _separator(lines: list[str]) -> str:
     def merit(separator: str) -> tuple[bool, float, int]:
         rows = [cells for line in lines if len(cells := split_cells(line.rstrip("\r"), separator)) > 1]
         numbers = sum(is_number(cell) for cells in rows for cell in cells)
-        # Blanks also stand between words, so they separate only what is mostly numbers.
-        is_likely = 2 * len(rows) >= len(lines) and (separator != " " or 2 * numbers >= sum(map(len, rows)))
+        is_likely = 2 * len(rows) >= len(lines) and (separator != " " or _are_blank_separated(rows))
         weight = BLANK_WEIGHT if separator == " " else 1
         return is_likely, weight * numbers, max(Counter(map(len, rows)).values(), default=0)
 
     return max(
         (separator for separator in SEPARATORS if any(separator in line for line in lines)), key=merit, default=","
     )
+
+
+def _are_blank_separated(rows: list[list[str]]) -> bool:
+    """Blanks also stand between words. Most cells must be numbers, and words with other separators count against."""
+    words = [cell for cells in rows for cell in cells if not is_number(cell)]
+    return 2 * (len(words) + len(re.findall("[\t;,|]", "".join(words)))) <= sum(map(len, rows))
