@@ -141,8 +141,8 @@ class SamplePanel(Card):
         if known.attempts and not known.has_answer and not self.reason.currentText():
             self.reason.show_value(NO_ANSWER)
         self._show_phase()
-        if self._is_pressed:
-            self._is_pressed = False
+        was_pressed, self._is_pressed = self._is_pressed, False
+        if was_pressed and self.isVisible():  # if the lab was slow, whoever pressed may have left or locked the window
             self._measure()
 
     def _lacks_reason(self) -> bool:
