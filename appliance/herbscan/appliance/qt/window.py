@@ -25,7 +25,7 @@ from herbscan.appliance.qt.work.caretaker import Caretaker
 from herbscan.appliance.qt.work.courier import Courier
 from herbscan.appliance.qt.work.errands import IMPORTS
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.smoothness import favour_the_window, load_ahead
+from herbscan.appliance.qt.work.smoothness import favour_the_window, finish_loading_qt, load_ahead
 from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.qt.work.worker import ignore
 from herbscan.appliance.scanning.setup import Setup
@@ -176,6 +176,7 @@ class BenchWindow(QMainWindow):
             self.session.note_logged()
 
     def _load_ahead(self) -> None:
+        finish_loading_qt()
         self.session.worker(IMPORTS).run(partial(load_ahead, loads_ahead()), ignore, self.session.report_fault)
 
     def _read_the_day(self) -> None:

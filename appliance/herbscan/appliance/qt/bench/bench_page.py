@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
@@ -20,6 +21,7 @@ from herbscan.appliance.qt.widgets.print_bar import ReportBar
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel, load_plotting
 from herbscan.appliance.qt.work.errands import IMPORTS
 from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.qt.work.smoothness import finish_loading_qt
 from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.results.aftermath import aftermaths
 from herbscan.appliance.results.summary import Summary
@@ -32,6 +34,7 @@ from herbscan.models.spectra import Spectra
 if TYPE_CHECKING:
     from herbscan.appliance.qt.bench.collect_panel import CollectPanel
 
+PLOT_AFTER_MS = 30  # the page is painted first
 STACKED_HEIGHTS = 250, 600, 240  # spectrum, answer, today
 
 
@@ -122,7 +125,7 @@ class BenchPage(Page):
         self.amend.setEnabled(self.answer.result is not None and not session.phase.is_measuring)
         if session.phase != Phase.CONNECTING and not self._has_asked_for_plot:
             self._has_asked_for_plot = True
-            self._errands.run(load_plotting, self.spectrum.add_plot, session.worker(IMPORTS))
+            QTimer.singleShot(PLOT_AFTER_MS, self, self._load_plot)
         if session.setup.collecting and self.collection is None:
             from herbscan.appliance.qt.bench.collect_panel import CollectPanel  # it brings the table writers
 
@@ -131,6 +134,10 @@ class BenchPage(Page):
         self._outcome.setCurrentIndex(1 if session.setup.collecting else 0)
         if self.isVisible():
             self._arrange()
+
+    def _load_plot(self) -> None:
+        finish_loading_qt()
+        self._errands.run(load_plotting, self.spectrum.add_plot, self._session.worker(IMPORTS))
 
     def _method(self) -> Method | None:
         session = self._session
