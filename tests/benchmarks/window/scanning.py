@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 from PySide6.QtWidgets import QGraphicsView
 
+from herbscan.appliance.qt.work.courier import Courier
 from herbscan.drivers.simulator import instrument
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.window.driver import Paints, open_window, peak_mb, process_status
@@ -81,6 +82,7 @@ def soak(folder, samples):
             driver.scan(f"S-{number}")
             seconds.append(time.perf_counter() - started)
             if number in (warm, samples):
+                driver.session.service(Courier).make_round()  # its thread starts with the first round, after a minute
                 driver.pause(0.2)
                 driver.settle()
                 handles = len(os.listdir("/proc/self/fd"))  # noqa: PTH208

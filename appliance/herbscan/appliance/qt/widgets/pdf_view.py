@@ -21,11 +21,11 @@ PDF_THREAD = "pdfium"  # PDFium is not thread-safe, so this one thread makes eve
 @contextmanager
 def page_image(pages: pypdfium2.PdfDocument, number: int, width_pixels: float) -> Iterator[QImage]:
     """It borrows PDFium's memory. Left to the garbage collector, that might be freed on another thread."""
-    with (
-        closing(pages[number]) as page,
-        closing(page.render(width_pixels / page.get_width(), prefer_bgrx=True)) as drawn,
-    ):
-        yield QImage(drawn.buffer, drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32)
+    maker = pypdfium2.PdfBitmap.new_foreign  # Python would stand still while it cleared a page of its own memory
+    with closing(pages[number]) as page:
+        scale = width_pixels / page.get_width()
+        with closing(page.render(scale, bitmap_maker=maker, prefer_bgrx=True)) as drawn:
+            yield QImage(drawn.buffer, drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32)
 
 
 class PdfView(QScrollArea):
