@@ -24,18 +24,21 @@ from herbscan.models.spectra import Spectra
 from tests.appliance.staff import sql
 
 
-def test_the_migrations_build_the_schema_that_the_code_uses(lab):
-    with closing(Database(lab.folder)) as database, database.transaction() as connection:
-        context = MigrationContext.configure(connection)
-        assert context.get_current_revision() == REVISION
-        assert compare_metadata(context, [metadata, derived]) == []
+def test_the_migrations_build_the_schema_that_a_new_lab_has(lab, tmp_path):
+    Database(tmp_path / "old", revision="0001").close()
+    names = []
+    for folder in lab.folder, tmp_path / "old":
+        with closing(Database(folder)) as database, database.transaction() as connection:
+            context = MigrationContext.configure(connection)
+            assert context.get_current_revision() == REVISION
+            assert compare_metadata(context, [metadata, derived]) == []
+            names.append(set(connection.exec_driver_sql("SELECT type, name FROM sqlite_master")))
+    assert names[0] == names[1]
 
 
-def test_a_current_lab_opens_without_alembic(lab):
-    script = (
-        "import sys; from herbscan.appliance.lab.store import Lab; Lab(sys.argv[1]); print('alembic' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, lab.folder], text=True).strip() == "False"
+def test_a_lab_is_made_and_opened_without_alembic(tmp_path):
+    script = "import sys; from herbscan.appliance.lab.store import Lab; Lab('new'); Lab('new'); print(*sys.modules)"
+    assert "alembic" not in subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
 
 
 def test_a_result_outlives_its_method_file_and_can_be_recomputed(lab, measure, tea):

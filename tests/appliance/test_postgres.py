@@ -10,13 +10,16 @@ from herbscan.appliance.audit.lines import TrailFilter, read_trail
 from herbscan.appliance.audit.verification import Fault, verify
 from herbscan.appliance.backup.backups import Backups
 from herbscan.appliance.backup.restoring import restore_lab
+from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.events import Event, add_event
+from herbscan.appliance.lab.schema import REVISION
 from herbscan.appliance.lab.schema.columns import metadata
 from herbscan.appliance.lab.schema.review import derived
 from herbscan.appliance.lab.store import Lab
 from tests.appliance.benches import scan_side_by_side
 from tests.appliance.postgres import PASSWORD, sql
+from tests.appliance.staff import all_results
 from tests.stored import make
 from tests.support import run
 
@@ -32,9 +35,11 @@ def lab(url):
         yield opened
 
 
-def test_the_migrations_build_the_schema_and_no_row_can_change_or_go(lab, url):
+@pytest.mark.parametrize("made_as", ["0001", REVISION])
+def test_a_new_and_a_migrated_lab_have_the_schema_and_no_row_can_change_or_go(url, made_as):
+    Database(url, revision=made_as).close()
     tables = metadata.sorted_tables
-    with lab.database.transaction() as connection:
+    with closing(Database(url)) as database, database.transaction() as connection:
         assert compare_metadata(MigrationContext.configure(connection), [metadata, derived]) == []
     for table in tables:
         column = table.columns.keys()[-1]
@@ -59,12 +64,12 @@ def test_a_whole_lab_moves_to_the_server_takes_more_work_and_moves_back(url, tmp
     with closing(Lab(url)) as shared:
         shared.access.log_in("qa", make.PASSWORD)
         assert make.scan(shared, "after the move").id == stored.manifest.rows["results"] + 1
-        rows = [result.row() for result in shared.results()]
+        rows = [result.row() for result in all_results(shared)]
         assert make.SAMPLE in [row["sample_id"] for row in rows]
         Backups(shared.database).back_up(tmp_path / "moved")
     assert restore_lab(tmp_path / "moved", tmp_path / "folder").recomputed.is_identical
     with closing(Lab(tmp_path / "folder")) as back:
-        assert [result.row() for result in back.results()] == rows
+        assert [result.row() for result in all_results(back)] == rows
         assert verify(back.database, {"the first backup": stored.manifest.head}).is_intact
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, select, text
+from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from herbscan.appliance.lab import trail
@@ -13,11 +13,15 @@ from herbscan.appliance.lab.errors import LabError, LoginNeededError, NoLabError
 from herbscan.appliance.lab.events import Event, add_event
 from herbscan.appliance.lab.location import locate, place_of
 from herbscan.appliance.lab.schema import REVISION, accounts, results
+from herbscan.appliance.lab.schema.append_only import guard_tables
+from herbscan.appliance.lab.schema.columns import metadata
+from herbscan.appliance.lab.schema.review import derived
 from herbscan.models.language import _
 
 __all__ = ["Database", "LabError"]
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 _ANY_ACCOUNT = select(accounts.c.id).limit(1)
 
 
@@ -41,7 +45,7 @@ class Database:
             if found is None and not create:
                 raise NoLabError(self.place)
             if found != revision:
-                self._migrate(revision)
+                self._bring_to(revision)
         except BaseException:
             self.close()
             raise
@@ -108,11 +112,11 @@ class Database:
         tables = inspect(connection).get_table_names()
         if not tables:
             return None
-        if "alembic_version" not in tables:
+        if _VERSION.name not in tables:
             raise LabError(
                 _("The database in {place} is not a herbscan lab. Give --lab another place.", place=self.place)
             )
-        revision = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+        revision = str(connection.scalar(select(_VERSION)))
         if revision > REVISION:  # revisions are zero-padded numbers
             raise LabError(
                 _(
@@ -125,15 +129,30 @@ class Database:
             )
         return revision
 
-    def _migrate(self, revision: str) -> None:
-        from alembic import command  # slow to import, and needed once in a release
-        from alembic.config import Config
-
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    def _bring_to(self, revision: str) -> None:
         with self.transaction(writes=True, unattended=True) as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, revision)
+            # Asked again under the lock, since another bench may have made the lab meanwhile.
+            if self._revision(connection) is None and revision == REVISION:
+                _create(connection)
+            else:
+                _migrate(connection, revision)
+            guard_tables(connection)
+
+
+def _create(connection: Connection) -> None:
+    """What the migrations come to, without the tenth of a second that Alembic takes to load."""
+    for tables in metadata, derived, _VERSION.metadata:
+        tables.create_all(connection, checkfirst=False)
+    connection.execute(_VERSION.insert().values(version_num=REVISION))
+
+
+def _migrate(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)
 
 
 def _has_lab(folder: Path) -> bool:
