@@ -7,10 +7,11 @@ from herbscan.appliance.qt.quality.methods_page import MethodsPage
 from herbscan.appliance.qt.quality.reports_page import ReportsPage
 from herbscan.appliance.qt.quality.review_page import ReviewPage
 from herbscan.appliance.qt.quality.search_page import SearchPage
+from herbscan.appliance.qt.widgets.printing import PrintPreview
 from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.scanning.flow import Phase
 from tests.appliance.made_up import write_method
-from tests.appliance.staff import PASSWORD
+from tests.appliance.staff import PASSWORD, all_results
 
 MARKUP = '<b>x</b> &amp; "y"'
 
@@ -125,6 +126,16 @@ def test_a_method_is_approved_and_taken_into_use(open_window, lab, replay, log_i
     assert window.session.bench.method_file.sha256 == lab.settings().method == page.methods[0].sha256
 
 
+def test_a_methods_validation_is_read_on_its_page(open_window):
+    window, operator = open_window("sim:")
+    operator.scan("S1")
+    page = operator.turn_to(MethodsPage)
+    operator.until(page.bar.print.isEnabled)
+    page.bar.print.click()
+    operator.until(lambda: (preview := window.findChild(PrintPreview)) and preview.view.pages > 1)
+    assert b"Gastrodia" in window.findChild(PrintPreview).view.pdf
+
+
 def test_an_override_at_the_bench(open_window, lab):
     lab.change_limits({"practice_gates": "on", "set_up_days": "0", "warm_up_min": "0", "qualification_days": "0"})
     window, operator = open_window("sim:")
@@ -146,6 +157,6 @@ def test_collecting_gives_no_answer_and_needs_no_fitting_method(open_window, lab
     operator.until(window.isActiveWindow)
     operator.scan("good")
     operator.until(window.bench.collection.save.isEnabled)
-    assert (lab.results(), window.bench.spectrum.scans_shown, window.bench.answer.isVisible()) == ([], 3, False)
+    assert (all_results(lab), window.bench.spectrum.scans_shown, window.bench.answer.isVisible()) == ([], 3, False)
     window.bench.collection.save_to(tmp_path / "spring.csv")
     operator.until((tmp_path / "spring.csv").exists)

@@ -48,19 +48,15 @@ class Draft:
 
 @dataclass(frozen=True)
 class ValidationReport:
-    draft: Draft
+    method_file: MethodFile
     language: Language
     watch: Watch = field(default_factory=Watch)
 
     def pdf(self) -> bytes:
-        if self.language not in self.draft.pdfs:
-            with scratch_folder() as folder:
-                (folder / "method.hsm").write_bytes(self.draft.method_file.content)
-                run_trainer(
-                    ["report", "method.hsm", "-o", "report.pdf", "--language", self.language], folder, self.watch
-                )
-                self.draft.pdfs[self.language] = (folder / "report.pdf").read_bytes()
-        return self.draft.pdfs[self.language]
+        with scratch_folder() as folder:
+            (folder / "method.hsm").write_bytes(self.method_file.content)
+            run_trainer(["report", "method.hsm", "-o", "report.pdf", "--language", self.language], folder, self.watch)
+            return (folder / "report.pdf").read_bytes()
 
 
 def preset(name: str, watch: Watch) -> Config:

@@ -142,7 +142,8 @@ class Calibrator(QObject):
     def write_report(self) -> None:
         language = current_language()
         if (draft := self.work.draft) and language not in draft.pdfs and Task.REPORT not in self.tasks:
-            self._run(Task.REPORT, lambda watch: jobs.ValidationReport(draft, language, watch).pdf(), len)
+            report = partial(jobs.ValidationReport, draft.method_file, language)
+            self._run(Task.REPORT, lambda watch: report(watch).pdf(), partial(draft.pdfs.setdefault, language))
 
     def compare(self) -> None:
         if draft := self.work.draft:

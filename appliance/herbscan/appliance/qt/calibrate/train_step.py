@@ -131,7 +131,7 @@ class TrainStep(Step):
         self.pdf.turning.setVisible(shows_pdf)
         self.banner.setVisible(not shows_pdf)
         self._views.setCurrentIndex(bool(draft) + shows_pdf)
-        self.bar.offer("validation", partial(ValidationReport, draft) if draft else None)
+        self.bar.offer("validation", partial(ValidationReport, draft.method_file) if draft else None)
         if draft:
             self.banner.show_outcome(*verdict(draft))
             self.summary.show_draft(draft)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from herbscan.appliance.calibrate.jobs import ValidationReport
 from herbscan.appliance.clock import minute_text
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import SHORT_HASH, LabMethod, Stage
@@ -13,6 +14,7 @@ from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.file_choice import choose_file
 from herbscan.appliance.qt.widgets.layouts import Card, row
 from herbscan.appliance.qt.widgets.page import Page
+from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import SHARE, Outline, Table
 from herbscan.appliance.qt.work.errands import SLOW_READS, Errands
 from herbscan.appliance.qt.work.session import Session
@@ -39,7 +41,9 @@ class MethodsPage(Page):
         self.approve, self.use = button(_("Approve…"), "primary"), button(_("Use at the bench"), "primary")
         self.hint = label(role="note", wraps=True)
         actions = row((self.hint, 1), self.retire, self.roll_back, self.approve, self.use)
-        self.add((Card(_("METHODS"), self.table, self.submit), 1), (Card("", self.title, (self.facts, 1), actions), 1))
+        self.bar = PrintBar(session)
+        chosen = Card("", self.title, (self.facts, 1), row(label(_("Validation report")), (self.bar, 1)), actions)
+        self.add((Card(_("METHODS"), self.table, self.submit), 1), (chosen, 1))
         self.submit.setVisible(self._may_submit)
         self.setFocusProxy(self.table)
 
@@ -76,6 +80,7 @@ class MethodsPage(Page):
         self.table.show_rows([self._cells(own) for own in found])
         self.title.setText(_("No methods to list."))
         self.facts.show_sections({})
+        self.bar.offer("", None)
         self.table.choose(next((row for row, own in enumerate(found) if chosen and own.sha256 == chosen.sha256), 0))
         self._show_actions()
 
@@ -88,8 +93,9 @@ class MethodsPage(Page):
         self.title.setText(method_title(own.method))
         self._show_facts(own, None)
         self._show_actions()
+        lab, name = self._lab, f"validation-{own.sha256[:SHORT_HASH]}"
+        self.bar.offer(name, lambda language: ValidationReport(lab.method_file(own.sha256), language))
         if own.stage == Stage.DRAFT and self._may_submit:
-            lab = self._lab
             self._trials.read(lambda: try_method(lab, lab.method_file(own.sha256)), partial(self._show_facts, own))
 
     def _show_facts(self, own: LabMethod, trial: Trial | None) -> None:

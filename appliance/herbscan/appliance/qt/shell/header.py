@@ -135,7 +135,7 @@ class Header(QWidget):
             return _("DEMO METHOD  ·  It cannot judge real scans, which are only stored. Choose a method in Settings.")
         practice = _("Results are for practice and say nothing about a real sample.")
         if is_demo:
-            return sentences(_("SIMULATED  ·  This demo method was trained on simulated spectra."), practice)
+            return sentences(_("SIMULATED  ·  This method was trained on simulated spectra."), practice)
         return (
             sentences(_("SIMULATED  ·  These spectra are simulated."), practice) if source == Source.SIMULATOR else ""
         )
