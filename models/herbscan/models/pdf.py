@@ -18,6 +18,8 @@ PRELUDE = Path(__file__).with_name("pdf.typ")
 STRETCHES = 120  # of a long line: Typst's time and memory go with the points that it draws
 UNSEEN_SHARE = 0.002  # of a plot's side, which is less than the width of its pen
 TICKS = 6
+LARGE_DATA_CHARACTERS = 300_000  # about 15 pages of results
+CACHED_DOCUMENTS = 10
 
 Series = tuple[Floats, Floats]
 
@@ -32,6 +34,8 @@ class Document:
     def pdf(self) -> bytes:
         source = PRELUDE.read_bytes() + self.template.read_bytes()
         inputs = {"data": json.dumps(self.data, allow_nan=False)}
+        if len(inputs["data"]) > LARGE_DATA_CHARACTERS:
+            _forget_earlier_documents()
         try:
             # PDF/A suits a record, and it refuses a missing glyph that plain PDF would print as a box.
             return typst.compile(source, font_paths=_fonts(), sys_inputs=inputs, format="pdf", pdf_standards=["a-2b"])
@@ -45,6 +49,12 @@ class Document:
                     text=missing[1].strip("`"),
                 )
             ) from error
+
+
+def _forget_earlier_documents() -> None:
+    """Typst keeps the layout of its last documents, at 4 MB a page, and only newer ones push them out."""
+    for _document in range(CACHED_DOCUMENTS):
+        typst.compile(b"", font_paths=_fonts())
 
 
 @cache
