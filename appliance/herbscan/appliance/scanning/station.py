@@ -23,7 +23,7 @@ from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Source, Spectra, describe_range
 
 LIVE = Step(1, 1, "anything", "LIVE", is_in_place=True)
-LIVE_PAUSE_S = 0.05  # an instrument that answers at once must not flood the screen
+LIVE_PAUSE_S = 0.01  # an instrument that answers at once must not flood the screen
 REFERENCE_LIVES_IN_A_SAMPLE = 2  # nobody is asked for the tile between packs, but a sample may not wait for ever
 
 

@@ -19,7 +19,7 @@ from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, Instrum
 from herbscan.models.language import _
 from herbscan.models.spectra import AxisUnit, Floats, Signal, Source, Spectra
 
-FRAME_S = 1 / 30
+FRAME_S = 1 / 90  # enough for every frame of a 60 Hz screen
 ADULTERANT_SHARE = 0.3
 WET_MOISTURE = 0.2
 ODD_PACK_COVERS = 0.8
