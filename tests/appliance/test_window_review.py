@@ -10,6 +10,7 @@ from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.qt.widgets.printing import PrintPreview
 from herbscan.appliance.qt.work.today import Today
 from herbscan.appliance.scanning.flow import Phase
+from herbscan.models.method_file import DEMO_PATH
 from tests.appliance.made_up import write_method
 from tests.appliance.staff import PASSWORD, all_results
 
@@ -128,8 +129,8 @@ def test_a_method_is_approved_and_taken_into_use(open_window, lab, replay, log_i
 
 def test_a_methods_validation_is_read_on_its_page(open_window):
     window, operator = open_window("sim:")
-    operator.scan("S1")
     page = operator.turn_to(MethodsPage)
+    page.submit_file(DEMO_PATH)
     operator.until(page.bar.print.isEnabled)
     page.bar.print.click()
     operator.until(lambda: (preview := window.findChild(PrintPreview)) and preview.view.pages > 1)

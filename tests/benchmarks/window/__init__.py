@@ -23,9 +23,9 @@ def measure(large):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(Path("bytecode").absolute())
     with display():
-        yield launch.figure(None, "a new lab", large)
+        yield from launch.figures(None, "a new lab", large)
         yield from _in_a_new_process("scanning:soak", "soaked", samples)
-        yield launch.figure("soaked", f"{samples:,} results", large)
+        yield from launch.figures("soaked", f"{samples:,} results", large)
         for method in "demo", material.auto_method(large):
             yield from _in_a_new_process("scanning:answers", method, 200 if large else 20)
         yield from _in_a_new_process("scanning:live_plot")

@@ -11,7 +11,7 @@ TELL_WHEN_READY = """
 import os, signal
 signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it ends by itself
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsView
 
 def tell_when_ready(is_ready):
     def look():
@@ -33,9 +33,10 @@ window.show()
 tell_when_ready(lambda window: True)
 application.exec()
 """
+HAS_PLOT = "window.bench.spectrum.findChild(QGraphicsView)"
 OURS = f"""{TELL_WHEN_READY}
 def run_and_tell(*_application, run=QApplication.exec):
-    tell_when_ready(lambda window: window.session.bench and window.bench.leader.scan.isEnabled())
+    tell_when_ready(lambda window: window.session.bench and window.bench.leader.scan.isEnabled() and (AND))
     run()
 
 QApplication.exec = run_and_tell
@@ -44,16 +45,18 @@ main()
 """
 
 
-def figure(lab, size, large):
-    """With no `lab`, each launch makes a new one."""
+def figures(lab, size, large):
+    """With no `lab`, each launch makes a new one. The plot is loaded once the bench can scan."""
     numbers = count()
 
-    def ours():
-        return _until_ready(OURS, "--lab", lab or f"new{next(numbers)}")
+    def ours(condition):
+        return _until_ready(OURS.replace("AND", condition), "--lab", lab or f"new{next(numbers)}")
 
-    peer, best = side_by_side(partial(_until_ready, BARE), ours, rounds=7 if large else 4)
-    target = {"peer": PEER, "peer_value": peer.seconds, "at_most": 2 * peer.seconds}
-    return Figure("launch, until ready to scan", "window", size, best.seconds, "s", best.peak_mb, **target)
+    jobs = partial(_until_ready, BARE), partial(ours, "True"), partial(ours, HAS_PLOT)
+    bare, ready, plotted = side_by_side(*jobs, rounds=7 if large else 4)
+    peer = {"peer": PEER, "peer_value": bare.seconds}
+    for until, best, at_most in ("ready to scan", ready, 2 * bare.seconds), ("its plot is drawn too", plotted, None):
+        yield Figure(f"launch, until {until}", "window", size, best.seconds, "s", best.peak_mb, **peer, at_most=at_most)
 
 
 def _until_ready(script, *arguments):
