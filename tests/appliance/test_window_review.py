@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
@@ -134,7 +136,8 @@ def test_a_methods_validation_is_read_on_its_page(open_window):
     operator.until(page.bar.print.isEnabled)
     page.bar.print.click()
     operator.until(lambda: (preview := window.findChild(PrintPreview)) and preview.view.pages > 1)
-    assert b"Gastrodia" in window.findChild(PrintPreview).view.pdf
+    text = subprocess.check_output(["pdftotext", "-", "-"], input=window.findChild(PrintPreview).view.pdf)
+    assert page.methods[0].sha256.encode() in text
 
 
 def test_an_override_at_the_bench(open_window, lab):
