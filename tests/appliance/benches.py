@@ -6,6 +6,7 @@ from contextlib import closing
 
 from herbscan.appliance.audit.verification import verify
 from herbscan.appliance.lab.store import Lab
+from tests.appliance.staff import all_results
 
 SAMPLES = 12
 BENCH = f"""
@@ -46,5 +47,5 @@ def scan_side_by_side(location, method, url):
     shown = {int(number): name for name, bench in benches.items() for number in bench.communicate()[0].split()}
     with closing(Lab(location)) as lab:
         assert len(shown) == 2 * SAMPLES
-        assert {result.id: result.sample_id for result in lab.results() if result.scans == 3} == shown
+        assert {result.id: result.sample_id for result in all_results(lab) if result.scans == 3} == shown
         assert verify(lab.database).problems == []

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from herbscan.appliance.lab.access import Role
+from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.users import Users
 
 PASSWORD = "seven ripe tubers"
@@ -14,6 +15,11 @@ def add_staff(lab):
     for name, role in STAFF.items():
         Users(lab.database, lab.access).add(name, f"Test {name.upper()}", role, PASSWORD, temporary=False)
     lab.access.log_out()
+
+
+def all_results(lab):
+    """Oldest first."""
+    return list(lab.matching(Search()))
 
 
 def sql(lab, statement):

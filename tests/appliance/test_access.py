@@ -32,12 +32,12 @@ def test_from_the_first_account_on_even_a_bench_that_was_open_needs_a_login(lab,
     with closing(Lab(lab.folder)) as other:
         assert not other.access.has_accounts
         with pytest.raises(AccessError, match="first account must be an administrator"):
-            users.add("li", "", Role.QA, PASSWORD)
-        users.add("li", "李", Role.ADMINISTRATOR, PASSWORD)
+            users.add("manager", "", Role.QA, PASSWORD)
+        users.add("manager", "管理员", Role.ADMINISTRATOR, PASSWORD)
         for action in lambda: other.remember(Settings(instrument="x:")), lambda: other.access.require(Right.READ):
             with pytest.raises(AccessError, match="Log in first"):
                 action()
-    assert sql(lab, "SELECT DISTINCT author FROM audit") == [("li",)]
+    assert sql(lab, "SELECT DISTINCT author FROM audit") == [("manager",)]
 
 
 @pytest.mark.parametrize(
@@ -122,15 +122,15 @@ def test_the_lab_holds_no_password_even_one_typed_as_the_name(lab, log_in):
 
 def test_a_password_that_an_administrator_knows_is_good_for_nothing_but_its_change(lab, log_in, users):
     log_in("admin")
-    users.add("王芳", "王芳", Role.QA, "given to her")
-    lab.access.log_in("王芳", "given to her")
+    users.add("检验员", "检验员", Role.QA, "given to her")
+    lab.access.log_in("检验员", "given to her")
     with pytest.raises(AccessError, match="password of their own"):
         lab.access.require(Right.REVIEW)
     for weak in "short", "aaaaaaaaaa", "given to her":
         with pytest.raises(AccessError, match="Choose another"):
             users.change_own_password("given to her", weak)
     users.change_own_password("given to her", "天麻素 and 2 more")
-    assert lab.access.require(Right.REVIEW).full_name == "王芳"
+    assert lab.access.require(Right.REVIEW).full_name == "检验员"
 
 
 def test_case_and_full_width_letters_do_not_matter_in_a_name(lab, log_in):

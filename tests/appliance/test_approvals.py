@@ -10,7 +10,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.method_file import load_method
 from herbscan.models.product import Limit
 from tests.appliance.made_up import TEA, write_method
-from tests.appliance.staff import PASSWORD
+from tests.appliance.staff import PASSWORD, all_results
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_a_method_gives_results_only_between_approval_and_retirement(lab, tea, r
         approvals.retire(lab, method_file.sha256, "drift", PASSWORD)
         with pytest.raises(AccessError, match="retired"):
             bench.measure("near", "", person)
-    assert [result.outcome for result in lab.results()] == ["pass"]
+    assert [result.outcome for result in all_results(lab)] == ["pass"]
 
 
 def test_a_rollback_is_one_step_and_no_way_round_approval(lab, tea, stricter, log_in):

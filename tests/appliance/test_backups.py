@@ -13,7 +13,7 @@ from herbscan.appliance.lab.policy import set_backup_folder
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.errors import HerbscanError
-from tests.appliance.staff import PASSWORD, sql, tamper
+from tests.appliance.staff import PASSWORD, all_results, sql, tamper
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_restored_lab_has_the_results_and_accounts_and_goes_on(lab, archive, b
     assert (restored.recomputed.result.id, restored.recomputed.is_identical) == (2, True)
     with closing(Lab(tmp_path / "new")) as new:
         new.access.log_in("qa", PASSWORD)
-        assert [result.row() for result in new.results()] == [result.row() for result in lab.results()]
+        assert [result.row() for result in all_results(new)] == [result.row() for result in all_results(lab)]
         assert verify(new.database, {"backup": restored.manifest.head}).is_intact
 
 
@@ -127,7 +127,7 @@ def test_a_backup_is_of_one_moment_while_a_bench_scans(lab, backups, measure, tm
     ticks = iter(range(10**6))
     backups.back_up(tmp_path / "a", tick=lambda: next(ticks) in (3, 28, 32) and measure("near"))
     restored = restore_lab(tmp_path / "a", tmp_path / "new")
-    assert (restored.recomputed.result.id, len(lab.results())) == (1, 4)
+    assert (restored.recomputed.result.id, len(all_results(lab))) == (1, 4)
 
 
 def test_one_backup_a_day_needs_no_login_and_shows_its_age(clock, lab, backups, folder, log_in):

@@ -15,6 +15,7 @@ from herbscan.models.method_file import load_method
 from herbscan.models.reasons import Cause
 from herbscan.models.spectra import Source
 from tests.appliance.made_up import write_table
+from tests.appliance.staff import all_results
 
 
 def alter_scans(monkeypatch, alter):
@@ -40,7 +41,7 @@ def test_a_reference_is_taken_when_missing_or_expired(lab, tea, watcher, clock):
             clock.wait(minutes=minutes)
             bench.measure("S1", "", Person(guide, threading.Event()))
     assert guide.prepared == [0, 1, 2, 3, 1, 2, 3, 0, 1, 2, 3]
-    assert [(result.attempt, result.attempts) for result in lab.results()] == [(1, 3), (2, 3), (3, 3)]
+    assert [(result.attempt, result.attempts) for result in all_results(lab)] == [(1, 3), (2, 3), (3, 3)]
 
 
 def test_a_cancelled_sample_stays_on_record_as_incomplete(lab, measure, watcher):
@@ -74,11 +75,11 @@ def test_too_short_a_range_is_refused_before_any_scan(lab, measure, tmp_path):
     table = write_table(tmp_path / "short.csv", header=(1000, 1050, 1100, 1200))
     with pytest.raises(HerbscanError, match="1300 nm is missing"):
         measure("good", url=f"replay:{table}")
-    assert lab.results() == []
+    assert all_results(lab) == []
 
 
 @pytest.mark.parametrize(("sample_id", "cause"), [(" ", "empty"), ("a\nb", "line break"), ("x" * 201, "limit is 200")])
 def test_an_unusable_id_records_nothing(lab, measure, sample_id, cause):
     with pytest.raises(HerbscanError, match=cause):
         measure(sample_id, url="sim:")
-    assert lab.results() == []
+    assert all_results(lab) == []

@@ -22,7 +22,7 @@ from herbscan.models.errors import HerbscanError
 from herbscan.models.language import in_language
 from herbscan.models.method_file import load_method
 from herbscan.models.product import Content, Limit
-from herbscan.training.output.progress import progress_bar
+from herbscan.models.progress import progress_bar
 from herbscan.training.reading import config as training_config
 from herbscan.training.validation import standings
 from herbscan.training.validation.record import stored_validation

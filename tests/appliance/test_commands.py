@@ -14,7 +14,7 @@ from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.scanning.guide import TILE
 from herbscan.models.errors import HerbscanError
-from tests.appliance.staff import PASSWORD
+from tests.appliance.staff import PASSWORD, all_results
 from tests.support import run
 
 
@@ -60,7 +60,7 @@ def test_an_unapproved_method_cannot_be_made_the_labs(lab, log_in, tea, replay):
 
 
 def test_a_mistyped_lab_is_not_made_for_a_named_user(tmp_path):
-    done = CliRunner().invoke(app, ["scan", "S1", "--lab", str(tmp_path / "typo"), "--user", "li"])
+    done = CliRunner().invoke(app, ["scan", "S1", "--lab", str(tmp_path / "typo"), "--user", "manager"])
     assert "There is no lab" in str(done.exception)
     assert not (tmp_path / "typo").exists()
 
@@ -80,7 +80,7 @@ def test_a_new_lab_scans_on_the_simulator_and_prints(tmp_path):
 def test_nothing_falls_back_to_the_simulator(lab, tmp_path):
     lab.remember(Settings(instrument=f"replay:{tmp_path / 'gone.csv'}"))
     assert "gone.csv" in run("herbscan", "scan", "S1", "--lab", lab.folder, expect=1).stderr
-    assert lab.results() == []
+    assert all_results(lab) == []
 
 
 def test_an_unknown_result_writes_no_report(lab, measure, tmp_path):

@@ -16,13 +16,14 @@ from herbscan.drivers.spectrometer import InstrumentError
 from herbscan.models.errors import HerbscanError
 from herbscan.models.reasons import Cause
 from tests.appliance.made_up import write_method, write_table
+from tests.appliance.staff import all_results
 
 
 def refusal(bench, person):
-    before = len(bench.lab.results())
+    before = len(all_results(bench.lab))
     with pytest.raises(GateError) as raised:
         bench.measure("S", "", person)
-    assert len(bench.lab.results()) == before
+    assert len(all_results(bench.lab)) == before
     return raised.value.finding
 
 

@@ -11,7 +11,7 @@ from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.reports import issuing
 from herbscan.appliance.reports.documents import set_logo
 from herbscan.models.errors import HerbscanError
-from tests.appliance.staff import PASSWORD
+from tests.appliance.staff import PASSWORD, all_results
 
 
 def text(pdf):
@@ -33,7 +33,7 @@ def test_a_reprint_is_stored_and_a_correction_is_a_new_version(lab, measure, log
     log_in("qa")
     unsigned, printed = issue_lot(lab)
     assert "UNSIGNED" in printed
-    reviewing.sign(lab, lab.results(), PASSWORD)
+    reviewing.sign(lab, all_results(lab), PASSWORD)
     signed, printed = issue_lot(lab)
     assert "UNSIGNED" not in printed
     assert "signed electronically by Test QA" in printed

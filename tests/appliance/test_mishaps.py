@@ -17,7 +17,7 @@ from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.lab.store import Lab
 from tests.appliance.benches import scan_side_by_side
-from tests.appliance.staff import PASSWORD, sql
+from tests.appliance.staff import PASSWORD, all_results, sql
 
 NOBODY = 65534
 
@@ -34,7 +34,7 @@ def test_a_nearly_full_disk_refuses_the_sample_before_its_first_scan(lab, measur
         full.setattr(shutil, "disk_usage", lambda _: usage._replace(free=5 * 10**6))
         with pytest.raises(LabError, match="has 5 MB free"):
             measure("good", guide=guide)
-    assert (guide.prepared, lab.results()) == ([], [])
+    assert (guide.prepared, all_results(lab)) == ([], [])
     assert measure("good").answer
 
 
@@ -97,7 +97,7 @@ def test_a_clock_set_back_keeps_the_order_and_is_told(clock, lab, measure):
     found = verify(lab.database)
     assert (found.is_intact, found.clock_set_back) == (True, [last + 1])
     assert "clock was set back" in found.details()[0]
-    assert [result.sample_id for result in lab.results()] == ["good", "weak"]
+    assert [result.sample_id for result in all_results(lab)] == ["good", "weak"]
 
 
 def test_two_benches_that_start_one_new_lab_together_lose_nothing(tmp_path, tea, replay):

@@ -5,10 +5,14 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from herbscan.appliance.results.recompute import answered, recompute, recompute_all
+from herbscan.appliance.results.recompute import answered, recompute_all
 from herbscan.models.errors import HerbscanError
 from tests.appliance.made_up import SAMPLES
 from tests.support import run
+
+
+def recompute(lab, result_id):
+    return next(recompute_all(lab, [lab.result(result_id)]))
 
 
 def edit(lab, table, statement, *values):

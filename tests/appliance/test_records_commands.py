@@ -28,19 +28,22 @@ def herbscan(lab):
 
 def test_an_administrator_sets_up_a_lab(herbscan):
     assert "no accounts" in herbscan("users", "list")
-    assert "Added li (Administrator)" in herbscan("users", "add", "li", new=PASSWORD)
-    herbscan("users", "add", "wang", "--full-name", "王芳", "--language", "zh", user="li", new="for one login")
-    with pytest.raises(HerbscanError, match="herbscan users password"):
-        herbscan("scan", "S1", "--yes", user="wang", password="for one login")
-    assert (
-        herbscan("users", "password", user="wang", password="for one login", new="her own now") == "您的密码已更改。\n"
+    assert "Added manager (Administrator)" in herbscan("users", "add", "manager", new=PASSWORD)
+    herbscan(
+        "users", "add", "technician", "--full-name", "检验员", "--language", "zh", user="manager", new="for one login"
     )
-    assert "QA" in herbscan("users", "change", "wang", "--role", "qa", "--reason", "Trained", user="li")
-    assert "Disabled" in herbscan("users", "disable", "wang", user="li")
-    assert "5 min" in herbscan("users", "idle-lock", 5, user="li")
-    listed = json.loads(herbscan("users", "list", "--json", user="li"))
-    assert [(each["name"], each["role"], each["active"]) for each in listed][1] == ("wang", "qa", False)
-    assert "role: Operator → QA  ·  reason: Trained" in herbscan("trail", "--table", "accounts", user="li")
+    with pytest.raises(HerbscanError, match="herbscan users password"):
+        herbscan("scan", "S1", "--yes", user="technician", password="for one login")
+    assert (
+        herbscan("users", "password", user="technician", password="for one login", new="her own now")
+        == "您的密码已更改。\n"
+    )
+    assert "QA" in herbscan("users", "change", "technician", "--role", "qa", "--reason", "Trained", user="manager")
+    assert "Disabled" in herbscan("users", "disable", "technician", user="manager")
+    assert "5 min" in herbscan("users", "idle-lock", 5, user="manager")
+    listed = json.loads(herbscan("users", "list", "--json", user="manager"))
+    assert [(each["name"], each["role"], each["active"]) for each in listed][1] == ("technician", "qa", False)
+    assert "role: Operator → QA  ·  reason: Trained" in herbscan("trail", "--table", "accounts", user="manager")
 
 
 @pytest.mark.parametrize(

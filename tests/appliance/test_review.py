@@ -13,7 +13,7 @@ from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.results.summary import summarise
 from herbscan.models.errors import HerbscanError
 from tests.appliance.made_up import SAMPLES, write_table
-from tests.appliance.staff import PASSWORD, add_staff
+from tests.appliance.staff import PASSWORD, add_staff, all_results
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def ids(results):
 def test_the_first_valid_attempt_counts_unless_one_fails(lab, scan, kinds, counted):
     for kind in kinds:
         scan("S1", kind)
-    assert {result.counted_id for result in lab.results()} == {counted}
+    assert {result.counted_id for result in all_results(lab)} == {counted}
     assert ids(lab.search(Search(counts=True))) == [counted] * bool(counted)
 
 
@@ -58,7 +58,7 @@ def test_a_failed_sample_cannot_start_afresh_in_other_letter_case(lab, scan, log
     scan("TM-01", "weak")
     with pytest.raises(HerbscanError, match="Type TM-01 to rescan"):
         scan("tm-01")
-    assert len(lab.results()) == 1
+    assert len(all_results(lab)) == 1
 
 
 def test_a_rescan_needs_a_reason_and_keeps_the_details(lab, scan, log_in):
@@ -169,11 +169,11 @@ def test_a_signature_covers_the_record(lab, scan, log_in, table, change):
     scan("S1", "weak")
     log_in("qa")
     sign(lab, 1)
-    reviewing.require_intact(lab, lab.results())
+    reviewing.require_intact(lab, all_results(lab))
     with closing(sqlite3.connect(lab.path)) as database:
         database.executescript(f"DROP TRIGGER {table}_no_update; UPDATE {table} SET {change}")
     with pytest.raises(LabError, match="no longer the record"):
-        reviewing.require_intact(lab, lab.results())
+        reviewing.require_intact(lab, all_results(lab))
 
 
 @pytest.mark.parametrize("sorted_at_most", [1, 100])

@@ -143,13 +143,13 @@ def test_a_lab_gets_its_accounts_in_the_window(open_window, lab, qtbot):
 
     window, operator = open_window("sim:", None)
     operator.turn_to(UsersPage)
-    mistyped = add("li", "something else")
+    mistyped = add("manager", "something else")
     assert "differ" in mistyped.problem.text()
     mistyped.reject()
-    add("li")
-    operator.until(lambda: "li" in window.header.user.toolTip())
-    add("wang")
-    operator.until(lambda: cells(window.page.table, 1) == ["<b>li</b> & co", "<b>wang</b> & co"])
+    add("manager")
+    operator.until(lambda: "manager" in window.header.user.toolTip())
+    add("technician")
+    operator.until(lambda: cells(window.page.table, 1) == ["<b>manager</b> & co", "<b>technician</b> & co"])
     window.page.table.choose(1)
     window.page.change.click()
     dialog = window.findChild(ChangeDialog)
@@ -157,7 +157,7 @@ def test_a_lab_gets_its_accounts_in_the_window(open_window, lab, qtbot):
     dialog.save.click()
     operator.until(lambda: cells(window.page.table, 2)[1:] == ["QA"])
     window.header.user.change_user.trigger()
-    submit(operator, "wang", PASSWORD)
+    submit(operator, "technician", PASSWORD)
     operator.until(lambda: window.guard.screen.wants_new_password)
     submit(operator, "her own password", "her own password")
     operator.until(lambda: window.guard.screen is None)
@@ -168,7 +168,7 @@ def test_a_lab_gets_its_accounts_in_the_window(open_window, lab, qtbot):
         field.setText(text)
     with qtbot.waitSignal(dialog.accepted):
         dialog.save.click()
-    assert lab.access.log_in("wang", PASSWORD)
+    assert lab.access.log_in("technician", PASSWORD)
 
 
 def test_the_backup_page_chooses_a_folder_and_shows_the_age(open_window, tmp_path):

@@ -21,7 +21,7 @@ from herbscan.appliance.lab.users import Users
 from herbscan.appliance.results.recompute import answered, recompute_all
 from herbscan.models.method import FORMAT_VERSION
 from herbscan.models.method_file import load_method
-from tests.appliance.staff import sql
+from tests.appliance.staff import all_results, sql
 from tests.stored.make import HERE, PASSWORD, scan
 
 
@@ -34,7 +34,7 @@ def assert_whole(folder, revision):
     with closing(Lab(folder)) as lab:
         lab.access.log_in("qa", PASSWORD)
         assert Backups(lab.database).verify({"as stored": Head.parse(expected["head"])}).problems == []
-        found = lab.results()
+        found = all_results(lab)
         rows = [{key: result.row()[key] for key in old} for result, old in zip(found, expected["results"], strict=True)]
         assert rows == expected["results"]
         assert [again.agrees for again in recompute_all(lab, answered(lab))] == [True] * len(found)
@@ -70,9 +70,9 @@ def test_a_stored_method_gives_its_known_answers(path):
 @pytest.mark.parametrize("revision", [f"{number:04}" for number in range(1, int(REVISION))])
 def test_a_lab_begun_at_an_earlier_migration_is_brought_up_with_its_trail(revision, tmp_path):
     with closing(Database(tmp_path, revision=revision)) as old:
-        Users(old, Access(old)).add("li", "", Role.ADMINISTRATOR, PASSWORD)
+        Users(old, Access(old)).add("manager", "", Role.ADMINISTRATOR, PASSWORD)
         assert sql(old, "SELECT version_num FROM alembic_version") == [(revision,)]
     with closing(Lab(tmp_path)) as lab:
         assert sql(lab, "SELECT version_num FROM alembic_version") == [(REVISION,)]
-        assert lab.access.log_in("li", PASSWORD).role == Role.ADMINISTRATOR
+        assert lab.access.log_in("manager", PASSWORD).role == Role.ADMINISTRATOR
         assert Backups(lab.database).verify().is_intact

@@ -50,7 +50,7 @@ def test_nothing_typed_or_measured_reaches_the_bundle(lab, tea, tmp_path):
     herbscan("report", "--sample", "canary-1", "-o", folder / "canary.pdf")
     faulty = [sys.executable, "-c", FAULTY, "results", "--lab", lab.folder, "--sample", "canary-1"]
     assert "KeyError: 'canary-1'" in subprocess.run(faulty, capture_output=True, text=True).stderr
-    herbscan("users", "add", "canary-admin", "--full-name", "Canary Li")
+    herbscan("users", "add", "canary-admin", "--full-name", "Canary Admin")
     tamper(lab, "UPDATE details SET lot = 'canary-forged'")
     assert "canary-1" in herbscan("backup", "--folder", folder, "--user", "canary-admin", expect=1).stderr
     server = f"postgresql://qa:{SERVER_PASSWORD}@/canary?host={folder}"  # a socket folder in which nothing listens

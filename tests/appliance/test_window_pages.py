@@ -16,6 +16,7 @@ from herbscan.drivers.emulation.faults import Fault
 from herbscan.drivers.nano.emulator import NanoEmulator
 from herbscan.drivers.simulator import standards
 from tests.appliance.made_up import write_method, write_table
+from tests.appliance.staff import all_results
 
 
 @pytest.fixture(params=[AsdEmulator, NanoEmulator])
@@ -73,7 +74,7 @@ def test_a_connection_is_tested_chosen_and_watched_live(open_window, lab, emulat
         page.leader.scan.click()
     operator.press(Qt.Key.Key_Escape)
     operator.reach(Phase.READY)
-    assert (window.session.problem, lab.results()) == ("", [])
+    assert (window.session.problem, all_results(lab)) == ("", [])
 
 
 def test_waiting_for_a_folder_can_be_cancelled(open_window, lab, tmp_path):
@@ -83,7 +84,7 @@ def test_waiting_for_a_folder_can_be_cancelled(open_window, lab, tmp_path):
     assert "Export" in window.bench.leader.prompt.text()
     operator.press(Qt.Key.Key_Escape)
     operator.reach(Phase.READY)
-    assert lab.results() == []
+    assert all_results(lab) == []
 
 
 def test_a_cold_lamp_blocks_scans_but_not_old_results(open_window, lab, measure, real):
@@ -179,7 +180,7 @@ def test_dropped_files_are_answered_and_never_recorded(open_window, lab, tmp_pat
     operator.until(lambda: page.opened)
     assert (page.table.topLevelItemCount(), page.answer.headline.text(), page.spectrum.scans_shown) == (5, "PASS", 3)
     assert "broken.csv" in page.problems.toPlainText()
-    assert lab.results() == []
+    assert all_results(lab) == []
 
     page.open([folder / "broken.csv"])
     operator.until(page.problems.isVisible)

@@ -11,6 +11,7 @@ from herbscan.drivers.files.reader import read_table
 from herbscan.models.errors import HerbscanError
 from herbscan.models.spectra import Source
 from tests.appliance.made_up import SAMPLES
+from tests.appliance.staff import all_results
 
 LISTED = [Sample("007", "0012", "德江合作社", "德江", 11.5), Sample("008", "0012", "Acme, Ltd")]
 
@@ -90,7 +91,7 @@ def test_a_collected_set_is_a_standard_table_without_practice(lab, connect, repl
     assert (table.ids, table.columns["lot"], table.columns["origin"]) == (["good"] * 3, ["007"] * 3, ["N"] * 3)
     assert np.array_equal(table.spectra.values[1], SAMPLES["good"])
     assert ",'=1+1," in path.read_text("utf-8-sig")
-    assert lab.results() == []
+    assert all_results(lab) == []
 
 
 def test_blanks_before_numbers_in_its_names_do_not_make_a_csv_file_blank_separated(tmp_path):

@@ -23,25 +23,21 @@ from tests.appliance.made_up import write_method
 from tests.appliance.staff import add_staff
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import sizes
+from tests.benchmarks.labs import copy_first_row, later_ids
 from tests.benchmarks.timing import in_process, side_by_side
 
 A_DAY = 250
 
 
 def copy_first_result(path, count):
-    def copy(table, own="", rows="n", **changed):
-        names = [row[1] for row in raw.execute(f"PRAGMA table_info({table})")]
-        values = ", ".join(changed.get(name, f't."{name}"') for name in names)
-        raw.execute(f"INSERT INTO {table} SELECT {values} FROM (SELECT * FROM {table} {own} LIMIT 1) t, {rows}")
+    def copy(table, where="TRUE", rows="n", **changed):
+        copy_first_row(raw, table, f"SELECT * FROM {rows}", changed, where)
 
     sample, supplier = "'s' || i", "'supplier ' || (i % 40)"
     with closing(sqlite3.connect(path)) as raw, raw:
         raw.execute("PRAGMA cache_size = -300000")
-        raw.execute(
-            "CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM c WHERE i < ?) "
-            "SELECT i, printf('%08x', i * 2654435761 % 4294967296) AS hash FROM c",
-            [count],
-        )
+        hashed = "printf('%08x', n * 2654435761 % 4294967296)"
+        raw.execute(f"CREATE TEMP TABLE n AS SELECT n AS i, {hashed} AS hash FROM ({later_ids(count)})")
         head = raw.execute("SELECT max(number) FROM audit").fetchone()[0]
         copy("results", id="i", sample_id=sample)
         copy("details", result_id="i", supplier=supplier, lot="'lot ' || (i / 5)")
@@ -51,7 +47,7 @@ def copy_first_result(path, count):
         copy("standings", place=place, result_id="i", sample=sample, supplier=supplier, outcome=outcome, signed="0")
         for step, table in enumerate(("results", "endings")):
             entry = {"number": f"{head} + 2 * i + {step}", "row_key": "'[' || i || ']'", "row_sha256": "hash"}
-            copy("audit", f"WHERE table_name = '{table}'", **entry, result_id="i", sample_id="NULL")
+            copy("audit", f"table_name = '{table}'", **entry, result_id="i", sample_id="NULL")
         sent = f"n WHERE (i % 10 = 0 OR hash < '{DRAWN_BELOW}') AND i < {count - 7 * A_DAY}"
         copy("assays", rows=sent, id="i", result_id="i", sample_id=sample)
 

@@ -11,6 +11,7 @@ import numpy as np
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.models.method_file import load_method
+from tests.appliance.staff import all_results
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import shrunk, write_scans
 from tests.benchmarks.labs import unattended
@@ -35,7 +36,7 @@ def measure(large):
         ):
             bench.measure("takes the reference", "", unattended())
             seconds = [in_process(partial(bench.measure, str(number), "", unattended())) for number in range(samples)]
-            scans = [result.scans for result in lab.results()[1:]]
+            scans = [result.scans for result in all_results(lab)[1:]]
         for name, percent in ("median", 50), ("95th percentile", 95):
             added_ms = np.percentile(1000 * np.array(seconds) / scans, percent)
             yield Figure(f"Added to a scan on {kind}, {name}", "Python", f"{samples} samples", added_ms, "ms")

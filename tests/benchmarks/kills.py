@@ -14,6 +14,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
+from tests.appliance.staff import all_results
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import draws, shrunk
 
@@ -84,7 +85,7 @@ def kill_often(kills, location):
             lost += sum(not is_kept(lab, *seen) for seen in (shown if life == kills - 1 else latest))
             unclean += not verify(lab.database).is_intact
     with closing(Lab(location)) as lab:
-        incomplete = sum(result.answer is None for result in lab.results())
+        incomplete = sum(result.answer is None for result in all_results(lab))
     scans = sum(pack is not None for _, pack, _ in shown)
     size = f"{kills} kills"
     yield Figure("Kills inside a sample", "Python", size, incomplete, "")

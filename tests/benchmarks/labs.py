@@ -12,7 +12,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
-from tests.appliance.staff import PASSWORD, add_staff
+from tests.appliance.staff import PASSWORD, add_staff, all_results
 from tests.benchmarks.inputs import draws
 
 BIG_LOT, BIG_LOT_SAMPLES = "L-big", 200
@@ -46,7 +46,21 @@ def fill_lab(folder, results, *, accounts=True):
             lab.access.log_in("qa", PASSWORD)
             older = scanned[: round(results * (1 - UNSIGNED_SHARE))]
             reviewing.sign(lab, [result for result in older if not result.flags], PASSWORD)
-        return lab.results()
+        return all_results(lab)
+
+
+def copy_first_row(database, table, numbers, changed, where="TRUE"):
+    """One copy for each row of the query `numbers`, whose columns the SQL in `changed` may use."""
+    names = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+    values = ", ".join(changed.get(name, f'first."{name}"') for name in names)
+    database.execute(f"CREATE TEMP TABLE first AS SELECT * FROM {table} WHERE {where} LIMIT 1")
+    database.execute(f"INSERT INTO {table} SELECT {values} FROM ({numbers}) CROSS JOIN first")
+    database.execute("DROP TABLE first")
+
+
+def later_ids(count):
+    """The query for n = 2 to `count`."""
+    return f"WITH RECURSIVE ids(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM ids WHERE n < {count}) SELECT n FROM ids"
 
 
 @contextmanager

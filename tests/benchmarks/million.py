@@ -17,7 +17,7 @@ from herbscan.appliance.scanning.bench import Bench
 from herbscan.models.method_file import load_method
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import sizes
-from tests.benchmarks.labs import unattended
+from tests.benchmarks.labs import copy_first_row, later_ids, unattended
 from tests.benchmarks.timing import in_process
 from tests.benchmarks.window import display, launch
 
@@ -53,12 +53,7 @@ def fill(lab, count):
     with closing(sqlite3.connect(lab.path, isolation_level=None)) as database:
         database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; PRAGMA cache_size = -300000")
         for table, changed in copies.items():
-            columns = [changed.get(row[1], row[1]) for row in database.execute(f"PRAGMA table_info({table})")]
-            database.executescript(
-                f"CREATE TEMP TABLE first AS SELECT * FROM {table};"
-                f"WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count}) "
-                f"INSERT INTO {table} SELECT {', '.join(columns)} FROM numbers CROSS JOIN first; DROP TABLE first"
-            )
+            copy_first_row(database, table, later_ids(count), changed)
 
 
 def _searches(count):

@@ -26,6 +26,7 @@ from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.scanning.guide import Person
 from herbscan.models.method_file import load_method
 from tests.appliance.made_up import SAMPLES, write_method, write_table
+from tests.appliance.staff import all_results
 
 HERE = Path(__file__).parent
 PASSWORD = "kept for every release"
@@ -67,7 +68,7 @@ def main(scratch):
         expected = {
             "head": str(manifest.head),
             "rows": manifest.rows,
-            "results": [each.row() for each in lab.results()],
+            "results": [each.row() for each in all_results(lab)],
         }
     (HERE / f"backup-{archive.FORMAT}-{REVISION}.hsbackup").write_bytes((scratch / "backup").read_bytes())
     (HERE / f"lab-{REVISION}.sqlite.xz").write_bytes(lzma.compress(lab.path.read_bytes()))

@@ -83,7 +83,7 @@ def test_ids_named_as_the_origin_are_refused_in_either_language(tmp_path):
 
 def test_a_guess_keeps_lots_whole_and_takes_no_bookkeeping_for_a_target(tmp_path):
     table = made_up_table(30)
-    table.insert(1, "operator", ["Li", "Wu"] * 15)
+    table.insert(1, "operator", ["day", "night"] * 15)
     table.insert(1, "Lot", [f"L{number // 5}" for number in range(30)])
     table.insert(1, "Row no", range(30))
     study = study_of(tmp_path, table, guess_columns=True)

@@ -94,9 +94,14 @@ def checked_reason(typed: str) -> str:
     return one_line(_("Reason"), typed)
 
 
+def number_text(typed: str) -> str:
+    """A Chinese keyboard gives full-width digits, and its own full stop for the point."""
+    return unicodedata.normalize("NFKC", typed).replace("。", ".").strip()
+
+
 def checked_moisture(typed: str) -> float | None:
     """Below 100, a comma can only be a decimal mark."""
-    if not (text := unicodedata.normalize("NFKC", typed).replace("。", ".").strip()):
+    if not (text := number_text(typed)):
         return None
     number = text.removesuffix("%").strip().replace(",", ".")
     if not _NUMBER.fullmatch(number) or float(number) >= 100:

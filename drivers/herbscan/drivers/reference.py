@@ -11,7 +11,7 @@ from herbscan.drivers.spectrometer import InstrumentError
 from herbscan.models.errors import system_fault
 from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Floats, Mask
-from herbscan.models.whole_file import whole_file
+from herbscan.models.whole_file import write_whole
 
 DEAD_BELOW, DIM_BELOW = 0.05, 0.25  # of what a sound instrument of the kind gives
 UNSTEADY_ABOVE = 0.008
@@ -138,5 +138,4 @@ class TileHistory:
                     fault=system_fault(error),
                 )
             ) from error
-        with whole_file(self._path) as stream:
-            stream.write(self._format.dump_json(self._levels))
+        write_whole(self._path, self._format.dump_json(self._levels))

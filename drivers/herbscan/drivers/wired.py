@@ -37,7 +37,6 @@ class WiredSpectrometer(ABC):
     def __init__(self, link: Link, setup: str = "") -> None:
         self.link, self._setup = link, setup
         self._service = ""
-        self.retries = 0
         self._identity: Identity | None = None
         self._first: Reading | None = None
         self._white: Reading | None = None
@@ -154,7 +153,6 @@ class WiredSpectrometer(ABC):
                     self._is_out_of_step = True  # stays so if anything at all cuts the exchange short
                     outcome = exchange()
                 except LineError as error:
-                    self.retries += 1
                     fault = str(error)
                 else:
                     self._is_out_of_step = False

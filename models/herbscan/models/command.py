@@ -54,8 +54,8 @@ def fault_text(error: BaseException) -> str:
         traceback.print_exception(error)
     if isinstance(error, ImportError):
         return _(
-            "A library does not load ({error}). Install herbscan again: to build methods, with "
-            "`pip install '.[train]'` in its folder.",
+            "A library does not load ({error}). Install herbscan again. If it was installed with pip, building methods "
+            "needs `pip install '.[train]'` in its folder.",
             error=error,
         )
     return _(

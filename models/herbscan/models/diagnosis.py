@@ -31,7 +31,6 @@ class Diagnosis:
         self._axis, self._mean = np.array(method.grid.axis), np.array(normal.mean)
         self._loadings = np.array(normal.loadings).reshape(-1, len(self._axis))
         self._residual_sd = np.array(normal.residual_sd)
-        self._band_width = np.array(normal.high) - np.array(normal.low)
         whitened = self._loadings / self._residual_sd
         self._to_scores = np.linalg.solve(whitened @ whitened.T + np.eye(len(whitened)), whitened) / self._residual_sd
 

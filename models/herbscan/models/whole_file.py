@@ -53,3 +53,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_file(path) as stream:
+        stream.write(content)

@@ -142,7 +142,7 @@ def test_unit_and_signal_are_only_what_is_stated(save):
         read_table(save(FORMS["400 nm"]), ReadOptions(unit="cm-1"))
 
 
-@pytest.mark.parametrize("header", ["", "Integration time,100\nOperator,Li\nWavelength (nm),Reflectance (%)\n"])
+@pytest.mark.parametrize("header", ["", "Integration time,100\nOperator,Analyst\nWavelength (nm),Reflectance (%)\n"])
 def test_a_two_column_file_is_one_scan_named_after_it(save, header):
     table = read_table(save(header + text(zip(AXIS, VALUES[0].tolist(), strict=True)), "A7.txt"))
     assert table.ids == ["A7"]

@@ -14,6 +14,7 @@ from herbscan.drivers.files.options import AS_FOUND, ReadOptions
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import Language, _
 from herbscan.models.method_file import load_method
+from herbscan.models.whole_file import write_whole
 from herbscan.training import fit as fitting
 from herbscan.training.compare import comparison
 from herbscan.training.compare.plan import Plan
@@ -21,7 +22,7 @@ from herbscan.training.compare.report import comparison_report
 from herbscan.training.explore import exploration
 from herbscan.training.explore.choices import MapName
 from herbscan.training.explore.report import exploration_report
-from herbscan.training.output.files import require_outputs, write_file
+from herbscan.training.output.files import require_outputs
 from herbscan.training.reading.sources import Sources
 from herbscan.training.reading.study import Reading
 from herbscan.training.recipes import find_recipe
@@ -78,7 +79,7 @@ def fit(
         study = sources.read()
     warn_caller([*study.notes, *fitting.stand_in_note(study, recipes[0])])
     fitted = fitting.fit(study, *recipes, seed=seed)
-    write_file(Path(output), fitted.content)
+    write_whole(Path(output), fitted.content)
     return fitted.validation.model_dump(mode="json", exclude={"fingerprints"})
 
 
@@ -97,7 +98,9 @@ def report(method: FilePath, output: FilePath, *, language: Language = "en") -> 
     """Write the validation stored in a method as a PDF."""
     require_outputs([Path(output)], [Path(method)])
     loaded = load_method(fspath(method))
-    write_file(Path(output), validation_report(loaded.method, loaded.sha256, stored_validation(loaded), language).pdf())
+    write_whole(
+        Path(output), validation_report(loaded.method, loaded.sha256, stored_validation(loaded), language).pdf()
+    )
 
 
 def compare(
@@ -124,7 +127,7 @@ def compare(
     record = comparison.compare(study, plan)
     warn_caller(record.notes)
     if output:
-        write_file(Path(output), comparison_report(study.product, record, language).pdf())
+        write_whole(Path(output), comparison_report(study.product, record, language).pdf())
     return record.model_dump(mode="json")
 
 
@@ -155,7 +158,7 @@ def explore(
     record = exploration.explore(study, chain=None, wanted_maps=_names(maps), seed=seed)
     warn_caller([*record.notes, *record.skipped_maps.values()])
     if output:
-        write_file(Path(output), exploration_report(study.product, record, language).pdf())
+        write_whole(Path(output), exploration_report(study.product, record, language).pdf())
     return record.model_dump(mode="json")
 
 

@@ -2,7 +2,6 @@
 
 import math
 import tomllib
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ from pydantic import ValidationError
 
 from herbscan.appliance.calibrate.material import Column, Material
 from herbscan.appliance.results.rounding import exact_text
-from herbscan.appliance.typed import one_line
+from herbscan.appliance.typed import number_text, one_line
 from herbscan.drivers.files.cells import fold, listed
 from herbscan.drivers.files.units import is_unit, split_unit
 from herbscan.models.errors import HerbscanError, system_fault
@@ -222,7 +221,7 @@ def _limit(row: Row) -> Limit | None:
 
 def _number(content: str, typed: str) -> float | None:
     """A comma is a decimal mark, except before three digits, where it could as well mark thousands."""
-    if not (text := unicodedata.normalize("NFKC", typed).replace("。", ".").strip()):
+    if not (text := number_text(typed)):
         return None
     whole, comma, decimals = text.partition(",")
     try:

@@ -43,8 +43,8 @@ def find_trainer() -> str:
     if found is None or (own and not find_spec("sklearn")):  # pip installs the program even without its libraries
         raise HerbscanError(
             _(
-                "herbscan-train, which builds methods, is not installed on this computer. In herbscan's folder, run: "
-                "pip install '.[train]'"
+                "herbscan-train, which builds methods, is not installed on this computer. Install herbscan's package "
+                "again or, if herbscan was installed with pip, run this in its folder: pip install '.[train]'"
             )
         )
     return found

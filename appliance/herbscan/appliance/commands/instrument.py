@@ -30,9 +30,8 @@ def instrument(
     """Connect, and show whether the instrument is ready or what it needs."""
     from herbscan.appliance.checks.findings import State, first_in, overall
     from herbscan.appliance.commands.terminal import print_gates
-    from herbscan.appliance.lab.approvals import require_approved
+    from herbscan.appliance.lab.approvals import admit
     from herbscan.drivers.ports import serial_ports
-    from herbscan.models.method_file import DEMO
 
     if ports:
         found = [{"url": f"nano:{port.device}", "label": port.label} for port in serial_ports()]
@@ -49,9 +48,7 @@ def instrument(
         if use:
             chosen = replace(bench.lab.settings(), instrument=bench.station.url)
             if opener.method:
-                require_approved(bench.lab, bench.method_file)
-                bench.lab.keep_method(bench.method_file)
-                chosen = replace(chosen, method=DEMO if opener.method == DEMO else bench.method_file.sha256)
+                chosen = replace(chosen, method=admit(bench.lab, bench.method_file, opener.method))
             bench.lab.remember(chosen)
         findings, identity = bench.gates.findings(bench.lab.limits()), bench.identity
     if not as_json:

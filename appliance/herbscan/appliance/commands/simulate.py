@@ -1,6 +1,5 @@
 """`herbscan simulate`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
+from herbscan.models.progress import progress_bar
 
 
 def simulate(
@@ -16,18 +16,14 @@ def simulate(
     samples: Annotated[int, typer.Option(min=1, metavar="N", help="Origins keep the study's proportions.")] = 240,
 ) -> None:
     """Write a simulated Gastrodia calibration table, with three scans of each sample."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from herbscan.drivers.simulator.table import write_table
 
     if output.suffix.lower() in {".gz", ".zip", ".xlsx", ".xls"}:
         raise HerbscanError(
             _("The table is plain CSV, which {name} would hide. Give a name that ends in .csv.", name=output.name)
         )
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(_("Simulating"), total=samples)
-        write_table(output, samples, seed, lambda done: bar.advance(task, done))
+    with progress_bar(_("Simulating")) as advance:
+        write_table(output, samples, seed, lambda done: advance(done / samples))
     if samples > 1:
         print(_("Wrote {count:,} simulated samples, three scans each, to {path}", count=samples, path=output))
     else:

@@ -16,7 +16,7 @@ from herbscan.appliance.typed import checked_reason, one_line
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.method import Method
-from herbscan.models.method_file import DEMO_PATH, MethodFile
+from herbscan.models.method_file import DEMO, DEMO_PATH, MethodFile
 
 SHORT_HASH = 12
 SHORTEST_HASH = 6
@@ -92,6 +92,13 @@ def require_approved(lab: Lab, method_file: MethodFile) -> None:
                 hash=method_file.sha256[:SHORT_HASH],
             )
         )
+
+
+def admit(lab: Lab, method_file: MethodFile, named: str) -> str:
+    """Keeps a method that may be used, and gives its key for `Settings.method`. `named` is what it was loaded by."""
+    require_approved(lab, method_file)
+    lab.keep_method(method_file)
+    return DEMO if named == DEMO else method_file.sha256
 
 
 def submit(lab: Lab, method_file: MethodFile, note: str = "") -> None:

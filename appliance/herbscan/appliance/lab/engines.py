@@ -88,7 +88,10 @@ class ServerEngine:
             self.engine = _engine(url, pool_pre_ping=True, connect_args=unless_given | {"client_encoding": "utf8"})
         except ImportError as error:
             raise LabError(
-                _("A lab on a server needs the PostgreSQL driver. Run `pip install 'herbscan[postgres]'`.")
+                _(
+                    "A lab on a server needs the PostgreSQL driver. Install herbscan's package again or, if herbscan "
+                    "was installed with pip, run this in its folder: pip install '.[postgres]'"
+                )
             ) from error
         event.listen(self.engine, "connect", self._make_durable)
 

@@ -203,10 +203,6 @@ class Lab:
         with self._transaction() as connection:
             return self.reader.required(connection, result_ids)
 
-    def results(self) -> list[Result]:
-        """Oldest first, and all at once: `search` gives a page at a time."""
-        return list(self.matching(Search()))
-
     def attempts(self, sample_id: str, *, simulated: bool) -> list[Result]:
         """Oldest first."""
         with self._transaction() as connection:

@@ -17,7 +17,7 @@ from herbscan.appliance.lims.format import Status, time_text, write_file
 from herbscan.appliance.lims.queue import queue_news
 from herbscan.models.errors import HerbscanError, system_fault
 from herbscan.models.language import _, sentences
-from herbscan.models.whole_file import whole_file
+from herbscan.models.whole_file import write_whole
 
 # A share that is not mounted may leave an empty folder behind, into which files would vanish.
 MARKERS = {False: ".herbscan-lims", True: ".herbscan-lims-practice"}
@@ -88,8 +88,7 @@ def set_target(lab: Lab, folder: Path | None, file_format: str, *, simulated: bo
         folder = folder.expanduser().resolve()
         if _holds(folder, MARKERS[not simulated]):
             raise HerbscanError(_("Practice and real results cannot share {folder}. Choose another.", folder=folder))
-        with whole_file(folder / MARKERS[simulated]) as marker:
-            marker.write(b"herbscan delivers to this folder only while this file is in it.\n")
+        write_whole(folder / MARKERS[simulated], b"herbscan delivers to this folder only while this file is in it.\n")
     with lab.database.transaction(writes=True) as connection:
         add(connection, settings, name=_setting(simulated), value=f"{file_format}:{folder or ''}", **stamp())
 

@@ -16,7 +16,7 @@ from herbscan.appliance.lab.records import Result
 from herbscan.drivers.files import write_rows
 from herbscan.models.product import Limit
 from herbscan.models.verdict import judge
-from herbscan.models.whole_file import whole_file
+from herbscan.models.whole_file import write_whole
 
 FORMAT, VERSION = "herbscan-lims", 1
 ENVELOPE = "record_id", "result_uid", "revision", "event", "status", "reason_code", "reason", "recorded_at"
@@ -103,8 +103,7 @@ def write_file(path: Path, head: Mapping[str, Any], records: Sequence[Record]) -
         with TemporaryDirectory() as scratch:  # the LIMS may take its file away before it could be hashed
             write_rows(_rows(head["file_id"], records), copy := Path(scratch, path.name))
             content = copy.read_bytes()
-    with whole_file(path) as stream:
-        stream.write(content)
+    write_whole(path, content)
     return hashlib.sha256(content).hexdigest()
 
 

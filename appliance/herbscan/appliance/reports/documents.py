@@ -13,7 +13,7 @@ from herbscan.appliance.reports.words import WORDS
 from herbscan.models.errors import HerbscanError, system_fault
 from herbscan.models.language import LANGUAGES, Language, _, current_language, in_language
 from herbscan.models.pdf import Document
-from herbscan.models.whole_file import require_writable, whole_file
+from herbscan.models.whole_file import require_writable, write_whole
 
 TEMPLATE = Path(__file__).with_name("report.typ")
 MAX_LOGO_KB = 500  # each stored report holds a copy
@@ -55,8 +55,7 @@ def document(lab: Lab, title: str, sheets: Sequence[dict[str, object]]) -> Docum
 def save_document(lab: Lab, printable: Printable, path: Path) -> None:
     require_writable(path, inputs=lab.own_files)
     pdf = printable.pdf()
-    with whole_file(path) as stream:
-        stream.write(pdf)
+    write_whole(path, pdf)
 
 
 def set_logo(lab: Lab, path: Path | None) -> None:

@@ -74,10 +74,6 @@ class Recomputed:
         }
 
 
-def recompute(lab: Lab, result_id: int) -> Recomputed:
-    return next(recompute_all(lab, [lab.result(result_id)]))
-
-
 def answered(lab: Lab) -> Iterator[Result]:
     """Newest first, a page at a time, so that no bench waits for the lab meanwhile."""
     last = None

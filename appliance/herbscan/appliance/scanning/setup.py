@@ -10,7 +10,7 @@ from herbscan.appliance.scanning.bench import Bench
 from herbscan.appliance.typed import one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.language import _
-from herbscan.models.method_file import DEMO, MethodFile, load_method
+from herbscan.models.method_file import MethodFile, load_method
 
 
 class Setup:
@@ -61,9 +61,7 @@ class Setup:
         changed = {"lab_name": one_line(_("Lab name"), lab_name), "lab_address": lab_address}
         method_file = load_method(method) if method else None
         if method_file:
-            approvals.require_approved(self._lab, method_file)
-            self._lab.keep_method(method_file)
-            changed["method"] = DEMO if method == DEMO else method_file.sha256
+            changed["method"] = approvals.admit(self._lab, method_file, method)
         self._remember(**changed)
         self.method_file = method_file or self.method_file
 

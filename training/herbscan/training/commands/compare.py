@@ -7,6 +7,7 @@ import typer
 
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.language import _
+from herbscan.models.progress import progress_bar
 from herbscan.training.commands.inputs import known_recipe, load_study
 from herbscan.training.commands.options import (
     AsJson,
@@ -25,7 +26,6 @@ from herbscan.training.commands.options import (
 )
 from herbscan.training.commands.outputs import pdf_path, warn_of, write_pdf
 from herbscan.training.compare.plan import STUDIES, Outliers, Plan, Split, StudyName
-from herbscan.training.output.progress import progress_bar
 
 Names = list[str] | None
 

@@ -9,6 +9,8 @@ import typer
 from herbscan.drivers.files.options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import _
+from herbscan.models.progress import progress_bar
+from herbscan.models.whole_file import write_whole
 from herbscan.training.commands.inputs import known_recipe, load_study
 from herbscan.training.commands.options import (
     AsJson,
@@ -26,8 +28,6 @@ from herbscan.training.commands.options import (
     Seed,
 )
 from herbscan.training.commands.outputs import show_validation, warn_of, write_validation_report
-from herbscan.training.output.files import write_file
-from herbscan.training.output.progress import progress_bar
 
 if TYPE_CHECKING:
     from herbscan.models.method import NeighbourRule
@@ -81,7 +81,7 @@ def fit(
     warn_of(fitting.stand_in_note(study, way))
     with progress_bar(_("Training")) as advance:
         fitted = fitting.fit(study, way, origin_way, neighbours=neighbours, seed=seed, advance=advance)
-    write_file(output, fitted.content)
+    write_whole(output, fitted.content)
     show_validation(fitted.validation, as_json)
     hint = _("Wrote {path}. To print its validation: herbscan-train report {path} -o REPORT.pdf", path=output)
     typer.echo(_("Wrote {path}.", path=output) if report else hint, err=True)

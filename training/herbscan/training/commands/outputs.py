@@ -9,7 +9,7 @@ import typer
 
 from herbscan.models.command import warn
 from herbscan.models.language import Language, _
-from herbscan.training.output.files import write_file
+from herbscan.models.whole_file import write_whole
 
 if TYPE_CHECKING:
     from herbscan.models.method import Method
@@ -43,7 +43,7 @@ def pdf_path(given: Path | None, stem: str, *, as_json: bool) -> Path | None:
 
 
 def write_pdf(path: Path, pdf: bytes) -> None:
-    write_file(path, pdf)
+    write_whole(path, pdf)
     say_written(path)
 
 

@@ -1,17 +1,12 @@
-"""Output files: refused before the work if they cannot be written, and then written whole."""
+"""Output files: refused before the work if they cannot be written."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from herbscan.models.whole_file import require_writable, whole_file
+from herbscan.models.whole_file import require_writable
 
 
 def require_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     given = tuple(filter(None, inputs))
     for path in filter(None, outputs):
         require_writable(path, inputs=given)
-
-
-def write_file(path: Path, content: bytes) -> None:
-    with whole_file(path) as stream:
-        stream.write(content)

@@ -11,7 +11,7 @@ from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile, pack_method
 from herbscan.models.spectra import Floats
-from herbscan.training.output.files import write_file
+from herbscan.models.whole_file import write_whole
 from herbscan.training.validation.record import Validation
 
 SHORT_HASH = 12
@@ -23,7 +23,7 @@ def write_version(
     with zipfile.ZipFile(io.BytesIO(parent.content)) as archive:
         graphs = {graph.file: archive.read(graph.file) for graph in changed.graphs}
     method = changed.model_copy(update={"ancestors": (*changed.ancestors, ancestor)})
-    write_file(path, pack_method(method, graphs, record.model_dump_json(), known))
+    write_whole(path, pack_method(method, graphs, record.model_dump_json(), known))
 
 
 def version_label(parent: Method, given: str | None, suffix: str) -> str:

@@ -20,7 +20,7 @@ from herbscan.appliance.results.method_trial import method_facts
 from herbscan.appliance.results.outcome import Outcome
 from herbscan.appliance.results.summary import method_title
 from herbscan.models.language import _, sentences
-from herbscan.models.whole_file import require_writable, whole_file
+from herbscan.models.whole_file import require_writable, write_whole
 
 
 class SubmitStep(Step):
@@ -122,7 +122,6 @@ class SubmitStep(Step):
             require_writable(
                 path, inputs=(*self._session.lab.own_files, *sources.files, *filter(None, [sources.sheet]))
             )
-            with whole_file(path) as stream:
-                stream.write(draft.method_file.content)
+            write_whole(path, draft.method_file.content)
 
         self._errands.run(write, lambda _made: announce(self, _("Saved {path}", path=path)))
