@@ -47,7 +47,7 @@ focus '^herbscan$'
 xdotool type SECOND
 for _ in 1 2 3; do xdotool key F5 sleep 2; done
 xdotool key ctrl+p
-focus '^Print Preview$'
+focus '^Print preview$'
 xdotool key Return
 focus '^Print$'
 xdotool key Return
@@ -55,7 +55,7 @@ is_printed() { pdfimages -list /home/analyst/PDF/*.pdf 2>/dev/null | says image;
 within_a_minute is_printed
 analyst herbscan reports | says SECOND
 kill "$(xdotool search --onlyvisible --name '^herbscan$' getwindowpid)"
-pdftotext /home/analyst/chinese.pdf - | says 天麻
+pdftotext /home/analyst/chinese.pdf - | says 检测报告
 
 step "Purging keeps each lab, the kiosk's too"
 command install -d -o herbscan -g herbscan /var/lib/herbscan

@@ -47,7 +47,7 @@ def in_language(language: Language | None) -> Iterator[None]:
 
 
 class _Said(str):
-    wording: str
+    wording = english = ""
 
 
 def _(message: str, /, **values: object) -> str:
@@ -73,27 +73,26 @@ def sentences(*translated: str) -> str:
     text = ""
     for sentence in filter(None, translated):
         text += sentence if not text or text.endswith(("。", "？", "！")) else f" {sentence}"
-    return text
+    said = _Said(text)
+    said.wording = " ".join(filter(None, map(wording_of, translated)))
+    return said
 
 
 def listed(names: Iterable[object]) -> str:
     return ("、" if current_language() == "zh" else ", ").join(map(str, names))
 
 
-class _WithEnglish(str):
-    english: str
-
-
 def with_english(say: Callable[[], str]) -> str:
     """For a text that both a reader and a table for programs will hold. `english_of` gives the table's."""
-    text = _WithEnglish(say())
+    text = _Said(own := say())
+    text.wording = wording_of(own)
     with in_language("en"):
         text.english = say()
     return text
 
 
 def english_of(text: str) -> str:
-    return text.english if isinstance(text, _WithEnglish) else text
+    return (isinstance(text, _Said) and text.english) or text
 
 
 def catalogue_paths(language: Language) -> list[Path]:

@@ -56,8 +56,9 @@ class SavitzkyGolay(Frozen):
     stride: int = Field(default=1, ge=1, le=1000)
 
     @classmethod
-    def design(cls, window: int, derivative: Literal[0, 1, 2], *, degree: int = 2, stride: int = 1) -> Self:
-        powers = np.vander(np.arange(window) - (window - 1) / 2, degree + 1, increasing=True)
+    def design(cls, window: int, derivative: Literal[0, 1, 2], *, stride: int = 1) -> Self:
+        """Fits a parabola."""
+        powers = np.vander(np.arange(window) - (window - 1) / 2, 3, increasing=True)
         taps = np.linalg.pinv(powers)[derivative] * max(derivative, 1)
         return cls(derivative=derivative, taps=taps.tolist(), stride=stride)
 

@@ -6,11 +6,14 @@ from scipy.signal import savgol_filter
 from scipy.stats import zscore
 from sklearn.ensemble import RandomForestClassifier
 
+from herbscan.drivers.simulator.table import simulate_table
+from herbscan.models.grid import Grid
 from herbscan.models.steps import Views, apply_chain
 from herbscan.training.learning.learner import Job
 from herbscan.training.reading.fusion import join_tables
 from herbscan.training.recipes import find_recipe, preparation
 from herbscan.training.recipes.preparation import Preparation
+from herbscan.training.recipes.pretreatments import fixed_chain
 from herbscan.training.samples.splits import rows_by_priority
 from tests.training.recipes.made_up import mixtures
 
@@ -96,3 +99,9 @@ def test_tables_with_unlike_numbers_of_scans_keep_their_means():
     assert [table.usual_scans for table in joined.grid.tables] == [3, 2]
     assert len(joined.scans) == 36
     np.testing.assert_allclose(joined.means, np.hstack([table.means for table in tables]))
+
+
+def test_the_joined_chain_finds_the_simulated_detectors_join():
+    spectra = simulate_table(12).spectra
+    (step,), _power = fixed_chain("joined", spectra.values, Grid.of(spectra))
+    assert spectra.axis[step.point] == 1100

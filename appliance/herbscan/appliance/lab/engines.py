@@ -16,6 +16,7 @@ from herbscan.models.language import _
 
 FILE_NAME = "lab.sqlite"
 BUSY_TIMEOUT_S = 15
+IDLE_CONNECTIONS = 2  # the bench's and the window's; any other closes after its job
 MIN_FREE_MB = 20
 WRITE_LOCK = int.from_bytes(b"herbscan")
 NON_FINITE = "non_finite"
@@ -36,7 +37,8 @@ class FolderEngine:
             ) from error
         self._folder = folder
         url = URL.create("sqlite", database=str((folder / FILE_NAME).absolute()))
-        self.engine = _engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None})
+        arguments = {"timeout": BUSY_TIMEOUT_S, "isolation_level": None}
+        self.engine = _engine(url, pool_size=IDLE_CONNECTIONS, connect_args=arguments)
         event.listen(self.engine, "connect", self._make_durable)
 
     def local_folder(self, connection: Connection) -> Path:

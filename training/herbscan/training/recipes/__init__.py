@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 Choices = Mapping[str, Sequence[str]]
 """The values that each option takes. The first is its default."""
 
-FIXED_CHAINS = ("raw", "normalised", "msc", "snv", "d1", "d2", "published")
+FIXED_CHAINS = ("raw", "normalised", "joined", "msc", "snv", "d1", "d2", "published")
 PREPARED: Choices = {
     "chain": ("tuned", *FIXED_CHAINS),
     "augment": ("no", "yes"),
     "select": ("all", "forest", "forest-weighted"),
 }
 SEARCHED: Choices = {**PREPARED, "search": ("grid", "ga", "pso")}
-SPECTRAL_VARIANTS = {("augment", "yes"), *(("chain", chain) for chain in ("msc", "snv", "d1", "d2"))}
+SPECTRAL_VARIANTS = {("augment", "yes"), *(("chain", chain) for chain in ("joined", "msc", "snv", "d1", "d2"))}
 STRATEGIES = ("ovr", "ovo", "ensemble")
 
 

@@ -3,12 +3,14 @@
 from typing import Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import (
     Chain,
     ColumnScaling,
+    DetectorJoin,
     MultiplicativeScatterCorrection,
     SavitzkyGolay,
     StandardNormalVariate,
@@ -18,6 +20,7 @@ from herbscan.training.samples.data_set import DataSet
 WINDOWS_POINTS = (11, 21)
 FEWEST_POINTS_FOR_SNV = 8
 PUBLISHED_WINDOW_POINTS = 21
+AROUND_A_JOIN_POINTS = 10
 
 
 def smoothing_filter(n_points: int, derivative: Literal[0, 1, 2], share_of_axis: float) -> SavitzkyGolay:
@@ -30,6 +33,14 @@ def published_window(n_points: int) -> int:
     return min(PUBLISHED_WINDOW_POINTS, n_points // 4 | 1)
 
 
+def join_point(rows: Floats) -> int:
+    """The second detector's first point: where the scans jump most, for the noise and the bands around it."""
+    jumps = np.sqrt(np.mean(np.diff(rows, 3) ** 2, axis=0))  # a step into point n peaks at n - 2
+    usual = np.median(sliding_window_view(jumps, 2 * AROUND_A_JOIN_POINTS + 1), axis=1)
+    inner = jumps[AROUND_A_JOIN_POINTS:-AROUND_A_JOIN_POINTS]
+    return int(np.argmax(inner / np.where(usual > 0, usual, 1))) + AROUND_A_JOIN_POINTS + 2
+
+
 def fixed_chain(name: str, rows: Floats, grid: Grid) -> tuple[Chain, float]:
     """The steps of a named pretreatment, and its power of column scaling. Features get no step meant for spectra."""
     if not grid.is_spectral:
@@ -38,6 +49,7 @@ def fixed_chain(name: str, rows: Floats, grid: Grid) -> tuple[Chain, float]:
     chains: dict[str, tuple[Chain, float]] = {
         "raw": ((), 0),
         "normalised": ((), 1),
+        "joined": ((DetectorJoin(point=join_point(rows)),), 0),
         "msc": ((MultiplicativeScatterCorrection.fit(rows),), 0),
         "snv": ((StandardNormalVariate(),), 0),
         "d1": ((SavitzkyGolay.design(window, 1),), 0),
