@@ -4,7 +4,7 @@ import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 from PySide6.QtGui import QImage
 
 from herbscan.appliance.qt.application import ICON
@@ -22,6 +22,7 @@ QT_PLUGINS = (
     "*/wayland-decoration-client/*bradient*",
     "*/wayland-shell-integration/*xdg-shell*",
 )
+IMPORTED_BY_NAME = ["psycopg_binary", *collect_submodules("serial.urlhandler")]
 UNUSED_FILES = ("libQt6EglF*", "libQt6Network*", "libQt6WlShell*", "*.dist-info/direct_url.json", "*.dist-info/sboms/*")
 UNUSED_MODULES = ["readline", "setuptools", "tkinter", "PySide6.QtNetwork", "PySide6.QtTest"]
 # These hooks import their libraries in every command, `--help` too, and herbscan needs none of them.
@@ -41,7 +42,7 @@ for entry in herbscan.entry_points:
 
 analysis = Analysis(
     list(launchers.values()),
-    hiddenimports=[module for module in modules if ".migrations" not in module] + ["psycopg_binary"],
+    hiddenimports=[module for module in modules if ".migrations" not in module] + IMPORTED_BY_NAME,
     datas=[(file.locate(), file.parent) for file in data_files] + copy_metadata("herbscan", recursive=True),
     excludes=UNUSED_MODULES,
     noarchive=True,  # or each program would carry its own copy of every module

@@ -41,6 +41,12 @@ def test_hplc_heads_a_new_version_even_after_a_release(lab, log_in, day, predict
     assert issued(lab)[0] == report
 
 
+def test_a_lots_table_gives_the_hplc_value_of_a_sample_that_got_no_numbers(lab, log_in, day):
+    day.signed("a", lot="L", distance=9)
+    day.hplc({"a": 2.8})
+    assert "caffeine 2.8 mg/g (HPLC)" in issued(lab)[1]
+
+
 @pytest.mark.parametrize("decided", impact.Disposition)
 def test_a_failed_check_marks_the_report_though_nothing_is_on_hold(lab, log_in, day, decided):
     number = day.signed("a", lot="L")

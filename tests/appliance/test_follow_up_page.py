@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from herbscan.appliance.hplc import drift
 from herbscan.appliance.lims import delivery
@@ -95,6 +95,7 @@ def test_a_failed_check_is_decided_and_the_lims_is_told(desk, day, tmp_path):
     desk.until(lambda: column(view.table, 6)[-1] == "Accepted")
     view.table.choose(0)
     view.choices["withdraw"].click()
+    assert any("\nweak\n" in own.text() for own in QApplication.activeModalWidget().findChildren(QLabel))
     desk.answer("no sample left")
     assert desk.settled(view).banner.headline.text() == "ALL DECIDED"
 

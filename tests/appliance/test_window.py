@@ -154,7 +154,7 @@ def test_the_report_is_saved_and_printed(open_window, replay, tmp_path):
     choosing = window.findChild(QPrintDialog)
     choosing.printer().setOutputFileName(str(tmp_path / "paper.pdf"))
     choosing.done(QPrintDialog.DialogCode.Accepted)
-    operator.until(lambda: "sent to the printer" in window.statusBar().currentMessage())
+    operator.until(lambda: "sent to the printer" in window.toast.text())
     assert b"/Image" in (tmp_path / "paper.pdf").read_bytes()
 
 

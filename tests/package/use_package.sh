@@ -3,12 +3,16 @@
 set -Eeuo pipefail
 trap 'echo "Failed: $BASH_COMMAND" >&2' ERR
 
-install() { apt-get install -y -qq --no-install-recommends "$@" >/dev/null; }
+install() { apt-get install -y -qq --no-install-recommends "$@" >/tmp/apt.log 2>&1 || { cat /tmp/apt.log; return 1; }; }
 analyst() { runuser -u analyst -- env -C /home/analyst "$@"; }
+start() { setpriv --reuid=analyst --regid=analyst --init-groups env HOME=/home/analyst "$@" & started=$!; }
+stop() { kill "$started"; wait "$started" || true; }
 says() { grep -c -- "$1" >/dev/null; }
 step() { echo "== $*"; }
 within_a_minute() { for _ in {1..120}; do "$@" && return; sleep 0.5; done; return 1; }
 focus() { timeout 60 xdotool search --sync --onlyvisible --name "$1" windowfocus --sync; sleep 2; }
+
+mount -t devpts -o newinstance,ptmxmode=666 devpts /dev/pts  # for the serial emulator
 
 step "With only its own dependencies, it scans, reports and trains"
 install /srv/earlier.deb
@@ -22,13 +26,19 @@ analyst herbscan-train report mine.hsm -o validation.pdf
 analyst herbscan predict mine.hsm scans.csv -o answers.xlsx
 analyst herbscan doctor --bundle support.zip
 
+step "It drives each instrument's emulator"
+for kind in asd nano; do
+    start herbscan emulate "$kind" >/tmp/url
+    within_a_minute test -s /tmp/url
+    analyst herbscan collect "$kind" --set tried --instrument "$(head -1 /tmp/url)" --yes
+    stop
+done
+
 step "An upgrade waits for herbscan to be closed, and keeps the lab"
-QT_QPA_PLATFORM=offscreen setpriv --reuid=analyst --regid=analyst --init-groups env HOME=/home/analyst herbscan &
-window=$!
+start QT_QPA_PLATFORM=offscreen herbscan
 sleep 2
 (dpkg --install /srv/new.deb 2>&1 || true) | says "herbscan is running"
-kill "$window"
-wait "$window" || true
+stop
 install --reinstall /srv/new.deb
 analyst herbscan results | says FIRST
 
@@ -42,7 +52,7 @@ lpadmin -d paper
 Xvfb -displayfd 1 -screen 0 1366x768x24 -nolisten tcp >/tmp/display 2>/dev/null &
 within_a_minute test -s /tmp/display
 export DISPLAY=":$(cat /tmp/display)"
-analyst herbscan-window --kiosk --instrument 'sim:?scan_s=0' &
+start herbscan-window --kiosk --instrument 'sim:?scan_s=0'
 focus '^herbscan$'
 xdotool type SECOND
 for _ in 1 2 3; do xdotool key F5 sleep 2; done
@@ -54,7 +64,7 @@ xdotool key Return
 is_printed() { pdfimages -list /home/analyst/PDF/*.pdf 2>/dev/null | says image; }
 within_a_minute is_printed
 analyst herbscan reports | says SECOND
-kill "$(xdotool search --onlyvisible --name '^herbscan$' getwindowpid)"
+stop
 pdftotext /home/analyst/chinese.pdf - | says 检测报告
 
 step "Purging keeps each lab, the kiosk's too"

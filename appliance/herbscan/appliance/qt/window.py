@@ -18,6 +18,7 @@ from herbscan.appliance.qt.shell.header import Header
 from herbscan.appliance.qt.shell.login_screen import LoginScreen
 from herbscan.appliance.qt.shell.pages import Section, loads_ahead
 from herbscan.appliance.qt.shell.settings_dialog import SettingsDialog
+from herbscan.appliance.qt.widgets.controls import Toast
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.theme import apply_theme
@@ -53,10 +54,7 @@ class BenchWindow(QMainWindow):
         self._day: date | None = None
         self._screens = QStackedWidget()
         self.setCentralWidget(self._screens)
-        notices = self.statusBar()
-        notices.setSizeGripEnabled(False)
-        notices.messageChanged.connect(lambda message: notices.setVisible(bool(message)))
-        notices.hide()
+        self.toast = Toast(self)
 
         keys: dict[str, Callable[[], object]] = {
             "F5": self._press_scan,
@@ -130,7 +128,7 @@ class BenchWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
             dialog.hide()  # one that awaits the lab's answer does not close
-        self.statusBar().clearMessage()
+        self.toast.hide()
         self._show(login, login)
         login.take_focus()
 

@@ -147,7 +147,9 @@ def _lot_row(shown: Aftermath) -> dict[str, object]:
     result, measured = shown.result, shown.assay.contents if shown.assay else {}
     origin = (result.answer and result.answer.origin) or ""
     deciding = [line for line in summary.contents if line.verdict] or summary.contents[:1]
-    assayed = [{line.name: measured[line.name]} for line in deciding if line.name in measured]
+    # A sample that got no numbers has no lines, and HPLC alone decides it.
+    names = [line.name for line in deciding] or [limit.content for limit in result.method.product.limits]
+    assayed = [{name: measured[name]} for name in names if name in measured]
     return {
         "id": str(result.id),
         "sample_id": result.sample_id,

@@ -15,8 +15,9 @@ from herbscan.appliance.qt.widgets.layouts import Card, row
 from herbscan.appliance.qt.widgets.tables import Banner, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.results.outcome import Outcome
-from herbscan.models.language import N_, _, sentences
+from herbscan.models.language import N_, _, listed, sentences
 
+NAMED_SAMPLES = 12
 ASKED = {
     Disposition.ACCEPT: (N_("Accept…"), N_("Why can these results stand? They come off hold.")),
     Disposition.RETEST: (
@@ -118,9 +119,10 @@ class ImpactView(View):
 
     def _ask(self, disposition: Disposition) -> None:
         title, question = ASKED[disposition]
-        chosen = [self._touched[line].result.id for line in self.table.chosen_rows()]
-        asked = "\n".join([_("Chosen: {count}", count=len(chosen)), _(question)])
-        decide = partial(impact.decide, self._lab, self._failure, chosen, disposition)
+        chosen = [self._touched[line].result for line in self.table.chosen_rows()]
+        names = [result.sample_id for result in chosen[:NAMED_SAMPLES]] + ["…"] * (len(chosen) > NAMED_SAMPLES)
+        asked = "\n".join([_("Chosen: {count}", count=len(chosen)), listed(names), _(question)])
+        decide = partial(impact.decide, self._lab, self._failure, [result.id for result in chosen], disposition)
         is_signed = disposition == Disposition.ACCEPT
         dialog = NoteDialog(self.window(), self._session, _(title).rstrip("…"), asked, decide, is_signed=is_signed)
         dialog.accepted.connect(self.follow_change)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
+from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.qt.widgets.controls import Notice, OpenChoice, button, choice
 from herbscan.appliance.qt.widgets.file_choice import choose_file, choose_folder
 from herbscan.appliance.qt.widgets.layouts import Card
@@ -51,6 +52,7 @@ class ConnectionPanel(Card):
 
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.helper.clicked.connect(self._help)
+        self.use.setVisible(session.may(Right.CHANGE_SETTINGS))
         self.test.clicked.connect(self._test)
         self.use.clicked.connect(self._use)
         for typed in self.place.textChanged, self.ports.currentTextChanged:

@@ -6,14 +6,13 @@ from datetime import date
 from typing import Any
 from unicodedata import normalize
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QComboBox,
     QLabel,
     QLineEdit,
-    QMainWindow,
     QPlainTextEdit,
     QPushButton,
     QWidget,
@@ -24,6 +23,7 @@ from herbscan.appliance.typed import MAX_TEXT_CHARACTERS
 from herbscan.models.errors import HerbscanError
 from herbscan.models.language import N_, _
 
+TOAST_MARGIN = 12
 ANNOUNCED_MS = 8000
 LANGUAGE_NAMES = {"en": N_("English"), "zh": "中文"}  # each in its own words, whoever reads
 
@@ -100,9 +100,30 @@ def without_mnemonics(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def announce(widget: QWidget, notice: str) -> None:
-    if isinstance(window := widget.window(), QMainWindow):
-        window.statusBar().showMessage(notice, ANNOUNCED_MS)
+class Toast(QLabel):
+    """Floats over the foot of a window for a while, so that no button moves to make room for it."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window, textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName("toast")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._timer = QTimer(self, singleShot=True, interval=ANNOUNCED_MS)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def tell(self, text: str) -> None:
+        room = self.window().size()
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room.width() * 2 // 3))
+        self.adjustSize()
+        self.move(TOAST_MARGIN, room.height() - self.height() - TOAST_MARGIN)
+        self.show()
+        self.raise_()
+        self._timer.start()
+
+
+def announce(widget: QWidget, text: str) -> None:
+    if toast := widget.window().findChild(Toast):
+        toast.tell(text)
 
 
 def restyle(widget: QWidget, style: str) -> None:

@@ -25,6 +25,7 @@ def page_image(pages: pypdfium2.PdfDocument, number: int, width_pixels: float) -
     with closing(pages[number]) as page:
         scale = width_pixels / page.get_width()
         with closing(page.render(scale, bitmap_maker=maker, prefer_bgrx=True)) as drawn:
+            drawn.warn_on_close = False  # the image is not used after this block
             yield QImage(drawn.buffer, drawn.width, drawn.height, drawn.stride, QImage.Format.Format_RGB32)
 
 

@@ -23,7 +23,7 @@ FAMILIES = ["Segoe UI", "Liberation Sans", "Nimbus Sans", "Noto Sans", "DejaVu S
 STYLE = f"""
 QMainWindow, QDialog {{ background: {DESK}; }}
 QDialog {{ border: 1px solid {MUTED}; }} /* a kiosk has no window manager to draw one */
-QStatusBar {{ padding-left: 8px; }}
+#toast {{ background: {INK}; color: white; padding: 9px 14px; border-radius: 6px; }}
 #header {{ background: #17324a; }}
 #header QLabel {{ color: white; }}
 #header QLabel[role=note] {{ color: #a9bfd1; }}
