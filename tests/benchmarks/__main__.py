@@ -1,6 +1,7 @@
 """Times herbscan through its window, its commands and Python. Exits with 1 if a target is missed or a suite fails."""
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -11,6 +12,7 @@ import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import herbscan
 from tests.benchmarks import table
 from tests.benchmarks.inputs import SEED_VARIABLE, SHRINK_VARIABLE
 from tests.benchmarks.suites import ONLY_BY_NAME, USUAL, SuiteError, figures_of
@@ -61,6 +63,8 @@ def summarise(figures, seconds, failed):
 
 def main():
     given, machine = arguments(), hardware()
+    for package in herbscan.__path__:  # as pip does, even where this shell writes no bytecode
+        compileall.compile_dir(package, quiet=2)
     os.environ.update({SEED_VARIABLE: str(given.seed), SHRINK_VARIABLE: str(given.shrink)})
     print(f"{machine}\nSeed {given.seed}. Inputs are simulated, except where a size names a public set.\n")
     print(table.line(table.HEADINGS), flush=True)

@@ -42,7 +42,7 @@ def _measure(suite, large, scratch, pipe):
     for name in [name for name in os.environ if name.startswith("HERBSCAN_")]:
         del os.environ[name]
     homes = {f"XDG_{kind}_HOME": str(Path(scratch, kind.lower())) for kind in ("DATA", "CONFIG", "STATE")}
-    os.environ.update(homes, HERBSCAN_LANGUAGE="en", PYTHONPATH=str(ROOT))
+    os.environ.update(homes, HERBSCAN_LANGUAGE="en", ORT_DISABLE_TELEMETRY="1", PYTHONPATH=str(ROOT))
     os.chdir(scratch)
     for figure in import_module(f"tests.benchmarks.{suite}").measure(large):
         pipe.send(figure)

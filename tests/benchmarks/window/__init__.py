@@ -19,9 +19,6 @@ def measure(large):
 
     samples = shrunk(LARGE_SOAK_SAMPLES if large else SOAK_SAMPLES, least=20)
     results = shrunk(LARGE_LAB_RESULTS if large else LAB_RESULTS, least=50)
-    # An installed herbscan is compiled, even if this shell writes no bytecode.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.environ["PYTHONPYCACHEPREFIX"] = str(Path("bytecode").absolute())
     with display():
         yield from launch.figures(None, "a new lab", large)
         yield from _in_a_new_process("scanning:soak", "soaked", samples)
