@@ -5,7 +5,6 @@ import os
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 from pkgutil import resolve_name
 
 SOAK_SAMPLES, LARGE_SOAK_SAMPLES = 150, 5000

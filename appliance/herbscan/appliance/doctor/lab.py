@@ -35,7 +35,7 @@ class UnmigratedDatabase(Database):
     def __init__(self, location: str | Path | None) -> None:
         super().__init__(location, create=False)
 
-    def _migrate(self, revision: str) -> None:
+    def _bring_to(self, revision: str) -> None:
         raise OlderFormatError
 
 
