@@ -67,7 +67,7 @@ DAY = (
         "herbscan methods retire {first} --reason Old",
         "herbscan trail --sample S-1",
         "herbscan trail --last 0 --json",
-        "herbscan trail -o trail.pdf",
+        "herbscan trail --by admin -o trail.pdf",
         "herbscan verify",
     ),
     (

@@ -90,4 +90,4 @@ def measure(large):
             stored_ms = 1000 * min(scan(lab, f"new {number}") for number in range(REPEATS))
             yield Figure("Scanning and storing a sample", "Python", size, stored_ms, "ms")
         with display():
-            yield launch.figure(folder, size, large)
+            yield from launch.figures(folder, size, large)
