@@ -1,5 +1,6 @@
 """The `herbscan` command. A command's module is imported only when it is run or listed."""
 
+import os
 import re
 from collections.abc import Callable
 from pkgutil import resolve_name
@@ -102,4 +103,6 @@ app.callback(invoke_without_command=True)(window)
 
 
 def main() -> None:
+    # The bench's matrices are small. BLAS's own threads would only spin, on the cores that reading and drawing need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     run(app)

@@ -72,15 +72,16 @@ def live_plot():
 
 def soak(folder, samples):
     """Compares the last tenth with an early one. Only a run that outlasts the filling of the day's list has targets."""
-    tenth, seconds, readings = samples // 10, [], {}
+    tenth, seconds, readings = samples // 10, {"time": [], "processor time": []}, {}
     warm = min(2 * FULL_DAY, samples // 2)
     with open_window(folder, "sim:?scan_s=0") as driver:
         driver.pause(1)
         driver.settle()
         for number in range(1, samples + 1):
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             driver.scan(f"S-{number}")
-            seconds.append(time.perf_counter() - started)
+            seconds["time"].append(time.perf_counter() - started)
+            seconds["processor time"].append(time.process_time() - used)
             if number in (warm, samples):
                 driver.session.service(Courier).make_round()  # its thread starts with the first round, after a minute
                 driver.pause(0.2)
@@ -93,9 +94,8 @@ def soak(folder, samples):
         yield Figure(
             f"growth in {what}", "window", size, late - early, unit, peak_mb(), at_most=noise if is_judged else None
         )
-    early_ms, late_ms = 1000 * median(seconds[warm : warm + tenth]), 1000 * median(seconds[-tenth:])
-    peer = {"peer": f"after {warm:,} samples", "peer_value": early_ms}
-    at_most = TIME_NOISE * early_ms if is_judged else None
-    yield Figure(
-        "time a sample", "window", f"after {samples:,} samples", late_ms, "ms", peak_mb(), **peer, at_most=at_most
-    )
+    for what, each in seconds.items():
+        early_ms, late_ms = 1000 * median(each[warm : warm + tenth]), 1000 * median(each[-tenth:])
+        peer = {"peer": f"after {warm:,} samples", "peer_value": early_ms}
+        at_most, size = TIME_NOISE * early_ms if is_judged else None, f"after {samples:,} samples"
+        yield Figure(f"{what} a sample", "window", size, late_ms, "ms", peak_mb(), **peer, at_most=at_most)

@@ -65,6 +65,7 @@ def run_trainer(arguments: Sequence[str | Path], folder: Path, watch: Watch) -> 
     """It works in `folder`, temporary files included, and has ended when this returns or raises."""
     language = current_language()
     settings = {"HERBSCAN_LANGUAGE": language, "HERBSCAN_PROGRESS": "json"}
+    settings["OPENBLAS_NUM_THREADS"] = str(os.cpu_count() or 1)  # the bench keeps its own to one
     with TemporaryFile(dir=folder) as output, ThreadPoolExecutor(1) as reader:
         try:
             process = subprocess.Popen(
