@@ -10,6 +10,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from herbscan.appliance.cli import app
+from herbscan.appliance.commands.printing import print_columns
 from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.records import Settings
 from herbscan.appliance.scanning.guide import TILE
@@ -103,3 +104,8 @@ def test_a_prompt_is_not_answered_by_the_end_of_input(monkeypatch):
     guide.prepare(TILE)
     with pytest.raises(HerbscanError, match="--yes"):
         guide.prepare(TILE)
+
+
+def test_a_cell_cannot_steer_the_terminal(capsys):
+    print_columns([["\x1b[2JTM-1\nTM-2", "天麻"]])
+    assert capsys.readouterr().out == "\\x1b[2JTM-1\\nTM-2  天麻\n"

@@ -1,8 +1,11 @@
 """Tables and JSON on standard output."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from herbscan.models.language import _
+
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # from a user's file, it must not steer the terminal
 
 
 def print_json(value: object, end: str = "\n") -> None:
@@ -30,6 +33,7 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
     """Never wrapped or cut to the terminal's width, so that a line can be searched and a number is whole."""
     from rich.cells import cell_len
 
+    rows = [[CONTROL_CHARACTER.sub(lambda found: ascii(found[0])[1:-1], cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
