@@ -14,11 +14,21 @@ focus() { timeout 60 xdotool search --sync --onlyvisible --name "$1" windowfocus
 
 mount -t devpts -o newinstance,ptmxmode=666 devpts /dev/pts  # for the serial emulator
 
-step "With only its own dependencies, it scans, reports and trains"
+step "With only its own dependencies, it scans"
 install /srv/earlier.deb
 [ ! -e /usr/bin/python3 ]
 useradd --create-home analyst
 analyst herbscan scan FIRST --yes | says SIMULATED
+
+step "An upgrade waits for herbscan to be closed, and keeps the lab"
+start QT_QPA_PLATFORM=offscreen herbscan
+sleep 2
+(dpkg --install /srv/new.deb 2>&1 || true) | says "herbscan is running"
+stop
+install --reinstall /srv/new.deb
+analyst herbscan results | says FIRST
+
+step "It reports, trains and examines itself"
 analyst herbscan report 1 --language zh -o chinese.pdf
 analyst herbscan simulate --samples 64 -o scans.csv
 analyst herbscan-train fit scans.csv --preset gastrodia -o mine.hsm >/dev/null
@@ -33,14 +43,6 @@ for kind in asd nano; do
     analyst herbscan collect "$kind" --set tried --instrument "$(head -1 /tmp/url)" --yes
     stop
 done
-
-step "An upgrade waits for herbscan to be closed, and keeps the lab"
-start QT_QPA_PLATFORM=offscreen herbscan
-sleep 2
-(dpkg --install /srv/new.deb 2>&1 || true) | says "herbscan is running"
-stop
-install --reinstall /srv/new.deb
-analyst herbscan results | says FIRST
 
 step "The window scans a sample and prints its report"
 install xvfb xdotool cups printer-driver-cups-pdf poppler-utils desktop-file-utils
