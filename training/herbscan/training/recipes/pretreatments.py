@@ -45,11 +45,12 @@ def fixed_chain(name: str, rows: Floats, grid: Grid) -> tuple[Chain, float]:
     """The steps of a named pretreatment, and its power of column scaling. Features get no step meant for spectra."""
     if not grid.is_spectral:
         return (), float(name != "raw")
+    if name == "joined":  # the search makes copies of every row, which no other chain should pay for
+        return (DetectorJoin(point=join_point(rows)),), 0
     window = published_window(rows.shape[1])
     chains: dict[str, tuple[Chain, float]] = {
         "raw": ((), 0),
         "normalised": ((), 1),
-        "joined": ((DetectorJoin(point=join_point(rows)),), 0),
         "msc": ((MultiplicativeScatterCorrection.fit(rows),), 0),
         "snv": ((StandardNormalVariate(),), 0),
         "d1": ((SavitzkyGolay.design(window, 1),), 0),
