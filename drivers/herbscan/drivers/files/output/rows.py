@@ -47,8 +47,6 @@ def write_rows(rows: Iterable[Mapping[str, Cell]], path: Path | None = None) -> 
 def csv_file(path: Path | None) -> Iterator[tuple[TextIO, str]]:
     """The file, or standard output, and the separator that its name calls for."""
     if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout, ","
         return
     with whole_file(path) as stream:
