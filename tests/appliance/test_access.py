@@ -3,10 +3,10 @@ from contextlib import closing
 import pytest
 
 from herbscan.appliance.lab.access import MAX_FAILURES
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.roles import Right, Role
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.lab.users import Users
 from tests.appliance.staff import PASSWORD, sql
 

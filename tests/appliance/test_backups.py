@@ -10,10 +10,10 @@ import pytest
 from herbscan.appliance.audit.verification import DiscrepancyKind, verify
 from herbscan.appliance.backup.backups import Backups
 from herbscan.appliance.backup.restoring import restore_lab
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.events import LabEvent, add_event, last_event
 from herbscan.appliance.lab.policy import set_backup_folder
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.models.common.atomic_write import whole_file
 from herbscan.models.common.errors import HerbscanError
 from tests.appliance.staff import PASSWORD, all_results, sql, tamper

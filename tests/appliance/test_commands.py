@@ -16,7 +16,7 @@ from herbscan.appliance.bench.guide import TILE
 from herbscan.appliance.cli import SECTIONS, app
 from herbscan.appliance.commands.printing import print_columns
 from herbscan.appliance.commands.terminal import TerminalGuide
-from herbscan.appliance.lab.entities import Settings
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.models.common.errors import HerbscanError
 from tests.appliance.staff import PASSWORD, all_results
 from tests.support import run

@@ -4,9 +4,9 @@ from PySide6.QtGui import QImage
 
 from herbscan.appliance.bench.overrides import overridable, override
 from herbscan.appliance.lab import reviewing
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.issued import issued_reports, named_report, reports_of, stored_pdf
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.records.gate_findings import GateError
 from herbscan.appliance.reports import issuing
 from herbscan.appliance.reports.documents import set_logo

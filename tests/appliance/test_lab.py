@@ -11,12 +11,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.location import locate
 from herbscan.appliance.lab.schema import REVISION
 from herbscan.appliance.lab.schema.columns import metadata
 from herbscan.appliance.lab.schema.review import index_metadata
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor

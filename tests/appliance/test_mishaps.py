@@ -13,9 +13,9 @@ from sqlalchemy import event
 
 from herbscan.appliance.audit.verification import verify
 from herbscan.appliance.backup.backups import Backups
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import Settings
 from tests.appliance.benches import scan_side_by_side
 from tests.appliance.staff import PASSWORD, all_results, sql
 

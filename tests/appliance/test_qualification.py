@@ -6,7 +6,7 @@ from pypdfium2 import PdfDocument
 
 from herbscan.appliance.bench.performance import band_position, linearity_figures, noise_figures
 from herbscan.appliance.bench.qualification_run import record_outside_qualification, run_qualification
-from herbscan.appliance.lab.entities import Settings
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.records.gate_findings import GateError
 from herbscan.appliance.records.instrument_limits import Tolerances
 from herbscan.appliance.records.peak_definition import MINIMUM, TOP_HALF, TOP_TENTH

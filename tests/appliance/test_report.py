@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from herbscan.appliance.lab.entities import Settings
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.reports.documents import save_document
 from herbscan.appliance.reports.issuing import StoredReport, issue, results_subject
 from herbscan.drivers.replay import Replay

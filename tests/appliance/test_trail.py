@@ -8,9 +8,9 @@ from herbscan.appliance.audit.listing import newest_first, read_trail
 from herbscan.appliance.audit.printout import trail_report
 from herbscan.appliance.audit.verification import DiscrepancyKind, verify
 from herbscan.appliance.lab import stored_rows, trail
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.schema import RECORD_TABLES, audit, results
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.lab.trail_query import TrailFilter
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import in_language

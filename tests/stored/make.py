@@ -20,13 +20,13 @@ from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab import approvals, reviewing
 from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.deliveries import register_lot
-from herbscan.appliance.lab.entities import Settings
 from herbscan.appliance.lab.lot_status import LotDisposition
 from herbscan.appliance.lab.lots import lot_status, sign_lot
 from herbscan.appliance.lab.products import change_specification
 from herbscan.appliance.lab.roles import Role
 from herbscan.appliance.lab.schema import REVISION
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.lab.users import Users
 from herbscan.appliance.lab.validations import store_validation
 from herbscan.appliance.lims.queue import queue_changes

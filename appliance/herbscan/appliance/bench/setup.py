@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.lab import approvals
-from herbscan.appliance.lab.entities import SIMULATOR_URL
 from herbscan.appliance.lab.products import method_for, products
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import SIMULATOR_URL
 from herbscan.appliance.records.typed_text import one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.common.errors import HerbscanError

@@ -9,9 +9,10 @@ import numpy as np
 from herbscan.appliance.bench.gates import CLOCK_SLACK, Gates
 from herbscan.appliance.bench.guide import CAP, TILE, TILE_AFTER_CAP, BenchOperator, ScanPrompt
 from herbscan.appliance.bench.white_reference import deepest_dip
-from herbscan.appliance.lab.entities import SIMULATOR_URL, StoredReference
 from herbscan.appliance.lab.logbook import LogbookKind
+from herbscan.appliance.lab.rows import StoredReference
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.stored_settings import SIMULATOR_URL
 from herbscan.appliance.records import clock
 from herbscan.appliance.records.gate_findings import Gate, GateError, GateFinding, GateState
 from herbscan.appliance.records.instrument_limits import InstrumentLimits

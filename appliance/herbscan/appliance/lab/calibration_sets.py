@@ -7,10 +7,9 @@ from datetime import datetime
 
 from sqlalchemy import func, select
 
-from herbscan.appliance.lab.entities import StoredReference
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.lab.rows import add, add_spectrum, select_spectra, spectrum_of, stamp, time_of
+from herbscan.appliance.lab.rows import StoredReference, add, add_spectrum, select_spectra, spectrum_of, stamp, time_of
 from herbscan.appliance.lab.schema import collected, collected_scans, spectra
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.gate_findings import GateFinding

@@ -1,4 +1,4 @@
-"""The objects that a lab returns: results with their reviews and attempts, and settings."""
+"""A stored result, with its reviews and the other attempts at its sample."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,42 +23,8 @@ from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.common.stored_message import stored_text
 from herbscan.models.language import in_language
 from herbscan.models.method import Method
-from herbscan.models.method_file import DEMO
 from herbscan.models.product import Limit
 from herbscan.models.verdict import Verdict
-
-SIMULATOR_URL = "sim:"
-
-
-@dataclass(frozen=True)
-class Settings:
-    """This bench's instrument and method, and the lab's letterhead.
-
-    `method` is the one that was chosen last, as the word `demo` or a hash. Its product is the bench's default.
-    """
-
-    instrument: str = SIMULATOR_URL
-    method: str = DEMO
-    lab_name: str = ""
-    lab_address: str = ""
-    instrument_name: str = ""
-
-
-class LimitChange(NamedTuple):
-    """One recorded change of an instrument limit."""
-
-    at: datetime
-    name: str
-    old: str
-    new: str
-    reason: str
-
-
-class StoredReference(NamedTuple):
-    """The IDs of a stored dark spectrum and white spectrum."""
-
-    dark_id: int
-    white_id: int
 
 
 class ReviewAction(StrEnum):

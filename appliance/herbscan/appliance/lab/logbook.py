@@ -9,9 +9,16 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 
 from herbscan.appliance.lab.access import Access
 from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.entities import StoredReference
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.lab.rows import add_row, add_spectrum, select_spectra, spectrum_of, stamp, time_of
+from herbscan.appliance.lab.rows import (
+    StoredReference,
+    add_row,
+    add_spectrum,
+    select_spectra,
+    spectrum_of,
+    stamp,
+    time_of,
+)
 from herbscan.appliance.lab.schema import logbook, results, spectra
 from herbscan.appliance.records.checks import Check
 from herbscan.models.spectra import Spectra

@@ -8,10 +8,10 @@ from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.reading import answer_adapter
 from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.lab.rows import add, add_once, stamp
-from herbscan.appliance.lab.schema import details, endings, methods, results, scans
+from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.schema import endings, results, scans
 from herbscan.appliance.lab.specifications import Specification, read_specifications
-from herbscan.appliance.lab.store import Lab, software_version
+from herbscan.appliance.lab.store import Lab, add_attempt
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import checked_reason
@@ -50,33 +50,21 @@ def add_rejudged(
                 _("Only QA may judge again a result that failed, is signed or held, or is someone else's. Ask QA.")
             )
         reviewing.refuse_barred(connection, [old])
-        known = lab.reader.of_samples(connection, {old.sample_id})
-        earlier = [result for result in known if (result.product, result.simulated) == (product, old.simulated)]
+        earlier = lab.earlier_attempts(connection, sample, product, simulated=old.simulated)
         require_rescan_allowed(earlier, reason, user)
-        add_once(connection, methods, method_file.sha256, content=method_file.content)
-        begun = connection.execute(select(results).where(results.c.id == old.id)).one()._asdict()
-        del begun["id"]
-        begun |= {"sample_id": sample.sample_id, "declared_origin": sample.declared_origin}
-        begun |= {"method_sha256": method_file.sha256, "software_version": software_version()}
-        result_id = add(connection, results, **begun)
-        add(
-            connection,
-            details,
-            result_id=result_id,
-            lot=sample.lot,
-            supplier=sample.supplier,
-            moisture_percent=sample.moisture_percent,
-            operator=old.operator,
-            rescan_of=earlier[-1].id if earlier else None,
-            rescan_reason=reason if earlier else "",
-            bench=old.bench or None,
-            instrument_name=old.instrument_name or None,
-            specification_id=specification.id,
-            rejudges=old.id,
-        )
+        scanned = connection.execute(select(results).where(results.c.id == old.id)).one()._asdict()
+        del scanned["id"]
+        noted = {
+            "operator": old.operator,
+            "rescan_reason": reason if earlier else "",
+            "bench": old.bench or None,
+            "instrument_name": old.instrument_name or None,
+            "rejudges": old.id,
+        }
+        result_id = add_attempt(connection, sample, method_file, earlier, scanned, noted)
         for scan in connection.execute(select(scans).where(scans.c.result_id == old.id).order_by(scans.c.number)).all():
             add(connection, scans, **scan._asdict() | {"result_id": result_id})
         add(connection, endings, result_id=result_id, answer=answer_adapter().dump_json(answer).decode(), **stamp())
         reviewing.add_review(connection, old, ReviewAction.REJUDGE, user, reason, old=product, new=str(result_id))
         indexing.refresh(connection, lab.reader, {old.sample_id})
-    return int(result_id)
+    return result_id

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, Row, Select, Table, select
@@ -18,6 +18,13 @@ from herbscan.models.spectra import AxisUnit, Signal, Source, Spectra
 
 STORED_FLOAT = "<f8"
 LARGEST_ID, LARGEST_NUMBER = 2**63 - 1, 2**31 - 1  # the most that a key, and an integer column, can hold
+
+
+class StoredReference(NamedTuple):
+    """The IDs of a stored dark spectrum and white spectrum."""
+
+    dark_id: int
+    white_id: int
 
 
 def stamp() -> dict[str, Any]:

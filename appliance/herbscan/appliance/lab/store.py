@@ -5,18 +5,20 @@ from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab.access import Access
 from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.entities import LimitChange, Result, Settings, StoredReference
+from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.indexing import catch_up, refresh, unindexed_ids
 from herbscan.appliance.lab.logbook import Logbook, LogbookEntry, LogbookKind, read_entries
 from herbscan.appliance.lab.reading import ResultReader, answer_adapter, batches, stored_method_file
 from herbscan.appliance.lab.rescans import refuse_respelling, require_rescan_allowed
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import (
+    StoredReference,
     add,
     add_once,
     add_spectrum,
@@ -28,7 +30,15 @@ from herbscan.appliance.lab.rows import (
 from herbscan.appliance.lab.schema import details, endings, logbook, logos, methods, results, scans, settings, spectra
 from herbscan.appliance.lab.search import NEWEST_FIRST, PAGE_SIZE, ReviewQueue, Search, find, review_queue, spelt_alike
 from herbscan.appliance.lab.specifications import read_specifications
-from herbscan.appliance.lab.stored_settings import LIMIT_PREFIX, add_setting, bench_name, latest_settings, setting_rows
+from herbscan.appliance.lab.stored_settings import (
+    LIMIT_PREFIX,
+    LimitChange,
+    Settings,
+    add_setting,
+    bench_name,
+    latest_settings,
+    setting_rows,
+)
 from herbscan.appliance.records.gate_findings import GateFinding
 from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.appliance.records.sample_details import SampleDetails
@@ -48,6 +58,39 @@ def software_version() -> str:
 def is_practice(method_file: MethodFile, identity: Identity) -> bool:
     """Return whether the method or the instrument is simulated."""
     return method_file.method.simulated or identity.source == Source.SIMULATOR
+
+
+def add_attempt(
+    connection: Connection,
+    sample: SampleDetails,
+    method_file: MethodFile,
+    earlier: Sequence[Result],
+    scanned: Mapping[str, Any],
+    noted: Mapping[str, Any],
+) -> int:
+    """Add the rows that begin a result, and return its ID.
+
+    `scanned` and `noted` hold what does not follow from the sample and the method, for `results` and for `details`.
+    """
+    add_once(connection, methods, method_file.sha256, content=method_file.content)
+    specification = read_specifications(connection, method_file.method.product.name)[-1]
+    specification.applied_to(method_file.method)
+    sample = sample.filled_from(earlier[-1].sample if earlier else None)
+    judged = {"method_sha256": method_file.sha256, "software_version": software_version()}
+    named = {"sample_id": sample.sample_id, "declared_origin": sample.declared_origin}
+    result_id = int(add(connection, results, **{**scanned, **judged, **named}))
+    add(
+        connection,
+        details,
+        result_id=result_id,
+        lot=sample.lot,
+        supplier=sample.supplier,
+        moisture_percent=sample.moisture_percent,
+        rescan_of=earlier[-1].id if earlier else None,
+        specification_id=specification.id,
+        **noted,
+    )
+    return result_id
 
 
 class Lab:
@@ -134,54 +177,41 @@ class Lab:
         Details that a rescan leaves blank are taken from the last attempt.
         """
         user, simulated = self.access.require(Right.SCAN), is_practice(method_file, identity)
-        product, chosen = method_file.method.product.name, self.settings()
+        chosen = self.settings()
+        scanned = {
+            "instrument_url": url,
+            "instrument_model": identity.model,
+            "instrument_serial": identity.serial,
+            "planned_scans": planned,
+            "simulated": simulated,
+            "draft": user is None,  # with no accounts, nobody is answerable for a result
+            "gates": [asdict(finding) for finding in gates],
+            "ungated": bool(user and not simulated and not identity.gates_apply) or None,
+        }
+        is_named = url.partition("?")[0] == chosen.instrument.partition("?")[0]
+        noted = {
+            "operator": user.name if user else None,
+            "rescan_reason": rescan_reason,
+            "bench": self.bench or None,
+            "instrument_name": (is_named and chosen.instrument_name) or None,
+        }
         with self._transaction(writes=True) as connection:
-            add_once(connection, methods, method_file.sha256, content=method_file.content)
-            specification = read_specifications(connection, product)[-1]
-            specification.applied_to(method_file.method)
-            known = self.reader.of_samples(connection, {sample.sample_id})
-            earlier = [result for result in known if (result.simulated, result.product) == (simulated, product)]
+            earlier = self.earlier_attempts(connection, sample, method_file.method.product.name, simulated=simulated)
             require_rescan_allowed(earlier, rescan_reason, user)  # another bench may have begun it meanwhile
-            if user and not earlier:
-                alike = self.reader.by_id(connection, spelt_alike(connection, sample.sample_id, simulated=simulated))
-                refuse_respelling(sample.sample_id, [result for result in alike if result.product == product])
-            sample = sample.filled_from(earlier[-1].sample if earlier else None)
-            result_id = add(
-                connection,
-                results,
-                sample_id=sample.sample_id,
-                declared_origin=sample.declared_origin,
-                method_sha256=method_file.sha256,
-                instrument_url=url,
-                instrument_model=identity.model,
-                instrument_serial=identity.serial,
-                planned_scans=planned,
-                simulated=simulated,
-                draft=user is None,  # with no accounts, nobody is answerable for a result
-                software_version=software_version(),
-                gates=[asdict(finding) for finding in gates],
-                ungated=bool(user and not simulated and not identity.gates_apply) or None,
-                **stamp(),
-            )
-            add(
-                connection,
-                details,
-                result_id=result_id,
-                lot=sample.lot,
-                supplier=sample.supplier,
-                moisture_percent=sample.moisture_percent,
-                operator=user.name if user else None,
-                rescan_of=earlier[-1].id if earlier else None,
-                rescan_reason=rescan_reason,
-                bench=self.bench or None,
-                instrument_name=(
-                    url.partition("?")[0] == chosen.instrument.partition("?")[0] and chosen.instrument_name
-                )
-                or None,
-                specification_id=specification.id,
-            )
+            result_id = add_attempt(connection, sample, method_file, earlier, scanned | stamp(), noted)
             refresh(connection, self.reader, {sample.sample_id})
-        return int(result_id)
+        return result_id
+
+    def earlier_attempts(
+        self, connection: Connection, sample: SampleDetails, product: str, *, simulated: bool
+    ) -> list[Result]:
+        """List the attempts that a new one at this sample would follow."""
+        known = self.reader.of_samples(connection, {sample.sample_id})
+        earlier = [result for result in known if (result.simulated, result.product) == (simulated, product)]
+        if self.access.user and not earlier:
+            alike = self.reader.by_id(connection, spelt_alike(connection, sample.sample_id, simulated=simulated))
+            refuse_respelling(sample.sample_id, [result for result in alike if result.product == product])
+        return earlier
 
     def add_scan(
         self, result_id: int, number: int, scan: Spectra, reference: StoredReference | None, replaces: int | None = None

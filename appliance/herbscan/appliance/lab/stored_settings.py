@@ -6,7 +6,9 @@ A row that names a bench holds for that bench alone, and outranks those that nam
 import hashlib
 import os
 import platform
-from typing import Any
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, or_, select
 
@@ -15,10 +17,36 @@ from herbscan.appliance.lab.location import data_folder
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import settings
 from herbscan.appliance.records.typed_text import one_line
+from herbscan.models.method_file import DEMO
 
 LIMIT_PREFIX = "limit."  # begins the names of the instrument limits
 OF_A_BENCH = "instrument", "instrument_name", "method", "worklist_folder"  # and the instrument limits
 BENCH_VARIABLE = "HERBSCAN_BENCH"
+SIMULATOR_URL = "sim:"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """This bench's instrument and method, and the lab's letterhead.
+
+    `method` is the one that was chosen last, as the word `demo` or a hash. Its product is the bench's default.
+    """
+
+    instrument: str = SIMULATOR_URL
+    method: str = DEMO
+    lab_name: str = ""
+    lab_address: str = ""
+    instrument_name: str = ""
+
+
+class LimitChange(NamedTuple):
+    """One recorded change of an instrument limit."""
+
+    at: datetime
+    name: str
+    old: str
+    new: str
+    reason: str
 
 
 def bench_name(database: Database) -> str:

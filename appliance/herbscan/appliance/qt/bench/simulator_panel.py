@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout
 
 from herbscan.appliance.bench.flow import BenchEvent
 from herbscan.appliance.bench.station import is_simulator
-from herbscan.appliance.lab.entities import SIMULATOR_URL
+from herbscan.appliance.lab.stored_settings import SIMULATOR_URL
 from herbscan.appliance.qt.widgets.controls import allow_shrinking, combo_box
 from herbscan.appliance.qt.widgets.layouts import Card
 from herbscan.appliance.qt.work.session import Session

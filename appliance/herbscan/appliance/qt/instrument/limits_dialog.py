@@ -6,8 +6,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QTabWidget, QWidget
 
-from herbscan.appliance.lab.entities import LimitChange
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.stored_settings import LimitChange
 from herbscan.appliance.qt.widgets.controls import combo_box, text_field
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.tables import STRETCH, Table
