@@ -55,6 +55,7 @@ def index_row(result: Result) -> dict[str, Any]:
         "signed": result.signed,
         "held": result.held,
         "queue": queue.value,
+        "id_scope": None,
     }
 
 

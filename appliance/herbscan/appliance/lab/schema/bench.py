@@ -54,7 +54,7 @@ results = Table(
     Column("id", RowId, primary_key=True),
     Column("at_utc", DateTime, nullable=False, index=True),
     Column("utc_offset_min", Integer, nullable=False),
-    Column("sample_id", Text, nullable=False, index=True),
+    Column("sample_id", Text, nullable=False),
     Column("declared_origin", Text, nullable=False),
     Column("method_sha256", ForeignKey("methods.sha256"), nullable=False),
     Column("instrument_url", Text, nullable=False),
@@ -66,6 +66,8 @@ results = Table(
     Column("software_version", Text, nullable=False),
     Column("gates", JSON, nullable=False),
     Column("ungated", Boolean),
+    Column("id_scope", RowId),
+    Index("ix_results_sample", "sample_id", "id_scope"),
     info={"title": N_("Sample begun")},
 )
 

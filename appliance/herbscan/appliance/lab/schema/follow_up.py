@@ -11,7 +11,7 @@ assays = Table(
     Column("id", RowId, primary_key=True),
     *stamp_columns(),
     Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
-    Column("sample_id", Text, nullable=False, index=True),
+    Column("sample_id", Text, nullable=False),
     Column("simulated", Boolean, nullable=False),
     Column("method_sha256", String(64), ForeignKey("methods.sha256"), nullable=False),
     Column("instrument_model", Text, nullable=False),
@@ -23,6 +23,8 @@ assays = Table(
     Column("source_sha256", String(64), nullable=False),
     Column("author", Text),
     Column("reason", Text, nullable=False),
+    Column("id_scope", RowId),
+    Index("ix_assays_sample", "sample_id", "id_scope"),
     Index("ix_assays_chart", "simulated", "method_sha256", "instrument_model", "instrument_serial", "result_id"),
     info={"title": N_("HPLC values")},
 )

@@ -41,7 +41,7 @@ reviews = Table(
     Column("id", RowId, primary_key=True),
     *stamp_columns(),
     Column("result_id", RowId, ForeignKey("results.id"), nullable=False, index=True),
-    Column("sample_id", Text, nullable=False, index=True),
+    Column("sample_id", Text, nullable=False),
     Column("lot", Text, nullable=False, index=True),
     Column("action", Text, nullable=False),
     Column("author", Text),
@@ -52,6 +52,8 @@ reviews = Table(
     Column("new", Text),
     Column("record_sha256", String(64)),
     Column("assay_id", RowId),
+    Column("id_scope", RowId),
+    Index("ix_reviews_sample", "sample_id", "id_scope"),
     info={"title": N_("Review of a result")},
 )
 
@@ -171,6 +173,7 @@ search_index = Table(
     Column("signed", Boolean, nullable=False),
     Column("held", Boolean, nullable=False),
     Column("queue", Integer, nullable=False),
+    Column("id_scope", RowId),
     Index("ix_standings_sample", "sample", "place"),
     Index("ix_standings_lot", "lot", "place"),
     Index("ix_standings_supplier", "supplier", "place"),

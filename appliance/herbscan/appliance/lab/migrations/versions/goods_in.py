@@ -22,6 +22,10 @@ def upgrade() -> None:
     op.add_column("reviews", Column("assay_id", RowId))
     op.add_column("reports", Column("product", Text))
     op.add_column("reports", Column("supplier", Text))
+    for table in "results", "reviews", "assays":
+        op.add_column(table, Column("id_scope", RowId))
+        op.drop_index(f"ix_{table}_sample_id", table)
+        op.create_index(f"ix_{table}_sample", table, ["sample_id", "id_scope"])
     op.drop_table("standings")  # the lab fills the new one when it opens
     op.create_table(
         "specifications",
@@ -110,6 +114,7 @@ def upgrade() -> None:
         Column("signed", Boolean, nullable=False),
         Column("held", Boolean, nullable=False),
         Column("queue", Integer, nullable=False),
+        Column("id_scope", RowId),
         Index("ix_standings_sample", "sample", "place"),
         Index("ix_standings_lot", "lot", "place"),
         Index("ix_standings_supplier", "supplier", "place"),
