@@ -64,10 +64,3 @@ def test_materials_may_share_ids_and_copies_count_once(tmp_path):
 def test_what_cannot_be_a_foreign_material_is_refused(tmp_path, table, cause):
     with pytest.raises(HerbscanError, match=cause):
         read(tmp_path, table)
-
-
-def test_a_fused_method_says_that_it_cannot_be_challenged(tmp_path):
-    made_up_table().to_csv(tmp_path / "second.csv", index=False)
-    STARCH.to_csv(tmp_path / "starch.csv", index=False)
-    done = fit(tmp_path, made_up_table(), "--fuse", "second.csv", "--against", "starch.csv", expect=1)
-    assert "A fused method cannot be challenged" in done.stderr

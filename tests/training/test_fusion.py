@@ -1,4 +1,4 @@
-"""`fit --fuse` and `predict --fuse`. Each table alone confuses two origins, and only together do they know all four."""
+"""Fused methods. Each table alone confuses two origins, and only together do they know all four."""
 
 import io
 import json
@@ -7,9 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid, FusedTable
+from herbscan.models.grid import Grid
+from herbscan.models.kept_samples import kept_samples
 from herbscan.models.method_file import load_method
+from herbscan.training import api
+from herbscan.training.authenticity.mixing import mix, mixing_laws
 from tests.support import run
-from tests.training.tables import AXIS, made_up_table
+from tests.training.tables import AXIS, band, made_up_table
 
 RECIPE = ("--recipe", "knn:select=forest-weighted")
 
@@ -138,3 +144,93 @@ def test_a_second_table_that_cannot_be_used_is_explained(tmp_path, change, said)
     first, second = pair(20, 0, scans=(1, 1))
     save(tmp_path, (first, change(second)))
     assert said in fit(tmp_path, "--origin", "site", expect=1).stderr
+
+
+def starch(seed, percent=100):
+    """A look-alike that only the second instrument can tell from the product."""
+    first, second = pair(8, seed)
+    second[AXIS - 800] += 15 * percent * band(1230)
+    return first.drop(columns=["site", "oil", "water"]).assign(material="starch", percent=percent), second
+
+
+@pytest.fixture(scope="module")
+def challenged(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("challenged")
+    save(folder, pair(48, 0))
+    save(folder, starch(9), "starch-")
+    fit(folder, "--content", "oil", "--recipe", "pls", "--against", "starch-nir.csv", "--against", "starch-uv.csv")
+    return folder
+
+
+def test_a_material_that_only_the_second_table_shows_is_named_whole_and_in_a_blend(challenged):
+    assert (predict(challenged, starch(10)).suspect == "starch").all()
+    blends = predict(challenged, starch(11, percent=30))
+    assert (blends.suspect == "starch").all()
+    assert blends.suspect_percent.between(20, 40).all()
+
+
+def test_validate_gives_each_sample_the_answer_of_predict_and_counts_foreign_ones(challenged):
+    first, second = pair(24, 1)
+    second.loc[second.index[second.sample_id == "S1-2"][1], 300] = np.nan
+    tables = first, second[second.sample_id != "S1-5"]
+    predicted = predict(challenged, tables, "--all-values")
+    save(challenged, starch(11, percent=30), "blend-")
+    arguments = "new-nir.csv", "--fuse", "new-uv.csv", "--against", "blend-nir.csv", "--against", "blend-uv.csv"
+    done = run("herbscan-train", "validate", "m.hsm", *arguments, "--json", cwd=challenged)
+    record = json.loads(done.stdout)
+    points = record["contents"]["oil"]["points"]
+    assert (record["samples"], list(record["invalid"])) == (22, ["S1-2"])
+    assert "Not in new-uv.csv: S1-5." in done.stderr
+    np.testing.assert_allclose(points["predicted"], predicted.oil[points["ids"]], rtol=1e-3)
+    assert [(point["mixtures"], point["named"]) for point in record["specificity"][0]["curve"]] == [(8, 8)]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_an_update_keeps_both_tables_and_the_foreign_materials(challenged, tmp_path):
+    def new_season(samples, seed):
+        first, second = pair(samples, seed)
+        second[AXIS - 800] += 400 * band(1090)
+        return first, second
+
+    old, (first, second), (later, later_second) = challenged / "m.hsm", new_season(10, 2), new_season(20, 3)
+    record = api.update(old, first, new := tmp_path / "new.hsm", fuse=[second])
+    assert (record["samples"], record["comparison"]["refused_by_old"]) == (58, 10)
+    assert load_method(new).method.grid == load_method(old).method.grid
+    assert len(kept_samples(load_method(new)).listing.foreign) == 8
+    assert api.validate(old, later, fuse=[later_second])["flagged_share"] == 1
+    tested = api.validate(new, later, fuse=[later_second], against={"starch": list(starch(13))})
+    assert tested["specificity"][0]["named"] == 8
+
+    both = [pd.concat(tables) for tables in zip(pair(48, 0), (first, second), strict=True)]
+    api.fit(both[0], afresh := tmp_path / "afresh.hsm", fuse=both[1:], against=starch(9), contents="oil", recipe="pls")
+    expected = api.validate(afresh, later, fuse=[later_second])
+    assert tested["flagged_share"] == expected["flagged_share"] < 1
+    assert tested["contents"]["oil"]["points"]["predicted"] == pytest.approx(
+        expected["contents"]["oil"]["points"]["predicted"], abs=1e-3
+    )
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_tables_that_do_not_fit_a_fused_method_are_explained(challenged, tmp_path):
+    method, (first, second), (foreign, foreign_second) = challenged / "m.hsm", pair(10, 4), starch(14)
+    flat = second.copy()
+    flat.loc[flat.index[0], AXIS - 800] = 1.0
+    two_materials = foreign.assign(material=["starch", "talc", "talc"] * 8)
+    for call, said in [
+        (lambda: api.validate(method, first), "fuses 2 tables"),
+        (lambda: api.validate(method, second, fuse=[first]), "data: The spectra cover"),
+        (lambda: api.validate(method, against=foreign), "a file for each"),
+        (lambda: api.validate(method, against=[two_materials, foreign_second]), "more than one material"),
+        (lambda: api.update(method, first, tmp_path / "new.hsm", fuse=[flat]), "flat line"),
+        (lambda: api.update(method, foreign.assign(oil=5), tmp_path / "new.hsm", fuse=[foreign_second]), "foreign"),
+    ]:
+        with pytest.raises(HerbscanError, match=said):
+            call()
+
+
+def test_each_table_of_a_mixture_follows_a_law_that_can_apply_to_it():
+    tables = [FusedTable(name=name, grid=Grid(axis=tuple(range(40))), usual_scans=1) for name in ("nir", "raman")]
+    grid, product, material = FusedGrid.joining(tables), np.repeat([[0.2, 100]], 40, 1), np.repeat([[1, 300]], 40, 1)
+    assert mixing_laws(grid, product, material) == ["linear", "reflectance", "kubelka_munk"]
+    mixed = mix("reflectance", grid, product, material, 0.5)
+    np.testing.assert_allclose(mixed[0, [0, -1]], [-np.log10((10**-0.2 + 0.1) / 2), 200])

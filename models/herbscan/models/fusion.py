@@ -49,8 +49,8 @@ class FusedGrid(Grid):
         """Return the error for input that is not this method's tables."""
         return GridError(
             _(
-                "This method fuses {count} tables, like {names}. Use `herbscan predict` with the first as FILE, and "
-                "each other after a --fuse of its own, in that order.",
+                "This method fuses {count} tables, like {names}. Give the first as FILE, and each other after a "
+                "--fuse of its own, in that order.",
                 count=len(self.tables),
                 names=", ".join(table.name for table in self.tables),
             )
@@ -61,3 +61,10 @@ class FusedGrid(Grid):
         if not len(self.axis) == len(self.features) == self.spans[-1][1]:
             raise ValueError(_("its points are not those of its tables"))
         return self
+
+
+def table_grids(grid: Grid) -> list[tuple[Grid, slice]]:
+    """Return the grid of each table that a method reads, with its points among the whole. Most methods read one."""
+    if not isinstance(grid, FusedGrid):
+        return [(grid, slice(None))]
+    return [(table.grid, slice(*span)) for table, span in zip(grid.tables, grid.spans, strict=True)]

@@ -8,7 +8,6 @@ from pydantic import Field, PositiveInt, model_validator
 
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.frozen import Frozen
-from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.method import Method
@@ -120,8 +119,6 @@ def why_no_samples(method: Method) -> str:
             "version {version}, which it came from, with the HPLC checks among the new samples.",
             version=trained.version,
         )
-    if isinstance(method.grid, FusedGrid):
-        return _("A fused method keeps no training samples. Train it again, on the original tables and the new scans.")
     if method.format_version == 1:
         return _(
             "This method was made before methods kept their training samples. Train it once more, on the original "

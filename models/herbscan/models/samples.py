@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from herbscan.models.spectra import Floats, Indices
+from herbscan.models.spectra import Floats, Indices, Mask
 
 _EXTENSION = re.compile(r"\.[a-z]{2,4}$", re.IGNORECASE)
 _SUFFIXED = re.compile(
@@ -52,6 +52,12 @@ def number_in_order(labels: Iterable[Hashable]) -> Indices:
 def first_rows(sample_of_scan: Indices) -> Indices:
     """Return the row of each sample's first scan."""
     return np.unique(sample_of_scan, return_index=True)[1]
+
+
+def scans_of_samples(sample_of_scan: Indices, is_kept: Mask) -> tuple[Mask, Indices]:
+    """Mark the scans of the kept samples, and return their samples numbered again from 0."""
+    rows = is_kept[sample_of_scan]
+    return rows, (np.cumsum(is_kept) - 1)[sample_of_scan[rows]]
 
 
 def sample_means(values: Floats, sample_of_scan: Indices) -> Floats:

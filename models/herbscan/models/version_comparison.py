@@ -14,6 +14,7 @@ from herbscan.models.kept_samples import KeptSamples, kept_samples, spectra_on
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
+from herbscan.models.samples import scans_of_samples
 from herbscan.models.training_records.fingerprints import recognise_scans
 from herbscan.models.training_records.validation import ContentPoints, ValidationRecord, stored_validation
 
@@ -109,10 +110,8 @@ def compare_versions(
     is_new[copies] = False
     answers: dict[str, Answer] = {}
     if is_new.any():
-        rows = np.flatnonzero(is_new[kept.sample_of_scan])
-        found = Predictor(old, all_values=True).predict(
-            spectra.take(rows), (np.cumsum(is_new) - 1)[kept.sample_of_scan[rows]]
-        )
+        rows, sample_of_scan = scans_of_samples(kept.sample_of_scan, is_new)
+        found = Predictor(old, all_values=True).predict(spectra.take(rows), sample_of_scan)
         answers = dict(zip(compress(kept.ids, is_new), found, strict=True))
     if scales is None:
         units = {content.name: content.unit for content in old.method.product.contents}

@@ -60,7 +60,7 @@ __all__ = [
 JsonRecord = dict[str, Any]
 Names = str | Sequence[str]
 Sheet = FilePath | Frame | None
-Foreign = Data | Sequence[Data] | Mapping[str, Data]
+Foreign = Data | Sequence[Data] | Mapping[str, Data | Sequence[Data]]
 
 
 @checks_arguments
@@ -110,7 +110,8 @@ def update(
     output: FilePath,
     *,
     reference: Sheet = None,
-    against: Data | None = None,
+    fuse: Sequence[Data] = (),
+    against: Foreign = (),
     exclude: Sheet = None,
     config: FilePath | None = None,
     recipe: str | None = None,
@@ -124,7 +125,8 @@ def update(
         source_of(reference, "reference"),
         config=_path(config),
         exclude=source_of(exclude, "exclude"),
-        against=sources_of(against, "against"),
+        fuse=fused_sources(fuse),
+        against=_foreign_sources(against),
         method_file=load_method(fspath(method)),
     )
     chosen = find_recipe(recipe) if recipe else None
@@ -144,6 +146,7 @@ def validate(
     method: FilePath,
     data: Data | None = None,
     *,
+    fuse: Sequence[Data] = (),
     against: Foreign = (),
     reference: Sheet = None,
     origin: str | None = None,
@@ -151,7 +154,8 @@ def validate(
 ) -> JsonRecord:
     """Test a method on new samples with reference values, and on foreign ones that it must refuse."""
     paths, sheet = sources_of(data, "data"), source_of(reference, "reference")
-    record = validate_new_samples(load_method(fspath(method)), paths, sheet, origin, options, _foreign_sources(against))
+    foreign, further = _foreign_sources(against), fused_sources(fuse)
+    record = validate_new_samples(load_method(fspath(method)), paths, sheet, origin, options, foreign, further)
     warn_caller(record.notes)
     return record.model_dump(mode="json", exclude={"fingerprints"})
 
@@ -288,13 +292,13 @@ def _study_inputs(
     return StudyInputs(paths, options, sheet, origin, _names(contents), group, preset, _path(config))
 
 
-def _foreign_sources(against: Foreign) -> list[TableSource]:
+def _foreign_sources(against: Foreign | None, name: str = "") -> list[TableSource]:
     """Return the tables of foreign scans. A mapping's keys name those in memory, as a file's name would."""
     if isinstance(against, Mapping):
-        return [source for name, data in against.items() for source in sources_of(data, name)]
+        return [source for key, data in against.items() for source in _foreign_sources(data, key)]
     if isinstance(against, str) or not isinstance(against, Sequence):
-        return sources_of(against, "against")
-    return [source for number, data in enumerate(against, 1) for source in sources_of(data, f"against{number}")]
+        return sources_of(against, name or "against")
+    return [source for number, data in enumerate(against, 1) for source in sources_of(data, name or f"against{number}")]
 
 
 def _names(names: Names) -> list[str]:

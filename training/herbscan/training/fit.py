@@ -146,7 +146,7 @@ def fit(
             ),
         )
         known = data.means[np.linspace(0, len(data) - 1, KNOWN_ANSWERS).astype(int)]
-        kept = None if data.is_fused else samples_to_keep(study).members()
+        kept = samples_to_keep(study).members()
         content = pack_method(
             method, dict(zip(files, contents, strict=True)), validation.model_dump_json(), known, kept
         )

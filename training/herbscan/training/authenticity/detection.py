@@ -24,7 +24,9 @@ def detect_mixtures(
     keys = [(matched.material, matched.law) for matched in tests.filters]
     is_powder = (material, "kubelka_munk") in keys
     laws = mixing_laws(data.grid, pure, added)[-1 if is_powder else 0 :]
-    mixtures = np.vstack([mix(law, pure, added, percent / 100) for percent in CURVE_PERCENTS for law in laws])
+    mixtures = np.vstack(
+        [mix(law, data.grid, pure, added, percent / 100) for percent in CURVE_PERCENTS for law in laws]
+    )
     scans = np.resize(np.bincount(data.sample_of_scan)[samples], len(mixtures))
     outputs = AuthenticityOutputs.from_columns(tests, predict([model], mixtures))
     scores = score_authenticity(tests, outputs, scans, data.usual_scans)

@@ -65,7 +65,7 @@ def critical_value(n_samples: int, n_materials: int) -> float:
 
 def _changes(product: ProductModel, pure: Floats, spectra: Floats, law: MixingLaw) -> list[Floats]:
     """Return what each share of each foreign spectrum does to a `pure` one, as (share, sample, point) in each space."""
-    mixtures = Views(np.vstack([mix(law, pure, spectra, share) for share in SHARES]))
+    mixtures = Views(np.vstack([mix(law, product.data.grid, pure, spectra, share) for share in SHARES]))
     by_share = [part.reshape(len(SHARES), len(spectra), -1) for part in product.deviations(mixtures)]
     return [part - part[0] for part in by_share]
 

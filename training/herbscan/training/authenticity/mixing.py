@@ -3,6 +3,7 @@
 import numpy as np
 
 from herbscan.models.authenticity import MixingLaw
+from herbscan.models.fusion import table_grids
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats, Signal
 
@@ -10,9 +11,26 @@ LARGEST_ABSORBANCE = 6
 LN_10: float = np.log(10)
 
 
-def mix(law: MixingLaw, product: Floats, material: Floats, share: float) -> Floats:
-    """Return the spectra of the product with a share of the material."""
+def mix(law: MixingLaw, grid: Grid, product: Floats, material: Floats, share: float) -> Floats:
+    """Return the spectra of the product with a share of the material.
 
+    A table to which the law cannot apply, as Raman spectra beside NIR ones, takes the nearest that can.
+    """
+    parts = []
+    for table, points in table_grids(grid):
+        own = product[..., points], material[..., points]
+        laws = _table_laws(table, *own)
+        parts.append(_mix_table(law if law in laws else laws[-1], *own, share))
+    return np.concatenate(parts, axis=-1)
+
+
+def mixing_laws(grid: Grid, *spectra: Floats) -> list[MixingLaw]:
+    """Return the laws that could apply to any of the grid's tables."""
+    by_table = [_table_laws(table, *(values[..., points] for values in spectra)) for table, points in table_grids(grid)]
+    return max(by_table, key=len)
+
+
+def _mix_table(law: MixingLaw, product: Floats, material: Floats, share: float) -> Floats:
     def mean(first: Floats, second: Floats) -> Floats:
         return (1 - share) * first + share * second
 
@@ -25,8 +43,8 @@ def mix(law: MixingLaw, product: Floats, material: Floats, share: float) -> Floa
             return np.arccosh(mean(np.cosh(LN_10 * product), np.cosh(LN_10 * material))) / LN_10
 
 
-def mixing_laws(grid: Grid, *spectra: Floats) -> list[MixingLaw]:
-    """Return the laws that could apply. All but the first need values that may be absorbance."""
+def _table_laws(grid: Grid, *spectra: Floats) -> list[MixingLaw]:
+    """Return the laws that could apply to one table. All but the first need values that may be absorbance."""
     may_be_absorbance = grid.is_spectral and grid.signal in (Signal.ABSORBANCE, Signal.UNSTATED)
     if not may_be_absorbance or any(abs(values).max(initial=0) >= LARGEST_ABSORBANCE for values in spectra):
         return ["linear"]

@@ -15,6 +15,7 @@ from herbscan.training.commands.options import (
     ContentColumns,
     Exclude,
     Files,
+    Fuse,
     GroupColumn,
     OriginColumn,
     Pdf,
@@ -40,6 +41,7 @@ from herbscan.training.workflows.explore import explore_samples
 @with_read_flags
 def explore(
     files: Files,
+    fuse: Fuse = None,
     reference: Reference = None,
     origin: OriginColumn = None,
     content: ContentColumns = None,
@@ -63,12 +65,12 @@ def explore(
     """Draw mean spectra, maps, clusters and outliers."""
     require_one_configuration(preset, config)
     output = pdf_path(output, "exploration", as_json=as_json)
-    sources = StudyInputs(files, options, reference, origin, content or (), group, preset, config, exclude)
+    sources = StudyInputs(files, options, reference, origin, content or (), group, preset, config, exclude, fuse or ())
     if beside:
         if origin or content or group or preset:
             raise typer.BadParameter(_("With --beside, the columns are the method's. Name none."))
         sources = UpdateInputs(
-            files, options, reference, config=config, exclude=exclude, method_file=load_method(beside)
+            files, options, reference, config=config, exclude=exclude, fuse=fuse or (), method_file=load_method(beside)
         )
     feedback = terminal_feedback(print_json if as_json else _print_summary)
     explore_samples(sources, output, language, feedback, maps=maps or list(MapName), seed=seed, chain=chain)

@@ -26,7 +26,8 @@ Against = Annotated[
     typer.Option(
         "--against",
         metavar="FILE",
-        help="Scans of look-alikes and adulterants, named by a column material or else by the file. May repeat.",
+        help="Scans of look-alikes and adulterants, named by a column material or else by the file. May repeat. "
+        "With --fuse, one for each table in turn.",
     ),
 ]
 Reference = Annotated[

@@ -15,6 +15,7 @@ from herbscan.training.commands.options import (
     AsJson,
     ConfigFile,
     Exclude,
+    Fuse,
     MethodName,
     Reference,
     Report,
@@ -35,6 +36,7 @@ def update(
     method: MethodName,
     output: NewMethod,
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]", help="Tables of new spectra.")] = None,
+    fuse: Fuse = None,
     reference: Reference = None,
     against: Against = None,
     exclude: Exclude = None,
@@ -66,6 +68,7 @@ def update(
         reference,
         config=config,
         exclude=exclude,
+        fuse=fuse or (),
         against=against or (),
         method_file=load_method(method),
     )

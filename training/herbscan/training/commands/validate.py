@@ -11,6 +11,7 @@ from herbscan.models.method_file import load_method
 from herbscan.models.training_records.usability import outcome_text
 from herbscan.training.commands.options import (
     AsJson,
+    Fuse,
     MethodName,
     OriginColumn,
     Reference,
@@ -35,9 +36,11 @@ def validate(
         list[Path] | None,
         typer.Option(
             metavar="FILE",
-            help="Foreign samples that must be refused: a column material names each, and percent a blend's share.",
+            help="Foreign samples that must be refused: a column material names each, and percent a blend's share. "
+            "With --fuse, one for each table in turn.",
         ),
     ] = None,
+    fuse: Fuse = None,
     reference: Reference = None,
     origin: OriginColumn = None,
     as_json: AsJson = False,
@@ -46,14 +49,14 @@ def validate(
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Test a method on new samples with reference values. It must refuse foreign ones. Its file is not changed."""
-    files, against = files or [], against or []
+    files, against, fuse = files or [], against or [], fuse or []
     if not (files or against):
         raise typer.BadParameter(
             _("There is nothing to validate on. Give a table of new samples, or one with --against.")
         )
-    require_outputs((report,), (Path(method), *files, *against, reference))
+    require_outputs((report,), (Path(method), *files, *against, *fuse, reference))
     method_file = load_method(method)
-    validation = validate_new_samples(method_file, files, reference, origin, options, against)
+    validation = validate_new_samples(method_file, files, reference, origin, options, against, fuse)
     warn_all(validation.notes)
     show_validation(validation, as_json)
     typer.echo(outcome_text(method_file.method, validation), err=as_json)

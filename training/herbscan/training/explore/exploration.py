@@ -42,15 +42,12 @@ def explore(
 ) -> ExplorationRecord:
     """Map, cluster and screen the samples for outliers. A PCA map is always made.
 
-    `chain` names a fixed preprocessing chain. The default is SNV for spectra, and autoscaling for features.
+    `chain` names a fixed preprocessing chain. The default is SNV for spectra, and autoscaling for features. Of fused
+    tables all count, and the first one's spectra are shown.
     """
     data, notes = study.data, list(study.notes)
-    if not data.grid.is_spectral and chain not in (None, "raw", "normalised"):
-        raise HerbscanError(_("--chain {chain} needs spectra. For this table choose raw or normalised.", chain=chain))
-    chain = chain or ("snv" if data.grid.is_spectral else "normalised")
-    steps, power = fixed_chain(chain, data.means, data.grid)
-    points = apply_chain(steps, data.means)
-    points = ColumnScaling.fit(points, power=power).apply(points)
+    tables = [table for _cut, table in data.tables()]
+    shown, points = tables[0], _points(tables, chain)
 
     names: list[str | None] = [*(origin.name for origin in study.product.origins), None]
     origins = [names[code] for code in data.origins]
@@ -72,11 +69,11 @@ def explore(
     return ExplorationRecord(
         simulated=study.simulated,
         seed=seed,
-        chain=chain,
-        axis=data.grid.axis,
-        unit=data.grid.unit,
-        signal=data.grid.signal,
-        features=data.grid.features,
+        chain=chain or _usual_chain(shown),
+        axis=shown.grid.axis,
+        unit=shown.grid.unit,
+        signal=shown.grid.signal,
+        features=shown.grid.features,
         matching=_matching(study, contents),
         samples=[
             ExploredSample(
@@ -98,7 +95,7 @@ def explore(
             )
         ],
         mean_spectra=[
-            _mean_spectrum(data, code, names[code])
+            _mean_spectrum(shown, code, names[code])
             for code in [*range(data.n_origins), UNKNOWN_ORIGIN]
             if code in data.origins
         ],
@@ -114,15 +111,33 @@ def explore(
                 origin=origins[sample],
                 outlyingness=scores[sample],
                 nearest_origin=names[nearest[sample]],
-                spectrum=data.means[sample].tolist() if rank < MAX_OUTLIER_SPECTRA else (),
+                spectrum=shown.means[sample].tolist() if rank < MAX_OUTLIER_SPECTRA else (),
             )
             for rank, sample in enumerate(np.argsort(-scores)[: np.count_nonzero(scores > limit)])
         ],
-        scans_disagree=[study.ids[sample] for sample in disagreeing_samples(data)],
+        scans_disagree=[study.ids[sample] for sample in np.unique(np.hstack(list(map(disagreeing_samples, tables))))],
         skipped_maps=skipped,
         findings=gravest_first(data_findings(study, find_duplicates(data))),
         notes=notes,
     )
+
+
+def _usual_chain(table: DataSet) -> str:
+    return "snv" if table.grid.is_spectral else "normalised"
+
+
+def _points(tables: Sequence[DataSet], chain: str | None) -> Floats:
+    """Pretreat each table's means, and put them side by side with equal total variance."""
+    parts = []
+    for table in tables:
+        if not table.grid.is_spectral and chain not in (None, "raw", "normalised"):
+            raise HerbscanError(
+                _("--chain {chain} needs spectra. For this table choose raw or normalised.", chain=chain)
+            )
+        steps, power = fixed_chain(chain or _usual_chain(table), table.means, table.grid)
+        points = apply_chain(steps, table.means)
+        parts.append(ColumnScaling.fit(points, power=power).apply(points))
+    return parts[0] if len(parts) == 1 else np.hstack([part / np.sqrt(part.var(axis=0).sum()) for part in parts])
 
 
 def _maps(

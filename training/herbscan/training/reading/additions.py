@@ -11,13 +11,14 @@ from herbscan.drivers.files.references import matching_headers
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.answer import Answer, IdentityStatus
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.kept_samples import KeptSample, KeptSamples, spectra_on
+from herbscan.models.kept_samples import KeptSample, KeptSamples
 from herbscan.models.language import _, listed
+from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
-from herbscan.models.predictor import Predictor
-from herbscan.models.samples import number_in_order
 from herbscan.models.spectra import Floats, Source
 from herbscan.models.training_records.config import GROUP_HEADERS, TrainingConfig
+from herbscan.training.reading.exclusions import without_samples
+from herbscan.training.reading.method_scans import MethodScans
 from herbscan.training.reading.references import read_references
 from herbscan.training.reading.study import sample_columns
 
@@ -33,30 +34,27 @@ class SampleScans:
     scans: Floats
 
 
+def new_scans(method: Method, tables: Sequence[Table], left_out: Collection[str], notes: list[str]) -> MethodScans:
+    """Put an update's tables on the method's grid, without the samples that are `left_out`."""
+    for table in tables:
+        notes += table.warnings
+        if (Source.INSTRUMENT if method.simulated else Source.SIMULATOR) in table.sources:
+            raise HerbscanError(
+                _("Simulated and real scans cannot be in one method. Update this one with scans of its own kind.")
+            )
+    return MethodScans.of(method.grid, [without_samples(table, left_out) for table in tables], notes)
+
+
 def read_additions(
-    method_file: MethodFile,
-    table: Table,
+    offered: MethodScans,
     reference: TableSource | None,
     options: ReadOptions,
     config: TrainingConfig,
     left_out: Collection[str],
     notes: list[str],
 ) -> list[SampleScans]:
-    """Put a table's scans on the method's grid, and join the reference values. Remarks are added to `notes`."""
-    method = method_file.method
-    if (Source.INSTRUMENT if method.simulated else Source.SIMULATOR) in table.sources:
-        raise HerbscanError(
-            _("Simulated and real scans cannot be in one method. Update this one with scans of its own kind.")
-        )
-    spectra = table.features(method.grid.features) if method.grid.features else table.spectra
-    if spectra is None:
-        raise HerbscanError(
-            _(
-                "The method needs spectra, but the table has no wavelength columns. Give the spectra as FILE, and a "
-                "sheet of reference values with --reference."
-            )
-        )
-    scans, sample_of_scan = method.grid.project(spectra), number_in_order(table.ids)
+    """Join the reference values to the offered samples. Remarks are added to `notes`."""
+    table, (scans, sample_of_scan) = offered.first, offered.numbered().joined()
     optional = [*(content.name for content in config.measured), *filter(None, [config.origin_column])]
     ungrouped = config.model_copy(update={"group_column": None})
     references = read_references(table, reference, options, ungrouped, optional, left_out=left_out)
@@ -85,13 +83,13 @@ def read_additions(
     ]
 
 
-def check_additions(method_file: MethodFile, kept: KeptSamples, added: Sequence[SampleScans]) -> None:
+def check_additions(
+    method_file: MethodFile, kept: KeptSamples, added: Sequence[SampleScans], offered: MethodScans
+) -> None:
     """Refuse known foreign materials, a limit that the new samples do not test, and values in another unit."""
     method, samples = method_file.method, [addition.sample for addition in added]
-    answers = Predictor(method_file, all_values=True).predict(
-        spectra_on(method.grid, np.vstack([addition.scans for addition in added]), simulated=method.simulated),
-        np.repeat(np.arange(len(samples)), [sample.scans for sample in samples]),
-    )
+    answer_of = dict(zip(offered.ids, offered.numbered().answers(method_file, all_values=True), strict=True))
+    answers = [answer_of[sample.id] for sample in samples]
     if frauds := [
         f"{sample.id} ({method.foreign_material(answer.suspect or '').title()})"
         for sample, answer in zip(samples, answers, strict=True)

@@ -1,5 +1,6 @@
 """Reads the scans of foreign materials that a method is to be challenged with."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
@@ -7,21 +8,25 @@ from itertools import compress
 import numpy as np
 
 from herbscan.drivers.files import ReadOptions, Table, read_tables
+from herbscan.drivers.files.cells import name_key
 from herbscan.drivers.files.materials import (
     WHOLE_PERCENT,
     is_called,
+    material_cells,
     material_names,
     material_percents,
     named_materials,
 )
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import table_grids
 from herbscan.models.grid import Grid, GridError
 from herbscan.models.language import _, listed
 from herbscan.models.product import Named
 from herbscan.models.samples import first_rows, number_in_order
-from herbscan.models.spectra import Floats, Signal, Source, Spectra, describe_range
+from herbscan.models.spectra import Floats, Signal, Source, describe_range
 from herbscan.models.training_records.fingerprints import recognise_scans
+from herbscan.training.reading.method_scans import MethodScans, read_further
 from herbscan.training.reading.scans import scan_faults
 from herbscan.training.reading.study import MAX_SCANS, Study
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
@@ -35,23 +40,20 @@ PERCENT_LEVELS, FRACTION_LEVELS = (15, 110), (0.05, 1.5)  # where a spectrum's m
 
 def add_foreign(study: Study, sources: Sequence[TableSource], options: ReadOptions) -> Study:
     """Return the study with the foreign materials in `sources` added to its own, on the product's grid."""
-    if study.data.is_fused:
-        raise HerbscanError(
-            _(
-                "A fused method cannot be challenged with foreign materials, since --against takes one instrument's "
-                "scans. Leave out --against, and test identity with a second method, trained on one table."
-            )
-        )
     notes, names, ids, parts = list(study.notes), list[str](), list[str](), []
     if earlier := study.foreign:
         parts.append(earlier.scans)
         names = [earlier.materials[material].name for material in earlier.material_of_sample[earlier.sample_of_scan]]
         ids = [earlier.ids[sample] for sample in earlier.sample_of_scan]
-    for source in sources:
-        table = read_tables([source], replace(options, sheet=None))
-        _require_pure_and_alike(study, table, source)
-        parts.append(_scans(study, table, source))
-        names, ids, notes = names + material_names(table, source), ids + table.ids, notes + table.warnings
+    for files in foreign_files(study.data.grid, sources):
+        scans = read_foreign_scans(study.data.grid, files, options, notes)
+        _require_trainable(study, scans, files)
+        labels = list(zip(material_names(scans.first, files[0]), scans.first.ids, strict=True))
+        values, sample_of_scan = scans.numbered(labels).joined()
+        samples = list(dict.fromkeys(labels))
+        parts.append(values)
+        names += [samples[sample][0] for sample in sample_of_scan]
+        ids += [samples[sample][1] for sample in sample_of_scan]
     if len(ids) > MAX_SCANS:
         raise HerbscanError(
             _("There are {count:,} scans; the limit is {limit:,}. Train on fewer.", count=len(ids), limit=MAX_SCANS)
@@ -64,10 +66,54 @@ def add_foreign(study: Study, sources: Sequence[TableSource], options: ReadOptio
     return replace(study, foreign=merged, notes=notes)
 
 
-def foreign_spectra(table: Table, grid: Grid, source: TableSource) -> Spectra:
-    """Return a table of foreign scans as spectra or features that `grid` can take."""
-    if grid.features:
-        return table.features(grid.features)
+def foreign_files(grid: Grid, sources: Sequence[TableSource]) -> list[Sequence[TableSource]]:
+    """Group the files that hold the same foreign samples: for a fused method, one for each of its tables in turn."""
+    count = len(table_grids(grid))
+    if len(sources) % count:
+        raise HerbscanError(
+            _(
+                "The method fuses {count} tables, so foreign samples need a file for each. Give --against once for "
+                "each table, in their order.",
+                count=count,
+            )
+        )
+    return [sources[start : start + count] for start in range(0, len(sources), count)]
+
+
+def read_foreign_scans(grid: Grid, files: Sequence[TableSource], options: ReadOptions, notes: list[str]) -> MethodScans:
+    """Read one group of `foreign_files`. Remarks are added to `notes`."""
+    tables = [read_tables([files[0]], replace(options, sheet=None)), *read_further(files[1:], options)]
+    for table, (own, _points), source in zip(tables, table_grids(grid), files, strict=True):
+        notes += table.warnings
+        if not own.features:
+            _require_same_instrument(table, own, source)
+    scans = MethodScans.of(grid, tables, notes)
+    require_own_ids(scans)
+    return scans
+
+
+def require_own_ids(scans: MethodScans) -> None:
+    """Refuse an ID that stands for several materials or blends, where only the ID joins a sample's tables."""
+    if len(scans.tables) == 1:
+        return
+    materials = {
+        (name, name_key(cell))
+        for table in scans.tables
+        for name, cell in zip(table.ids, material_cells(table) or (), strict=False)
+    }
+    shares = np.nan_to_num(material_percents(scans.first, scans.grids[0].features), nan=WHOLE_PERCENT)
+    for pairs in materials, set(zip(scans.first.ids, shares, strict=True)):
+        if reused := sorted(name for name, count in Counter(name for name, _cell in pairs).items() if count > 1):
+            raise HerbscanError(
+                _(
+                    "These IDs stand for more than one material or blend: {ids}. A fused method joins its tables by "
+                    "ID, so give each foreign sample its own.",
+                    ids=listed(reused, 5),
+                )
+            )
+
+
+def _require_same_instrument(table: Table, grid: Grid, source: TableSource) -> None:
     if (spectra := table.spectra) is None:
         raise HerbscanError(
             _(
@@ -97,10 +143,18 @@ def foreign_spectra(table: Table, grid: Grid, source: TableSource) -> Spectra:
                 needed=grid.describe(0, -1),
             )
         ) from error
-    return spectra
 
 
-def _require_pure_and_alike(study: Study, table: Table, source: TableSource) -> None:
+def _require_trainable(study: Study, scans: MethodScans, files: Sequence[TableSource]) -> None:
+    mean = study.data.means.mean(axis=0)
+    for table, values, (grid, points), source in zip(
+        scans.tables, scans.values, table_grids(study.data.grid), files, strict=True
+    ):
+        _require_pure_and_alike(study, table, grid, source)
+        _require_sound(table, values, grid, mean[points], source)
+
+
+def _require_pure_and_alike(study: Study, table: Table, grid: Grid, source: TableSource) -> None:
     """Refuse blends, and a mix of simulated and real scans."""
     if (Source.INSTRUMENT if study.simulated else Source.SIMULATOR) in table.sources:
         raise HerbscanError(
@@ -110,7 +164,7 @@ def _require_pure_and_alike(study: Study, table: Table, source: TableSource) -> 
                 file=source.name,
             )
         )
-    if blends := list(compress(table.ids, material_percents(table, study.data.grid.features) < WHOLE_PERCENT)):
+    if blends := list(compress(table.ids, material_percents(table, grid.features) < WHOLE_PERCENT)):
         raise HerbscanError(
             _(
                 "{file} holds blends ({ids}), but a method learns each foreign material from its pure scans. Remove "
@@ -121,10 +175,8 @@ def _require_pure_and_alike(study: Study, table: Table, source: TableSource) -> 
         )
 
 
-def _scans(study: Study, table: Table, source: TableSource) -> Floats:
-    grid = study.data.grid
-    spectra = foreign_spectra(table, grid, source)
-    scans = grid.project(spectra)
+def _require_sound(table: Table, scans: Floats, grid: Grid, product_mean: Floats, source: TableSource) -> None:
+    """Refuse a faulty scan, and scans that seem to be another signal than the product's."""
     if faults := scan_faults(table, grid, scans):
         sample, fault = next(iter(faults.items()))
         raise HerbscanError(
@@ -135,8 +187,8 @@ def _scans(study: Study, table: Table, source: TableSource) -> Floats:
                 fault=fault,
             )
         )
-    is_unsure = grid.is_spectral and Signal.UNSTATED in (grid.signal, spectra.signal)
-    if is_unsure and _is_another_signal(study.data.means.mean(axis=0), scans.mean(axis=0)):
+    is_unsure = table.spectra is not None and Signal.UNSTATED in (grid.signal, table.spectra.signal)
+    if grid.is_spectral and is_unsure and _is_another_signal(product_mean, scans.mean(axis=0)):
         raise HerbscanError(
             _(
                 "The scans in {file} look like another signal than the product's, such as reflectance beside "
@@ -144,7 +196,6 @@ def _scans(study: Study, table: Table, source: TableSource) -> Floats:
                 file=source.name,
             )
         )
-    return scans
 
 
 def _is_another_signal(product: Floats, foreign: Floats) -> bool:

@@ -14,10 +14,10 @@ from herbscan.models.spectra import Floats, Spectra
 from herbscan.training.reading.targets import MIN_SAMPLES
 
 
-def scans_of(table: Table, not_features: Collection[str]) -> tuple[Grid, Floats]:
+def scans_of(table: Table, not_features: Collection[str], grid: Grid | None = None) -> tuple[Grid, Floats]:
     """Return a table's grid and scans. Without wavelength columns, the other numeric columns are features."""
     spectra = table.spectra if table.spectra is not None else _features(table, not_features)
-    grid = Grid.of(spectra)
+    grid = grid or Grid.of(spectra)
     return grid, np.ascontiguousarray(grid.project(spectra))
 
 

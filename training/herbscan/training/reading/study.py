@@ -13,6 +13,7 @@ from herbscan.drivers.files.references import References
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.answer import Answer, Status
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.grid import Grid
 from herbscan.models.language import _, listed
 from herbscan.models.method import MAX_CONTENTS
 from herbscan.models.product import Product
@@ -87,8 +88,9 @@ def study_of_table(
     config: TrainingConfig,
     excluded: dict[str, str],
     reading: StudyOptions,
+    grid: Grid | None = None,
 ) -> Study:
-    """Make a study of scans that have been read."""
+    """Make a study of scans that have been read, on their own grid unless a `grid` is given."""
     if len(table.ids) > MAX_SCANS:
         raise HerbscanError(
             _(
@@ -112,7 +114,7 @@ def study_of_table(
         references = read_references(
             table, reference, options, config, split_column=reading.split_column, left_out=excluded | faulty
         )
-        grid, scans = scans_of(table, columns_with_a_role(table, config, reading.split_column))
+        grid, scans = scans_of(table, columns_with_a_role(table, config, reading.split_column), grid)
         if not (faults := scan_faults(table, grid, scans)):
             break
         if not reading.set_faulty_aside:

@@ -38,5 +38,5 @@ class StudyInputs:
         config = config.with_columns(self.origin, self.contents, self.group)
         study = read_study(self.files, self.reference, self.options, config, self.exclude, reading)
         if self.fuse:
-            study = fuse_study(study, self.files[0], self.fuse, self.options)
+            study = fuse_study(study, self.files[0], self.fuse, self.options, reading)
         return add_foreign(study, self.against, self.options) if self.against else study

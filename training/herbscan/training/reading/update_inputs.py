@@ -10,16 +10,20 @@ from herbscan.drivers.files import Table
 from herbscan.drivers.files.scan_file import Place
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.number_parsing import Notation
+from herbscan.models.fusion import table_grids
+from herbscan.models.grid import Grid
 from herbscan.models.kept_samples import KeptSamples, kept_samples, spectra_on
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
 from herbscan.models.training_records.config import TrainingConfig, config_of, read_config
 from herbscan.models.training_records.validation import stored_validation
-from herbscan.training.reading.additions import SHOWN_IDS, SampleScans, check_additions, read_additions
-from herbscan.training.reading.exclusions import read_exclusions, without_samples
+from herbscan.training.reading.additions import SHOWN_IDS, SampleScans, check_additions, new_scans, read_additions
+from herbscan.training.reading.exclusions import read_exclusions
 from herbscan.training.reading.foreign import add_foreign
+from herbscan.training.reading.method_scans import read_further
 from herbscan.training.reading.references import read_scans
+from herbscan.training.reading.scans import faulty_scan_error
 from herbscan.training.reading.study import STRICT, Study, StudyOptions, study_of_table
 from herbscan.training.reading.study_inputs import StudyInputs
 from herbscan.training.samples.foreign_set import ForeignSet
@@ -41,23 +45,29 @@ class UpdateInputs(StudyInputs):
         excluded = dict(stored_validation(self.method_file).excluded)
         if self.exclude:
             excluded |= read_exclusions(self.exclude, self.options, {*kept.ids, *(table.ids if table else ())})
-        offered: list[SampleScans] = []
+        samples, added, faulty = _kept_scans(kept), list[SampleScans](), dict[str, str]()
         if table:
-            notes += table.warnings
-            table = without_samples(table, excluded)
-            offered = read_additions(self.method_file, table, self.reference, self.options, config, excluded, notes)
-        samples, added = _merged(kept, offered, config, notes)
-        # An exploration shows doubtful samples, so that they can be excluded.
-        if added and not reading.set_faulty_aside:
-            check_additions(self.method_file, kept, added)
+            scans = new_scans(method, [table, *read_further(self.fuse, self.options)], excluded, notes)
+            if (faulty := scans.faults()) and not reading.set_faulty_aside:
+                raise faulty_scan_error(faulty)
+            scans = scans.take([name not in faulty for name in scans.first.ids])
+            if scans.ids:
+                offered = read_additions(scans, self.reference, self.options, config, excluded | faulty, notes)
+                samples, added = _merged(method.grid, kept, offered, config, notes)
+            # An exploration shows doubtful samples, so that they can be excluded.
+            if added and not reading.set_faulty_aside:
+                check_additions(self.method_file, kept, added, scans)
+        elif self.fuse:
+            raise HerbscanError(_("--fuse adds to a first table. Give that as FILE."))
         if config.group_column or _share_lots(added):
             config = config.model_copy(update={"group_column": config.group_column or LOT_HEADER})
             samples, added = _with_lots(samples, None), _with_lots(added, f"{method.version}+")
         else:  # the method's maker may have turned a column of lots down
             config = config.model_copy(update={"group_column": ""})
         joined = _table(method, config, [*samples, *added])
-        study = study_of_table(joined, None, self.options, config, excluded, replace(reading, guess_columns=False))
-        study = replace(study, notes=[*notes, *study.notes], foreign=_foreign_set(method, kept))
+        reading = replace(reading, guess_columns=False)
+        study = study_of_table(joined, None, self.options, config, excluded, reading, method.grid)
+        study = replace(study, notes=[*notes, *study.notes], faulty=faulty, foreign=_foreign_set(method, kept))
         return add_foreign(study, self.against, self.options) if study.foreign or self.against else study
 
     def _config(self, kept: KeptSamples) -> TrainingConfig:
@@ -82,26 +92,30 @@ class UpdateInputs(StudyInputs):
         )
 
 
+def _kept_scans(kept: KeptSamples) -> list[SampleScans]:
+    scans = np.split(kept.scans, np.cumsum([sample.scans for sample in kept.listing.product])[:-1])
+    return list(map(SampleScans, kept.listing.product, scans))
+
+
 def _merged(
-    kept: KeptSamples, offered: Sequence[SampleScans], config: TrainingConfig, notes: list[str]
+    grid: Grid, kept: KeptSamples, offered: Sequence[SampleScans], config: TrainingConfig, notes: list[str]
 ) -> tuple[list[SampleScans], list[SampleScans]]:
     """Return the method's samples, with any corrected values, and those of the `offered` that are to be added."""
-    scans = np.split(kept.scans, np.cumsum([sample.scans for sample in kept.listing.product])[:-1])
-    earlier = {sample.id: SampleScans(sample, rows) for sample, rows in zip(kept.listing.product, scans, strict=True)}
-    tolerance, added, repeated, clashing, unlabelled = (
-        SAME_SCANS_SPREADS * kept.scans.std(axis=0).mean(),
-        [],
-        [],
-        [],
-        [],
-    )
+    earlier = {entry.sample.id: entry for entry in _kept_scans(kept)}
+    spreads = [(points, kept.scans[:, points].std(axis=0).mean()) for _grid, points in table_grids(grid)]
+
+    def are_same(new: SampleScans, old: SampleScans) -> bool:
+        gaps = abs(new.scans.mean(axis=0) - old.scans.mean(axis=0))
+        return all(gaps[points].mean() <= SAME_SCANS_SPREADS * spread for points, spread in spreads)
+
+    added, repeated, clashing, unlabelled = [], [], [], []
     for new in offered:
         if (old := earlier.get(new.sample.id)) is None:
             if new.sample.contents or new.sample.origin or not (config.contents or config.origin_column):
                 added.append(new)
             else:
                 unlabelled.append(new.sample.id)
-        elif abs(new.scans.mean(axis=0) - old.scans.mean(axis=0)).mean() <= tolerance:
+        elif are_same(new, old):
             values = {
                 "contents": old.sample.contents | new.sample.contents,
                 "origin": new.sample.origin or old.sample.origin,

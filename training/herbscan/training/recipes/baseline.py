@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from herbscan.models.grid import Grid
-from herbscan.models.steps import apply_chain
 from herbscan.training.learning.learner import Job, Model
 from herbscan.training.recipes import Recipe, pls
 from herbscan.training.recipes.heads import HeadModel
+from herbscan.training.recipes.preparation import prepared_data
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.splits import stratified_order
 
@@ -25,16 +24,10 @@ def learn_baseline(data: DataSet, job: Job) -> Sequence[Model]:
     is_screened[stratified_order(data.origins, job.seed)[:SCREENING_SAMPLES]] = True
     screened = pls.learn(data.take(is_screened), job.part(0.5))
 
-    rows, sample_of_row = data.training_rows()
     targets = [replace(data.only_contents(), contents=column[:, None]) for column in data.contents.T]
     targets += [data.only_origins()] if data.n_origins else []
     models = []
     for chosen, target in zip(screened, targets, strict=True):
-        x = apply_chain(chosen.chain, rows)
-        grid = Grid(axis=tuple(range(x.shape[1])), features=tuple(map(str, range(x.shape[1]))))
-        prepared = replace(
-            target, grid=grid, scans=x, sample_of_scan=sample_of_row, is_prepared=True, keeps_scans_apart=True
-        )
-        (model,) = pls.learn(prepared, job.part(0.5 / len(targets)))
+        (model,) = pls.learn(prepared_data(chosen.chain, target), job.part(0.5 / len(targets)))
         models.append(HeadModel((*chosen.chain, *model.chain), model.head))
     return models

@@ -60,10 +60,10 @@ class Preparation:
             if self.chain == "tuned" and self.ranges == self.select == "all" and not data.is_fused:
                 return learn(data, job)
             chain = self._chain(data, job.part(PREPARING_SHARE))
-            job = replace(job, monitored=_prepared_data(chain, job.monitored) if job.monitored else None)
+            job = replace(job, monitored=prepared_data(chain, job.monitored) if job.monitored else None)
             return [
                 PreparedModel(chain, model)
-                for model in learn(_prepared_data(chain, data), job.part(1 - PREPARING_SHARE))
+                for model in learn(prepared_data(chain, data), job.part(1 - PREPARING_SHARE))
             ]
 
         # The points and chains that tell origins apart are seldom those that tell a content.
@@ -135,7 +135,7 @@ def augmented(data: DataSet, seed: int) -> DataSet:
     return replace(data, scans=np.hstack(parts), sample_of_scan=sample_of_row.repeat(copies), keeps_scans_apart=True)
 
 
-def _prepared_data(chain: Chain, data: DataSet) -> DataSet:
+def prepared_data(chain: Chain, data: DataSet) -> DataSet:
     """Return the training rows after `chain`, as a table of features."""
     rows, sample_of_row = data.training_rows()
     x = apply_chain(chain, rows)

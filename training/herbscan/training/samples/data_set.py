@@ -8,7 +8,7 @@ import numpy as np
 
 from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
-from herbscan.models.samples import sample_means
+from herbscan.models.samples import sample_means, scans_of_samples
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.steps import Chain, RangeSelection, StandardNormalVariate
 
@@ -118,11 +118,11 @@ class DataSet:
 
     def take(self, samples: Mask) -> Self:
         """Return the subset with these samples and all their scans."""
-        rows = samples[self.sample_of_scan]
+        rows, sample_of_scan = scans_of_samples(self.sample_of_scan, samples)
         return replace(
             self,
             scans=self.scans[rows],
-            sample_of_scan=(np.cumsum(samples) - 1)[self.sample_of_scan[rows]],
+            sample_of_scan=sample_of_scan,
             groups=self.groups[samples],
             contents=self.contents[samples],
             origins=self.origins[samples],

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from herbscan.models.product import Named
-from herbscan.models.samples import sample_means
+from herbscan.models.samples import sample_means, scans_of_samples
 from herbscan.models.spectra import Floats, Indices, Mask
 
 
@@ -33,11 +33,11 @@ class ForeignSet:
         return sample_means(self.scans, self.sample_of_scan)
 
     def take(self, samples: Mask) -> Self:
-        rows = samples[self.sample_of_scan]
+        rows, sample_of_scan = scans_of_samples(self.sample_of_scan, samples)
         return replace(
             self,
             scans=self.scans[rows],
-            sample_of_scan=(np.cumsum(samples) - 1)[self.sample_of_scan[rows]],
+            sample_of_scan=sample_of_scan,
             material_of_sample=self.material_of_sample[samples],
             ids=tuple(self.ids[sample] for sample in np.flatnonzero(samples)),
         )

@@ -7,13 +7,12 @@ from itertools import compress
 
 import numpy as np
 
-from herbscan.drivers.files import ReadOptions, Table, read_tables
+from herbscan.drivers.files import ReadOptions, Table
 from herbscan.drivers.files.materials import is_called, material_cells, material_names, material_percents
 from herbscan.drivers.files.references import References
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.answer import Answer, Status
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.fusion import FusedGrid
 from herbscan.models.kept_samples import spectra_on
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method
@@ -21,7 +20,7 @@ from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.product import Product
 from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import Floats, Mask, Source, Spectra
+from herbscan.models.spectra import Floats, Mask, Source
 from herbscan.models.training_records.config import TrainingConfig
 from herbscan.models.training_records.findings import Finding, FindingKind
 from herbscan.models.training_records.fingerprints import recognise_scans
@@ -29,7 +28,8 @@ from herbscan.models.training_records.usability import validation_outcome
 from herbscan.models.training_records.validation import ContentRecord, OriginRecord, ValidationRecord, stored_validation
 from herbscan.training.calibration import reference_contents
 from herbscan.training.output.text import first_few
-from herbscan.training.reading.foreign import foreign_spectra
+from herbscan.training.reading.foreign import foreign_files, read_foreign_scans, require_own_ids
+from herbscan.training.reading.method_scans import MethodScans, read_further
 from herbscan.training.reading.references import read_references, read_scans
 from herbscan.training.reading.study import Study
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
@@ -51,10 +51,12 @@ def validate_new_samples(
     origin: str | None,
     options: ReadOptions,
     against: Sequence[TableSource] = (),
+    fuse: Sequence[TableSource] = (),
 ) -> ValidationRecord:
     """Predict the samples in `files` and compare the answers with their reference values.
 
-    Those in `against`, and those that a column of materials marks as foreign, must be refused.
+    Those in `against`, and those that a column of materials marks as foreign, must be refused. For a fused
+    method, each of `fuse` is a further table of the samples in `files`.
     """
     method, product, trained = method_file.method, method_file.method.product, stored_validation(method_file)
     if origin and not product.origins:
@@ -67,24 +69,28 @@ def validate_new_samples(
     config = TrainingConfig(**dict(product), origin_column=origin_column)
     optional = [*method.content_names, *([origin_column] if origin_column and not origin else [])]
     notes: list[str] = []
-    foreign = [_foreign_file(source, method, options, notes) for source in against]
-    table = read_scans(files, reference, options, config) if files else foreign[0].table.take([])
-    references = References()
+    foreign = [_foreign_rows(group, method, options, notes) for group in foreign_files(method.grid, against)]
     if files:
-        notes += table.warnings
-        _spectra(table, method)  # its faults come before those of the reference values
-        references = read_references(table, reference, options, config, optional)
-        table, marked = _split_off_foreign(table, references, method, notes)
+        tables = [read_scans(files, reference, options, config), *read_further(fuse, options)]
+        for table in tables:
+            notes += table.warnings
+            _require_testable(table, method)
+        new = MethodScans.of(method.grid, tables, notes)  # its faults come before those of the reference values
+        references = read_references(new.first, reference, options, config, optional)
+        new, marked = _split_off_foreign(new, references, method, notes)
         if marked:
             foreign.append(marked)
             references = References()
-            if table.ids:
-                references = read_references(table, reference, options, config, optional, left_out=marked.table.ids)
+            if new.ids:
+                references = read_references(new.first, reference, options, config, optional, left_out=marked.scans.ids)
+    elif fuse:
+        raise HerbscanError(_("--fuse adds to a first table. Give that as FILE."))
+    else:
+        new, references = foreign[0].scans.take([]), References()
 
-    spectra, sample_of_scan = _spectra(table, method), number_in_order(table.ids)
-    answers = Predictor(method_file, all_values=True).predict(spectra, sample_of_scan)
+    all_ids, numbered = new.ids, new.numbered()
+    answers, (scans, sample_of_scan) = numbered.answers(method_file, all_values=True), numbered.joined()
     challenges = challenge(method_file, foreign, trained.fingerprints)
-    all_ids = list(dict.fromkeys(table.ids))
     valid = np.array([answer.status != Status.INVALID for answer in answers], dtype=bool)
     answered = [*zip(all_ids, answers, strict=True), *((tested.sample_id, tested.answer) for tested in challenges)]
     invalid = {name: answer.reason() for name, answer in answered if answer.status == Status.INVALID}
@@ -102,8 +108,9 @@ def validate_new_samples(
     codes = {known_origin.name: code for code, known_origin in enumerate(product.origins)}
     measured, contents = _reference_values(product, references, len(all_ids))
     origins = np.array([codes.get(label or "", UNKNOWN_ORIGIN) for label in labels], dtype=np.intp)
-    scans, groups = method.grid.project(spectra), np.arange(len(all_ids))
-    data = DataSet(method.grid, scans, sample_of_scan, groups, measured, origins, len(codes)).take(valid)
+    data = DataSet(method.grid, scans, sample_of_scan, np.arange(len(all_ids)), measured, origins, len(codes)).take(
+        valid
+    )
     ids = list(compress(all_ids, valid))
     predictions = _predictions(product, ids, contents[valid], data, list(compress(answers, valid)))
     unknown_labels = {row: label for row, label in enumerate(compress(labels, valid)) if label and label not in codes}
@@ -130,7 +137,7 @@ def validate_new_samples(
         unknown_origins=Counter(unknown_labels.values()),
         specificity=material_records(challenges),
         findings=findings,
-        notes=[*notes, *references.summary, *_invalid_notes(table, invalid)],
+        notes=[*notes, *references.summary, *_invalid_notes(new, invalid)],
     )
 
 
@@ -173,34 +180,33 @@ def _record(
     return record.model_copy(update={"outcome": validation_outcome(method, record)})
 
 
-def _foreign_file(source: TableSource, method: Method, options: ReadOptions, notes: list[str]) -> ForeignRows:
-    """Read a file of foreign samples and blends, without the rows that hold none of the material."""
-    table = read_tables([source], replace(options, sheet=None))
-    notes += table.warnings
-    _require_testable(table, method)
-    percents = material_percents(table, method.grid.features)
-    if not (rows := np.flatnonzero(percents != 0).tolist()):
+def _foreign_rows(files: Sequence[TableSource], method: Method, options: ReadOptions, notes: list[str]) -> ForeignRows:
+    """Read foreign samples and blends, without the rows that hold none of the material."""
+    scans, source = read_foreign_scans(method.grid, files, options, notes), files[0]
+    for table in scans.tables:
+        _require_testable(table, method)
+    percents = material_percents(scans.first, scans.grids[0].features)
+    if not (is_foreign := percents != 0).any():
         raise HerbscanError(
             _("Every sample in {file} is at 0 %. Give the product's samples without --against.", file=source.name)
         )
-    if len(rows) < len(percents):
+    if not is_foreign.all():
         notes.append(_("The rows at 0 % in {file} are the product, and were left out.", file=source.name))
-    table = table.take(rows)
-    spectra = foreign_spectra(table, method.grid, source)
-    return ForeignRows(table, spectra, material_names(table, source), percents[rows])
+    scans = scans.take(is_foreign.tolist())
+    return ForeignRows(scans, material_names(scans.first, source), percents[is_foreign])
 
 
 def _split_off_foreign(
-    table: Table, references: References, method: Method, notes: list[str]
-) -> tuple[Table, ForeignRows | None]:
+    scans: MethodScans, references: References, method: Method, notes: list[str]
+) -> tuple[MethodScans, ForeignRows | None]:
     """Take out of a table the rows that its column of materials marks as foreign.
 
     Such a column may only describe the product, as "leaf" does. So a row with reference values counts as foreign only
     if it states a share, or the method knows its material.
     """
-    if (cells := material_cells(table)) is None:
-        return table, None
-    percents = material_percents(table, [*references.columns.values(), *method.grid.features])
+    if (cells := material_cells(table := scans.first)) is None:
+        return scans, None
+    percents = material_percents(table, [*references.columns.values(), *scans.grids[0].features])
     has_reference = np.zeros(len(set(table.ids)), dtype=bool)
     for values in references.numbers.values():
         has_reference |= ~np.isnan(values)
@@ -210,16 +216,17 @@ def _split_off_foreign(
     is_known = np.array([any(is_called(known, cell) for known in method.foreign_materials) for cell in cells])
     is_foreign = is_other & (percents != 0) & (is_known | (percents > 0) | ~has_reference[number_in_order(table.ids)])
     if not is_foreign.any():
-        return table, None
-    marked, materials = table.take(np.flatnonzero(is_foreign).tolist()), list(compress(cells, is_foreign))
+        return scans, None
+    require_own_ids(scans)
+    materials = list(compress(cells, is_foreign))
     notes.append(
         _(
             "Tested as foreign, by the column of materials: {names}. For the product, leave that cell empty.",
             names=listed(dict.fromkeys(materials), 8),
         )
     )
-    rows = ForeignRows(marked, _spectra(marked, method), materials, percents[is_foreign])
-    return table.take(np.flatnonzero(~is_foreign).tolist()), rows
+    marked = ForeignRows(scans.take(is_foreign.tolist()), materials, percents[is_foreign])
+    return scans.take((~is_foreign).tolist()), marked
 
 
 def _require_testable(table: Table, method: Method) -> None:
@@ -238,24 +245,6 @@ def _require_testable(table: Table, method: Method) -> None:
                 sample=table.ids[table.sources.index(Source.SIMULATOR)],
             )
         )
-    if isinstance(method.grid, FusedGrid):
-        raise HerbscanError(
-            _("`validate` cannot test a method on fused tables. Use `compare --fuse` with a test set of new samples.")
-        )
-
-
-def _spectra(table: Table, method: Method) -> Spectra:
-    _require_testable(table, method)
-    if method.grid.features:
-        return table.features(method.grid.features)
-    if table.spectra is None:
-        raise HerbscanError(
-            _(
-                "The method needs spectra, but the table has no wavelength columns. Give the spectra as FILE, and a "
-                "sheet of reference values with --reference."
-            )
-        )
-    return table.spectra
 
 
 def _reference_values(product: Product, references: References, n_samples: int) -> tuple[Floats, Floats]:
@@ -313,8 +302,8 @@ def _unknown_origins(predictions: PredictionSet, label_of_row: dict[int, str]) -
     )
 
 
-def _invalid_notes(table: Table, invalid: dict[str, str]) -> list[str]:
+def _invalid_notes(scans: MethodScans, invalid: dict[str, str]) -> list[str]:
     """Explain the invalid samples. For a gap, use the reader's message, which gives its line and cell."""
-    cells = {table.ids[row]: f"{problem}." for row, problem in table.problems.items()}
+    cells = {table.ids[row]: f"{problem}." for table in scans.tables for row, problem in table.problems.items()}
     reasons = [f"{name}: {cells.get(name, reason)}" for name, reason in invalid.items()]
     return [_("Invalid: {reasons}", reasons=first_few(reasons, " "))] if reasons else []

@@ -5,29 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from herbscan.drivers.files import Table
 from herbscan.drivers.files.materials import WHOLE_PERCENT, named_materials
 from herbscan.models.answer import Answer, IdentityStatus, Status
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
-from herbscan.models.predictor import Predictor
-from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import Floats, Spectra
+from herbscan.models.spectra import Floats
 from herbscan.models.training_records.findings import Finding, FindingKind
 from herbscan.models.training_records.fingerprints import recognise_scans
 from herbscan.models.training_records.specificity import DetectionPoint, MaterialRecord
 from herbscan.models.training_records.validation import Fingerprints, ValidationRecord
 from herbscan.training.output.text import first_few
+from herbscan.training.reading.method_scans import MethodScans
 
 MIN_PER_MATERIAL = 3
 
 
 @dataclass(frozen=True)
 class ForeignRows:
-    """Scans of foreign samples, with each row's material and its share in percent."""
+    """Scans of foreign samples, with the material and its share in percent for each row of the first table."""
 
-    table: Table
-    spectra: Spectra
+    scans: MethodScans
     materials: Sequence[str]
     percents: Floats
 
@@ -59,16 +56,14 @@ def challenge(method_file: MethodFile, parts: Sequence[ForeignRows], seen: Finge
         percents = np.nan_to_num(part.percents, nan=WHOLE_PERCENT).tolist()
         keys = [
             (sample_id, next(materials).name, percent)
-            for sample_id, percent in zip(part.table.ids, percents, strict=True)
+            for sample_id, percent in zip(part.scans.first.ids, percents, strict=True)
         ]
-        sample_of_scan = number_in_order(keys)
-        answers = Predictor(method_file).predict(part.spectra, sample_of_scan)
+        numbered = part.scans.numbered(keys)
+        answers, (scans, sample_of_scan) = numbered.answers(method_file), numbered.joined()
         is_valid = np.array([answer.status != Status.INVALID for answer in answers])[sample_of_scan]
         copies = set()
         if seen and is_valid.any():
-            copies = set(
-                sample_of_scan[is_valid][recognise_scans(seen, method.grid.project(part.spectra.take(is_valid)))]
-            )
+            copies = set(sample_of_scan[is_valid][recognise_scans(seen, scans[is_valid])])
         challenges += [
             Challenge(*key, answer, sample in copies)
             for sample, (key, answer) in enumerate(zip(dict.fromkeys(keys), answers, strict=True))
