@@ -24,7 +24,12 @@ def half_widths(trained, new):
 
 @pytest.mark.parametrize(
     "sd",
-    [lambda values, _: 1 + values, lambda _, distances: distances, lambda values, distances: distances / values**0.5],
+    [
+        lambda values, _: 1 + values,
+        lambda _, distances: distances,
+        lambda values, distances: distances / values**0.5,
+        lambda values, _: 1 + (values - 5.5) ** 2 / 20,
+    ],
 )
 def test_each_fifth_of_the_values_and_of_the_distances_is_covered(sd):
     new = drawn(20_000, 1, sd)
@@ -32,6 +37,14 @@ def test_each_fifth_of_the_values_and_of_the_distances_is_covered(sd):
     for key in new.values, new.relative_distances:
         fifths = is_covered[np.argsort(key)].reshape(5, -1).mean(axis=1)
         assert np.all((fifths > 0.91) & (fifths < 0.99))
+
+
+def test_errors_with_a_heavy_tail_are_still_covered():
+    def sometimes_large(values, _):
+        return np.where(np.arange(len(values)) % 10, 1, 12)
+
+    new = drawn(20_000, 1, sometimes_large)
+    assert np.mean(abs(new.errors) <= half_widths(drawn(2000, 0, sometimes_large), new)) > 0.93
 
 
 def test_a_mistyped_reference_hardly_widens_the_interval():

@@ -29,18 +29,20 @@ class ErrorScale(Frozen):
 
     deciles: Vector = Field(min_length=2)  # of the held-out values, from the lowest to the highest
     rank_slope: float  # the logarithm of the highest value's factor over the lowest one's
+    rank_curvature: float = 0  # the logarithm of what both ends of the range add, over the median
     nearest: float = Field(gt=0)  # a smaller relative distance counts as this
     distance_power: float = Field(ge=0)
     half_width: ByScans
 
     def terms(self, values: Floats, relative_distances: Floats) -> Floats:
-        """Return two columns: each value's rank, from -1/2 to 1/2, and the logarithm of each distance."""
+        """Return three columns: each value's rank from -1/2 to 1/2, twice that squared, and the log distance."""
         ranks = np.interp(values, self.deciles, np.arange(len(self.deciles))) / (len(self.deciles) - 1) - 0.5
-        return np.array([ranks, np.log(np.maximum(relative_distances, self.nearest))]).T
+        return np.array([ranks, (2 * ranks) ** 2, np.log(np.maximum(relative_distances, self.nearest))]).T
 
     def factors(self, values: Floats, relative_distances: Floats) -> Floats:
         """Return each sample's expected error, over that of the median value at the typical distance."""
-        return np.exp(self.terms(values, relative_distances) @ (self.rank_slope, self.distance_power))
+        slopes = self.rank_slope, self.rank_curvature, self.distance_power
+        return np.exp(self.terms(values, relative_distances) @ slopes)
 
 
 class ContentCalibration(Frozen):

@@ -13,8 +13,10 @@ COVERAGE = 0.95
 GROSS_ERROR = 4  # times the mean error: a larger one counts as this, so that a mistyped reference widens little
 FEW_SAMPLES = 20  # with this many, an interval is √2 times as wide as their own errors say
 NEAREST_SHARE = 0.02  # no sample earns a narrower interval than the nearest this share of held-out ones
-# Normal priors on the log mean error, on its slope in the value's rank, and on the power of the distance.
-PRIOR_MEANS, PRIOR_SDS = np.array([0, 0.35, 0.6]), np.array([10, 0.5, 0.15])
+# Normal priors on the log mean error, on its slope and curvature in the value's rank, and on the power of the distance.
+# New samples err more at both ends of the range than held-out ones show, so the curvature is held firmly.
+PRIOR_MEANS, PRIOR_SDS = np.array([0, 0.35, 0.3, 0.6]), np.array([10, 0.3, 0.11, 0.15])
+ONE_SIDED_Z = 1.645
 SCORING_STEPS = 15
 
 
@@ -38,8 +40,8 @@ def fit_error_scale(means: HeldOutErrors, singles: HeldOutErrors) -> ErrorScale:
         distance_power=0,
         half_width=ByScans(single=1, usual=1),
     )
-    rank_slope, distance_power = _fit_slopes(scale.terms(means.values, means.relative_distances), abs(means.errors))
-    scale = scale.model_copy(update={"rank_slope": rank_slope, "distance_power": max(distance_power, 0)})
+    slope, curvature, power = _fit_slopes(scale.terms(means.values, means.relative_distances), abs(means.errors))
+    scale = scale.model_copy(update={"rank_slope": slope, "rank_curvature": curvature, "distance_power": max(power, 0)})
     usual, single = (
         max(_half_width(rows.errors / scale.factors(rows.values, rows.relative_distances), rows), 1e-12)
         for rows in (means, singles)
@@ -60,11 +62,13 @@ def _fit_slopes(terms: Floats, sizes: Floats) -> list[float]:
 
 
 def _half_width(errors: Floats, rows: HeldOutErrors) -> float:
-    """Return t × the RMS error, or the errors' own 95th percentile if that is more, widened for a small set."""
+    """Return t × the RMS error, or more if the errors clearly have a heavier tail, widened for a small set."""
     n_samples, bound = len(np.unique(rows.samples)), GROSS_ERROR * abs(errors).mean()
     clipped = errors.clip(-bound, bound)
     t = stdtrit(_degrees_of_freedom(clipped, rows.groups, n_samples), (1 + COVERAGE) / 2)
-    observed = max(t * np.sqrt(np.mean(clipped**2)), np.quantile(abs(errors), COVERAGE))
+    # The lower confidence bound of the errors' own 95th percentile. The percentile itself would win by chance.
+    share = COVERAGE - ONE_SIDED_Z * np.sqrt(COVERAGE * (1 - COVERAGE) / n_samples)
+    observed = max(t * np.sqrt(np.mean(clipped**2)), np.quantile(abs(errors), share))
     return float(observed * small_set_factor(n_samples))
 
 
