@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from herbscan.models.authenticity import AuthenticityScores
+from herbscan.models.by_scans import ByScans
 from herbscan.models.engine import interpret
 from herbscan.training.fit import fit
 from herbscan.training.learning.intervals import HeldOutErrors, fit_error_scale
@@ -75,7 +76,9 @@ def test_a_methods_width_grows_with_the_content_but_what_a_transfer_adds_does_no
     table["age"] += np.random.default_rng(1).normal(size=300) * 0.2 * np.exp(0.5 * (table.length - 10))
     method = fit(study_of(tmp_path, table, contents=["age"]), Recipe("pls")).method
     trained, distance = method.contents["age"], method.domain_limits.typical_distance.usual
-    widened = trained.model_copy(update={"half_width": trained.half_width.times(2)})
+    widened = trained.model_copy(
+        update={"half_width": ByScans(single=2 * trained.half_width.single, usual=2 * trained.half_width.usual)}
+    )
 
     def low_and_high_widths(content):
         changed = method.model_copy(update={"contents": {"age": content}})

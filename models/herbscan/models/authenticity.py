@@ -10,7 +10,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from herbscan.models.by_scans import ByScans, Vector, VectorByScans
+from herbscan.models.by_scans import ByScans, Vector, VectorByScans, each_at_share, single_scan_share
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.graph import Graph
 from herbscan.models.product import Named
@@ -102,8 +102,9 @@ class AuthenticityOutputs:
     @classmethod
     def from_columns(cls, tests: AuthenticityTests, columns: Floats) -> Self:
         n_distances = len(tests.novelty.log_sd)
-        distances, responses, scores = np.split(columns, [n_distances, n_distances + len(tests.filters)], axis=1)
-        return cls(distances, responses, scores[:, :1] - scores[:, 1:])
+        end = n_distances + len(tests.filters)
+        scores = columns[:, end:]
+        return cls(columns[:, :n_distances], columns[:, n_distances:end], scores[:, :1] - scores[:, 1:])
 
 
 @dataclass(frozen=True)
@@ -179,11 +180,12 @@ def _read_filters(
             _mean_of_largest(np.log(outputs.distances / np.hypot(ODD_HOST_MARGIN * furthest_good, reaches) + 1e-6)) <= 0
         )
 
-    scores, strengths, shares = np.empty((3, *outputs.responses.shape))
+    single_share = single_scan_share(scans, usual_scans)
+    scores = outputs.responses / each_at_share((matched.limit for matched in tests.filters), single_share)
+    strengths = outputs.responses / each_at_share((matched.sd for matched in tests.filters), single_share)
+    shares = np.empty_like(scores)
     can_name, could_be_whole = np.zeros((2, *scores.shape), dtype=bool)
     for column, (matched, response) in enumerate(zip(tests.filters, outputs.responses.T, strict=True)):
-        scores[:, column] = response / matched.limit.at(scans, usual_scans)
-        strengths[:, column] = response / matched.sd.at(scans, usual_scans)
         shares[:, column] = share = np.interp(response, matched.responses, matched.shares)
         if (is_alarm := scores[:, column] > matched.naming_score).any():
             reaches = [np.interp(share, matched.shares, by_share) for by_share in np.transpose(matched.reaches)]

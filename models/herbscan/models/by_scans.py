@@ -1,5 +1,7 @@
 """Figures that depend on how many scans of a sample were averaged."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from pydantic import Field
 
@@ -23,9 +25,6 @@ class ByScans(Frozen):
         """Return the figure for each `single_scan_share`."""
         return _interpolate(self.single, self.usual, share)
 
-    def times(self, factor: float) -> "ByScans":
-        return ByScans(single=factor * self.single, usual=factor * self.usual)
-
 
 class VectorByScans(Frozen):
     """Several `ByScans` figures."""
@@ -38,6 +37,12 @@ class VectorByScans(Frozen):
         return _interpolate(np.array(self.single), np.array(self.usual), single_scan_share(scans[:, None], usual_scans))
 
 
+def each_at_share(figures: Iterable[ByScans], share: Floats) -> Floats:
+    """Return a row of the figures for each `single_scan_share`."""
+    single, usual = np.array([(figure.single, figure.usual) for figure in figures]).reshape(-1, 2).T
+    return _interpolate(single, usual, share[:, None])
+
+
 def single_scan_share(scans: Indices, usual_scans: int) -> Floats:
     """Return where each number of scans lies between the usual number (0) and one scan (1).
 
@@ -47,5 +52,5 @@ def single_scan_share(scans: Indices, usual_scans: int) -> Floats:
 
 
 def _interpolate(single: float | Floats, usual: float | Floats, share: Floats) -> Floats:
-    figure: Floats = np.sqrt(share * single**2 + (1 - share) * usual**2)
+    figure: Floats = np.sqrt(usual**2 + share * (single**2 - usual**2))
     return figure

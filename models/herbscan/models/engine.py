@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 
 from herbscan.models.authenticity import AuthenticityOutputs, AuthenticityScores, score_authenticity
-from herbscan.models.by_scans import ByScans, single_scan_share
+from herbscan.models.by_scans import ByScans, each_at_share, single_scan_share
 from herbscan.models.derivation import correct_slope_and_bias
 from herbscan.models.domain import DomainOutputs
 from herbscan.models.graph import Graph, GraphRunner
@@ -54,7 +54,8 @@ class Predictions:
     @cached_property
     def spectral_score(self) -> Floats:
         further = self.noise_score, self.shift_score, self.authenticity.novelty_score, self.authenticity.foreign_score
-        score: Floats = np.maximum.reduce([self.distance_score, self.origin_score, *map(_if_over_limit, further)])
+        over_limit = _if_over_limit(np.array(further)).max(axis=0)
+        score: Floats = np.maximum(np.maximum(self.distance_score, self.origin_score), over_limit)
         return score
 
     @cached_property
@@ -82,13 +83,13 @@ def floors(product: Product) -> Floats:
 
 def with_sums(product: Product, measured: Floats) -> Floats:
     """Return every content from the measured ones. Each sum is that of its parts as they are shown."""
-    columns = {
-        content.name: values if content.floor is None else np.maximum(values, content.floor)
-        for content, values in zip(product.measured, measured.T, strict=True)
-    }
+    is_measured = [not content.parts for content in product.contents]
+    column_of = {content.name: column for column, content in enumerate(product.contents)}
     contents = np.empty((len(measured), len(product.contents)))
+    contents[:, is_measured] = np.maximum(measured, floors(product)[is_measured])
     for column, content in enumerate(product.contents):
-        contents[:, column] = sum(columns[name] for name in content.parts or [content.name])
+        if content.parts:
+            contents[:, column] = contents.take([column_of[name] for name in content.parts], axis=1).sum(axis=1)
     return contents
 
 
@@ -106,8 +107,17 @@ def interval_growth(distance_over_typical: Floats, widening: float) -> Floats:
 def split_outputs(product: Product, outputs: Floats) -> tuple[Floats, Floats, DomainOutputs]:
     """Split the columns of a method's graphs into measured contents, origin scores and domain outputs."""
     n_measured = len(product.measured)
-    measured, scores, domain = np.split(outputs, [n_measured, n_measured + len(product.origins)], axis=1)
-    return measured, scores, DomainOutputs.from_columns(domain)
+    n_modelled = n_measured + len(product.origins)
+    domain = DomainOutputs.from_columns(outputs[:, n_modelled:])
+    return outputs[:, :n_measured], outputs[:, n_measured:n_modelled], domain
+
+
+def _range_score(method: Method, values: Floats, typical_half_widths: Floats) -> Floats:
+    """Return how far each usable content lies beyond its calibrated range, over the margin that is allowed."""
+    ranges = [(content.usable, content.lowest, content.highest) for content in method.contents.values()]
+    usable, lowest, highest = np.array(ranges).reshape(-1, 3).T
+    margins = np.maximum(typical_half_widths, RANGE_MARGIN * (highest - lowest))
+    return np.where(usable, np.maximum(lowest - values, values - highest) / margins, 0)
 
 
 def interpret(method: Method, outputs: Floats, scans: Indices, authenticity: AuthenticityScores) -> Predictions:
@@ -122,22 +132,21 @@ def interpret(method: Method, outputs: Floats, scans: Indices, authenticity: Aut
     values = trained_values = with_sums(method.product, measured)
     if method.lines:
         values = with_sums(method.product, correct_slope_and_bias(method.lines, method.product, measured))
-    half_widths, range_score = np.empty_like(values), np.zeros_like(values)
     relative_distances = domain.distance / at_scans(limits.typical_distance)
     if method.transfer:  # its correction moves spectra nearer, which makes them no easier
         relative_distances = np.maximum(relative_distances, 1)
     growth = interval_growth(relative_distances, method.widening)
+    typical = each_at_share((content.half_width for content in method.contents.values()), share)
+    half_widths = np.empty_like(values)
     for column, content in enumerate(method.contents.values()):
-        value, typical, factors = values[:, column], at_scans(content.half_width), growth
+        factors = growth
         if scale := content.error_scale:
             factors = scale.factors(trained_values[:, column], relative_distances)
             if scale.half_width != content.half_width:  # widened since it was trained
-                trained_part = np.minimum(at_scans(scale.half_width) / typical, 1) ** 2
+                trained_part = np.minimum(at_scans(scale.half_width) / typical[:, column], 1) ** 2
                 factors = np.sqrt(trained_part * factors**2 + (1 - trained_part) * growth**2)
-        half_widths[:, column] = typical * factors
-        if content.usable:
-            margin = np.maximum(typical, RANGE_MARGIN * (content.highest - content.lowest))
-            range_score[:, column] = np.maximum(content.lowest - value, value - content.highest) / margin
+        half_widths[:, column] = factors
+    half_widths *= typical
 
     if method.origin:
         scores = scores * method.origin.probability_scales(scans, method.usual_scans)[:, None]
@@ -156,7 +165,7 @@ def interpret(method: Method, outputs: Floats, scans: Indices, authenticity: Aut
         noise_score=domain.noise / at_scans(limits.noise) if limits.noise else untested,
         shift_score=domain.shift / at_scans(limits.shift) if limits.shift else untested,
         origin_score=nearest / at_scans(limits.origin) if limits.origin else untested,
-        range_score=range_score,
+        range_score=_range_score(method, values, typical),
         authenticity=authenticity,
     )
 
@@ -178,10 +187,11 @@ class Engine:
             views = Views(means)
             model_outputs = self._run(method.models, views)
         outputs = np.hstack([model_outputs, self._run([method.domain.graph], views)])
-        scores = AuthenticityScores.untested(len(means))
         if tests := method.authenticity:
             measured = AuthenticityOutputs.from_columns(tests, self._run(tests.graphs, views))
             scores = score_authenticity(tests, measured, scans, method.usual_scans)
+        else:
+            scores = AuthenticityScores.untested(len(means))
         return interpret(method, outputs, scans, scores)
 
     def model_outputs(self, spectra: Floats) -> Floats:
@@ -195,4 +205,5 @@ class Engine:
         return self._run(self._method.authenticity.graphs if self._method.authenticity else (), Views(spectra))
 
     def _run(self, graphs: Iterable[Graph], views: Views) -> Floats:
-        return np.hstack([np.empty((len(views[()]), 0)), *(self._runners[graph.file].run(views) for graph in graphs)])
+        outputs = [self._runners[graph.file].run(views) for graph in graphs]
+        return np.concatenate(outputs, axis=1) if outputs else np.empty((len(views[()]), 0))

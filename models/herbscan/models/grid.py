@@ -54,9 +54,9 @@ class Grid(Frozen):
         if self.features or spectra.features:
             return self._pick_features(spectra)
         spectra = self._in_grid_unit(self._in_grid_signal(spectra)).rising()
-        target = np.array(self.axis)
-        if np.array_equal(spectra.axis, target):
+        if tuple(spectra.axis.tolist()) == self.axis:
             return spectra.values
+        target = np.array(self.axis)
         steps = _nearest_step(target)
         self._require_cover(spectra, target, SAME_POINT_STEPS * steps)
         return _resample(spectra, target)

@@ -22,9 +22,13 @@ BLOCK_SAMPLES = 128  # small enough for a block's views to stay in the processor
 CLOSE_ORIGIN_RATIO = 0.25  # of the runner-up's probability to the winner's
 
 
-def find_faults(values: Floats, sample_of_scan: Indices, grid: Grid, repack_limit: float | None) -> dict[int, Reason]:
+def find_faults(
+    values: Floats, sample_of_scan: Indices, grid: Grid, repack_limit: float | None, means: Floats | None = None
+) -> dict[int, Reason]:
     """Find the samples whose scans are faulty. One bad scan is enough: a replicate is never dropped silently."""
-    faults = disagreements(repack_rms(values, sample_of_scan) / repack_limit, sample_of_scan) if repack_limit else {}
+    faults = {}
+    if repack_limit:
+        faults = disagreements(repack_rms(values, sample_of_scan, means) / repack_limit, sample_of_scan)
     broken, flat = faulty_scans(values, are_spectra=not grid.features)
     for row in [*np.flatnonzero(flat)[::-1], *np.flatnonzero(broken)[::-1]]:
         sample = int(sample_of_scan[row])
@@ -67,13 +71,15 @@ class Predictor:
         """Return an answer for each sample. Samples are numbered from 0 without gaps (`samples.number_in_order`)."""
         values = self._method.grid.project(scans)
         counts = np.bincount(sample_of_scan)
+        if len(counts) <= BLOCK_SAMPLES:
+            return self._answer_block(values, sample_of_scan, scans.source) if len(counts) else []
         order = np.argsort(sample_of_scan, kind="stable")
         blocks = np.split(order, np.cumsum(counts)[BLOCK_SAMPLES - 1 : -1 : BLOCK_SAMPLES])
 
         def answer_block(rows: Indices) -> list[Answer]:
             return self._answer_block(values[rows], sample_of_scan[rows] % BLOCK_SAMPLES, scans.source)
 
-        return list(chain.from_iterable(in_parallel(answer_block, blocks))) if len(order) else []
+        return list(chain.from_iterable(in_parallel(answer_block, blocks)))
 
     def _answer_block(self, values: Floats, sample_of_scan: Indices, source: Source) -> list[Answer]:
         method = self._method
@@ -83,10 +89,10 @@ class Predictor:
             refusal = (Reason(Cause.DEMO_ON_REAL_SCAN),)
             return [Answer(scans, Status.INVALID, simulated, refusal) for scans in counts.tolist()]
 
-        faults = find_faults(values, sample_of_scan, method.grid, method.domain.repack_limit)
         means = sample_means(values, sample_of_scan)
-        broken = [sample for sample, fault in faults.items() if fault.cause == Cause.NOT_A_NUMBER]
-        means[broken] = method.domain.normal.mean  # keeps the block whole; their numbers are never used
+        faults = find_faults(values, sample_of_scan, method.grid, method.domain.repack_limit, means)
+        if broken := [sample for sample, fault in faults.items() if fault.cause == Cause.NOT_A_NUMBER]:
+            means[broken] = method.domain.normal.mean  # keeps the block whole; their numbers are never used
         numbers = self.method_file.engine.predict(means, counts)
         flags = self._flags(means, numbers)
         if not method.domain.repack_limit:
@@ -102,12 +108,12 @@ class Predictor:
         estimates = np.stack([numbers.values, numbers.low, numbers.high], axis=2).tolist()
         origin_probabilities = numbers.origin_probabilities.tolist()
         for sample, (scans, probabilities) in enumerate(zip(counts.tolist(), origin_probabilities, strict=True)):
+            contents = dict(zip(names, map(Estimate._make, estimates[sample]), strict=True))
             if sample in faults:
                 answer = Answer(scans, Status.INVALID, simulated, (faults[sample],))
             elif sample in flags:
                 answer = self._refusal(scans, simulated, flags[sample], numbers, sample)
             else:
-                contents = dict(zip(names, map(Estimate._make, estimates[sample]), strict=True))
                 usable = {name: contents[name] for name in self._usable}
                 origin, probability = self._likeliest_origin(probabilities if self._origin_is_usable else [])
                 answer = Answer(
@@ -125,7 +131,6 @@ class Predictor:
                 )
             if self._all_values and sample not in broken:
                 origin, probability = self._likeliest_origin(probabilities)
-                contents = dict(zip(names, map(Estimate._make, estimates[sample]), strict=True))
                 answer = replace(
                     answer,
                     domain_score=scores[sample],

@@ -65,18 +65,22 @@ def sample_means(values: Floats, sample_of_scan: Indices) -> Floats:
     counts = np.bincount(sample_of_scan)
     order = np.argsort(sample_of_scan, kind="stable")
     starts = np.cumsum(counts) - counts
-    means: Floats = values[order[starts]]
+    means = np.empty((len(counts), *values.shape[1:]))
     with np.errstate(invalid="ignore", over="ignore"):
-        for count in np.unique(counts[counts > 1]):
+        for count in set(counts.tolist()):
             chosen = counts == count
-            means[chosen] = values[order[starts[chosen, None] + np.arange(count)]].mean(axis=1)
+            means[chosen] = values[order[starts[chosen, None] + np.arange(count)]].sum(axis=1) / count
     return means
 
 
-def repack_rms(values: Floats, sample_of_scan: Indices) -> Floats:
-    """Return each scan's RMS distance from its sample's mean, scaled alike for pairs and triplicates."""
+def repack_rms(values: Floats, sample_of_scan: Indices, means: Floats | None = None) -> Floats:
+    """Return each scan's RMS distance from its sample's mean, scaled alike for pairs and triplicates.
+
+    A caller that has the `sample_means` already may give them.
+    """
     counts = np.bincount(sample_of_scan)[sample_of_scan]
+    deviations = (sample_means(values, sample_of_scan) if means is None else means)[sample_of_scan]
     with np.errstate(invalid="ignore", over="ignore"):
-        deviations = values - sample_means(values, sample_of_scan)[sample_of_scan]
-        rms: Floats = np.sqrt(np.mean(deviations**2, axis=1) * counts / np.maximum(counts - 1, 1))
+        deviations -= values
+        rms: Floats = np.sqrt(np.vecdot(deviations, deviations) / values.shape[1] * counts / np.maximum(counts - 1, 1))
     return rms

@@ -25,7 +25,7 @@ def faulty_scans(values: Floats, *, are_spectra: bool) -> tuple[Mask, Mask]:
 def disagreements(ratios: Floats, sample_of_scan: Indices) -> dict[int, Reason]:
     """Find the samples with a scan too far from their mean. Among three scans or more, the odd one is named."""
     found = {}
-    for sample in np.unique(sample_of_scan[ratios > 1]).tolist():
+    for sample in set(sample_of_scan[ratios > 1].tolist()):
         of_sample = ratios[sample_of_scan == sample]
         times = f"{np.ceil(of_sample.max() * 10) / 10:.1f}"
         found[sample] = (

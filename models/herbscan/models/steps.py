@@ -4,17 +4,18 @@ Every step takes (n_scans, n_points), treats each scan alone and leaves its inpu
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from herbscan.models.common.frozen import Frozen
-from herbscan.models.spectra import Floats
+from herbscan.models.spectra import Floats, Indices
 
-FILTER_BLOCK_POINTS = 32
+MIN_BLOCK_POINTS = 8
+SMALLEST_LENGTH = 1e-150  # so that a flat scan gives zeros
 
 
 class StandardNormalVariate(Frozen):
@@ -24,8 +25,8 @@ class StandardNormalVariate(Frozen):
 
     def apply(self, spectra: Floats) -> Floats:
         centred: Floats = spectra - spectra.sum(axis=1, keepdims=True) / spectra.shape[1]
-        spread = np.sqrt(np.vecdot(centred, centred) / spectra.shape[1])[:, None]
-        centred *= 1 / np.where(spread > 0, spread, 1)
+        lengths = np.sqrt(np.vecdot(centred, centred))[:, None]
+        centred *= spectra.shape[1] ** 0.5 / (lengths + SMALLEST_LENGTH)
         return centred
 
 
@@ -66,28 +67,20 @@ class SavitzkyGolay(Frozen):
         return cls(derivative=derivative, taps=taps.tolist(), stride=stride)
 
     def apply(self, spectra: Floats) -> Floats:
-        # As a stack of matrix products, which BLAS does many times faster than a sliding dot product.
-        band = _band_matrix(self.taps, self.stride)
-        n_points = (spectra.shape[1] - len(self.taps)) // self.stride + 1
-        n_blocks, n_left = divmod(n_points, FILTER_BLOCK_POINTS)
-        filtered, n_whole = np.empty((len(spectra), n_points)), n_points - n_left
-        if n_blocks:
-            row_bytes, point_bytes = spectra.strides
-            block_bytes = FILTER_BLOCK_POINTS * self.stride * point_bytes
-            stretches = as_strided(spectra, (n_blocks, len(spectra), len(band)), (block_bytes, row_bytes, point_bytes))
-            blocks = filtered[:, :n_whole].reshape(len(spectra), n_blocks, FILTER_BLOCK_POINTS)
-            np.matmul(stretches, band, out=blocks.swapaxes(0, 1))
-        rest = spectra[:, n_whole * self.stride :]
-        filtered[:, n_whole:] = rest @ band[: rest.shape[1], :n_left]
-        return filtered
+        # A block of points at a time, as one matrix product: BLAS does that far faster than a sliding dot product.
+        stretches, band, n_filtered = _filter_blocks(self.taps, self.stride, spectra.shape[1])
+        blocks = spectra.take(stretches, axis=1, mode="clip").reshape(-1, len(band)) @ band
+        return blocks.reshape(len(spectra), len(stretches) * band.shape[1])[:, :n_filtered]
 
 
-@lru_cache(maxsize=128)
-def _band_matrix(taps: tuple[float, ...], stride: int) -> Floats:
-    band = np.zeros(((FILTER_BLOCK_POINTS - 1) * stride + len(taps), FILTER_BLOCK_POINTS))
-    for column in range(FILTER_BLOCK_POINTS):
+@lru_cache(maxsize=256)
+def _filter_blocks(taps: tuple[float, ...], stride: int, n_points: int) -> tuple[Indices, Floats, int]:
+    """Return the points that each block reads, the matrix that filters them, and the number of filtered points."""
+    block_points, n_filtered = max(MIN_BLOCK_POINTS, 2 * len(taps) // stride), (n_points - len(taps)) // stride + 1
+    band = np.zeros(((block_points - 1) * stride + len(taps), block_points))
+    for column in range(block_points):
         band[column * stride : column * stride + len(taps), column] = taps
-    return band
+    return np.arange(0, n_filtered, block_points)[:, None] * stride + np.arange(len(band)), band, n_filtered
 
 
 class Detrend(Frozen):
@@ -134,19 +127,23 @@ class ColumnScaling(Frozen):
         return cls(centres=centres.tolist(), gains=gains.tolist())
 
     def apply(self, spectra: Floats) -> Floats:
-        centres, gains = _scaling_arrays(self)
-        scaled: Floats = spectra - centres
-        scaled *= gains
+        scaled: Floats = spectra - self._arrays.centres
+        scaled *= self._arrays.gains
         return scaled
+
+    @cached_property
+    def _arrays(self) -> "_ScalingArrays":
+        return _ScalingArrays(np.array(self.centres), np.array(self.gains))
 
     def __hash__(self) -> int:
         # Hashing thousands of numbers would take longer than applying them to a spectrum.
         return hash((self.centres[:2], self.gains[:2]))
 
 
-@lru_cache(maxsize=128)
-def _scaling_arrays(scaling: ColumnScaling) -> tuple[Floats, Floats]:
-    return np.array(scaling.centres), np.array(scaling.gains)
+@dataclass(frozen=True, eq=False)
+class _ScalingArrays:
+    centres: Floats
+    gains: Floats
 
 
 class DetectorJoin(Frozen):
@@ -189,6 +186,12 @@ class SideBySide(Frozen):
         return np.hstack([apply_chain(chain, spectra) for chain in self.chains])
 
 
+@lru_cache(maxsize=256)
+def _interned(step: Frozen) -> Frozen:
+    """Return one object for equal steps, which `Views` then finds without comparing their numbers."""
+    return step
+
+
 Step = Annotated[
     StandardNormalVariate
     | MultiplicativeScatterCorrection
@@ -200,6 +203,7 @@ Step = Annotated[
     | PointSelection
     | SideBySide,
     Field(discriminator="kind"),
+    AfterValidator(_interned),
 ]
 Chain = tuple[Step, ...]
 
