@@ -200,6 +200,7 @@ def test_an_update_keeps_both_tables_and_the_foreign_materials(challenged, tmp_p
     assert api.validate(old, later, fuse=[later_second])["flagged_share"] == 1
     tested = api.validate(new, later, fuse=[later_second], against={"starch": list(starch(13))})
     assert tested["specificity"][0]["named"] == 8
+    assert not any(finding["kind"] == "taken_for_foreign" for finding in tested["findings"])
 
     both = [pd.concat(tables) for tables in zip(pair(48, 0), (first, second), strict=True)]
     api.fit(both[0], afresh := tmp_path / "afresh.hsm", fuse=both[1:], against=starch(9), contents="oil", recipe="pls")

@@ -63,8 +63,11 @@ class FusedGrid(Grid):
         return self
 
 
-def table_grids(grid: Grid) -> list[tuple[Grid, slice]]:
-    """Return the grid of each table that a method reads, with its points among the whole. Most methods read one."""
-    if not isinstance(grid, FusedGrid):
-        return [(grid, slice(None))]
-    return [(table.grid, slice(*span)) for table, span in zip(grid.tables, grid.spans, strict=True)]
+def table_grids(grid: Grid) -> tuple[Grid, ...]:
+    """Return the grid of each table that a method reads. A method that fuses none reads one."""
+    return tuple(table.grid for table in grid.tables) if isinstance(grid, FusedGrid) else (grid,)
+
+
+def table_spans(grid: Grid) -> list[tuple[int, int]]:
+    """Return where each table's points start and stop on a method's grid."""
+    return grid.spans if isinstance(grid, FusedGrid) else [(0, len(grid.axis))]

@@ -34,6 +34,9 @@ REACH_PAIRS, REACH_QUANTILE, REACH_MARGIN = 20, 0.9, 1.4
 # So the Kubelka-Munk filter must not lean on the quietest directions.
 POWDER_LEAST_SHRINKAGE = 1e-4
 POWDER_SD_FACTOR = 1.25  # good samples stray further from normal in the directions that are left
+# Where a material hardly differs from the product, rounding can cancel the size of a filter with little shrinkage, and
+# its responses would be divided by nearly zero.
+LEAST_SOUND_SIZE = 0.1  # of the exact one
 LONE_SAMPLE_RESPONSE = 0.7  # what another sample is taken to give, where there is none to hold out
 
 
@@ -84,7 +87,7 @@ def _fit_filter(
 ) -> TrainedFilter:
     changes = _changes(product, product.data.means.mean(axis=0), spectra, law)
     least_shrinkage, sd_factor = (POWDER_LEAST_SHRINKAGE, POWDER_SD_FACTOR) if law == "kubelka_munk" else (0, 1)
-    weights, curves, by_sample, by_lot = [], [], [], []
+    weights, curves, by_sample, by_lot, is_sound = [], [], [], [], []
     for space, change, sample_out, lot_out in zip(
         product.spaces, changes, product.by_sample, product.by_lot, strict=True
     ):
@@ -92,6 +95,8 @@ def _fit_filter(
         solved = space.solve(patterns)
         plain = solved.mean(axis=1)
         size = np.maximum(plain @ patterns.mean(axis=0), 1e-100)[:, None]
+        exact_size = space.square_lengths(patterns.mean(axis=0)[None])[0] / len(space.centred)
+        is_sound.append(size[:, 0] >= LEAST_SOUND_SIZE * exact_size)
         curve = _held_out_curve(solved, change) / size
         gain = np.maximum(curve[:, 1:2] / SHARES[1], 1e-3)  # of a new sample of the material, against the pattern
         fitted = plain @ space.centred.T
@@ -110,7 +115,7 @@ def _fit_filter(
         return products / len(within)
 
     usual, single = covariance(of_means=True), covariance(of_means=False)
-    is_used, blend = np.resize(least_shrinkage <= SHRINKAGES, len(usual)), np.zeros(len(usual))
+    is_used, blend = np.ravel(np.array(is_sound) & (least_shrinkage <= SHRINKAGES)), np.zeros(len(usual))
     blend[is_used] = _blend(usual[np.ix_(is_used, is_used)])
     usual_sd = max(sd_factor * float(np.sqrt(blend @ usual @ blend)), 1e-9)
     single_sd = max(sd_factor * float(np.sqrt(blend @ single @ blend)), usual_sd)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from herbscan.models.authenticity import MixingLaw
-from herbscan.models.fusion import table_grids
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Floats, Signal
+from herbscan.training.samples.data_set import table_points
 
 LARGEST_ABSORBANCE = 6
 LN_10: float = np.log(10)
@@ -17,7 +17,7 @@ def mix(law: MixingLaw, grid: Grid, product: Floats, material: Floats, share: fl
     A table to which the law cannot apply, as Raman spectra beside NIR ones, takes the nearest that can.
     """
     parts = []
-    for table, points in table_grids(grid):
+    for table, points in table_points(grid):
         own = product[..., points], material[..., points]
         laws = _table_laws(table, *own)
         parts.append(_mix_table(law if law in laws else laws[-1], *own, share))
@@ -26,7 +26,9 @@ def mix(law: MixingLaw, grid: Grid, product: Floats, material: Floats, share: fl
 
 def mixing_laws(grid: Grid, *spectra: Floats) -> list[MixingLaw]:
     """Return the laws that could apply to any of the grid's tables."""
-    by_table = [_table_laws(table, *(values[..., points] for values in spectra)) for table, points in table_grids(grid)]
+    by_table = [
+        _table_laws(table, *(values[..., points] for values in spectra)) for table, points in table_points(grid)
+    ]
     return max(by_table, key=len)
 
 

@@ -29,7 +29,7 @@ from herbscan.models.training_records.fingerprints import recognise_scans
 from herbscan.training.reading.method_scans import MethodScans, read_further
 from herbscan.training.reading.scans import scan_faults
 from herbscan.training.reading.study import MAX_SCANS, Study
-from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
+from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet, table_points
 from herbscan.training.samples.duplicates import find_duplicates, fingerprints_of
 from herbscan.training.samples.foreign_set import ForeignSet
 
@@ -83,7 +83,7 @@ def foreign_files(grid: Grid, sources: Sequence[TableSource]) -> list[Sequence[T
 def read_foreign_scans(grid: Grid, files: Sequence[TableSource], options: ReadOptions, notes: list[str]) -> MethodScans:
     """Read one group of `foreign_files`. Remarks are added to `notes`."""
     tables = [read_tables([files[0]], replace(options, sheet=None)), *read_further(files[1:], options)]
-    for table, (own, _points), source in zip(tables, table_grids(grid), files, strict=True):
+    for table, own, source in zip(tables, table_grids(grid), files, strict=True):
         notes += table.warnings
         if not own.features:
             _require_same_instrument(table, own, source)
@@ -148,7 +148,7 @@ def _require_same_instrument(table: Table, grid: Grid, source: TableSource) -> N
 def _require_trainable(study: Study, scans: MethodScans, files: Sequence[TableSource]) -> None:
     mean = study.data.means.mean(axis=0)
     for table, values, (grid, points), source in zip(
-        scans.tables, scans.values, table_grids(study.data.grid), files, strict=True
+        scans.tables, scans.values, table_points(study.data.grid), files, strict=True
     ):
         _require_pure_and_alike(study, table, grid, source)
         _require_sound(table, values, grid, mean[points], source)

@@ -105,9 +105,9 @@ class MethodScans:
         return NumberedScans(list(map(TableScans, map(_name, self.tables), self.values, numbers)))
 
 
-def require_tables(grid: Grid, count: int) -> list[Grid]:
+def require_tables(grid: Grid, count: int) -> Sequence[Grid]:
     """Return the grid of each of a method's tables, or refuse if it does not read `count` of them."""
-    if len(grids := [own for own, _points in table_grids(grid)]) == count:
+    if len(grids := table_grids(grid)) == count:
         return grids
     if isinstance(grid, FusedGrid):
         raise grid.refusal()

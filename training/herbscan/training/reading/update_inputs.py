@@ -10,7 +10,6 @@ from herbscan.drivers.files import Table
 from herbscan.drivers.files.scan_file import Place
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.number_parsing import Notation
-from herbscan.models.fusion import table_grids
 from herbscan.models.grid import Grid
 from herbscan.models.kept_samples import KeptSamples, kept_samples, spectra_on
 from herbscan.models.language import _, listed
@@ -26,6 +25,7 @@ from herbscan.training.reading.references import read_scans
 from herbscan.training.reading.scans import faulty_scan_error
 from herbscan.training.reading.study import STRICT, Study, StudyOptions, study_of_table
 from herbscan.training.reading.study_inputs import StudyInputs
+from herbscan.training.samples.data_set import table_points
 from herbscan.training.samples.foreign_set import ForeignSet
 
 LOT_HEADER = "lot"
@@ -102,7 +102,7 @@ def _merged(
 ) -> tuple[list[SampleScans], list[SampleScans]]:
     """Return the method's samples, with any corrected values, and those of the `offered` that are to be added."""
     earlier = {entry.sample.id: entry for entry in _kept_scans(kept)}
-    spreads = [(points, kept.scans[:, points].std(axis=0).mean()) for _grid, points in table_grids(grid)]
+    spreads = [(points, kept.scans[:, points].std(axis=0).mean()) for _grid, points in table_points(grid)]
 
     def are_same(new: SampleScans, old: SampleScans) -> bool:
         gaps = abs(new.scans.mean(axis=0) - old.scans.mean(axis=0))

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from herbscan.models.fusion import FusedGrid
+from herbscan.models.fusion import FusedGrid, table_grids, table_spans
 from herbscan.models.grid import Grid
 from herbscan.models.samples import sample_means, scans_of_samples
 from herbscan.models.spectra import Floats, Indices, Mask
@@ -17,6 +17,11 @@ FEW_SCANS = 360  # in all: so few cost little to learn one by one
 MAX_AVERAGED_SCANS = 3  # of a sample: a mean of more is too unlike one scan
 MAX_AVERAGED_REPACK_SHARE = 0.1
 TRAINING_SCANS = 1200  # that are drawn from a larger set, or three for each sample if that is more
+
+
+def table_points(grid: Grid) -> list[tuple[Grid, slice]]:
+    """Return the grid of each table that a method reads, with its points among the whole."""
+    return [(table, slice(*span)) for table, span in zip(table_grids(grid), table_spans(grid), strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
