@@ -13,11 +13,14 @@ from herbscan.appliance.lab.deliveries import register_lot, registered_lots
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.products import change_specification
 from herbscan.appliance.lab.reviewing import hold
+from herbscan.appliance.lab.worklist import add_samples
 from herbscan.appliance.qt.bench.files_page import FilesPage
 from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
 from herbscan.appliance.qt.shell.settings_dialog import SettingsDialog
+from herbscan.appliance.qt.work.delivery import DeliveryModel
 from herbscan.appliance.qt.work.today import TodayModel
 from herbscan.appliance.records.outcome import Outcome
+from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.language import set_language
 from herbscan.models.method_file import load_method
 from tests.appliance.approved import approve_method
@@ -76,6 +79,42 @@ def test_a_delivery_keeps_its_details_through_a_change_of_language_and_no_longer
     assert recorded(lab) == [("7-01", "tea", "7", "Acme"), ("7-02", "tea", "7", "Acme"), ("A", "tea", "", "")]
     typed = [(result.declared_origin, result.sample.moisture_percent) for result in all_results(lab)]
     assert typed == [("N", 9), ("N", None), ("", None)]
+
+
+def test_an_id_from_another_lot_is_a_rescan_until_the_operator_says_that_this_lot_has_its_own(bench, lab):
+    page, operator = bench
+    operator.register("tea", "Acme", "7", 2)
+    operator.scan("A")
+    operator.scan("A1")
+    operator.register("tea", "Acme", "8", 3)
+    read_barcode(operator, "A")
+    assert page.sample.earlier.text() == "Scanned before, in lot 7 / Acme"
+    page.sample.reason.show_value("Damp")
+    operator.press(Qt.Key.Key_F5)
+    operator.until(lambda: page.answer.result and page.answer.result.attempt == 2)
+    operator.reach(Phase.READY)
+    operator.window.session.service(DeliveryModel).take_up(registered_lots(lab)[0])
+    read_barcode(operator, "A")
+    page.sample.own_id.click()
+    operator.scan("A")
+    operator.scan("A1")
+    scanned = [(result.sample_id, result.lot, result.attempt) for result in all_results(lab)]
+    assert scanned[2:] == [("A", "7", 2), ("A", "8", 1), ("A1", "8", 1)]
+
+
+def test_the_worklist_gives_a_shared_id_its_lot(bench, lab):
+    page, operator = bench
+    for number in "78":
+        register_lot(lab, number, "tea", 1)
+    add_samples(lab, [SampleDetails("A", number) for number in "78"], "sheet")
+    today = operator.window.session.service(TodayModel)
+    today.refresh()
+    for waiting in 2, 1:
+        operator.until(lambda waiting=waiting: len(today.worklist) == waiting)
+        operator.settle()
+        operator.scan_container()
+    assert [(result.lot, result.attempt) for result in all_results(lab)] == [("7", 1), ("8", 1)]
+    assert not page.sample.reason.isVisible()
 
 
 def test_both_keys_may_come_before_the_next_containers_id_has_been_read(bench, lab):

@@ -18,8 +18,9 @@ from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.products import method_for, spellings_of
 from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.sample_identity import lots_text
 from herbscan.appliance.lab.store import Lab, is_practice
-from herbscan.appliance.lab.worklist import listed_sample
+from herbscan.appliance.lab.worklist import listed_as
 from herbscan.appliance.records.gate_findings import GateError, GateFinding, GateState, first_with_state
 from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.appliance.records.sample_details import SampleDetails
@@ -74,6 +75,13 @@ class Bench:
         logbook = self.station.logbook
         return None if logbook.simulated else Instrument(logbook.model, logbook.serial)
 
+    def is_practice_for(self, product: str) -> bool:
+        """Return whether a sample of this product would be practice, without changing to its method."""
+        if product != self.product:
+            with suppress(HerbscanError):  # a product that is only being collected has no method yet
+                return is_practice(self._method_for(product), self.identity)
+        return self.is_practice
+
     def select_product(self, product: str) -> None:
         """Change to a product's method or, with none named, bring the present one up to date.
 
@@ -109,8 +117,9 @@ class Bench:
         )
         self.select_product(sample.product)
         require_approved_on(self.lab, self.method_file, None if self.is_practice else self.instrument)
-        earlier = self.lab.attempts(sample.sample_id, simulated=self.is_practice, product=self.product)
-        require_rescan_allowed(earlier, rescan_reason, user)
+        named = replace(sample, product=self.product)
+        known = self.lab.known_samples(named, simulated=self.is_practice, is_rescan=bool(rescan_reason))
+        require_rescan_allowed(known, rescan_reason, user)
         with self.sample_in_place(sample.sample_id, operator) as (packs, identity, findings):
             if self.station.is_inbox:
                 self._require_range(self.method_file, identity)
@@ -134,11 +143,19 @@ class Bench:
     def complete_details(self, sample: SampleDetails) -> SampleDetails:
         """Validate a sample's details, and fill their blanks from the worklist and from its registered lot."""
         sample = SampleDetails.of(**sample.texts(), product=sample.product)
-        listed = listed_sample(self.lab, sample.sample_id, sample.product)
-        filled = with_lot_details(self.lab, sample.filled_from(listed))
-        product = filled.product or self.product
-        if self.lab.attempts(sample.sample_id, simulated=self.is_practice, product=product):
+        entries = listed_as(self.lab, sample)
+        filled = with_lot_details(self.lab, sample.filled_from(next(iter(entries), None)))
+        named = replace(sample, product=filled.product or self.product)
+        if self.lab.known_samples(named, simulated=self.is_practice_for(named.product)).candidates:
             return replace(sample, product=filled.product)  # the last attempt's details may have been amended since
+        if entries[1:]:
+            raise HerbscanError(
+                _(
+                    "The worklist has {sample} in several lots: {lots}. Name its lot.",
+                    sample=sample.sample_id,
+                    lots=lots_text(entries),
+                )
+            )
         return filled
 
     @contextmanager

@@ -1,6 +1,7 @@
 """Which deliveries still have containers to scan, and which of them an entered sample belongs to."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from herbscan.appliance.bench.measurement import Bench
@@ -9,7 +10,8 @@ from herbscan.appliance.bench.sample_lookup import SampleLookup, look_up_sample
 from herbscan.appliance.lab.deliveries import Lot, numbered_lots, several_lots
 from herbscan.appliance.lab.lot_status import LotStatus
 from herbscan.appliance.lab.lots import lot_status
-from herbscan.appliance.lab.worklist import listed_sample
+from herbscan.appliance.lab.worklist import listed_as
+from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import search_key
 
 
@@ -22,6 +24,8 @@ class TypedEntry(NamedTuple):
     supplier: str = ""
     in_hand: Lot | None = None  # the delivery that the bench is leading through
     picked_for: str | None = None  # the `text` at which the operator picked the product, if they did
+    is_lot_assumed: bool = False  # nobody has said that the delivery in hand uses IDs which other lots have
+    is_rescan: bool = False
 
 
 class ResolvedEntry(NamedTuple):
@@ -51,10 +55,13 @@ def open_lots(bench: Bench, lots: Iterable[Lot]) -> list[LotStatus]:
 def resolve_entry(bench: Bench, entry: TypedEntry) -> ResolvedEntry:
     """Find the product and the delivery that the worklist, an earlier attempt, the barcode or the typed lot gives."""
     in_hand, is_pinned = entry.in_hand, entry.picked_for == entry.text
-    stays = is_pinned or listed_sample(bench.lab, entry.text, entry.product) is not None
-    lookup = look_up_sample(bench, entry.text, product=entry.product if stays else "")
+    stays = is_pinned or listed_as(bench.lab, SampleDetails(entry.text, product=entry.product))
+    typed = SampleDetails(entry.text, entry.lot, entry.supplier, product=entry.product if stays else "")
+    lookup = look_up_sample(bench, typed, is_lot_assumed=entry.is_lot_assumed)
+    if lookup.other_lots and entry.is_lot_assumed and entry.is_rescan:
+        lookup = look_up_sample(bench, replace(typed, lot="", supplier=""))
     known = lookup.details
-    if known is None and (named := _open_lot(bench, entry, entry.text, "", "")):
+    if known is None and not lookup.attempts and (named := _open_lot(bench, entry, entry.text, "", "")):
         return ResolvedEntry(named.product, named, None)
     stated = known.product if known else ""
     product = stated or entry.product

@@ -1,10 +1,12 @@
 """Reading a worklist from a table that a person or a LIMS saved."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
+from herbscan.appliance.lab.deliveries import Lot, numbered_lots
 from herbscan.appliance.lab.products import find_product
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.worklist import add_samples, require_size
@@ -15,7 +17,7 @@ from herbscan.drivers.files.scan_file import FileError, ScanFile, short_name
 from herbscan.drivers.files.table import is_missing_value
 from herbscan.drivers.read_options import AS_FOUND, ReadOptions
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.language import N_, _, listed
+from herbscan.models.language import N_, _, listed, sentences
 
 HEADERS = {  # folded, and without what stands in brackets
     "lot": "(lot|batch)(no|nr|number|id|#)?|charge|(生产|产品)?(批号|批次号?)",
@@ -32,7 +34,7 @@ def import_worklist(
     lab: Lab, path: Path, options: ReadOptions = AS_FOUND, *, unattended: bool = False
 ) -> tuple[int, list[str]]:
     """Add all of a file's samples to the worklist, or none. Return how many were added, and the warnings."""
-    samples, warnings = read_worklist(path, options)
+    samples, warnings = read_worklist(path, options, cache(partial(numbered_lots, lab)))
     names = {typed: find_product(lab, typed).name for typed in {sample.product for sample in samples} if typed}
     samples = [replace(sample, product=names.get(sample.product, "")) for sample in samples]
     added = add_samples(lab, samples, path.name.encode(errors="replace").decode(), unattended=unattended)
@@ -43,8 +45,10 @@ def import_worklist(
     return added.samples, warnings
 
 
-def read_worklist(path: Path, options: ReadOptions = AS_FOUND) -> tuple[list[SampleDetails], list[str]]:
-    """Read a file's samples, each once, and return them with the warnings."""
+def read_worklist(
+    path: Path, options: ReadOptions = AS_FOUND, registered_as: Callable[[str], Sequence[Lot]] = lambda _number: ()
+) -> tuple[list[SampleDetails], list[str]]:
+    """Read a file's samples, each once, and return them with the warnings. Only registered lots may share an ID."""
     file = open_file(path, replace(options, layout="rows"), count_fields)[0]
     if any("--id-column" in warning for warning in file.warnings):  # a guess could take the first ID for a header
         raise FileError(path, _("no column is called sample_id. Put that, or 样品编号, above the IDs."))
@@ -63,14 +67,16 @@ def read_worklist(path: Path, options: ReadOptions = AS_FOUND) -> tuple[list[Sam
     used = {name: header for name, [header] in columns.items()}
     if unused := [header for header in file.columns if header and header not in used.values()]:
         warnings.append(_("Columns that a worklist does not use: {names}.", names=listed(unused, most=8)))
-    samples: dict[tuple[str, str], SampleDetails] = {}
+    samples: dict[tuple[str, ...], SampleDetails] = {}
     for row, place in enumerate(file.places):
         try:
             sample = _sample(file, row, used)
-            if samples.setdefault((sample.sample_id, sample.product), sample) != sample:
-                raise HerbscanError(
-                    _("{sample} is listed twice, with different details. Keep one row.", sample=sample.sample_id)
-                )
+            lot = (sample.lot, sample.supplier) if registered_as(sample.lot) else ()
+            key = sample.sample_id, sample.product, *lot
+            if samples.setdefault(key, sample) != sample:
+                twice = _("{sample} is listed twice, with different details. Keep one row.", sample=sample.sample_id)
+                hint = _("Lots can share an ID once they are registered.") * (samples[key].lot != sample.lot)
+                raise HerbscanError(sentences(twice, hint))
         except HerbscanError as error:
             raise HerbscanError(_("In {place}: {error}", place=place, error=error)) from error
     return list(samples.values()), warnings

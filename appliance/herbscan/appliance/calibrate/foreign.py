@@ -13,6 +13,7 @@ from herbscan.appliance.calibrate.trainer import scratch_folder
 from herbscan.appliance.lab.calibration_sets import members, scans_of
 from herbscan.appliance.lab.products import find_product, product_method_file, products
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.sample_identity import distinct_names
 from herbscan.appliance.lab.saved_roles import with_saved_roles
 from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.store import Lab
@@ -112,4 +113,4 @@ def _product_scans(lab: Lab, material: LabMaterial) -> list[tuple[str, Spectra]]
             _("The lab has no scans of {product}. Scan a few samples of it, or untick it.", product=product.title())
         )
     chosen = results[:: -(-len(results) // PRODUCT_SAMPLES)]
-    return [(result.sample_id, scan) for result in chosen for scan in lab.counted_scans(result)]
+    return [(name, scan) for result, name in distinct_names(chosen).items() for scan in lab.counted_scans(result)]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from herbscan.appliance.bench.collecting import set_sizes, write_set
 from herbscan.appliance.bench.scan_table import write_scan_table
+from herbscan.appliance.lab.entities import Result, SampleKey
+from herbscan.appliance.lab.sample_identity import distinct_names, name_with_lot
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.assays import HplcComparison, recent_comparisons
 from herbscan.models.answer import IdentityStatus
@@ -38,12 +40,13 @@ class LabScans:
         if not self.has_hplc:
             return write_set(lab, self.name, path, simulated=self.simulated).warnings
         usable = _assayed(lab, simulated=self.simulated).get(self, [])
-        if not (assayed_results := [assayed for assayed in usable if assayed.result.sample_id not in known_ids]):
+        if not (assayed_results := [assayed for assayed in usable if _is_new(assayed.result, known_ids)]):
             raise HerbscanError(_("None of those results is both usable and new to the method. Choose other scans."))
         known = len(usable) - len(assayed_results)
         notes = [_("Results under an ID that the method has already are left out: {count}.", count=known)] * bool(known)
+        names = distinct_names([assayed.result for assayed in usable])
         rows = [
-            (assayed.result.sample_id, _cells(assayed), scan)
+            (names[assayed.result], _cells(assayed), scan)
             for assayed in reversed(assayed_results)
             for number, scan in enumerate(lab.scans(assayed.result.id), 1)
             if number not in assayed.result.replaced
@@ -69,19 +72,23 @@ def new_results(lab: Lab, method: Method, known_ids: Collection[str]) -> tuple[L
         scans
         for scans, assayed in _assayed(lab, simulated=method.simulated).items()
         if scans.name == product.name and {scans.basis, product.basis} != {"dried", "as is"}
-        if any(entry.result.sample_id not in known_ids for entry in assayed)
+        if any(_is_new(entry.result, known_ids) for entry in assayed)
     )
 
 
 def _assayed(lab: Lab, *, simulated: bool) -> dict[LabScans, list[HplcComparison]]:
     """Find one valid result with HPLC values for each sample, but none that is on hold, in doubt or adulterated."""
-    by_source: dict[LabScans, dict[str, HplcComparison]] = defaultdict(dict)
+    by_source: dict[LabScans, dict[SampleKey, HplcComparison]] = defaultdict(dict)
     for assayed in recent_comparisons(lab, simulated=simulated, limit=MAX_RESULTS):
         is_foreign = assayed.result.answer and assayed.result.answer.identity == IdentityStatus.MISMATCH
         if assayed.assay and assayed.is_usable and assayed.result.outcome.is_valid and not is_foreign:
             source = LabScans(assayed.result.method.product.name, simulated, assayed.assay.basis)
-            by_source[source].setdefault(assayed.result.sample_id, assayed)
+            by_source[source].setdefault(assayed.result.key, assayed)
     return {source: list(samples.values()) for source, samples in by_source.items()}
+
+
+def _is_new(result: Result, known_ids: Collection[str]) -> bool:
+    return result.sample_id not in known_ids and name_with_lot(result) not in known_ids
 
 
 def _cells(assayed: HplcComparison) -> dict[str, str]:

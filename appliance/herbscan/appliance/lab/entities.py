@@ -27,6 +27,13 @@ from herbscan.models.product import Limit
 from herbscan.models.verdict import Verdict
 
 
+class SampleKey(NamedTuple):
+    """What tells a sample from the others of its product. `id_scope` is the ID of its registered lot, if it has one."""
+
+    sample_id: str
+    id_scope: int | None = None
+
+
 class ReviewAction(StrEnum):
     """What a person can do to a stored result."""
 
@@ -62,6 +69,7 @@ class Review(NamedTuple):
     new: str | None
     record_sha256: str | None
     assay_id: int | None = None
+    id_scope: int | None = None
 
 
 class Attempt(NamedTuple):
@@ -99,7 +107,7 @@ class ResultFlag(StrEnum):
 class Result:
     """One attempt at a sample. With no `answer` it is incomplete, and `interruption` says why if that is known.
 
-    `sample` is as amended. `history` holds every attempt under that ID and product, this one too; practice has its own.
+    `sample` is as amended. `history` holds every attempt with its `key` and product, itself too; practice has its own.
     `method` has the limits that judged it, which are those of `specification_version` if that is set.
     """
 
@@ -130,6 +138,11 @@ class Result:
     specification_version: int | None = None
     rejudges: int | None = None  # the result whose scans it judges again
     is_ungated: bool = False  # real, but from a source that passes no instrument checks
+    id_scope: int | None = None
+
+    @property
+    def key(self) -> SampleKey:
+        return SampleKey(self.sample.sample_id, self.id_scope)
 
     @property
     def product(self) -> str:

@@ -1,6 +1,6 @@
 """Looks up the samples that an HPLC sheet names, and stores its values with the holds that they call for."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
@@ -10,12 +10,14 @@ from herbscan.appliance.lab.access import User
 from herbscan.appliance.lab.entities import Result, ReviewAction
 from herbscan.appliance.lab.failed_checks import barred_results
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
-from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.rows import add, stamp
-from herbscan.appliance.lab.schema import assays, methods, results, search_index
+from herbscan.appliance.lab.schema import assays, methods, results
+from herbscan.appliance.lab.search import ids_in_lots, ids_of_samples
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.assay import Amount, amounts_text
 from herbscan.appliance.records.outcome import Outcome
+from herbscan.appliance.records.sample_details import SampleDetails
+from herbscan.appliance.records.typed_text import search_key
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _
 from herbscan.models.product import Content
@@ -40,17 +42,14 @@ def sheet_hints(lab: Lab) -> tuple[list[Content], set[str]]:
     return [content for method in known for content in method.product.contents], recent
 
 
-def find_samples(lab: Lab, search_keys: Sequence[str]) -> list[Result]:
-    """Return the attempt that represents each sample with one of these keys."""
-    samples: list[Result] = []
+def find_attempts(lab: Lab, samples: Collection[SampleDetails]) -> list[Result]:
+    """Return the attempts with these IDs in any spelling: those in the lot that a sample names, or else all."""
     with lab.database.transaction() as connection:
-        for batch in batches(search_keys):
-            query = select(search_index.c.result_id).where(search_index.c.sample.in_(batch))
-            attempts = lab.reader.by_id(connection, list(connection.scalars(query)))
-            samples += [
-                result for result in attempts if result.id == result.representative_id and not result.rejudged_as
-            ]
-    return samples
+        attempts = lab.reader.by_id(connection, ids_in_lots(connection, samples))
+        found = {(search_key(result.sample_id), search_key(result.lot)) for result in attempts}
+        others = {one.sample_id for one in samples if (search_key(one.sample_id), search_key(one.lot)) not in found}
+        ids = {*ids_of_samples(connection, others), *(result.representative_id for result in attempts)}
+        return attempts + lab.reader.by_id(connection, sorted(ids - {result.id for result in attempts}))
 
 
 def add_assays(
@@ -71,6 +70,7 @@ def add_assays(
                 assays,
                 result_id=result.id,
                 sample_id=result.sample_id,
+                id_scope=result.id_scope,
                 simulated=result.simulated,
                 method_sha256=result.method_sha256,
                 instrument_model=result.instrument_model,
@@ -85,7 +85,7 @@ def add_assays(
                 **stamp(),
             )
             _note_on_attempts(lab, connection, result, new.contents, assay_id, user, reason)
-        indexing.refresh(connection, lab.reader, {result.sample_id for result in current})
+        indexing.refresh(connection, lab.reader, {result.key for result in current})
         failed_ids = {new.result.id for new in new_assays if new.verdict == Verdict.FAIL}
         _update_holds(lab, connection, current, failed_ids, user, reason or source)
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.entities import Result
+from herbscan.appliance.lab.entities import Result, SampleKey
 from herbscan.appliance.lab.reading import ResultReader, batches
 from herbscan.appliance.lab.schema import method_index, results, search_index
 from herbscan.appliance.lab.search import QueueSection, place_of_result
@@ -16,9 +16,9 @@ REBUILD_BATCH_SIZE = 5000
 CHECK_BATCH_SIZE = 500
 
 
-def refresh(connection: Connection, reader: ResultReader, sample_ids: Collection[str]) -> None:
+def refresh(connection: Connection, reader: ResultReader, keys: Collection[SampleKey]) -> None:
     """Rewrite the index rows of these samples. Call it in the transaction that changed any attempt at them."""
-    _write(connection, reader.of_samples(connection, sample_ids))
+    _write(connection, reader.of_samples(connection, keys))
 
 
 def unindexed_ids(connection: Connection) -> list[int]:
@@ -55,7 +55,7 @@ def index_row(result: Result) -> dict[str, Any]:
         "signed": result.signed,
         "held": result.held,
         "queue": queue.value,
-        "id_scope": None,
+        "id_scope": result.id_scope,
     }
 
 

@@ -12,6 +12,7 @@ from herbscan.appliance.lab.lims_queue import (
     RECORDS_IN_A_FILE,
     LimsRecord,
     add_file,
+    attempts_at_changed,
     changed_results,
     last_exported_entry,
 )
@@ -77,18 +78,11 @@ def _changed_lots(connection: Connection, read_to: int) -> list[Lot]:
     """Find the lots that were signed or corrected after an entry of the trail, or whose samples have changed."""
     if not read_to:
         return lots_where(connection, lots.c.id > 0)
-    changed, index = changed_results(read_to), search_index.alias()
-    samples = select(index.c.sample).where(index.c.result_id.in_(changed))  # a rescan can change which attempt counts
-    renamed = select(reviews.c.field, reviews.c.old).where(
-        reviews.c.result_id.in_(changed), reviews.c.field.is_not(None)
-    )
-    former = [(field, search_key(old)) for field, old in connection.execute(renamed)]
-    keys = {old for field, old in former if field == "lot"}
-    conditions = [search_index.c.sample.in_(samples), *map(search_index.c.result_id.in_, undecided_queries(connection))]
-    conditions += [
-        search_index.c.sample.in_(batch) for batch in batches([old for field, old in former if field == "sample_id"])
-    ]
-    for condition in conditions:
+    moved = select(reviews.c.old).where(reviews.c.result_id.in_(changed_results(read_to)), reviews.c.field == "lot")
+    keys = set(map(search_key, connection.scalars(moved)))
+    # A rescan can change which attempt counts.
+    conditions = [search_index.c.result_id.in_(batch) for batch in batches(attempts_at_changed(connection, read_to))]
+    for condition in *conditions, *map(search_index.c.result_id.in_, undecided_queries(connection)):
         keys.update(connection.scalars(select(search_index.c.lot).where(condition).distinct()))
     newly_signed = select(lot_signatures.c.lot_id).where(
         lot_signatures.c.id > last_id_before(connection, lot_signatures, read_to + 1)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, exists, func, or_, select
 
 from herbscan.appliance.lab import trail
-from herbscan.appliance.lab.entities import Result
+from herbscan.appliance.lab.entities import Result, SampleKey
 from herbscan.appliance.lab.failed_checks import InstrumentFailure, failures, final_dispositions, in_doubt
 from herbscan.appliance.lab.numbering import first_number, last_id_before, next_number, restore_entry
-from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.reading import attempt_ids, batches
 from herbscan.appliance.lab.reviewing import altered
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import (
@@ -27,7 +27,6 @@ from herbscan.appliance.lab.schema import (
     search_index,
 )
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.records.typed_text import search_key
 
 RECORDS_IN_A_FILE = 200  # the lab's write lock is held for one file
 WATCHED_TABLES = reviews.name, endings.name, assays.name, dispositions.name
@@ -135,15 +134,19 @@ def _changed_since_restore(
     return doubted | _of_changed_samples(connection, max(read_to, restored), query)
 
 
+def attempts_at_changed(connection: Connection, read_to: int) -> list[int]:
+    """Return the IDs of all attempts at the samples that a changed result belongs to, or once did."""
+    changed = changed_results(read_to)
+    as_scanned = select(results.c.sample_id, results.c.id_scope).where(results.c.id.in_(changed))
+    as_amended = select(reviews.c.sample_id, reviews.c.id_scope).where(reviews.c.result_id.in_(changed))
+    return list(attempt_ids(connection, {SampleKey(*row) for row in connection.execute(as_scanned.union(as_amended))}))
+
+
 def _of_changed_samples(connection: Connection, read_to: int, query: Select[Any]) -> set[int]:
-    changed, index = changed_results(read_to), search_index.alias()
-    samples = set(connection.scalars(select(index.c.sample).where(index.c.result_id.in_(changed))))
-    renamed = select(reviews.c.old).where(reviews.c.result_id.in_(changed), reviews.c.field == "sample_id")
-    samples.update(map(search_key, connection.scalars(renamed)))
     return {
         result_id
-        for batch in batches(list(samples))
-        for result_id in connection.scalars(query.where(search_index.c.sample.in_(batch)))
+        for batch in batches(attempts_at_changed(connection, read_to))
+        for result_id in connection.scalars(query.where(search_index.c.result_id.in_(batch)))
     }
 
 

@@ -16,9 +16,9 @@ from herbscan.appliance.lab.products import product_name
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, time_of
 from herbscan.appliance.lab.schema import lot_signatures
-from herbscan.appliance.lab.search import Search, spelt_alike
+from herbscan.appliance.lab.search import Search, ids_of_samples
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.worklist import read_listed
+from herbscan.appliance.lab.worklist import read_listed, unanswered
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import checked_reason, one_line, search_key
@@ -107,18 +107,13 @@ def read_lot_status(lab: Lab, connection: Connection, lot: Lot, *, simulated: bo
         if result.simulated == simulated
     ]
     done = {result.sample_id for result in own if result.counts}
-    waiting = [
-        sample.sample_id
+    listed = [
+        sample
         for sample in read_listed(connection)
         if sample.lot and search_key(sample.lot) == search_key(lot.number) and sample.product in ("", lot.product)
-        if sample.sample_id not in done and _may_be_from(sample, lot)
+        if sample.sample_id not in done and not sample.is_of_another_lot(lot.sample(""))
     ]
-    elsewhere = {
-        result.sample_id
-        for result in lab.reader.of_samples(connection, waiting)
-        if result.counts and result.simulated == simulated
-    }
-    waiting = [sample_id for sample_id in waiting if sample_id not in elsewhere]
+    waiting = [sample.sample_id for sample in unanswered(lab, connection, listed, simulated)]
     return LotStatus(lot, read_follow_ups(connection, own), borrowed, waiting, strays, _signatures(connection, lot))
 
 
@@ -130,8 +125,8 @@ def next_sample(lab: Lab, status: LotStatus) -> SampleDetails:
     with lab.database.transaction() as connection:
 
         def is_free(sample_id: str) -> bool:
-            taken = lab.reader.by_id(connection, spelt_alike(connection, sample_id, simulated=status.simulated))
-            return all(result.product != lot.product for result in taken)
+            taken = lab.reader.by_id(connection, ids_of_samples(connection, [sample_id]))
+            return all((result.product, result.simulated) != (lot.product, status.simulated) for result in taken)
 
         own = {sample.result.sample_id for sample in status.samples}
         ids = (f"{lot.number}-{number:02}" for number in count(1))
@@ -213,10 +208,6 @@ def _lots_among(registered: Sequence[Lot], attempts: Iterable[Result]) -> list[L
         else:
             found += [lot for lot in by_supplier.values() if lot.supplier or lot.id]
     return found
-
-
-def _may_be_from(sample: SampleDetails, lot: Lot) -> bool:
-    return not (sample.supplier and lot.supplier) or search_key(sample.supplier) == search_key(lot.supplier)
 
 
 def _signatures(connection: Connection, lot: Lot) -> list[LotSignature]:

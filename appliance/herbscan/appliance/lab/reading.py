@@ -10,14 +10,14 @@ from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, Table, bindparam, select
 
 from herbscan.appliance.lab.database import Database
-from herbscan.appliance.lab.entities import Attempt, Result, ResultFlag, Review, ReviewAction
+from herbscan.appliance.lab.entities import Attempt, Result, ResultFlag, Review, ReviewAction, SampleKey
 from herbscan.appliance.lab.errors import LabError
-from herbscan.appliance.lab.hplc_values import assay_for, read_assays
+from herbscan.appliance.lab.hplc_values import assay_for, stored_assay
 from herbscan.appliance.lab.rows import LARGEST_ID, time_of
-from herbscan.appliance.lab.schema import details, endings, methods, results, reviews, scans, search_index
+from herbscan.appliance.lab.schema import assays, details, endings, methods, results, reviews, scans, search_index
 from herbscan.appliance.lab.specifications import specification_by_id
 from herbscan.appliance.records.gate_findings import GateFinding
 from herbscan.appliance.records.outcome import Outcome
@@ -43,7 +43,7 @@ class ResultReader:
     def by_id(self, connection: Connection, result_ids: Sequence[int]) -> list[Result]:
         """Return the results in the order given, leaving out those that do not exist."""
         known = self._without_history(connection, [number for number in result_ids if 0 < number <= LARGEST_ID])
-        linked = self._with_history(connection, {result.sample_id for result in known.values()}, known)
+        linked = self._with_history(connection, {result.key for result in known.values()}, known)
         return [linked[number] for number in result_ids if number in known]
 
     def required(self, connection: Connection, result_ids: Iterable[int]) -> list[Result]:
@@ -54,9 +54,9 @@ class ResultReader:
             raise LabError(_("The lab has no result {number}. `herbscan results` lists them.", number=min(missing)))
         return existing
 
-    def of_samples(self, connection: Connection, sample_ids: Collection[str]) -> list[Result]:
-        """Return every attempt at these samples, real and practice, oldest first."""
-        return sorted(self._with_history(connection, sample_ids, {}).values(), key=lambda result: result.id)
+    def of_samples(self, connection: Connection, keys: Collection[SampleKey]) -> list[Result]:
+        """Return every attempt at these samples, of any product, real and practice, oldest first."""
+        return sorted(self._with_history(connection, set(keys), {}).values(), key=lambda result: result.id)
 
     def of_lot_number(self, connection: Connection, lot: str, product: str = "") -> list[Result]:
         """Return the results that bear a lot number, oldest first: those of one product, or of all.
@@ -92,27 +92,25 @@ class ResultReader:
         return self._specified[key]
 
     def _with_history(
-        self, connection: Connection, sample_ids: Collection[str], known: dict[int, Result]
+        self, connection: Connection, keys: set[SampleKey], known: dict[int, Result]
     ) -> dict[int, Result]:
         """Read every attempt at these samples, each with its `history`. `known` ones are not read again."""
-        candidate_ids: set[int] = set()
         assays_of = defaultdict(list)
-        for batch in batches(list(sample_ids)):
-            for sample_id, simulated, assay in read_assays(connection, batch):
-                assays_of[sample_id, simulated].append((self.method(connection, assay.method_sha256).product, assay))
-            candidate_ids.update(connection.scalars(select(results.c.id).where(results.c.sample_id.in_(batch))))
-            candidate_ids.update(connection.scalars(select(reviews.c.result_id).where(reviews.c.sample_id.in_(batch))))
+        for row in sorted(_rows_of_samples(connection, assays, keys), key=lambda row: row.id):
+            product = self.method(connection, row.method_sha256).product
+            assays_of[(row.sample_id, row.id_scope), row.simulated].append((product, stored_assay(row)))
+        unread = attempt_ids(connection, keys) - known.keys()
         samples = defaultdict(list)
-        for _number, result in sorted(
-            (known | self._without_history(connection, list(candidate_ids - known.keys()))).items()
-        ):
-            if result.sample_id in sample_ids:
-                samples[result.sample_id, result.simulated, result.product].append(result)
+        for _number, result in sorted((known | self._without_history(connection, list(unread))).items()):
+            if result.key in keys:
+                samples[result.key, result.simulated, result.product].append(result)
         linked: dict[int, Result] = {}
-        for (sample_id, simulated, _product), unassayed in samples.items():
-            assays = assays_of[sample_id, simulated]
+        for (key, simulated, _product), unassayed in samples.items():
+            measured = assays_of[key, simulated]
             attempts = (
-                [replace(one, assay=assay_for(one, assays, unassayed)) for one in unassayed] if assays else unassayed
+                [replace(one, assay=assay_for(one, measured, unassayed)) for one in unassayed]
+                if measured
+                else unassayed
             )
             counted = _counted_attempt(attempts)
             history = tuple(
@@ -135,6 +133,21 @@ class ResultReader:
                     row, *self._method_and_version(connection, row), scan_rows[row.id], reviews_of[row.id]
                 )
         return by_id
+
+
+def attempt_ids(connection: Connection, keys: Collection[SampleKey]) -> set[int]:
+    """Return the IDs of the results that are, or once were, attempts at these samples."""
+    return {row[0] for table in (results, reviews) for row in _rows_of_samples(connection, table, keys)}
+
+
+def _rows_of_samples(connection: Connection, table: Table, keys: Collection[SampleKey]) -> Iterator[Row[Any]]:
+    """Read the rows that name these samples, and none of the other lots that use their IDs."""
+    for batch in batches([key.sample_id for key in keys if key.id_scope is None]):
+        yield from connection.execute(_OF_SAMPLES[table].where(table.c.id_scope.is_(None)), {"ids": batch})
+    for scoped in batches(sorted((key.id_scope, key.sample_id) for key in keys if key.id_scope is not None)):
+        scopes, ids = (list(set(column)) for column in zip(*scoped, strict=True))
+        rows = connection.execute(_OF_SAMPLES[table].where(table.c.id_scope.in_(scopes)), {"ids": ids})
+        yield from (row for row in rows if (row.sample_id, row.id_scope) in keys)
 
 
 def batches(keys: Sequence[Key]) -> Iterator[Sequence[Key]]:
@@ -173,6 +186,7 @@ def _counted_attempt(attempts: Sequence[Result]) -> Result | None:
         (choice.id, result, (choice.old or "").split())
         for result in valid
         if (choice := result.last(ReviewAction.COUNT))
+        and choice.id_scope == result.id_scope
         and not any(amendment.field == "sample_id" and amendment.id > choice.id for amendment in result.amendments)
     ]
     _number, chosen, set_aside = max(choices, key=lambda choice: choice[0], default=(0, None, []))
@@ -187,6 +201,14 @@ def _counted_attempt(attempts: Sequence[Result]) -> Result | None:
     return next(iter([*uncleared, *undecided, *fails]), chosen or valid[0])
 
 
+_OF_SAMPLES = {
+    table: select(*columns).where(table.c.sample_id.in_(bindparam("ids")))
+    for table, columns in [
+        (results, results.c["id", "sample_id", "id_scope"]),
+        (reviews, reviews.c["result_id", "sample_id", "id_scope"]),
+        (assays, assays.c),
+    ]
+}
 _SCANS = select(scans.c.result_id, scans.c.number, scans.c.replaces)
 _ROWS = select(
     results,
@@ -237,5 +259,6 @@ def _result(
         instrument_name=row.instrument_name or "",
         specification_version=version,
         rejudges=row.rejudges,
+        id_scope=history[-1].id_scope if history else row.id_scope,
         is_ungated=bool(row.ungated) and not (answer and answer.simulated),
     )

@@ -1,5 +1,7 @@
 """Storing a second judgement of a result's scans, under another product. Both results stay on record."""
 
+from dataclasses import replace
+
 from sqlalchemy import select
 
 from herbscan.appliance.lab import indexing, reviewing
@@ -9,6 +11,7 @@ from herbscan.appliance.lab.reading import answer_adapter
 from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, stamp
+from herbscan.appliance.lab.sample_identity import known_samples
 from herbscan.appliance.lab.schema import endings, results, scans
 from herbscan.appliance.lab.specifications import Specification, read_specifications
 from herbscan.appliance.lab.store import Lab, add_attempt
@@ -50,21 +53,21 @@ def add_rejudged(
                 _("Only QA may judge again a result that failed, is signed or held, or is someone else's. Ask QA.")
             )
         reviewing.refuse_barred(connection, [old])
-        earlier = lab.earlier_attempts(connection, sample, product, simulated=old.simulated)
-        require_rescan_allowed(earlier, reason, user)
+        known = known_samples(connection, lab.reader, replace(sample, product=product), simulated=old.simulated)
+        require_rescan_allowed(known, reason, user)
         scanned = connection.execute(select(results).where(results.c.id == old.id)).one()._asdict()
         del scanned["id"]
         noted = {
             "operator": old.operator,
-            "rescan_reason": reason if earlier else "",
+            "rescan_reason": reason if known.candidates else "",
             "bench": old.bench or None,
             "instrument_name": old.instrument_name or None,
             "rejudges": old.id,
         }
-        result_id = add_attempt(connection, sample, method_file, earlier, scanned, noted)
+        result_id = add_attempt(connection, sample, method_file, known, scanned, noted)
         for scan in connection.execute(select(scans).where(scans.c.result_id == old.id).order_by(scans.c.number)).all():
             add(connection, scans, **scan._asdict() | {"result_id": result_id})
         add(connection, endings, result_id=result_id, answer=answer_adapter().dump_json(answer).decode(), **stamp())
         reviewing.add_review(connection, old, ReviewAction.REJUDGE, user, reason, old=product, new=str(result_id))
-        indexing.refresh(connection, lab.reader, {old.sample_id})
+        indexing.refresh(connection, lab.reader, {old.key, known.key})
     return result_id

@@ -1,13 +1,11 @@
 """The rules for scanning a sample ID that the lab already has."""
 
-from collections.abc import Sequence
-
 from herbscan.appliance.lab.access import User
-from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.sample_identity import KnownSamples
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.language import N_, _
+from herbscan.models.language import N_, _, sentences
 
 MAX_VALID_ATTEMPTS = 3
 NO_ANSWER = N_("The last attempt gave no answer")
@@ -24,12 +22,15 @@ REASONS = (
 class KnownIdError(HerbscanError):
     """A sample ID was entered again with no reason for a rescan."""
 
-    def __init__(self, sample_id: str) -> None:
+    def __init__(self, sample_id: str, lot: str = "") -> None:
         super().__init__(
-            _(
-                "The sample {sample} has been scanned before. Rescan or mistake? Give a reason to rescan it, or "
-                "correct the ID.",
-                sample=sample_id,
+            sentences(
+                _(
+                    "The sample {sample} has been scanned before. Rescan or mistake? Give a reason to rescan it, or "
+                    "correct the ID.",
+                    sample=sample_id,
+                ),
+                _("It is of the lot {lot}. To use its ID in another lot, register both lots.", lot=lot) * bool(lot),
             )
         )
 
@@ -39,15 +40,25 @@ def reason_text(stored: str) -> str:
     return _(stored) if stored in REASONS else stored
 
 
-def require_rescan_allowed(earlier: Sequence[Result], reason: str, user: User | None) -> None:
-    """Raise if a rescan has no reason, or is one too many for this user.
+def require_rescan_allowed(known: KnownSamples, reason: str, user: User | None) -> None:
+    """Raise if a rescan could be of several samples, has no reason, or is one too many for this user.
 
     A lab with no accounts makes drafts only, and may repeat a sample as it likes.
     """
+    earlier = known.earlier()
+    if user and known.respelt:  # or `tm-01` would start afresh, and could pass, where `TM-01` had failed
+        raise HerbscanError(
+            _(
+                "The lab already has a sample {known}, and {sample} differs from it only in how it is typed. "
+                "Type {known} to rescan it, or give this sample another ID.",
+                known=known.respelt[0].sample_id,
+                sample=known.new_key.sample_id,
+            )
+        )
     if not earlier or user is None:
         return
     if not reason:
-        raise KnownIdError(earlier[0].sample_id)
+        raise KnownIdError(earlier[0].sample_id, earlier[-1].lot)
     valid = sum(result.outcome.is_valid for result in earlier)
     if valid >= MAX_VALID_ATTEMPTS and Right.REVIEW not in user.role.rights:
         raise AccessError(
@@ -55,21 +66,5 @@ def require_rescan_allowed(earlier: Sequence[Result], reason: str, user: User | 
                 "The sample {sample} has {count} valid attempts, and only QA may add another. Ask QA.",
                 sample=earlier[0].sample_id,
                 count=valid,
-            )
-        )
-
-
-def refuse_respelling(sample_id: str, alike: Sequence[Result]) -> None:
-    """Raise if the lab has results whose ID differs from this one only in case or width.
-
-    Otherwise `tm-01` would start afresh, and could pass, where `TM-01` had failed.
-    """
-    if alike:
-        raise HerbscanError(
-            _(
-                "The lab already has a sample {known}, and {sample} differs from it only in how it is typed. "
-                "Type {known} to rescan it, or give this sample another ID.",
-                known=alike[0].sample_id,
-                sample=sample_id,
             )
         )

@@ -17,6 +17,7 @@ from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add
+from herbscan.appliance.lab.sample_identity import amended_key
 from herbscan.appliance.lab.schema import assays, axes, details, endings, results, reviews, scans, spectra
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records import clock
@@ -83,7 +84,7 @@ def add_signatures(lab: Lab, connection: Connection, current: Sequence[Result], 
         covered = {"record_sha256": hashes[result.id], "assay_id": result.assay.id if result.assay else None}
         outcomes = {"old": result.outcome.value, "new": result.final.outcome.value}
         add_review(connection, result, ReviewAction.SIGN, user, comment, **covered, **outcomes)
-    indexing.refresh(connection, lab.reader, {result.sample_id for result in current})
+    indexing.refresh(connection, lab.reader, {result.key for result in current})
 
 
 def why_not_sign(result: Result, user: User | None) -> str:
@@ -148,10 +149,12 @@ def amend(lab: Lab, result_id: int, typed: Mapping[str, str], reason: str) -> No
             is_adverse = {result.outcome, result.final.outcome} & {Outcome.FAIL, Outcome.REVIEW}
             if is_adverse and any(name == "lot" or old[name] for name in changes.keys() - {"moisture_percent"}):
                 raise AccessError(_("Only QA may amend a result that failed or needs review. Ask QA."))
+        may_split = user is None or Right.REVIEW in user.role.rights
+        key = amended_key(connection, lab.reader, result, sample, may_split=may_split)
         for name, text in changes.items():
-            change = {"field": name, "old": old[name], "new": text, "sample_id": sample.sample_id, "lot": sample.lot}
-            add_review(connection, result, ReviewAction.AMEND, user, reason, **change)
-        indexing.refresh(connection, lab.reader, {sample.sample_id})
+            change = {"field": name, "old": old[name], "new": text, "lot": sample.lot}
+            add_review(connection, result, ReviewAction.AMEND, user, reason, **change, **key._asdict())
+        indexing.refresh(connection, lab.reader, {key})
 
 
 def hold(lab: Lab, result_ids: Iterable[int], reason: str) -> list[int]:
@@ -242,7 +245,7 @@ def change_hold(
         refuse_barred(connection, changed)
     for result in changed:
         add_review(connection, result, action, user, reason)
-    indexing.refresh(connection, lab.reader, {result.sample_id for result in changed})
+    indexing.refresh(connection, lab.reader, {result.key for result in changed})
     return [result.id for result in changed]
 
 
@@ -274,11 +277,11 @@ def _changing(lab: Lab, result_ids: Iterable[int]) -> Iterator[tuple[Connection,
     with lab.database.transaction(writes=True) as connection:
         current = lab.reader.required(connection, result_ids)
         yield connection, current
-        indexing.refresh(connection, lab.reader, {result.sample_id for result in current})
+        indexing.refresh(connection, lab.reader, {result.key for result in current})
 
 
 def add_review(
     connection: Connection, result: Result, action: ReviewAction, user: User | None, reason: str, **more: object
 ) -> None:
-    row = {"result_id": result.id, "sample_id": result.sample_id, "lot": result.lot, "action": action.value}
+    row = {"result_id": result.id, "lot": result.lot, "action": action.value} | result.key._asdict()
     add(connection, reviews, **row | more | authorship(user, reason))

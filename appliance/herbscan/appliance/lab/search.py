@@ -3,7 +3,7 @@
 The search index only finds results; what is shown and decided is read from the records.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import IntEnum, StrEnum
@@ -17,6 +17,7 @@ from herbscan.appliance.lab.reading import ResultReader, batches
 from herbscan.appliance.lab.schema import dispositions, results, search_index
 from herbscan.appliance.records import clock
 from herbscan.appliance.records.outcome import Outcome
+from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import search_key
 
 PAGE_SIZE = 100
@@ -184,10 +185,26 @@ def day_of(place: int) -> date:
     return date.fromordinal(place // PLACES_PER_DAY)
 
 
-def spelt_alike(connection: Connection, sample_id: str, *, simulated: bool) -> list[int]:
-    """Return the IDs of results whose sample ID equals this one, ignoring case and width."""
-    alike = search_index.c.sample == search_key(sample_id), search_index.c.simulated == simulated
-    return list(connection.scalars(select(search_index.c.result_id).where(*alike)))
+def ids_of_samples(connection: Connection, sample_ids: Iterable[str]) -> list[int]:
+    """Return the IDs of results with these sample IDs, ignoring case and width."""
+    query, keys = select(search_index.c.result_id), list(set(map(search_key, sample_ids)))
+    return [
+        number
+        for batch in batches(keys)
+        for number in connection.scalars(query.where(search_index.c.sample.in_(batch)))
+    ]
+
+
+def ids_in_lots(connection: Connection, samples: Iterable[SampleDetails]) -> list[int]:
+    """Return the IDs of results that have both the ID and the lot number of one of these samples."""
+    wanted = {(search_key(sample.sample_id), search_key(sample.lot)) for sample in samples if sample.lot}
+    query = select(*search_index.c["result_id", "sample", "lot"])
+    return [
+        number
+        for batch in batches(list({lot for _sample, lot in wanted}))
+        for number, sample, lot in connection.execute(query.where(search_index.c.lot.in_(batch)))
+        if (sample, lot) in wanted
+    ]
 
 
 def place_of_result(result: Result) -> int:

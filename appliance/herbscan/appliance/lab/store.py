@@ -1,7 +1,7 @@
 """Adding records to a lab and reading them back. Each call that adds is on disk when it returns."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -15,7 +15,7 @@ from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.indexing import catch_up, refresh, unindexed_ids
 from herbscan.appliance.lab.logbook import Logbook, LogbookEntry, LogbookKind, read_entries
 from herbscan.appliance.lab.reading import ResultReader, answer_adapter, batches, stored_method_file
-from herbscan.appliance.lab.rescans import refuse_respelling, require_rescan_allowed
+from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import (
     StoredReference,
@@ -27,8 +27,17 @@ from herbscan.appliance.lab.rows import (
     stamp,
     time_of,
 )
+from herbscan.appliance.lab.sample_identity import KnownSamples, known_samples
 from herbscan.appliance.lab.schema import details, endings, logbook, logos, methods, results, scans, settings, spectra
-from herbscan.appliance.lab.search import NEWEST_FIRST, PAGE_SIZE, ReviewQueue, Search, find, review_queue, spelt_alike
+from herbscan.appliance.lab.search import (
+    NEWEST_FIRST,
+    PAGE_SIZE,
+    ReviewQueue,
+    Search,
+    find,
+    ids_of_samples,
+    review_queue,
+)
 from herbscan.appliance.lab.specifications import read_specifications
 from herbscan.appliance.lab.stored_settings import (
     LIMIT_PREFIX,
@@ -64,7 +73,7 @@ def add_attempt(
     connection: Connection,
     sample: SampleDetails,
     method_file: MethodFile,
-    earlier: Sequence[Result],
+    known: KnownSamples,
     scanned: Mapping[str, Any],
     noted: Mapping[str, Any],
 ) -> int:
@@ -75,9 +84,10 @@ def add_attempt(
     add_once(connection, methods, method_file.sha256, content=method_file.content)
     specification = read_specifications(connection, method_file.method.product.name)[-1]
     specification.applied_to(method_file.method)
+    earlier = known.earlier()
     sample = sample.filled_from(earlier[-1].sample if earlier else None)
     judged = {"method_sha256": method_file.sha256, "software_version": software_version()}
-    named = {"sample_id": sample.sample_id, "declared_origin": sample.declared_origin}
+    named = known.key._asdict() | {"declared_origin": sample.declared_origin}
     result_id = int(add(connection, results, **{**scanned, **judged, **named}))
     add(
         connection,
@@ -177,7 +187,7 @@ class Lab:
         Details that a rescan leaves blank are taken from the last attempt.
         """
         user, simulated = self.access.require(Right.SCAN), is_practice(method_file, identity)
-        chosen = self.settings()
+        sample, chosen = replace(sample, product=method_file.method.product.name), self.settings()
         scanned = {
             "instrument_url": url,
             "instrument_model": identity.model,
@@ -196,22 +206,16 @@ class Lab:
             "instrument_name": (is_named and chosen.instrument_name) or None,
         }
         with self._transaction(writes=True) as connection:
-            earlier = self.earlier_attempts(connection, sample, method_file.method.product.name, simulated=simulated)
-            require_rescan_allowed(earlier, rescan_reason, user)  # another bench may have begun it meanwhile
-            result_id = add_attempt(connection, sample, method_file, earlier, scanned | stamp(), noted)
-            refresh(connection, self.reader, {sample.sample_id})
+            known = known_samples(connection, self.reader, sample, simulated=simulated, is_rescan=bool(rescan_reason))
+            require_rescan_allowed(known, rescan_reason, user)  # another bench may have begun it meanwhile
+            result_id = add_attempt(connection, sample, method_file, known, scanned | stamp(), noted)
+            refresh(connection, self.reader, {known.key})
         return result_id
 
-    def earlier_attempts(
-        self, connection: Connection, sample: SampleDetails, product: str, *, simulated: bool
-    ) -> list[Result]:
-        """List the attempts that a new one at this sample would follow."""
-        known = self.reader.of_samples(connection, {sample.sample_id})
-        earlier = [result for result in known if (result.simulated, result.product) == (simulated, product)]
-        if self.access.user and not earlier:
-            alike = self.reader.by_id(connection, spelt_alike(connection, sample.sample_id, simulated=simulated))
-            refuse_respelling(sample.sample_id, [result for result in alike if result.product == product])
-        return earlier
+    def known_samples(self, sample: SampleDetails, *, simulated: bool, is_rescan: bool = False) -> KnownSamples:
+        """Find the samples of its product that `sample` could be."""
+        with self._transaction() as connection:
+            return known_samples(connection, self.reader, sample, simulated=simulated, is_rescan=is_rescan)
 
     def add_scan(
         self, result_id: int, number: int, scan: Spectra, reference: StoredReference | None, replaces: int | None = None
@@ -232,9 +236,7 @@ class Lab:
     def add_answer(self, result_id: int, answer: Answer) -> None:
         with self._transaction(writes=True) as connection:
             add(connection, endings, result_id=result_id, answer=answer_adapter().dump_json(answer).decode(), **stamp())
-            refresh(
-                connection, self.reader, {result.sample_id for result in self.reader.by_id(connection, [result_id])}
-            )
+            refresh(connection, self.reader, {result.key for result in self.reader.by_id(connection, [result_id])})
 
     def add_interruption(self, result_id: int, why: str) -> None:
         """End a result that has no answer, and store why."""
@@ -249,10 +251,11 @@ class Lab:
             return self.reader.required(connection, result_ids)
 
     def attempts(self, sample_id: str, *, simulated: bool, product: str = "") -> list[Result]:
-        """List the attempts at a sample, oldest first. With no `product`, those of every product with that ID."""
+        """List the attempts at the samples with this ID, oldest first: those of any lot, and of one product or all."""
         with self._transaction() as connection:
-            attempts = self.reader.of_samples(connection, {sample_id})
-        return [result for result in attempts if result.simulated == simulated and product in ("", result.product)]
+            alike = self.reader.by_id(connection, sorted(ids_of_samples(connection, [sample_id])))
+        attempts = (result for result in alike if (result.sample_id, result.simulated) == (sample_id, simulated))
+        return [result for result in attempts if product in ("", result.product)]
 
     def search(
         self, wanted: Search, after: Result | None = None, limit: int = PAGE_SIZE, offset: int = 0

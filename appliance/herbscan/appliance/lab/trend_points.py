@@ -38,7 +38,7 @@ def trend_points(
     """
     index, result_id = search_index.c, search_index.c.result_id
     is_changed = exists().where(reviews.c.result_id == result_id, reviews.c.field.is_not(None)) | exists().where(
-        assays.c.sample_id == results.c.sample_id
+        assays.c.sample_id == results.c.sample_id, assays.c.id_scope.is_not_distinct_from(results.c.id_scope)
     )
     stored = details.c.supplier, details.c.lot, results.c.method_sha256, endings.c.answer
     query = (

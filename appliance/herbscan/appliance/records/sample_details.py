@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from herbscan.appliance.records.typed_text import one_form, one_line
+from herbscan.appliance.records.typed_text import one_form, one_line, search_key
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.number_parsing import normalise_text, typed_number
 from herbscan.models.language import N_, _
@@ -42,6 +42,11 @@ class SampleDetails:
         """Return each of the `SAMPLE_FIELDS` as text."""
         moisture = "" if self.moisture_percent is None else f"{self.moisture_percent:.10g}"
         return {name: getattr(self, name) for name in SAMPLE_FIELDS} | {"moisture_percent": moisture}
+
+    def is_of_another_lot(self, other: "SampleDetails") -> bool:
+        """Return whether the two name different lot numbers or suppliers. A blank differs from nothing."""
+        pairs = (self.lot, other.lot), (self.supplier, other.supplier)
+        return any(first and second and search_key(first) != search_key(second) for first, second in pairs)
 
     def filled_from(self, other: "SampleDetails | None") -> Self:
         """Return a copy whose blank fields are taken from `other`."""

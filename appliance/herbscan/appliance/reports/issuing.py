@@ -22,6 +22,7 @@ from herbscan.appliance.lab.report_versions import (
 )
 from herbscan.appliance.lab.reviewing import require_intact
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.sample_identity import lots_text
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.result_status import ResultStatus, result_statuses
 from herbscan.appliance.records.outcome import Outcome
@@ -99,6 +100,14 @@ def sample_subject(lab: Lab, sample_id: str, product: str = "") -> ReportSubject
     if len(names := dict.fromkeys(result.product for result in attempts)) > 1:
         raise HerbscanError(
             _("These products have a sample {sample}: {products}. Name one.", sample=sample_id, products=listed(names))
+        )
+    if len({result.key for result in attempts}) > 1:
+        raise HerbscanError(
+            _(
+                "Several lots have a sample {sample}: {lots}. Report it by the number that `herbscan results` lists.",
+                sample=sample_id,
+                lots=lots_text(result.sample for result in reversed(attempts)),
+            )
         )
     return results_subject(lab, [attempts[0].representative_id])
 

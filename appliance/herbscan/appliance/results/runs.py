@@ -20,10 +20,10 @@ def with_run(lab: Lab, result: Result, summary: ResultSummary) -> ResultSummary:
     """Give the run as the reason, if the result and those just before it make one. The record stays as it is."""
     if not (result.answer and is_unusual(result.answer) and summary.explanation == result.answer.reason()):
         return summary
-    latest = {result.sample_id: result}  # a sample that was scanned again counts once
+    latest = {result.key: result}  # a sample that was scanned again counts once
     for earlier in lab.search(Search(), after=result, limit=RESULTS_SEARCHED):
         if earlier.answer and _setting(earlier) == _setting(result):
-            latest.setdefault(earlier.sample_id, earlier)
+            latest.setdefault(earlier.key, earlier)
     results = list(latest.values())
 
     def means_of(positions: Indices) -> Floats:

@@ -1,7 +1,7 @@
 """Previews the import of an HPLC sheet, sample by sample, and stores what was previewed."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 from math import isfinite
@@ -14,7 +14,7 @@ from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.assays import with_sums
 from herbscan.appliance.qa.hplc.conversion import ImportMessages, read_amounts, why_impossible
-from herbscan.appliance.qa.hplc.matching import match_samples, sheet_samples
+from herbscan.appliance.qa.hplc.matching import Ambiguity, match_samples, sheet_samples
 from herbscan.appliance.qa.hplc.sheet import read_sheet
 from herbscan.appliance.records.assay import Amount, amounts_text, hplc_verdict
 from herbscan.appliance.records.outcome import Outcome
@@ -156,14 +156,18 @@ def preview_import(
             samples, read_amounts(previewed, sheet, samples, sample_of_row, unit, basis), strict=True
         ):
             lines[result.id] = _preview_line(result, given)
-    for (typed, _product), match in matched.items():
+    rows_with_id = Counter(row.sample_id for row in matched)
+    for row, match in matched.items():
+        typed, lot = row.sample_id, _("Lot {lot}.", lot=row.lot) * bool(row.lot and rows_with_id[row.sample_id] > 1)
         if not isinstance(match, Result):
-            previewed.lines.append(PreviewLine(typed, ImportStatus.UNMATCHED, match))
+            status = ImportStatus.REFUSED if isinstance(match, Ambiguity) else ImportStatus.UNMATCHED
+            previewed.lines.append(PreviewLine(typed, status, sentences(lot, match)))
         elif line := lines.pop(match.id, None):
             spelling = _("Written {typed} in the sheet.", typed=typed) if typed != match.sample_id else ""
-            previewed.lines.append(line._replace(note=sentences(line.note, spelling)))
+            previewed.lines.append(line._replace(note=sentences(lot, line.note, spelling)))
     if not by_method:
-        previewed.errors.append(_("No ID in the sheet is that of a scanned sample. Check the IDs and their column."))
+        unknown = _("No ID in the sheet is that of a scanned sample. Check the IDs and their column.")
+        previewed.errors.append(next((match for match in matched.values() if isinstance(match, Ambiguity)), unknown))
     if previewed.errors:  # a value with no unit or basis must not be shown with a verdict
         previewed.lines = [
             PreviewLine(line.sample_id, ImportStatus.PENDING) if line.contents else line for line in previewed.lines

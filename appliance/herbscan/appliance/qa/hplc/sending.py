@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from herbscan.appliance.lab.entities import Result
+from herbscan.appliance.lab.entities import Result, SampleKey
 from herbscan.appliance.lab.hplc_candidates import DRAWN_BELOW, SamplingRule, hplc_candidates
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.clock import minute_text
@@ -73,10 +73,10 @@ def samples_to_send(lab: Lab, since: date, *, simulated: bool, limit: int | None
     Any attempt counts here, so neither a rescan nor QA's choice takes a sample off the list.
     """
     rule = SamplingRule(ALWAYS_SENT, SENT_IF_DRAWN, DRAWN_BELOW)
-    samples: dict[tuple[str, str], SampleToSend] = {}
+    samples: dict[tuple[SampleKey, str], SampleToSend] = {}
     for result, is_drawn in hplc_candidates(lab, rule, since, simulated=simulated):
         if _needs_values(result) and (is_drawn or _calls_for_hplc(result)):
-            samples.setdefault((result.sample_id, result.product), SampleToSend(result))
+            samples.setdefault((result.key, result.product), SampleToSend(result))
         if limit and len(samples) > limit:
             return SendList(list(samples.values())[:limit], has_more=True)
     return SendList(list(samples.values()), has_more=False)
@@ -94,9 +94,11 @@ def write_request(samples: Sequence[SampleToSend], path: Path) -> None:
         for content in product.measured
     }
     is_mixed = len({sample.result.product for sample in samples}) > 1
+    has_registered = any(sample.result.id_scope and sample.result.supplier for sample in samples)
     rows = [
         {"sample_id": result.sample_id, "lot": result.lot or None, "simulated": result.simulated}
         | ({"product": result.product} if is_mixed else {})
+        | ({"supplier": result.supplier or None} if has_registered else {})
         | blanks
         for result in (sample.result for sample in samples)
     ]

@@ -1,5 +1,6 @@
 """The sample ID field, the rescan reason and the scan controls."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -42,6 +43,7 @@ class SamplePanel(Card):
         self._session, self.details = session, DeliveryPanel(session)
         self._delivery, self._wants_container = session.service(DeliveryModel), False
         self._picked_for: str | None = None
+        self._lot_with_own_ids: int | None = None
         self._details_belong_to: str | None = None
         self._history: SampleLookup | None = None
         self._today, self._is_scan_requested = session.service(TodayModel), False
@@ -61,7 +63,9 @@ class SamplePanel(Card):
         )
         self.identify = button(_("What is this?"))
         self.identify.setToolTip(_("Scan the sample and try it against every product"))
-        self.add(self.sample_id, self.earlier, self.reason, self.scan_controls, self.identify, self.override, SPACER)
+        self.own_id = button(_("No rescan: it is of this lot"))
+        self.add(self.sample_id, self.earlier, self.reason, self.own_id)
+        self.add(self.scan_controls, self.identify, self.override, SPACER)
 
         self.sample_id.returnPressed.connect(self._on_return_pressed)
         self.sample_id.textChanged.connect(self._on_id_changed)
@@ -72,6 +76,7 @@ class SamplePanel(Card):
         self.details.finished.connect(self._return_to_id)
         self.details.product.picked.connect(self._on_product_picked)
         self.details.lot.returnPressed.connect(self._follow_entry)
+        self.own_id.clicked.connect(self._on_own_id)
         self.identify.clicked.connect(self._identify)
         self.scan_controls.scan.clicked.connect(self._return_after_press)
         self.scan_controls.started.connect(self._on_scan_pressed)
@@ -103,9 +108,16 @@ class SamplePanel(Card):
     def take(self, sample: SampleDetails) -> None:
         """Take a sample from the worklist, unless a measurement is running."""
         if not self._session.phase.is_measuring:
+            if (in_hand := self._delivery.lot) and sample.is_of_another_lot(in_hand.sample("")):
+                self._delivery.take_up(None)
             self.sample_id.setText(sample.sample_id)
             if sample.product and not self._session.setup.collecting:  # two products may share the ID
                 self.choose_product(sample.product)
+            if sample.lot and not self._delivery.lot:  # and so may two lots
+                if self._details_belong_to:
+                    self.details.clear()
+                self.details.fill_blanks(sample.texts())
+                self._details_belong_to = sample.sample_id
             self._return_to_id()
             self._follow_entry()
 
@@ -117,6 +129,20 @@ class SamplePanel(Card):
 
     def _typed_id(self) -> str:
         return self.sample_id.text().strip()
+
+    def _typed_sample(self) -> SampleDetails:
+        texts = self.details.texts()
+        return SampleDetails(self._typed_id(), texts["lot"].strip(), texts["supplier"].strip())
+
+    def _is_lot_assumed(self) -> bool:
+        return self._delivery.lot is not None and self._delivery.lot.id != self._lot_with_own_ids
+
+    def _on_own_id(self) -> None:
+        """Take the operator's word that the delivery in hand uses IDs which other lots have too."""
+        self._lot_with_own_ids = self._delivery.lot.id if self._delivery.lot else None
+        self.reason.show_value("")
+        self._restart_lookup()
+        self._return_to_id()
 
     def _on_return_pressed(self) -> None:
         """Select the ID, so that a second barcode replaces it. A reader ends with Enter, which must not scan."""
@@ -161,7 +187,7 @@ class SamplePanel(Card):
             current = (
                 index + offset
                 for index, sample in enumerate(waiting)
-                if sample.sample_id == self._typed_id()
+                if sample.sample_id == self._typed_id() and not sample.is_of_another_lot(self._typed_sample())
                 if is_collecting or sample.product in ("", self._session.product)
             )
             self.take(waiting[next(current, min(offset, 0)) % len(waiting)])
@@ -185,18 +211,20 @@ class SamplePanel(Card):
         session = self._session
         self._lookups.cancel_read()
         if session.bench and self._typed_id() and not session.phase.is_measuring:
-            product = "" if session.setup.collecting else session.product
-            look_up = partial(look_up_sample, session.bench, self._typed_id(), session.setup.collecting, product)
+            set_name = session.setup.collecting
+            typed = replace(self._typed_sample(), product="" if set_name else session.product)
+            look_up = partial(look_up_sample, session.bench, typed, set_name, is_lot_assumed=self._is_lot_assumed())
             self._lookups.read(look_up, self._on_looked_up)
 
     def _follow_entry(self) -> None:
         """Look a whole ID up, and change to the product and the delivery that it belongs to."""
-        session, details = self._session, self.details
+        session = self._session
         if session.setup.collecting:
             self._look_up()
         elif session.bench and not session.phase.is_measuring:
-            typed = self._typed_id(), session.product, details.lot.text().strip(), details.supplier.text().strip()
-            entry = TypedEntry(*typed, self._delivery.lot, self._picked_for)
+            typed, is_rescan = self._typed_sample(), bool(self.reason.value())
+            texts = typed.sample_id, session.product, typed.lot, typed.supplier
+            entry = TypedEntry(*texts, self._delivery.lot, self._picked_for, self._is_lot_assumed(), is_rescan)
             self._lookups.read(partial(resolve_entry, session.bench, entry), self._on_resolved)
 
     def _on_resolved(self, entry: ResolvedEntry) -> None:
@@ -275,6 +303,7 @@ class SamplePanel(Card):
         self.scan_controls.cancel.setVisible(self.identify.isHidden())
         self.earlier.setText(history.text() if history else "")
         self.reason.setVisible(bool(history and history.attempts))
+        self.own_id.setVisible(bool(history and history.other_lots) and self._is_lot_assumed())
         is_blocked = session.phase == Phase.READY and overrides.overridable(session.findings) is not None
         self.override.setVisible(self._may_override and is_blocked)
         self.scan_controls.ready_prompt = self._ready_prompt()
