@@ -3,6 +3,8 @@
 Each suspected fault is undone in turn. If that makes the spectrum an ordinary one, it was the fault.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from herbscan.models.departure import STRETCHES, Departures
@@ -16,7 +18,7 @@ CURED = 0.4  # the share of a spectrum's misfit that may remain once its fault i
 CURED_WHEN_SUSPECTED = 0.7
 CURED_BY_DRYING = 0.25  # stricter, since several peaks are fitted
 NOISE_SHARE = 0.2
-SHIFTS_POINTS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25)
+SHIFTS_POINTS = np.append(0, np.outer((0.25, 0.5, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25), (1, -1)))
 SAME_SHAPE = 0.9  # correlation with the mean spectrum
 EMPTY_BELOW = 0.2  # of the usual strength of the product's bands
 OTHER_SCALE_BEYOND = 1.8
@@ -35,6 +37,9 @@ class Diagnosis:
         self._axis, self._mean = np.array(method.grid.axis), np.array(normal.mean)
         self._loadings = np.array(normal.loadings).reshape(-1, len(self._axis))
         self._departures = Departures(method)
+        # An unstated axis is tried as nm: that only chooses words, for a sample that is already flagged.
+        with np.errstate(divide="ignore"):
+            self._axis_nm = NM_PER_CM / self._axis if method.grid.unit == AxisUnit.PER_CM else self._axis
 
     def explain(self, spectra: Floats, predictions: Predictions, rows: Mask) -> list[Reason]:
         """Return a reason for each of the flagged `rows`."""
@@ -72,13 +77,14 @@ class Diagnosis:
     def _other_signal(self, spectra: Floats) -> dict[int, Reason]:
         """Find reflectance given as absorbance, or the reverse."""
         found: dict[int, Reason] = {}
+        # Either mix-up turns the spectrum upside down; only one way back also gives the usual level.
+        if not (inverted := _correlation(spectra, self._mean) < 0).any():
+            return found
         reflectance = np.where(np.median(spectra, axis=1, keepdims=True) > 2, spectra / 100, spectra)
         guesses = {
             Cause.REFLECTANCE: -np.log10(reflectance),
             Cause.ABSORBANCE: 10.0**-spectra * (100 if np.median(self._mean) > 2 else 1),
         }
-        # Either mix-up turns the spectrum upside down; only one way back also gives the usual level.
-        inverted = _correlation(spectra, self._mean) < 0
         nearest = np.full(len(spectra), np.inf)
         for cause, guess in guesses.items():
             distance = np.mean((guess - self._mean) ** 2, axis=1)
@@ -90,7 +96,8 @@ class Diagnosis:
     def _slopes(self, spectra: Floats) -> Floats:
         """Return first differences, in which a baseline does not count."""
         lag = len(self._axis) // 100 + 1
-        slopes: Floats = np.pad(spectra[:, lag:] - spectra[:, :-lag], ((0, 0), (lag // 2, lag - lag // 2)))
+        slopes = np.zeros_like(spectra)
+        slopes[:, lag // 2 : lag // 2 - lag] = spectra[:, lag:] - spectra[:, :-lag]
         return slopes
 
     def _strength(self, spectra: Floats) -> dict[int, Reason]:
@@ -108,16 +115,20 @@ class Diagnosis:
             found[row] = Reason(Cause.OTHER_SCALE, {"times": f"{float(f'{strength[row]:.2g}'):g}"})
         return found
 
+    @cached_property
+    def _shifted_slopes(self) -> Floats:
+        """The mean spectrum's first differences after each of `SHIFTS_POINTS`, at unit length."""
+        slopes = np.diff(_moved_back(np.tile(self._mean, (len(SHIFTS_POINTS), 1)), -SHIFTS_POINTS))
+        directions: Floats = slopes / np.linalg.norm(slopes, axis=1, keepdims=True)
+        return directions
+
     def _shifted(self, spectra: Floats, shift_scores: Floats, places: list[str]) -> dict[int, Reason]:
         """Find spectra that a shift of the axis explains."""
-        points = np.arange(len(self._axis))
-        shifts = np.array([sign * shift for shift in SHIFTS_POINTS for sign in (1, -1)])
         # The bands' slopes show the likeliest shift; only that one is then tried in full.
-        usual = np.diff([np.interp(points - shift, points, self._mean) for shift in (0, *shifts)])
-        likeliest = (np.diff(spectra) @ (usual / np.linalg.norm(usual, axis=1, keepdims=True)).T).argmax(axis=1)
+        likeliest = (np.diff(spectra) @ self._shifted_slopes.T).argmax(axis=1)
         slope = self._departures.residuals((self._mean - np.gradient(self._mean))[None])[0]
         slight = (self._departures.residuals(spectra) @ slope / (slope @ slope)).clip(-2, 2)
-        guesses = [slight, np.r_[0, shifts][likeliest]]
+        guesses = [slight, SHIFTS_POINTS[likeliest]]
         misfits = np.array([self._misfit(_moved_back(spectra, guess)) for guess in guesses])
         best = np.choose(misfits.argmin(axis=0), guesses) * np.median(np.diff(self._axis))
         found: dict[int, Reason] = {}
@@ -141,8 +152,7 @@ class Diagnosis:
 
     def _wet(self, spectra: Floats, residuals: Floats) -> dict[int, Reason]:
         """Find spectra with too strong a water band, and little else wrong."""
-        # An unstated axis is tried as nm: that only chooses words, for a sample that is already flagged.
-        axis_nm = NM_PER_CM / self._axis if self._grid.unit == AxisUnit.PER_CM else self._axis
+        axis_nm = self._axis_nm
         for foot, start, stop, other_foot in () if self._grid.unit == AxisUnit.RAMAN_SHIFT else WATER_BANDS_NM:
             band = (axis_nm >= start) & (axis_nm <= stop)
             feet = [abs(axis_nm - centre) <= 15 for centre in (foot, other_foot)]
@@ -152,19 +162,21 @@ class Diagnosis:
             height = band / band.sum() - (1 - share) * feet[0] / feet[0].sum() - share * feet[1] / feet[1].sum()
             excess = (spectra - self._mean) @ height * np.sign(self._mean @ height)
             wet = excess > WET_ABOVE_SD * np.linalg.norm(self._loadings @ height)
+            if not wet.any():
+                return {}
             # Away from the water bands it must still be the product.
             dry = ~np.any([(axis_nm > low) & (axis_nm < high) for low, _, _, high in WATER_BANDS_NM], axis=0)
             if dry.sum() >= STRETCHES:
                 wet &= _correlation(self._slopes(spectra)[:, dry], self._slopes(self._mean[None])[0, dry]) > WET_SHAPE
-            wet &= self._left_without_water(residuals, axis_nm) < CURED_BY_DRYING
+            wet &= self._left_without_water(residuals) < CURED_BY_DRYING
             first, last = np.flatnonzero(band)[[0, -1]].tolist()
             reason = Reason(Cause.TOO_WET, {"where": self._grid.describe(first, last)})
             return dict.fromkeys(np.flatnonzero(wet).tolist(), reason)
         return {}
 
-    def _left_without_water(self, residuals: Floats, axis_nm: Floats) -> Floats:
+    def _left_without_water(self, residuals: Floats) -> Floats:
         """Return the share of each misfit that water cannot explain. Another instrument can raise a water band too."""
-        peaks = np.exp(-(((axis_nm - np.array(WATER_PEAKS_NM)[:, None]) / WATER_PEAK_SD_NM) ** 2) / 2)
+        peaks = np.exp(-(((self._axis_nm - np.array(WATER_PEAKS_NM)[:, None]) / WATER_PEAK_SD_NM) ** 2) / 2)
         patterns = self._departures.residuals(self._mean + peaks[peaks.max(axis=1) > 0.5])
         left = residuals - residuals @ np.linalg.pinv(patterns) @ patterns
         share: Floats = np.vecdot(left, left) / np.vecdot(residuals, residuals)

@@ -1,6 +1,7 @@
 """From spectra on a method's grid to numbers: chains, ONNX, intervals, probabilities and the domain score."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
@@ -175,7 +176,9 @@ class Engine:
 
     def __init__(self, method: Method, graphs: Mapping[str, bytes]) -> None:
         self._method = method
-        self._runners = {graph.file: GraphRunner(graph, graphs[graph.file]) for graph in method.graphs}
+        with ThreadPoolExecutor() as pool:  # onnxruntime prepares a graph outside the interpreter
+            loading = {graph.file: pool.submit(GraphRunner, graph, graphs[graph.file]) for graph in method.graphs}
+        self._runners = {file: runner.result() for file, runner in loading.items()}
 
     def predict(self, means: Floats, scans: Indices) -> Predictions:
         """Compute the numbers of each sample, from its mean spectrum and the count of scans in that mean."""

@@ -26,6 +26,8 @@ class GraphRunner:
         onnxruntime.disable_telemetry_events()  # earlier Windows builds heed only this
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers spread blocks of samples over the cores instead
+        # The later levels find nothing to fuse in these graphs, and take a fifth of the time to load one.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
         self._inputs = list(zip([port.name for port in self._session.get_inputs()], graph.inputs, strict=True))

@@ -10,9 +10,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from herbscan.models.common.errors import HerbscanError, system_fault
 from herbscan.models.engine import Engine
@@ -80,10 +81,6 @@ class MethodFile:
         return _zip(_unzip(self.content, self.method.product.name)) if self.has_samples else self.content
 
 
-class _Version(BaseModel, defer_build=True):
-    format_version: int
-
-
 def load_method(name: str | Path) -> MethodFile:
     """Read and check a method file. `name` is a path or the word `demo`."""
     path = DEMO_PATH if name == DEMO else Path(name)
@@ -107,19 +104,9 @@ def unpack_method(content: bytes, name: str) -> MethodFile:
     if METHOD_MEMBER not in members:
         raise MethodFileError(name, _("it lacks {member}", member=METHOD_MEMBER))
     try:
-        version = _Version.model_validate_json(members[METHOD_MEMBER]).format_version
-        if version > FORMAT_VERSION:
-            raise HerbscanError(
-                _(
-                    "The method file {name} has format {version}; this herbscan reads up to {newest}. "
-                    "Upgrade herbscan.",
-                    name=name,
-                    version=version,
-                    newest=FORMAT_VERSION,
-                )
-            )
         method = Method.model_validate_json(members[METHOD_MEMBER])
     except ValidationError as error:
+        _require_known_format(name, error)
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"]))
         raise MethodFileError(
@@ -135,7 +122,7 @@ def unpack_method(content: bytes, name: str) -> MethodFile:
         raise
     except Exception as error:  # onnxruntime's errors have no common base
         raise MethodFileError(name, _("its models do not run")) from error
-    scale = np.maximum(abs(expected).max(axis=0), np.median(abs(expected)))
+    scale = np.maximum(abs(expected).max(axis=0), median(abs(expected).ravel().tolist()))
     if not np.all(abs(replayed - expected) <= REPLAY_TOLERANCE * scale + 1e-12):
         raise MethodFileError(name, _("it no longer gives the answers that it gave when it was trained"))
     return MethodFile(content, method, engine)
@@ -194,6 +181,20 @@ def _unzip(content: bytes, name: str, *, of_samples: bool = False) -> dict[str, 
         raise
     except Exception as error:  # a damaged zip fails in zipfile, zlib, struct or the text codecs
         raise MethodFileError(name, _("it is cut off, damaged or not a method")) from error
+
+
+def _require_known_format(name: str, error: ValidationError) -> None:
+    """Ask for an upgrade if a method does not validate because its format is a later one."""
+    version = next((fault["input"] for fault in error.errors() if fault["loc"] == ("format_version",)), None)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise HerbscanError(
+            _(
+                "The method file {name} has format {version}; this herbscan reads up to {newest}. Upgrade herbscan.",
+                name=name,
+                version=version,
+                newest=FORMAT_VERSION,
+            )
+        ) from error
 
 
 def _require_size(name: str, size_bytes: int) -> None:

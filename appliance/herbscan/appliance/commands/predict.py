@@ -1,6 +1,5 @@
 """`herbscan predict`: a method's answers for the spectra in files."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -38,7 +37,6 @@ def predict(
     if output:
         require_table_path(output, inputs=(Path(method), *files, *(fuse or ())))
     answers = FileAnswers(load_method(method), files, options, fuse=fuse or (), all_values=all_values)
-    gc.freeze()  # the libraries and the method stay to the end, so collections need not search them
     write_rows(answers.rows(), output)
     for warning in answers.warnings:
         warn(warning)

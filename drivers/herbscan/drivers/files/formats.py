@@ -135,7 +135,7 @@ def _best_sheet(
 
 def _open_seekable(path: Path, stack: ExitStack) -> IO[bytes]:
     """Open the file as a seekable stream, decompressing gzip."""
-    stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 16))
+    stream: IO[bytes] = stack.enter_context(path.open("rb", buffering=1 << 18))
     require_size(path, path.stat().st_size)
     if not stream.seekable():  # a pipe
         stream = _copy_to_temporary(path, blocks_of(stream), stack)

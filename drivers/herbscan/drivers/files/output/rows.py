@@ -70,15 +70,20 @@ def _lines(rows: Iterable[Mapping[str, Cell]]) -> Iterator[list[Cell]]:
         if header is None:
             header = list(row)
             yield list(header)
-        yield [row.get(name) for name in header]
+        yield list(map(row.get, header))
 
 
 def csv_cells(line: Iterable[Cell]) -> list[Cell]:
     """Prepare cells for CSV: escape formulas, and write booleans in lower case."""
-    return [
-        escape_formula(cell) if isinstance(cell, str) else str(cell).lower() if isinstance(cell, bool) else cell
-        for cell in line
-    ]
+    return list(map(_csv_cell, line))
+
+
+def _csv_cell(cell: Cell) -> Cell:
+    if type(cell) is float and math.isfinite(cell):
+        return orjson.dumps(cell).decode()  # the digits of `repr`, in a fifth of the time
+    if isinstance(cell, str):
+        return escape_formula(cell)
+    return str(cell).lower() if isinstance(cell, bool) else cell
 
 
 def numbers_text(values: Floats, separator: str, gap: str) -> str:

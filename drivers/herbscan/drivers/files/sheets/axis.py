@@ -58,7 +58,7 @@ def is_monotonic(points: Sequence[float]) -> bool:
 def is_regular(points: Sequence[float]) -> bool:
     """Whether the points advance in steps that hardly change, as an axis does and a spectrum does not."""
     steps = np.diff(points)
-    if len(steps) < 2 or not np.median(steps) or np.mean(steps * np.median(steps) > 0) < 0.9:
+    if len(steps) < 2 or not (usual := median(steps.tolist())) or np.mean(steps * usual > 0) < 0.9:
         return False
     return bool(np.mean(abs(np.diff(steps)) <= 0.02 * abs(steps[1:])) > 0.8)
 

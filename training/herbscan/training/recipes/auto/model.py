@@ -1,5 +1,6 @@
 """The fitted `auto` model, with its members merged into as few matrix products as possible."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -91,12 +92,17 @@ class Blend:
 
     def export(self, graph: GraphBuilder) -> str:
         terms = [graph.node("MatMul", graph.view(chain), coefficients) for chain, coefficients in self.linear.items()]
+        # Kernels of one length scale go side by side. A graph with fewer nodes loads and answers one scan sooner.
+        by_scale: defaultdict[float, dict[str, Floats]] = defaultdict(dict)
         for kernel_model in self.kernel_models:
-            distances = graph.node("Sqrt", kernel_model.anchors.export(graph, graph.view(kernel_model.chain)))
+            squares = kernel_model.anchors.export(graph, graph.view(kernel_model.chain))
             for square_scale, coefficients in kernel_model.coefficients.items():
-                exponent = graph.node("Mul", distances, -np.sqrt(3 / square_scale))
-                kernel = graph.node("Mul", graph.node("Exp", exponent), graph.node("Sub", 1.0, exponent))
-                terms.append(graph.node("MatMul", kernel, coefficients * square_scale / 3))
+                by_scale[square_scale][squares] = coefficients * square_scale / 3
+        for square_scale, parts in by_scale.items():
+            distances = graph.node("Sqrt", graph.node("Concat", *parts, axis=1))
+            exponent = graph.node("Mul", distances, -np.sqrt(3 / square_scale))
+            kernel = graph.node("Mul", graph.node("Exp", exponent), graph.node("Sub", 1.0, exponent))
+            terms.append(graph.node("MatMul", kernel, np.vstack(list(parts.values()))))
         total = graph.node("Add", graph.node("Sum", *terms), self.intercepts)
         squared = graph.node("Mul", total, graph.node("Abs", total))
         return graph.node("Sub", graph.node("Where", self.is_root > 0, squared, total), self.root_shifts)
