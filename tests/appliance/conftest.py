@@ -72,9 +72,12 @@ def own_instrument(monkeypatch):
     """Makes the results of `replay:` count as those of a checked instrument, so that they are no exceptions."""
     begin = Lab.begin_result
 
-    def begin_checked(lab, sample, method_file, url, identity, *rest):
-        checked = replace(identity, gates_apply=True) if url.startswith("replay:") else identity
-        return begin(lab, sample, method_file, url, checked, *rest)
+    def begin_checked(lab, sample, method_file, sources, *rest):
+        checked = [
+            one._replace(identity=replace(one.identity, gates_apply=True)) if one.url.startswith("replay:") else one
+            for one in sources
+        ]
+        return begin(lab, sample, method_file, checked, *rest)
 
     monkeypatch.setattr(Lab, "begin_result", begin_checked)
 

@@ -14,6 +14,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.preview import preview_import, store_import
 from herbscan.appliance.records.checks import ChartPoint, ChartSignal
 from herbscan.appliance.records.sample_details import SampleDetails
+from herbscan.appliance.records.used_instruments import ScanSource
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
 from herbscan.models.spectra import AxisUnit, Source, Spectra
@@ -34,7 +35,7 @@ class Day:
         scores = {"N": (9, 0), "S": (0, 9), "either": (5, 4.9)}[origin]
         scan = Spectra(np.array(AXIS), np.array([[value, *scores, distance]], float), AxisUnit.NM, source=source)
         number = lab.begin_result(
-            SampleDetails(sample_id, **typed), self.method_file, "test:", identity, self.packs, (), reason
+            SampleDetails(sample_id, **typed), self.method_file, [ScanSource("test:", identity, self.packs, ())], reason
         )
         for pack in range(1, self.packs + 1):
             lab.add_scan(number, pack, scan, None)

@@ -9,6 +9,7 @@ import csv
 import numpy as np
 
 from herbscan.models.by_scans import ByScans
+from herbscan.models.fusion import FusedGrid, FusedTable
 from herbscan.models.graph import Graph
 from herbscan.models.grid import Grid
 from herbscan.models.method import ContentCalibration, Domain, DomainLimits, Method, NormalSpectra, OriginCalibration
@@ -20,6 +21,12 @@ from herbscan.training.learning.graph_builder import GraphBuilder
 
 AXIS = (1000.0, 1100.0, 1200.0, 1300.0)
 GRID = Grid(axis=AXIS, unit="nm")
+FUSED_GRID = FusedGrid.joining(
+    [
+        FusedTable(name=name, grid=Grid(axis=axis, unit="nm"), usual_scans=3, repack_limit=0.03)
+        for name, axis in (("vis.csv", (500, 600)), ("nir.csv", (1200, 1300)))
+    ]
+)
 TEA = Product(
     name="tea",
     label_zh="茶",

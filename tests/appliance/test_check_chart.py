@@ -71,7 +71,7 @@ def check(folder, clock, person, tmp_path):
     def check(value, **wait):
         clock.wait(**wait or {"days": 1})
         write_table(tmp_path / "exports" / f"{value}.csv", {"CHECK": (value, 9, 0, 0.2)})
-        return run_check(folder, person)
+        return run_check(folder.station, person)
 
     return check
 
@@ -116,12 +116,12 @@ def test_simulated_exports_stay_off_a_real_chart(folder, person, tmp_path):
     rows = [f"CHECK,true,3.0{pack},9,0,0.2" for pack in range(3)]
     (tmp_path / "exports" / "c.csv").write_text("\n".join(["sample_id,simulated,1000,1100,1200,1300", *rows, ""]))
     with pytest.raises(HerbscanError, match="cannot vouch"):
-        run_check(folder, person)
+        run_check(folder.station, person)
     assert folder.gates.chart().checks == []
 
 
 def test_a_replayed_check_is_charted_once(connect, person, tmp_path):
     bench = connect(f"replay:{write_table(tmp_path / 'c.csv', {'CHECK': (3, 9, 0, 0.2)})}")
-    run_check(bench, person)
+    run_check(bench.station, person)
     with pytest.raises(HerbscanError, match="every digit"):
-        run_check(bench, person)
+        run_check(bench.station, person)

@@ -31,7 +31,7 @@ def test_an_operator_checks_and_qualifies_but_only_qa_resolves_an_alarm(log_in, 
     log_in("op")
     bench = connect(method="demo")
     assert run_qualification(bench.station, person).passed
-    run_check(bench, person)
+    run_check(bench.station, person)
     stored = bench.station.logbook.last(LogbookKind.CHECK).details
     stored["points"] = {name: point | {"signal": "beyond_action"} for name, point in stored["points"].items()}
     bench.station.logbook.add(LogbookKind.CHECK, **stored)

@@ -53,7 +53,7 @@ def test_warm_up_outlasts_a_restart_but_not_a_night(real, clock, connect, person
 
 def test_a_check_that_runs_out_at_the_tile_prompt_blocks(real, clock, lab, connect, person):
     lab.change_limits({"warm_up_min": "0"})
-    run_check(bench := connect(), person)
+    run_check((bench := connect()).station, person)
     clock.wait(hours=1)
     person.guide.prepare = lambda step: clock.wait(hours=0 if step.pack else 20)
     assert refusal(bench, person).code == "check_due"
@@ -68,7 +68,7 @@ def test_a_first_day_gives_marked_results_but_not_for_ever(real, clock, lab, con
     assert refusal(bench, person).code == "never_qualified_late"
     record_outside_qualification(bench.station, "Service report 7")
     assert refusal(bench, person).code == "never_checked_late"
-    run_check(bench, person)
+    run_check(bench.station, person)
     assert bench.measure("S", "", person).row()["gates"] == "passed"
     assert lab.result(first.id).row()["gates"] == "pending"
 
@@ -78,7 +78,7 @@ def in_service(real, clock, lab, connect, person):
     lab.change_limits({"warm_up_min": "0"})
     bench = connect()
     record_outside_qualification(bench.station, "Service report 7")
-    run_check(bench, person)
+    run_check(bench.station, person)
     return bench
 
 
@@ -105,7 +105,7 @@ def test_one_check_serves_every_method(in_service, connect, person, tmp_path):
 def test_the_demo_method_charts_nothing_real_and_still_stores_scans(in_service, connect, person):
     bench = connect(method="demo")
     with pytest.raises(HerbscanError, match="simulated spectra"):
-        run_check(bench, person)
+        run_check(bench.station, person)
     assert bench.measure("S", "", person).scans == 3
 
 
@@ -174,8 +174,8 @@ def test_a_folder_needs_no_warm_up_and_gives_each_scan_once(lab, connect, person
     write_table(exports / "day.csv", {"S": (4.0, 9, 0, 0.2), "CHECK": (3.0, 9, 0, 0.2)})
     url = f"folder:{exports}?settle_s=0.01&wait_s=0"
     assert connect(url).measure("S", "", person).row()["gates"] == "pending"
-    assert run_check(connect(url), person).points["caffeine"].value == pytest.approx(3)
-    for again in lambda bench: bench.measure("S", "", person), lambda bench: run_check(bench, person):
+    assert run_check(connect(url).station, person).points["caffeine"].value == pytest.approx(3)
+    for again in lambda bench: bench.measure("S", "", person), lambda bench: run_check(bench.station, person):
         with pytest.raises(InstrumentError, match="No new scan"):
             again(connect(url))
 

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from herbscan.appliance.bench.answering import stack_scans
 from herbscan.appliance.bench.identification import identify, looks_like
 from herbscan.appliance.bench.library import product_library
-from herbscan.appliance.bench.measurement import Bench, stack_scans
+from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.models.kept_samples import KeptForeignSample, KeptSample, KeptSamples, SampleList, spectra_on
 from herbscan.models.method_file import load_method, unpack_method

@@ -41,14 +41,14 @@ def test_a_change_of_product_needs_no_new_reference_and_no_new_check(lab, real, 
         approvals.submit(lab, method_file := load_method(write_method(tmp_path / "m.hsm", product)))
         approvals.use(lab, method_file.sha256)
     with closing(Bench(lab, "sim:")) as bench:
-        run_check(bench, person)
+        run_check(bench.station, person)
         results = [bench.measure("S", "", person, product=name) for name in ("茶", "cocoa")]
         assert [(result.product, result.row()["gates"] != "blocked") for result in results] == [
             ("tea", True),
             ("cocoa", True),
         ]
         bench.select_product("tea")
-        assert run_check(bench, person).method_sha256 == method_file.sha256
+        assert run_check(bench.station, person).method_sha256 == method_file.sha256
     assert (len(lab.entries(LogbookKind.WHITE)), len(lab.entries(LogbookKind.CONNECTED))) == (1, 1)
 
 

@@ -1,6 +1,5 @@
 import shutil
 import subprocess
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,12 +7,11 @@ import pytest
 from herbscan.appliance.lab.stored_settings import Settings
 from herbscan.appliance.reports.documents import save_document
 from herbscan.appliance.reports.issuing import StoredReport, issue, results_subject
-from herbscan.drivers.replay import Replay
 from herbscan.models.common import pdf
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.grid import Grid
 from herbscan.models.product import Content, Product
-from tests.appliance.made_up import AXIS, SAMPLES, write_method
+from tests.appliance.made_up import AXIS, SAMPLES, write_method, write_table
 
 
 def save_report(lab, result_ids, language, path):
@@ -86,15 +84,14 @@ def test_a_method_in_wavenumbers_is_drawn_in_wavenumbers(lab, measure, tmp_path)
     assert "Wavenumber" in pages(lab, [measure("S1", url="sim:", method=method)])[0]
 
 
-def test_a_method_on_features(lab, measure, tmp_path, monkeypatch):
-    features, scan = ("mass", "hue", "size", "ash"), Replay.scan
+def test_a_method_on_features(lab, measure, tmp_path):
+    features = "mass", "hue", "size", "ash"
     method = write_method(tmp_path / "features.hsm", grid=Grid(axis=range(4), features=features))
     with pytest.raises(HerbscanError, match="needs the columns mass"):
         measure("S1", url="sim:", method=method)
-    monkeypatch.setattr(Replay, "scan", lambda self, progress: replace(scan(self, progress), features=features))
-    (page,) = pages(lab, [measure("good", method=method)])
-    assert "PASS" in page
-    assert "Feature number" in page
+    table = write_table(tmp_path / "features.csv", header=features)
+    (page,) = pages(lab, [measure("good", url=f"replay:{table}", method=method)])
+    assert [text for text in ("PASS", "Training range", *features) if text not in page] == []
 
 
 def test_a_missing_font_is_named_and_nothing_is_written(lab, measure, tmp_path, monkeypatch):

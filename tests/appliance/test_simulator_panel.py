@@ -14,6 +14,6 @@ def test_a_share_is_offered_for_a_foreign_material_only(open_window):
     assert (share.isVisible(), share.currentText()) == (True, "12.5 %")
     choose(operator, sample, "Dextrin")
     choose(operator, share, "20 %")
-    assert window.session.setup.url == "sim:?sample=dextrin&percent=20"
+    assert window.session.setup.urls == ["sim:?sample=dextrin&percent=20"]
     choose(operator, sample, "Wet")
-    assert (share.isVisible(), window.session.setup.url) == (False, "sim:?sample=wet")
+    assert (share.isVisible(), window.session.setup.urls) == (False, ["sim:?sample=wet"])

@@ -23,10 +23,11 @@ from herbscan.appliance.lims import delivery
 from herbscan.appliance.qa import impact
 from herbscan.appliance.records.checks import ChartSignal
 from herbscan.appliance.records.sample_details import SampleDetails
+from herbscan.appliance.records.used_instruments import ScanSource
 from herbscan.appliance.reports import issuing
 from herbscan.models.language import in_language
 from tests.appliance.loop_lab import day_fixture  # noqa: F401
-from tests.appliance.made_up import validation
+from tests.appliance.made_up import FUSED_GRID, MINT, validation, write_method
 from tests.appliance.staff import PASSWORD, tamper
 
 
@@ -61,8 +62,12 @@ def busy(day, log_in, connect, person, tmp_path):
     failure = impact.find_failure(lab, day.check(4, ChartSignal.ACTION))
     impact.decide(lab, failure, [first], impact.Disposition.RETEST, "灯坏")
     worklist.add_samples(lab, [SampleDetails("乙"), SampleDetails("丙")], "周一")
-    collected = calibration_sets.begin_sample(lab, "春", SampleDetails("丁"), "", bench.identity, ())
+    collected = calibration_sets.begin_sample(
+        lab, "春", SampleDetails("丁"), "", [ScanSource("sim:", bench.identity, 1, ())]
+    )
     calibration_sets.add_scan(lab, collected, 1, lab.scans(first)[0], None, completes=True)
+    fused = write_method(tmp_path / "fused.hsm", MINT, FUSED_GRID)
+    connect(["sim:?range=vis", "sim:?range=nir"], fused).measure("戊", "", person)
     lab.store_logo(b"")
     Backups(lab.database).back_up(tmp_path / "b.hsbackup")
     return lab
@@ -79,7 +84,8 @@ def test_no_record_shows_a_stored_key_or_json(busy, tmp_path):
     assert all(line.is_intact for line in lines)
     text = " ".join(f"{line.what} {line.details}" for line in lines).replace(str(tmp_path), "")
     words = set(re.findall(r"[a-z_]{4,}|[{}\[\]]", re.sub(r"[0-9a-f]{8,}", "", text)))
-    assert words <= {"admin", "caffeine", "ench", "herbscan", "hplc", "hsbackup", "lots", "simulator", "test"}
+    typed = {"admin", "caffeine", "ench", "hsbackup", "lots", "pulegone", "range", "test"}
+    assert words <= typed | {"herbscan", "hplc", "simulator"}
 
 
 def test_what_qa_reads(busy):

@@ -285,7 +285,7 @@ def test_the_instrument_gets_the_benchs_own_name(open_window):
     connection.use.click()
     operator.show_page(type(window.bench))
     operator.scan("S1")
-    assert window.bench.answer.result.instrument_name == "Goods-in 2"
+    assert window.bench.answer.result.instruments[0].name == "Goods-in 2"
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

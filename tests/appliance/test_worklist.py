@@ -86,7 +86,7 @@ def test_a_collected_set_is_a_standard_table_without_practice(lab, connect, repl
     collect(real, "spring", SampleDetails("good"), person, "spilt")
     with pytest.raises(HerbscanError, match="flat"):
         collect(real, "spring", SampleDetails("flat"), person)
-    assert write_set(lab, "spring", path) == (1, 3, False, ["Simulated samples of this set were left out: 1."])
+    assert write_set(lab, "spring", path) == (1, 3, False, ["Simulated samples of this set were left out: 1."], [path])
     table = read_table(path)
     assert (table.ids, table.columns["lot"], table.columns["origin"]) == (["good"] * 3, ["007"] * 3, ["N"] * 3)
     assert np.array_equal(table.spectra.values[1], SAMPLES["good"])

@@ -1,6 +1,6 @@
 """The base class of the instruments that read files (`replay:` and `folder:`)."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.command import warn
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, sentences
+from herbscan.models.spectra import Spectra
 
 READ_OPTIONS = tuple(
     field.name for field in fields(ReadOptions) if field.name not in ("reference_roles", "roles_by_shape")
@@ -37,6 +38,22 @@ class FileSource:
         }
         self._read_options = ReadOptions(**read_options)
         self._warned: set[str] = set()
+        self._features: tuple[str, ...] = ()
+
+    def use_features(self, names: tuple[str, ...]) -> None:
+        self._features = names
+
+    def _scans(self, table: Table, rows: list[int]) -> list[Spectra]:
+        """Return these rows of a table, each as a scan: its spectrum, or the features that were asked for."""
+        if self._features:
+            spectra = table.take(rows).features(self._features)
+        elif table.spectra is None:
+            raise HerbscanError(
+                _("{path} has no spectra. Export them with their wavelengths.", path=table.places[0].path)
+            )
+        else:
+            spectra = table.spectra.take(rows)
+        return [replace(spectra.take([index]), source=table.sources[row]) for index, row in enumerate(rows)]
 
     def _read(self, path: Path) -> Table:
         try:

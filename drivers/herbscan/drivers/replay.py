@@ -1,15 +1,16 @@
 """The `replay:` instrument."""
 
 import threading
-from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
 from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, listed
-from herbscan.models.spectra import Spectra
+from herbscan.models.spectra import AxisUnit, Spectra
 
 IDS_SHOWN = 5
 
@@ -23,28 +24,25 @@ class Replay(FileSource):
         if not file:
             raise HerbscanError(_("replay: names no file. Give one, as in replay:scans.csv."))
         self._path = Path(file).expanduser()
-        table = self._read(self._path)
-        if table.spectra is None:
-            raise HerbscanError(
-                _("{path} has no spectra to replay. Give a table with a column per wavelength.", path=self._path)
-            )
-        self._spectra, self._sources, self._warnings = table.spectra, table.sources, table.warnings
+        self._table = table = self._read(self._path)
         self._rows_by_id: dict[str, list[int]] = {}
         for row, sample_id in enumerate(table.ids):
             self._rows_by_id.setdefault(sample_id, []).append(row)
-        self._pending_rows: list[int] = []
+        self._pending: list[Spectra] = []
         self._aborted = threading.Event()
 
     def identify(self) -> Identity:
+        known = self._pending[0] if self._pending else self._table.spectra  # features are known once asked for
         return Identity(
             model="Replay",
             serial=self._path.name,
-            axis=self._spectra.axis,
-            unit=self._spectra.unit,
-            source=self._spectra.source,
+            axis=np.empty(0) if known is None else known.axis,
+            unit=AxisUnit.UNSTATED if known is None else known.unit,
+            source=self._table.source,
             takes_reference=False,
             needs_person=False,
             gates_apply=False,
+            features=() if known is None else known.features,
         )
 
     def dark(self) -> Spectra:
@@ -54,9 +52,9 @@ class Replay(FileSource):
         return self.dark()
 
     def begin_sample(self, sample_id: str) -> int:
-        self._warn_once(*self._warnings)
-        self._pending_rows = list(self._rows_by_id.get(sample_id, ()))
-        if not self._pending_rows:
+        self._warn_once(*self._table.warnings)
+        self._pending = []
+        if sample_id not in self._rows_by_id:
             raise InstrumentError(
                 _(
                     "{path} has no sample {sample_id!r}. Give one of its IDs: {ids}.",
@@ -65,21 +63,19 @@ class Replay(FileSource):
                     ids=listed(self._rows_by_id, IDS_SHOWN),
                 )
             )
-        return len(self._pending_rows)
+        self._pending = self._scans(self._table, self._rows_by_id[sample_id])
+        return len(self._pending)
 
     def scan(self, progress: Progress) -> Spectra:
         self._aborted.clear()
-        if not self._pending_rows:
+        if not self._pending:
             raise InstrumentError(
                 _("{path} has no further scan of this sample. Start the sample again.", path=self._path)
             )
-        row = self._pending_rows[0]
-        scan = replace(self._spectra.take([row]), source=self._sources[row])
-        progress(1.0, scan)
+        progress(1.0, self._pending[0])
         if self._aborted.is_set():
             raise AbortedError
-        del self._pending_rows[0]
-        return scan
+        return self._pending.pop(0)
 
     def abort(self) -> None:
         self._aborted.set()

@@ -55,6 +55,7 @@ class Identity:
     joins_nm: tuple[float, ...] = ()  # where one detector ends and the next begins
     firmware: str = ""
     settings: tuple[tuple[str, str], ...] = ()  # whatever else shapes a scan, by name, for people to read
+    features: tuple[str, ...] = ()  # the names of the points, if they are measurements and no spectrum
 
 
 class Spectrometer(Protocol):
@@ -86,6 +87,14 @@ class TileKeeper(Protocol):
 
     def use_service(self, service: str) -> None:
         """Name the last service on record. Only references taken under the same name are compared."""
+
+
+@runtime_checkable
+class FeatureSource(Protocol):
+    """An instrument whose files may hold named measurements in place of spectra."""
+
+    def use_features(self, names: tuple[str, ...]) -> None:
+        """Give these columns as the next sample's scans, in this order. With none, give spectra."""
 
 
 @runtime_checkable

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from herbscan.models.grid import Grid
 from herbscan.models.method import Method
 from herbscan.models.spectra import Floats, Indices
 
@@ -18,7 +19,6 @@ class Departures:
         self._residual_sd = np.array(normal.residual_sd)
         whitened = self._loadings / self._residual_sd
         self._to_scores = np.linalg.solve(whitened @ whitened.T + np.eye(len(whitened)), whitened) / self._residual_sd
-        self.stretch_points = 1 if method.grid.features else max(1, len(self._mean) // STRETCHES)
 
     def residuals(self, spectra: Floats) -> Floats:
         """Return what the training set's own variation does not account for, in its standard deviations."""
@@ -26,13 +26,18 @@ class Departures:
         residuals: Floats = (centred - centred @ self._to_scores.T @ self._loadings) / self._residual_sd
         return residuals
 
-    def stretch_starts(self, energy: Floats) -> Indices:
-        """Return the first point of the stretch that holds most of each row's energy."""
-        running = np.pad(energy, ((0, 0), (1, 0))).cumsum(axis=1)
-        starts: Indices = np.argmax(running[:, self.stretch_points :] - running[:, : -self.stretch_points], axis=1)
-        return starts
-
     def places(self, energy: Floats) -> list[str]:
         """Name the stretch of the axis that holds most of each row's energy."""
-        starts = self.stretch_starts(energy).tolist()
-        return [self._grid.describe(start, start + self.stretch_points - 1) for start in starts]
+        points = stretch_points(self._grid)
+        return [self._grid.describe(start, start + points - 1) for start in stretch_starts(energy, points).tolist()]
+
+
+def stretch_points(grid: Grid) -> int:
+    return 1 if grid.features else max(1, len(grid.axis) // STRETCHES)
+
+
+def stretch_starts(energy: Floats, points: int) -> Indices:
+    """Return the first point of the stretch of so many points that holds most of each row's energy."""
+    running = np.pad(energy, ((0, 0), (1, 0))).cumsum(axis=1)
+    starts: Indices = np.argmax(running[:, points:] - running[:, :-points], axis=1)
+    return starts

@@ -30,6 +30,7 @@ class Cause(StrEnum):
     CLOSE_ORIGINS = "close_origins"
     NOT_IN_TABLE = "not_in_table"
     FAULT_IN_TABLE = "fault_in_table"
+    FAULT_ON_INSTRUMENT = "fault_on_instrument"
     NOT_USABLE = "not_usable"
     NO_OWN_LIMITS = "no_own_limits"
     VALIDATION_FAILED = "validation_failed"
@@ -118,6 +119,7 @@ TEXTS = {
         "The sample is not in {table}, and the method needs every table. Add it, or correct its ID."
     ),
     Cause.FAULT_IN_TABLE: N_("This is in {table}."),
+    Cause.FAULT_ON_INSTRUMENT: N_("This is on instrument {number}."),
     Cause.NOT_USABLE: N_("Withheld, because validation found the model no better than guessing: {names}."),
     Cause.NO_OWN_LIMITS: N_(
         "No verdict: the method has example limits only. State the lab's own limits in the method's configuration."

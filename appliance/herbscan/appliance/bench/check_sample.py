@@ -1,25 +1,35 @@
 """Scanning the sealed check sample onto its chart."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from herbscan.appliance.bench.control_chart import ControlChart
 from herbscan.appliance.bench.drift import SDS_IN_HALF_WIDTH
 from herbscan.appliance.bench.guide import BenchOperator
-from herbscan.appliance.bench.measurement import Bench
+from herbscan.appliance.bench.ranges import misfit
 from herbscan.appliance.bench.standards import CHECK_SAMPLE, scan_standard
+from herbscan.appliance.bench.station import Station
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.records import clock
 from herbscan.appliance.records.checks import DOMAIN_SCORE, Check
 from herbscan.models.answer import Answer, Status
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fused_predictor import TableScans, predict_fused
+from herbscan.models.fusion import FusedGrid, table_grids
 from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
+from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
+from herbscan.models.spectra import Spectra
 
 DOMAIN_SCORE_SD = 0.2  # for provisional lines; the scores of good samples differ by about this much
 
 
-def run_check(bench: Bench, operator: BenchOperator) -> Check:
-    """Scan the check sample, judge it against its control chart, and record the check."""
-    station = bench.station
-    if not bench.gates.can_chart:
+def run_check(station: Station, operator: BenchOperator) -> Check:
+    """Scan the check sample on one instrument, judge it against that one's control chart, and record the check."""
+    lab, gates = station.lab, station.gates
+    if not gates.can_chart:
         raise HerbscanError(
             _(
                 "The method was trained on simulated spectra, so it cannot measure a real check sample. "
@@ -29,15 +39,15 @@ def run_check(bench: Bench, operator: BenchOperator) -> Check:
     with station.in_use() as limits:
         station.require_warm()
         station.renew_reference(operator)
-        scans, scan_ids = scan_standard(station, CHECK_SAMPLE, operator)
+        scans, scan_ids = scan_standard(station, CHECK_SAMPLE, operator, gates.features)
     # A check sample is chosen to be stable, and need not lie inside the method's domain.
-    sha256 = bench.gates.charted_sha256()
-    method_file = bench.method_file if sha256 == bench.method_file.sha256 else bench.lab.method_file(sha256)
-    answer = Predictor(method_file, all_values=True).predict_sample(scans)
+    method_file, chart = gates.charted_method(lab), gates.chart()
+    position = _table_of(station, method_file.method, scans, chart)
+    answer = _answer(method_file, scans, position)
     if answer.status == Status.INVALID:
         raise HerbscanError(sentences(_("The check sample gave no point for the chart."), answer.reason()))
-    bench.lab.store_method(method_file)
-    chart, (values, sds) = bench.gates.chart(), _charted_values(method_file.method, answer)
+    lab.store_method(method_file)
+    values, sds = _charted_values(method_file.method, answer)
     if any(values == {name: point.value for name, point in check.points.items()} for check in chart.checks):
         raise HerbscanError(
             _(
@@ -45,8 +55,34 @@ def run_check(bench: Bench, operator: BenchOperator) -> Check:
                 "file. Scan the check sample anew."
             )
         )
-    details = chart.judge(values, sds, limits, clock.now())
-    return station.logbook.add(LogbookKind.CHECK, **details, scans=scan_ids).as_check()
+    details, table = chart.judge(values, sds, limits, clock.now()), {"table": position} if position else {}
+    return station.logbook.add(LogbookKind.CHECK, **details, **table, scans=scan_ids).as_check()
+
+
+def _table_of(station: Station, method: Method, scans: Spectra, chart: ControlChart) -> int:
+    """Return the position of the method's table that an instrument's check is read as. It stays for a whole chart."""
+    if chart.checks and (last := station.logbook.last(LogbookKind.CHECK)):
+        return int(last.details.get("table", 0))
+    identity = replace(station.identity, axis=scans.axis, unit=scans.unit, features=scans.features)
+    fitting = [position for position, grid in enumerate(table_grids(method.grid)) if not misfit(grid, identity)]
+    return station.gates.position if station.gates.position in fitting else next(iter(fitting), 0)
+
+
+def _answer(method_file: MethodFile, scans: Spectra, position: int) -> Answer:
+    """Predict the check sample. A fused method's other tables stand at their training means.
+
+    So each instrument has a chart of its own, which shows how far its drift alone moves the answer.
+    """
+    method = method_file.method
+    if not isinstance(grid := method.grid, FusedGrid):
+        return Predictor(method_file, all_values=True).predict_sample(scans)
+    own = grid.tables[position].grid.project(scans)
+    means = (np.tile(method.domain.normal.mean[start:stop], (len(own), 1)) for start, stop in grid.spans)
+    tables = [
+        TableScans(table.name, own if place == position else mean, np.zeros(len(own), np.intp))
+        for place, (table, mean) in enumerate(zip(grid.tables, means, strict=True))
+    ]
+    return predict_fused(method_file, tables, [scans.source], all_values=True)[0]
 
 
 def _charted_values(method: Method, answer: Answer) -> tuple[dict[str, float], dict[str, float]]:

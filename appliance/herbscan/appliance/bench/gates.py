@@ -1,11 +1,13 @@
 """Whether an instrument may give results now. Everything is read from its logbook, so a restart changes nothing."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from math import ceil
 
 from herbscan.appliance.bench.control_chart import ControlChart
 from herbscan.appliance.bench.overrides import with_override
 from herbscan.appliance.lab.logbook import Logbook, LogbookKind
+from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records import clock
 from herbscan.appliance.records.clock import minute_text
 from herbscan.appliance.records.gate_findings import Gate, GateFinding, GateState
@@ -13,6 +15,7 @@ from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.appliance.records.typed_text import checked_note
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import table_grids
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 
@@ -23,24 +26,35 @@ CLOCK_SLACK = timedelta(minutes=5)  # a clock that is corrected by this little e
 class Gates:
     """The warm-up, qualification and check-sample gates of one instrument."""
 
-    def __init__(self, logbook: Logbook, identity: Identity, method_file: MethodFile) -> None:
-        self.logbook, self._identity, self._method_file = logbook, identity, method_file
+    def __init__(self, logbook: Logbook, identity: Identity, method_file: MethodFile, number: int) -> None:
+        self.logbook, self._identity, self._number = logbook, identity, number
+        self.use_method(method_file, max(number - 1, 0))
 
-    def use_method(self, method_file: MethodFile) -> None:
-        """Follow the bench to another product. Its method is charted only if no other has begun the chart."""
-        self._method_file = method_file
+    def use_method(self, method_file: MethodFile, position: int) -> None:
+        """Follow the bench to a product, whose method reads this instrument's scans as its table at `position`.
+
+        That method is charted only if no other has begun the chart.
+        """
+        self.method_file, self.position = method_file, min(position, len(table_grids(method_file.method.grid)) - 1)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The measurements that the method takes from this instrument, if it takes no spectra."""
+        return table_grids(self.method_file.method.grid)[self.position].features
 
     @property
     def can_chart(self) -> bool:
         """Whether the method can measure the check sample. One trained on simulated spectra cannot, if that is real."""
-        return self.logbook.simulated or not self._method_file.method.simulated
+        return self.logbook.simulated or not self.method_file.method.simulated
 
     def findings(self, limits: InstrumentLimits) -> tuple[GateFinding, ...]:
         """Evaluate the gates now, with QA's overrides applied."""
         if not self._gates_apply(limits):
-            return tuple(GateFinding(gate, GateState.NOT_APPLIED, "no_gate") for gate in Gate if gate != Gate.REFERENCE)
+            gates = (gate for gate in Gate if gate != Gate.REFERENCE)
+            return tuple(GateFinding(gate, GateState.NOT_APPLIED, "no_gate", instrument=self._number) for gate in gates)
         checks = self._qualification(limits), self._check_sample(limits)
-        return self.warm_up(limits), *(with_override(self.logbook, finding) for finding in checks)
+        findings = self.warm_up(limits), *(with_override(self.logbook, finding) for finding in checks)
+        return tuple(replace(finding, instrument=self._number) for finding in findings)
 
     def chart(self) -> ControlChart:
         return ControlChart(self.logbook, self.charted_sha256())
@@ -52,7 +66,11 @@ class Gates:
         """
         last, started = self.logbook.last(LogbookKind.CHECK), self.logbook.last(LogbookKind.NEW_BASELINE)
         has_begun = last and last.id > (started.id if started else 0)
-        return last.as_check().method_sha256 if last and has_begun else self._method_file.sha256
+        return last.as_check().method_sha256 if last and has_begun else self.method_file.sha256
+
+    def charted_method(self, lab: Lab) -> MethodFile:
+        sha256 = self.charted_sha256()
+        return self.method_file if sha256 == self.method_file.sha256 else lab.method_file(sha256)
 
     def warm_up(self, limits: InstrumentLimits) -> GateFinding:
         """Evaluate whether the lamp has been on for long enough."""
@@ -134,6 +152,8 @@ class Gates:
         def finding(state: GateState, code: str, **values: str) -> GateFinding:
             return GateFinding(Gate.QUALIFICATION, state, code, values)
 
+        if not self._identity.takes_reference and self.features:
+            return finding(GateState.NOT_APPLIED, "no_spectra")
         if not limits.qualification_days:
             return finding(GateState.NOT_APPLIED, "gate_off")
         last, service = self.logbook.last(LogbookKind.QUALIFICATION), self.logbook.last(LogbookKind.SERVICED)

@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from herbscan.appliance.records.gate_findings import on_instrument
 from herbscan.drivers.spectrometer import AbortedError
 from herbscan.models.language import N_, _
 from herbscan.models.spectra import Spectra
@@ -20,9 +21,22 @@ class ScanPrompt:
     is_in_place: bool = False  # it is still there from the previous scan
     odd_pack: int | None = None  # the pack that this scan is to replace
     is_capped: bool = field(default=False, compare=False)  # the fibre still has its cap on from the dark
+    position: int = field(default=0, compare=False)  # of its instrument, among those that scan the sample
+    is_first_here: bool = field(default=False, compare=False)  # no earlier pack was on this instrument
+    # The station fills in these three.
+    instrument: int = field(default=0, compare=False)  # its number on the bench, or 0 if there is no other
+    has_cup: bool = field(default=True, compare=False)
+    needs_person: bool = field(default=True, compare=False)
 
     @property
     def instruction(self) -> str:
+        return on_instrument(self.instrument, self._instruction())
+
+    @property
+    def activity(self) -> str:
+        return on_instrument(self.instrument, self._activity())
+
+    def _instruction(self) -> str:
         if self == CAP:
             return _("Cap the fibre for the dark: there is no shutter")
         if self.is_capped:
@@ -31,12 +45,11 @@ class ScanPrompt:
             return _("Place {thing} on the window", thing=_(self.item))
         if self.odd_pack:
             return _("Pack {pack} differs from the others. Empty, mix and refill the cup", pack=self.odd_pack)
-        if self.pack == 1:
+        if self.pack == 1 or self.is_first_here:
             return _("Fill the cup: pack {pack} of {packs}", pack=self.pack, packs=self.packs)
         return _("Empty, mix and refill the cup: pack {pack} of {packs}", pack=self.pack, packs=self.packs)
 
-    @property
-    def activity(self) -> str:
+    def _activity(self) -> str:
         if self == CAP:
             return _("Taking the dark")
         if self.pack == 0:
@@ -68,15 +81,11 @@ class Guide(Protocol):
 class BenchOperator:
     """Whoever is at the bench: a guide to prompt them, and their wish to cancel.
 
-    To cancel, set `cancelled` and call the station's `abort`.
+    To cancel, set `cancelled` and call the bench's `abort`.
     """
 
     guide: Guide
     cancelled: threading.Event
-
-    def prepare(self, prompt: ScanPrompt) -> None:
-        self.guide.prepare(prompt)
-        self.raise_if_cancelled()
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():

@@ -1,17 +1,22 @@
-"""The one path of a sample from the instrument to its record, for the window and for `scan`."""
+"""The one path of a sample from the instruments to its record, for the window and for `scan`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
+from herbscan.appliance.bench.answering import predict_scans, renumbered
 from herbscan.appliance.bench.evidence import weigh_evidence
+from herbscan.appliance.bench.gates import Gates
 from herbscan.appliance.bench.guide import BenchOperator, ScanPrompt
+from herbscan.appliance.bench.ranges import fits, require_fit, wrong_order
+from herbscan.appliance.bench.sample_run import SampleRun
 from herbscan.appliance.bench.station import Station
 from herbscan.appliance.lab.approvals import require_approved_on
-from herbscan.appliance.lab.approved_methods import Instrument
+from herbscan.appliance.lab.approved_methods import Instrument, read_instruments, was_used_in_other_order
 from herbscan.appliance.lab.deliveries import with_lot_details
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import LabError
@@ -21,76 +26,117 @@ from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.sample_identity import lots_text
 from herbscan.appliance.lab.store import Lab, is_practice
 from herbscan.appliance.lab.worklist import listed_as
-from herbscan.appliance.records.gate_findings import GateError, GateFinding, GateState, first_with_state
-from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import one_line, search_key
-from herbscan.drivers.files.table import joint_source
 from herbscan.drivers.spectrometer import AbortedError, Identity
 from herbscan.models.answer import Answer
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.stored_message import message_to_store
-from herbscan.models.grid import GridError
+from herbscan.models.fusion import table_grids
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.reasons import Cause
 from herbscan.models.scan_checks import faulty_scans
-from herbscan.models.spectra import Spectra
+from herbscan.models.spectra import Source, Spectra
 
 
 class Bench:
-    """A station, and the method of the product that is being scanned. One thread makes every call."""
+    """The connected instruments, and the method of the product that is being scanned. One thread makes every call.
 
-    def __init__(self, lab: Lab, url: str, method_file: MethodFile | None = None, *, any_method: bool = False) -> None:
-        """Connect to the instrument. With `any_method` it need not fit the method yet, as for collecting.
+    Of all the `stations`, those `in_use` scan this product: one for each of its method's tables.
+    """
 
+    def __init__(
+        self, lab: Lab, urls: str | Sequence[str], method_file: MethodFile | None = None, *, any_method: bool = False
+    ) -> None:
+        """Connect to the instruments. With `any_method` they need not fit the method yet, as for collecting.
+
+        Nor need they if they are too few for it, so that one of a pair can be checked alone.
         A `method_file` serves its own product. Every other product gets the method that the lab has for it.
         """
         self.lab, self._given = lab, method_file
         self.method_file = method_file or method_for(lab)
         self.last_result_id: int | None = None
+        self.uses_all = False  # whether to refuse a method that would leave an instrument idle
         self._predictor = Predictor(self.method_file)
-        self.station = station = Station(lab, url, self.method_file)
-        self.identity, self.gates = station.identity, station.gates
-        try:
-            if not any_method:
+        urls = [urls] if isinstance(urls, str) else urls
+        with ExitStack() as opened:
+            self.stations = self.in_use = tuple(
+                opened.enter_context(closing(Station(lab, url, self.method_file, number if urls[1:] else 0)))
+                for number, url in enumerate(urls, 1)
+            )
+            _require_distinct(self.stations)
+            if not any_method and len(urls) >= len(table_grids(self.method_file.method.grid)):
                 self.select_product("")
-            self.gates.record_connection(station.limits)
-        except BaseException:
-            station.close()
-            raise
+            for station in self.stations:
+                station.gates.record_connection(station.limits)
+            self._opened = opened.pop_all()
 
     @property
     def product(self) -> str:
         return self.method_file.method.product.name
 
     @property
-    def is_practice(self) -> bool:
-        return is_practice(self.method_file, self.identity)
+    def station(self) -> Station:
+        """The station at which a sample begins."""
+        return self.in_use[0]
+
+    @property
+    def identity(self) -> Identity:
+        return self.station.identity
+
+    @property
+    def gates(self) -> Gates:
+        return self.station.gates
 
     @property
     def instrument(self) -> Instrument | None:
-        """The unit that methods are approved for. A simulator, an emulator and a replayed file are none."""
-        logbook = self.station.logbook
-        return None if logbook.simulated else Instrument(logbook.model, logbook.serial)
+        return self.station.unit
+
+    @property
+    def has_simulated_scans(self) -> bool:
+        return any(station.identity.source == Source.SIMULATOR for station in self.in_use)
+
+    @property
+    def is_practice(self) -> bool:
+        return is_practice(self.method_file, (station.identity for station in self.in_use))
+
+    def station_numbered(self, number: int) -> Station:
+        """Return the station that a prompt or a finding names."""
+        return next(station for station in self.stations if station.number == number)
 
     def is_practice_for(self, product: str) -> bool:
         """Return whether a sample of this product would be practice, without changing to its method."""
         if product != self.product:
             with suppress(HerbscanError):  # a product that is only being collected has no method yet
-                return is_practice(self._method_for(product), self.identity)
+                return self._method_for(product).method.simulated or self.has_simulated_scans
         return self.is_practice
 
     def select_product(self, product: str) -> None:
         """Change to a product's method or, with none named, bring the present one up to date.
 
-        The instrument stays connected, and its reference and its daily check stay valid.
+        The instruments stay connected, and their references and daily checks stay valid.
         """
         method_file = self._method_for(product)
-        self._require_range(method_file, self.identity)
-        self.method_file = method_file
-        self.gates.use_method(method_file)
+        self.in_use, self.method_file = self.stations_for(method_file), method_file
+        for position, station in enumerate(self.in_use):
+            station.gates.use_method(method_file, position)
+
+    def stations_for(self, method_file: MethodFile) -> tuple[Station, ...]:
+        """Choose a station for each of a method's tables, in the bench's order, or raise if none fit.
+
+        Where there is a choice, it falls on the instruments that the method is approved for.
+        """
+        grids, own = table_grids(method_file.method.grid), self._own_units(method_file)
+        choices = [] if self.uses_all else list(combinations(self.stations, len(grids)))
+        choices.sort(key=lambda choice: -sum(station.unit in own for station in choice))
+        for choice in choices:
+            if fits(grids, [station.identity for station in choice]):
+                return choice
+        nearest = choices[0] if choices else self.stations
+        require_fit(method_file.method.grid, [station.identity for station in nearest])
+        return nearest
 
     def measure(
         self,
@@ -116,27 +162,24 @@ class Bench:
             SampleDetails(sample_id, lot, supplier, declared_origin, moisture_percent, product)
         )
         self.select_product(sample.product)
-        require_approved_on(self.lab, self.method_file, None if self.is_practice else self.instrument)
+        self._require_approved()
         named = replace(sample, product=self.product)
         known = self.lab.known_samples(named, simulated=self.is_practice, is_rescan=bool(rescan_reason))
         require_rescan_allowed(known, rescan_reason, user)
-        with self.sample_in_place(sample.sample_id, operator) as (packs, identity, findings):
-            if self.station.is_inbox:
-                self._require_range(self.method_file, identity)
-            self.last_result_id = result_id = self.lab.begin_result(
-                sample, self.method_file, self.station.url, identity, packs, findings, rescan_reason
-            )
-            try:
-                begun = self.lab.result(result_id)
-                if self._predictor.method_file.method is not begun.method:  # which has the limits that judge it
-                    self._predictor = Predictor(replace(self.method_file, method=begun.method))
-                answer = self._answer(result_id, self._scan_packs(result_id, packs, operator), operator)
-                answer = weigh_evidence(self.lab, begun, self.method_file, answer)
-            except BaseException as error:
-                cause = error if isinstance(error, Exception) else AbortedError()
-                with suppress(LabError):  # report the first error; a result with no ending counts as incomplete
-                    self.lab.add_interruption(result_id, message_to_store(cause))
-                raise
+        run = SampleRun(self.in_use, sample.sample_id, operator, self.in_use)
+        require_fit(self.method_file.method.grid, [source.identity for source in run.sources])
+        self.last_result_id = result_id = self.lab.begin_result(sample, self.method_file, run.sources, rescan_reason)
+        try:
+            begun = self.lab.result(result_id)
+            if self._predictor.method_file.method is not begun.method:  # which has the limits that judge it
+                self._predictor = Predictor(replace(self.method_file, method=begun.method))
+            self._scan_packs(result_id, run)
+            answer = weigh_evidence(self.lab, begun, self.method_file, self._answer(result_id, run))
+        except BaseException as error:
+            cause = error if isinstance(error, Exception) else AbortedError()
+            with suppress(LabError):  # report the first error; a result with no ending counts as incomplete
+                self.lab.add_interruption(result_id, message_to_store(cause))
+            raise
         self.lab.add_answer(result_id, answer)
         return self.lab.result(result_id)
 
@@ -158,33 +201,13 @@ class Bench:
             )
         return filled
 
-    @contextmanager
-    def sample_in_place(
-        self, sample_id: str, operator: BenchOperator
-    ) -> Iterator[tuple[int, Identity, tuple[GateFinding, ...]]]:
-        """Pass the gates, renew the reference if it is due, and begin a sample.
-
-        Yields the number of packs, the instrument's identity and the gates' findings.
-        """
-        station = self.station
-        with station.in_use() as limits:
-            findings = self._pass_gates(limits)
-            if station.needs_reference:
-                station.renew_reference(operator)
-                findings = self._pass_gates(limits)  # the prompt for the tile may have waited overnight
-            packs = station.begin_sample(sample_id)
-            identity = station.instrument.identify()  # a folder knows its axis and source only now
-            yield packs, identity, (*findings, station.reference_finding())
+    def abort(self) -> None:
+        """End the call in progress on whichever instrument has one. Any thread may call this."""
+        for station in self.stations:
+            station.instrument.abort()
 
     def close(self) -> None:
-        self.station.close()
-
-    def _pass_gates(self, limits: InstrumentLimits) -> tuple[GateFinding, ...]:
-        self.station.require_warm()
-        findings = self.gates.findings(limits)
-        if blocked := first_with_state(GateState.BLOCKED, findings):
-            raise GateError(blocked)
-        return findings
+        self._opened.close()
 
     def _method_for(self, product: str) -> MethodFile:
         given, wanted = self._given, search_key(product or self.product)
@@ -192,74 +215,67 @@ class Bench:
             return given
         if not product and self.method_file.is_demo:
             return self.method_file
-        return method_for(self.lab, product or self.product, self.instrument)
+        offered = {one.unit: method_for(self.lab, product or self.product, one.unit) for one in self.stations}
+        approved = (method_file for unit, method_file in offered.items() if unit in self._own_units(method_file))
+        return next(approved, offered[self.stations[0].unit])
 
-    def _require_range(self, method_file: MethodFile, identity: Identity) -> None:
-        grid = method_file.method.grid
-        if not len(identity.axis) or (grid.features and not self.station.has_cup):
-            return  # a file's columns show with its first row
-        try:
-            grid.project(Spectra(identity.axis, np.ones((1, len(identity.axis))), identity.unit))
-        except GridError as error:
-            raise GridError(
-                _("The instrument ({model}) does not fit this method. {error}", model=identity.model, error=error)
-            ) from error
+    def _own_units(self, method_file: MethodFile) -> set[Instrument]:
+        """Return the instruments that a method is approved for, if this bench has several to choose from."""
+        if not self.stations[1:]:
+            return set()
+        with self.lab.database.transaction() as connection:
+            return read_instruments(connection)[method_file.sha256]
 
-    def _scan_packs(self, result_id: int, packs: int, operator: BenchOperator) -> dict[int, Spectra]:
-        grid = self.method_file.method.grid
-        scans = {}
-        for prompt in (ScanPrompt(pack, packs) for pack in range(1, packs + 1)):
-            operator.prepare(prompt)
-            scans[prompt.pack] = scan = self._scan(result_id, prompt, operator)
-            if np.any(faulty_scans(grid.project(scan), are_spectra=not grid.features)) and self.station.has_cup:
+    def _require_approved(self) -> None:
+        units = [station.unit for station in self.in_use if station.unit and not self.is_practice]
+        is_several = units[1:] and len(units) == len(self.in_use)  # whose ranges may not tell them apart
+        if is_several and was_used_in_other_order(self.lab, self.method_file.sha256, units):
+            raise wrong_order(self.method_file.method.grid)
+        require_approved_on(self.lab, self.method_file, units)
+
+    def _scan_packs(self, result_id: int, run: SampleRun) -> None:
+        grids = table_grids(self.method_file.method.grid)
+        for prompt in run.prompts:
+            run.prepare(prompt)
+            grid, scan = grids[prompt.position], run.scan(prompt, partial(self._store, result_id))
+            is_faulty = np.any(faulty_scans(grid.project(scan), are_spectra=not grid.features))
+            if is_faulty and run.stations[prompt.position].has_cup:
                 break  # the answer will name the fault; nobody should refill a cup for it
-        return scans
 
-    def _answer(self, result_id: int, counted: dict[int, Spectra], operator: BenchOperator) -> Answer:
+    def _answer(self, result_id: int, run: SampleRun) -> Answer:
         """Predict the sample, offering to scan an odd pack again.
 
-        The number of offers is limited, so that nobody can scan until the packs agree.
+        The number of offers on each instrument is limited, so that nobody can scan until the packs agree.
         """
-        answer, packs = self._predictor.predict_sample(stack_scans(list(counted.values()))), len(counted)
-        for _repack in range(self.station.limits.repacks if self.station.has_cup else 0):
-            if (odd := _odd_scan(answer)) is None:
-                break
-            prompt = ScanPrompt(max(counted) + 1, packs, odd_pack=odd)
+        offers = [station.limits.repacks * station.has_cup for station in run.stations]
+        while True:
+            answer = renumbered(predict_scans(self._predictor, run.tables), [list(scans) for scans in run.counted])
+            odd = next((int(one.values["scan"]) for one in answer.reasons if one.cause == Cause.ODD_PACK), None)
+            position = next((place for place, scans in enumerate(run.counted) if odd in scans), None)
+            if position is None or not offers[position] or sum(map(len, run.counted)) < len(run.prompts):
+                return answer
+            offers[position] -= 1
+            prompt = ScanPrompt(max(map(max, run.counted)) + 1, len(run.prompts), odd_pack=odd, position=position)
             try:
-                operator.prepare(prompt)
+                run.prepare(prompt)
             except (HerbscanError, KeyboardInterrupt):
-                break  # declined: the packs stand as they are, invalid
-            counted[prompt.pack] = self._scan(result_id, prompt, operator)
-            del counted[odd]
-            answer = _renumbered(self._predictor.predict_sample(stack_scans(list(counted.values()))), list(counted))
-        return answer
+                return answer  # declined: the packs stand as they are, invalid
+            run.scan(prompt, partial(self._store, result_id))
 
-    def _scan(self, result_id: int, prompt: ScanPrompt, operator: BenchOperator) -> Spectra:
-        store = partial(
-            self.lab.add_scan, result_id, prompt.pack, reference=self.station.reference, replaces=prompt.odd_pack
-        )
-        return self.station.scan(prompt, operator, store)
+    def _store(self, result_id: int, station: Station, prompt: ScanPrompt, scan: Spectra) -> None:
+        self.lab.add_scan(result_id, prompt.pack, scan, station.reference, prompt.odd_pack, prompt.position)
 
 
-def stack_scans(scans: Sequence[Spectra]) -> Spectra:
-    """Join scans on one axis into one `Spectra`."""
-    source = joint_source(scan.source for scan in scans)
-    return replace(scans[0], values=np.vstack([scan.values for scan in scans]), source=source)
-
-
-def _odd_scan(answer: Answer) -> int | None:
-    return next((int(reason.values["scan"]) for reason in answer.reasons if reason.cause == Cause.ODD_PACK), None)
-
-
-def _renumbered(answer: Answer, numbers: Sequence[int]) -> Answer:
-    """Renumber the scans that an answer's reasons name.
-
-    The predictor counts the scans that it was given; people and records count all that were taken.
-    """
-    reasons = (
-        replace(reason, values=reason.values | {"scan": str(numbers[int(reason.values["scan"]) - 1])})
-        if "scan" in reason.values
-        else reason
-        for reason in answer.reasons
-    )
-    return replace(answer, reasons=tuple(reasons))
+def _require_distinct(stations: Sequence[Station]) -> None:
+    """Refuse an instrument that is given twice. Replayed files in different folders may share a name."""
+    for first, second in combinations(stations, 2):
+        is_same_unit = first.logbook == second.logbook and (first.has_cup or first.is_inbox)
+        if is_same_unit or first.url == second.url:
+            raise HerbscanError(
+                _(
+                    "Instruments {first} and {second} are the same one ({serial}). Give each instrument once.",
+                    first=first.number,
+                    second=second.number,
+                    serial=first.identity.serial,
+                )
+            )

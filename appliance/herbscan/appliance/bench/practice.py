@@ -32,7 +32,8 @@ def register_practice_lot(bench: Bench) -> Lot:
 
 def fill_simulated_cup(bench: Bench, sample: SampleDetails | None) -> None:
     """Put a practice container's powder in the simulator's cup. Any other sample gets what the simulator is set to."""
-    if isinstance(simulator := bench.station.instrument, Simulator):
-        is_practice = sample and is_practice_lot(sample.lot)
-        options = CONTAINERS.get(sample.sample_id.removeprefix(sample.lot)) if sample and is_practice else None
-        simulator.powder = true_composition(options, LOT_PREFIX)[1] if options else None
+    is_practice = sample and is_practice_lot(sample.lot)
+    options = CONTAINERS.get(sample.sample_id.removeprefix(sample.lot)) if sample and is_practice else None
+    for station in bench.stations:
+        if isinstance(simulator := station.instrument, Simulator):
+            simulator.powder = true_composition(options, LOT_PREFIX)[1] if options else None

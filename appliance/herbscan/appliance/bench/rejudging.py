@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from herbscan.appliance.bench.answering import predict_scans
 from herbscan.appliance.bench.evidence import weigh_evidence
-from herbscan.appliance.bench.measurement import stack_scans
 from herbscan.appliance.lab.approvals import require_approved_on
 from herbscan.appliance.lab.approved_methods import Instrument, known_instruments
 from herbscan.appliance.lab.deliveries import with_lot_details
@@ -23,12 +23,12 @@ def rejudge(lab: Lab, result_id: int, product: str, reason: str) -> Result:
     old = lab.result(result_id)
     if old.answer is None or old.scans - len(old.replaced) < old.planned_scans:
         raise HerbscanError(_("Result {number} lacks some of its scans. Scan the sample again.", number=old.id))
-    unit = Instrument(old.instrument_model, old.instrument_serial)
-    instrument = unit if not old.simulated and unit in known_instruments(lab) else None
-    method_file = method_for(lab, product, instrument)
-    require_approved_on(lab, method_file, instrument)
+    known = [] if old.simulated else known_instruments(lab)
+    units = [unit for used in old.instruments if (unit := Instrument(used.model, used.serial)) in known]
+    method_file = method_for(lab, product, next(iter(units), None))
     specification = specifications_of(lab, method_file.method.product.name)[-1]
     predictor = Predictor(replace(method_file, method=specification.applied_to(method_file.method)))
-    answer = weigh_evidence(lab, old, method_file, predictor.predict_sample(stack_scans(lab.counted_scans(old))))
+    answer = weigh_evidence(lab, old, method_file, predict_scans(predictor, lab.counted_scans(old)))
+    require_approved_on(lab, method_file, units)  # last, since it binds a new method to these instruments
     sample = with_lot_details(lab, replace(old.sample, product=specification.product))
     return lab.result(add_rejudged(lab, old, sample, method_file, specification, answer, reason))

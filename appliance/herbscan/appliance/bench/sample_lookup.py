@@ -11,7 +11,6 @@ from herbscan.appliance.lab.worklist import listed_as
 from herbscan.appliance.records.clock import minute_text
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.language import _
-from herbscan.models.spectra import Source
 
 
 class SampleLookup(NamedTuple):
@@ -49,8 +48,7 @@ def look_up_sample(
     entries = entries or (listed_as(lab, lotless) if may_be_elsewhere else [])
     listed = entries[0] if len(entries) == 1 else None
     if set_name:
-        is_practice = bench.identity.source == Source.SIMULATOR
-        for last in members(lab, set_name, simulated=is_practice, sample_id=sample_id):
+        for last in members(lab, set_name, simulated=bench.has_simulated_scans, sample_id=sample_id):
             return SampleLookup(sample_id, last.sample, 1, minute_text(last.at))
         return SampleLookup(sample_id, listed)
 

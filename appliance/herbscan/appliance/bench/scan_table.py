@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from herbscan.appliance.bench.measurement import stack_scans
+from herbscan.appliance.bench.answering import stack_scans
 from herbscan.drivers.files.output.spectra import write_spectra
 from herbscan.drivers.files.scan_file import Place, ScanFile
 from herbscan.models.common.number_parsing import Notation
@@ -14,9 +14,14 @@ ScanRow = tuple[str, dict[str, str], Spectra]
 """A sample's ID, its other cells by header, and one of its scans."""
 
 
+def table_paths(path: Path, count: int) -> list[Path]:
+    """Name a file for each instrument's scans: `set.csv`, `set-2.csv` and so on."""
+    return [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, count + 1))]
+
+
 def write_scan_table(rows: Sequence[ScanRow], path: Path) -> list[str]:
     """Write one row for each scan, and return the warnings."""
-    runs = groupby(rows, lambda row: (row[2].axis.tobytes(), row[2].unit, row[2].signal))
+    runs = groupby(rows, lambda row: (row[2].axis.tobytes(), row[2].unit, row[2].signal, row[2].features))
     _count, warnings, problems = write_spectra([_as_file(path, list(run)) for _kind, run in runs], path)
     return warnings + problems
 

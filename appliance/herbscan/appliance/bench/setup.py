@@ -1,13 +1,15 @@
-"""Which instrument and method a bench uses, and opening it again when either changes."""
+"""Which instruments and method a bench uses, and opening it again when either changes."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from herbscan.appliance.bench.measurement import Bench
+from herbscan.appliance.bench.station import Station, is_simulator
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.products import method_for, products
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.stored_settings import SIMULATOR_URL
+from herbscan.appliance.lab.stored_settings import SIMULATOR_URL, BenchInstrument
 from herbscan.appliance.records.typed_text import one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.common.errors import HerbscanError
@@ -16,35 +18,38 @@ from herbscan.models.method_file import DEMO, MethodFile, load_method
 
 
 class BenchSetup:
-    """The window's choice of instrument and method, and the bench that is open with them.
+    """The window's choice of instruments and method, and the bench that is open with them.
 
     The thread that measures opens and closes the bench. Any thread may read the attributes.
     """
 
-    def __init__(self, lab: Lab, url: str | None, method_file: MethodFile | None) -> None:
-        """Take the lab's own instrument or method where `url` or `method_file` is None."""
+    def __init__(self, lab: Lab, urls: str | Sequence[str] | None, method_file: MethodFile | None) -> None:
+        """Take the lab's own instruments or method where `urls` or `method_file` is None."""
         self._lab, self.settings = lab, lab.settings()
-        self.url = url or _with_visible_pace(self.settings.instrument)
+        self.urls = [urls] if isinstance(urls, str) else list(urls or self._saved_urls())
         self.method_file = self._given = method_file
         self.collecting = ""  # the name of the calibration set that scans go into, if any
         self._bench: Bench | None = None
 
     @property
-    def instrument_name(self) -> str:
-        """The lab's own name for the instrument, unless another is connected for this run."""
-        is_saved = self.url.partition("?")[0] == self.settings.instrument.partition("?")[0]
-        return self.settings.instrument_name if is_saved else ""
+    def is_simulator(self) -> bool:
+        return all(map(is_simulator, self.urls))
+
+    def title_of(self, station: Station) -> str:
+        """Name an instrument as the lab does, or else by its model. One of several is told by its serial number."""
+        name, identity = self.settings.name_of(station.url), station.identity
+        return (name or identity.serial) if station.number else f"{name or identity.model}, {identity.serial}"
 
     def method(self) -> MethodFile:
         self.method_file = self.method_file or self._first_method()
         return self.method_file
 
-    def connect(self, url: str | None = None) -> Bench:
-        """Open the bench anew. Another `url` is used for this run only, and not saved."""
+    def connect(self, urls: Sequence[str] = ()) -> Bench:
+        """Open the bench anew. Other `urls` are used for this run only, and not saved."""
         self.disconnect()
-        self.url = url or self.url
+        self.urls = list(urls or self.urls)
         product = self.method().method.product.name
-        self._bench = bench = Bench(self._lab, self.url, self._given, any_method=True)
+        self._bench = bench = Bench(self._lab, self.urls, self._given, any_method=True)
         if not self.collecting:
             try:
                 _select_fitting(bench, "" if self.method().is_demo and product == bench.product else product)
@@ -66,20 +71,30 @@ class BenchSetup:
         if bench:
             bench.close()
 
-    def identify(self, url: str) -> Identity:
-        """Try an instrument, and return its identity. The one in use is closed first, since it may hold the port."""
+    def identify(self, url: str, position: int = 0) -> Identity:
+        """Try an instrument, and return its identity. Those in use are closed first, since one may hold the port."""
         self.disconnect()
-        with closing(Bench(self._lab, url, self.method())) as bench:
+        is_one_of_several = bool(position or self.urls[1:])  # which may serve another product
+        with closing(Bench(self._lab, url, self.method(), any_method=is_one_of_several)) as bench:
             return bench.identity
 
-    def use_instrument(self, url: str, name: str | None = None) -> Bench:
-        """Save an instrument as this bench's, under the lab's own `name` for it, and connect to it.
+    def use_instrument(self, url: str, name: str | None = None, position: int = 0) -> Bench:
+        """Save an instrument as this bench's at `position`, under the lab's own `name` for it, and connect.
 
         It is saved even if it does not answer, so that the next start does not return to the simulator.
         """
-        kept = self.settings.instrument_name * (url == self.settings.instrument)
-        self._remember(instrument=url, instrument_name=kept if name is None else one_line(_("Instrument name"), name))
-        return self.connect(_with_visible_pace(url))
+        instruments = self._instruments()
+        kept = dict(self.settings.instruments).get(url, "")
+        instruments[position : position + 1] = [BenchInstrument(url, kept if name is None else name)]
+        return self._use_instruments(instruments)
+
+    def remove_instrument(self, position: int) -> Bench:
+        return self._use_instruments([one for place, one in enumerate(self._instruments()) if place != position])
+
+    def move_instrument_up(self, position: int) -> Bench:
+        instruments = self._instruments()
+        instruments.insert(position - 1, instruments.pop(position))
+        return self._use_instruments(instruments)
 
     def use_method(self, sha256: str) -> Bench:
         self.method_file, self._given = approvals.use(self._lab, sha256), None
@@ -105,6 +120,18 @@ class BenchSetup:
                 return method_for(self._lab, listed[0].name)
         return method_file
 
+    def _saved_urls(self) -> list[str]:
+        return [_with_visible_pace(saved.url) for saved in self.settings.instruments]
+
+    def _instruments(self) -> list[BenchInstrument]:
+        saved = dict(zip(self._saved_urls(), self.settings.instruments, strict=True))
+        return [saved.get(url, BenchInstrument(url, self.settings.name_of(url))) for url in self.urls]
+
+    def _use_instruments(self, instruments: Sequence[BenchInstrument]) -> Bench:
+        chosen = self.settings.with_instruments(instruments)
+        self._remember(instrument=chosen.instrument, instrument_name=chosen.instrument_name)
+        return self.connect(self._saved_urls())
+
     def _remember(self, **changed: str) -> None:
         settings = replace(self._lab.settings(), **changed)  # read again, or another bench's change would be undone
         self._lab.save_settings(settings)
@@ -123,4 +150,6 @@ def _select_fitting(bench: Bench, product: str) -> None:
 
 def _with_visible_pace(url: str) -> str:
     """Slow the plain simulator down. It would answer at once, which leaves nothing to watch."""
-    return f"{url}?scan_s=0.6" if url == SIMULATOR_URL else url
+    if url == SIMULATOR_URL or (url.startswith(f"{SIMULATOR_URL}?range=") and "&" not in url):
+        return f"{url}{'&' if '?' in url else '?'}scan_s=0.6"
+    return url

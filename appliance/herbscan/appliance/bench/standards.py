@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from herbscan.appliance.bench.answering import stack_scans
 from herbscan.appliance.bench.guide import TILE, BenchOperator, ScanPrompt
-from herbscan.appliance.bench.measurement import stack_scans
 from herbscan.appliance.bench.station import Station
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.records.instrument_limits import Certificates
@@ -44,20 +44,25 @@ def grey_standard(number: int, percent: float) -> Standard:
     )
 
 
-def scan_standard(station: Station, standard: Standard, operator: BenchOperator) -> tuple[Spectra, list[int]]:
+def scan_standard(
+    station: Station, standard: Standard, operator: BenchOperator, features: tuple[str, ...] = ()
+) -> tuple[Spectra, list[int]]:
     """Scan a standard as often as a sample, leaving it in place. Return the scans and their logbook entries' IDs."""
     scans, entry_ids = [], []
 
     def store(scan: Spectra) -> None:
         entry_ids.append(station.logbook.add_reading(LogbookKind.SCAN, scan, station.reference, name=standard.name).id)
 
-    operator.prepare(ScanPrompt(1, 1, standard.item, standard.name))
+    station.prepare(ScanPrompt(1, 1, standard.item, standard.name), operator)
     last = station.logbook.last(LogbookKind.SCAN)
     # The simulator draws its noise from the ID, and would give every day's check the very same scans.
-    count = station.begin_sample(f"{standard.name} {last.id}" if station.is_simulator and last else standard.name)
+    name = f"{standard.name} {last.id}" if station.is_simulator and last else standard.name
+    count = station.begin_sample(name, features)
     with _in_front(station, standard.simulated_target):
         for number in range(1, count + 1):
-            operator.prepare(prompt := ScanPrompt(number, count, standard.item, standard.name, is_in_place=True))
+            station.prepare(
+                prompt := ScanPrompt(number, count, standard.item, standard.name, is_in_place=True), operator
+            )
             scans.append(station.scan(prompt, operator, store))
     all_scans = stack_scans(scans)
     if all_scans.source == Source.SIMULATOR and not station.logbook.simulated:

@@ -1,7 +1,8 @@
 """An open instrument with its reference and its gates. Samples, checks and qualifications all scan through here."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -9,15 +10,30 @@ import numpy as np
 from herbscan.appliance.bench.gates import CLOCK_SLACK, Gates
 from herbscan.appliance.bench.guide import CAP, TILE, TILE_AFTER_CAP, BenchOperator, ScanPrompt
 from herbscan.appliance.bench.white_reference import deepest_dip
+from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.rows import StoredReference
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.stored_settings import SIMULATOR_URL
 from herbscan.appliance.records import clock
-from herbscan.appliance.records.gate_findings import Gate, GateError, GateFinding, GateState
+from herbscan.appliance.records.gate_findings import (
+    Gate,
+    GateError,
+    GateFinding,
+    GateState,
+    first_with_state,
+    on_instrument,
+)
 from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.drivers.registry import open_instrument
-from herbscan.drivers.spectrometer import AbortedError, CapNeededError, Inbox, InstrumentError, TileKeeper
+from herbscan.drivers.spectrometer import (
+    AbortedError,
+    CapNeededError,
+    FeatureSource,
+    Inbox,
+    InstrumentError,
+    TileKeeper,
+)
 from herbscan.models.common.logs import log
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
@@ -35,31 +51,35 @@ def is_simulator(url: str) -> bool:
 class Station:
     """An open instrument, with its white reference, its logbook and its gates.
 
-    One thread makes every call but `abort`; any thread may read `gates` and the properties.
+    One thread makes every call; any thread may read `gates` and the properties.
     """
 
-    def __init__(self, lab: Lab, url: str, method_file: MethodFile) -> None:
-        self.lab, self.url, self.is_simulator = lab, url, is_simulator(url)
+    def __init__(self, lab: Lab, url: str, method_file: MethodFile, number: int = 0) -> None:
+        """Open the instrument. One of several has a `number`, from 1, by which every message names it."""
+        self.lab, self.url, self.number, self.is_simulator = lab, url, number, is_simulator(url)
         self.limits = lab.limits()
         self.reference: StoredReference | None = None
         self._reference_time = clock.now()
         self._recent: list[Spectra] = []
-        self.instrument = open_instrument(url)
-        try:
+        with self.guarded(), ExitStack() as on_failure:
+            self.instrument = on_failure.enter_context(closing(open_instrument(url)))
             self.identity = identity = self.instrument.identify()
-        except BaseException:
-            self.instrument.close()
-            raise
+            on_failure.pop_all()
         # A source of files gives its path as its serial number, and a path may name a sample.
         hardware = (
             f"serial {identity.serial!r}, firmware {identity.firmware!r}" if identity.takes_reference else "files"
         )
         log.info("connected: %s (%s), method %s", identity.model, hardware, method_file.sha256[:12])
         self.logbook = lab.logbook(identity, simulated=identity.source == Source.SIMULATOR or not identity.gates_apply)
-        self.gates = Gates(self.logbook, identity, method_file)
+        self.gates = Gates(self.logbook, identity, method_file, number)
         self.is_inbox = isinstance(self.instrument, Inbox)
         if isinstance(self.instrument, Inbox):
             self.instrument.use_records(lambda name: [*lab.answered_scans(name), *self.logbook.scans_named(name)])
+
+    @property
+    def unit(self) -> Instrument | None:
+        """The unit that methods are approved for. A simulator, an emulator and a replayed file are none."""
+        return None if self.logbook.simulated else Instrument(self.logbook.model, self.logbook.serial)
 
     @property
     def has_cup(self) -> bool:
@@ -88,26 +108,49 @@ class Station:
 
     @contextmanager
     def in_use(self) -> Iterator[InstrumentLimits]:
-        """Read the current limits for a piece of work, and drop the white reference if the instrument fails in it."""
+        """Read the current limits for a piece of work, which is `guarded`."""
         self.limits = self.lab.limits()
-        try:
+        with self.guarded():
             yield self.limits
-        except InstrumentError as error:
-            if not isinstance(error, AbortedError):
-                self.expire_reference()  # whatever cures the fault may change the light
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Drop the white reference if the instrument fails, and say in the error which instrument it is."""
+        try:
+            yield
+        except AbortedError:
             raise
+        except InstrumentError as error:
+            self.expire_reference()  # whatever cures the fault may change the light
+            error.args = (on_instrument(self.number, error.args[0]), *error.args[1:]) if error.args else ()
+            raise
+
+    def pass_gates(self, limits: InstrumentLimits) -> tuple[GateFinding, ...]:
+        """Return what the gates find under these limits, or raise if one blocks results."""
+        self.limits, findings = limits, self.gates.findings(limits)
+        if blocked := first_with_state(GateState.BLOCKED, findings):
+            if blocked.gate == Gate.WARM_UP:
+                self.expire_reference()
+            raise GateError(blocked)
+        return findings
+
+    def prepare(self, prompt: ScanPrompt, operator: BenchOperator) -> None:
+        """Have something placed in front of this instrument."""
+        needs_person = self.identity.needs_person
+        operator.guide.prepare(replace(prompt, instrument=self.number, has_cup=self.has_cup, needs_person=needs_person))
+        operator.raise_if_cancelled()
 
     def require_warm(self) -> None:
         if (lamp := self.gates.warm_up(self.limits)).state == GateState.BLOCKED:
             self.expire_reference()
-            raise GateError(lamp)
+            raise GateError(replace(lamp, instrument=self.number))
 
     def renew_reference(self, operator: BenchOperator) -> None:
         """Take, store and check a new dark and white reference, if one is due."""
         if not self.needs_reference:
             return
         self.reference = None
-        operator.prepare(TILE)
+        self.prepare(TILE, operator)
         if isinstance(self.instrument, TileKeeper) and (service := self.logbook.last(LogbookKind.SERVICED)):
             self.instrument.use_service(f"{service.id} {service.at.isoformat()}")
         dark, details = self._take_dark(operator)
@@ -120,12 +163,14 @@ class Station:
         self.reference, self._reference_time = stored, clock.now()
         operator.raise_if_cancelled()
 
-    def begin_sample(self, sample_id: str) -> int:
-        """Begin a sample, and return the number of scans to take.
+    def begin_sample(self, sample_id: str, features: tuple[str, ...] = ()) -> int:
+        """Begin a sample, and return the number of scans to take: spectra, or else these columns of a file.
 
         The previous sample's last scan is kept for comparison, since an instrument's buffer may repeat it.
         """
         self._recent = self._recent[-1:] if self.identity.takes_reference and not self.is_simulator else []
+        if isinstance(self.instrument, FeatureSource):
+            self.instrument.use_features(features)
         return self.instrument.begin_sample(sample_id)
 
     def scan(self, prompt: ScanPrompt, operator: BenchOperator, store: Callable[[Spectra], object]) -> Spectra:
@@ -162,7 +207,7 @@ class Station:
         with self.in_use():
             try:
                 self.renew_reference(operator)
-                operator.prepare(LIVE)
+                self.prepare(LIVE, operator)
                 self.begin_sample(LIVE.name)
                 while not operator.cancelled.wait(LIVE_PAUSE_S):
                     operator.guide.progress(1.0, self._acquire(operator))
@@ -174,21 +219,18 @@ class Station:
         try:
             return self.instrument.dark(), {}
         except CapNeededError as request:
-            operator.prepare(CAP)
+            self.prepare(CAP, operator)
             dark = request.take_capped_dark()
-        operator.prepare(TILE_AFTER_CAP)
+        self.prepare(TILE_AFTER_CAP, operator)
         return dark, {"dark": "capped"}
 
     def _acquire(self, operator: BenchOperator) -> Spectra:
         def progress(share: float, so_far: Spectra | None) -> None:
             if operator.cancelled.is_set():  # the first abort may have come just before the scan began
-                self.abort()
+                self.instrument.abort()
             operator.guide.progress(share, so_far)
 
         return self.instrument.scan(progress)
-
-    def abort(self) -> None:
-        self.instrument.abort()
 
     def close(self) -> None:
         self.instrument.close()

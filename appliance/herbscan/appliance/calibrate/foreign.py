@@ -92,7 +92,7 @@ def _scans(lab: Lab, material: LabMaterial) -> list[tuple[str, Spectra]]:
         return _product_scans(lab, material)
     samples = members(lab, material.named.name, simulated=material.simulated)
     scans = scans_of(lab, samples)
-    return [(member.sample.sample_id, scan) for member in samples for scan in scans[member.id]]
+    return [(member.sample.sample_id, scan) for member in samples for scan in scans[member.id][0]]
 
 
 def _product_scans(lab: Lab, material: LabMaterial) -> list[tuple[str, Spectra]]:
@@ -113,4 +113,4 @@ def _product_scans(lab: Lab, material: LabMaterial) -> list[tuple[str, Spectra]]
             _("The lab has no scans of {product}. Scan a few samples of it, or untick it.", product=product.title())
         )
     chosen = results[:: -(-len(results) // PRODUCT_SAMPLES)]
-    return [(name, scan) for result, name in distinct_names(chosen).items() for scan in lab.counted_scans(result)]
+    return [(name, scan) for result, name in distinct_names(chosen).items() for scan in lab.counted_scans(result)[0]]

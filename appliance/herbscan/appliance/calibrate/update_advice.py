@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from herbscan.appliance.bench import drift
-from herbscan.appliance.bench.measurement import stack_scans
+from herbscan.appliance.bench.answering import stack_scans
 from herbscan.appliance.lab.approvals import Stage, lab_methods
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.products import LabProduct, product_method_file, products
@@ -134,7 +134,7 @@ def _has_drifted(lab: Lab, product: LabProduct) -> bool:
 def _positions(lab: Lab, product: LabProduct, results: Sequence[Result]) -> Floats:
     """Place each result by its spectrum after SNV and, with equal weight, by its contents as the method sees them."""
     method_file = product_method_file(lab, product)
-    scans = [method_file.method.grid.project(stack_scans(lab.counted_scans(result))) for result in results]
+    scans = [method_file.method.grid.project(stack_scans(lab.counted_scans(result)[0])) for result in results]
     means = np.array([sample.mean(axis=0) for sample in scans])
     shapes = (means - means.mean(axis=1, keepdims=True)) / (means.std(axis=1, keepdims=True) + TINY)
     contents = method_file.engine.predict(means, np.array(list(map(len, scans)))).values

@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from herbscan.appliance.bench.check_sample import run_check
-from herbscan.appliance.commands.bench_opener import BenchOpener, opens_bench
+from herbscan.appliance.commands.bench_opener import BenchOpener, only_station, opens_bench
 from herbscan.appliance.commands.gate_printing import warn_of_gates
 from herbscan.appliance.commands.options import JsonOption, YesOption, require_at_most_one
 from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.appliance.commands.terminal import terminal_operator
 from herbscan.appliance.records.checks import Check, charted_name
 from herbscan.appliance.records.clock import minute_text
+from herbscan.appliance.records.gate_findings import on_instrument
 from herbscan.models.language import _
 
 
@@ -27,21 +28,25 @@ def check(
     yes: YesOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Scan the sealed check sample onto its control chart."""
+    """Scan the sealed check sample onto its control chart. Each instrument of a bench has its own."""
     require_at_most_one(list=show_list, resolve=resolve, new_baseline=new_baseline)
+    scans, rows = not show_list and resolve is None and new_baseline is None, []
     with opener.open_bench() as bench:
-        gates, mark = bench.gates, {"simulated": bench.station.logbook.simulated}
         if resolve is not None:
-            gates.resolve_alarm(resolve)
+            only_station(bench).gates.resolve_alarm(resolve)
         elif new_baseline is not None:
-            gates.start_baseline(new_baseline)
-        scans = not show_list and resolve is None and new_baseline is None
-        checks = [run_check(bench, terminal_operator(bench.identity, yes=yes))] if scans else gates.chart().checks
-        if as_json:
-            print_json(checks[0].row() | mark if scans else [check.row() | mark for check in checks])
-        else:
-            print_checks(checks, **mark)
-        warn_of_gates(gates.findings(bench.lab.limits()))
+            only_station(bench).gates.start_baseline(new_baseline)
+        for station in bench.stations:
+            checks = [run_check(station, terminal_operator(yes=yes))] if scans else station.gates.chart().checks
+            mark = {"simulated": station.logbook.simulated, "instrument_serial": station.identity.serial}
+            rows += [check.row() | mark for check in checks]
+            if not as_json:
+                if station.number:
+                    print(on_instrument(station.number, f"{station.identity.model}, {station.identity.serial}"))
+                print_checks(checks, simulated=station.logbook.simulated)
+            warn_of_gates(station.gates.findings(bench.lab.limits()))
+    if as_json:
+        print_json(rows[0] if scans and not rows[1:] else rows)
 
 
 def print_checks(checks: Sequence[Check], *, simulated: bool) -> None:

@@ -36,8 +36,9 @@ def collect(
     """Scan a sample with no method, into a calibration set."""
     sample = SampleDetails(sample_id, lot, supplier, declared_origin, checked_moisture(moisture))
     with opener.open_bench(any_method=True) as bench, rescan_option_hint():
-        stored = collecting.collect(bench, set_name, sample, terminal_operator(bench.identity, yes=yes), rescan)
-        warn_of_gates(bench.gates.findings(bench.station.limits))
+        stored = collecting.collect(bench, set_name, sample, terminal_operator(yes=yes), rescan)
+        for station in bench.stations:
+            warn_of_gates(station.gates.findings(station.limits))
     message = _(
         "Scans of {sample} stored in {name}: {scans}.",
         sample=stored.sample.sample_id,

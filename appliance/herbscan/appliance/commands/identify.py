@@ -16,7 +16,7 @@ def identify(
     with opener.open_bench(any_method=True) as bench:
         if opener.method:
             bench.lab.store_method(bench.method_file)
-        matches = identification.identify(bench, sample_id, terminal_operator(bench.identity, yes=yes))
+        matches = identification.identify(bench, sample_id, terminal_operator(yes=yes))
     if as_json:
         print_json([match.row() for match in matches])
         return

@@ -2,12 +2,14 @@
 
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from herbscan.models.common.number_options import whole_number
 from herbscan.models.language import _
+
+Value = TypeVar("Value", str, list[str])
 
 LabOption = Annotated[
     str | None, typer.Option("--lab", metavar="LAB", help="A folder or a postgresql:// URL. Default: your own lab.")
@@ -22,11 +24,12 @@ UserOption = Annotated[
     ),
 ]
 InstrumentOption = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
         "--instrument",
         metavar="URL",
-        help="asd://HOST:PORT, nano:PORT, folder:DIR, replay:FILE or sim:. Default: the lab's setting.",
+        help="asd://HOST:PORT, nano-usb:auto, nano:PORT, folder:DIR, replay:FILE or sim:. A fused method takes one for "
+        "each table, in order. Default: the lab's setting.",
     ),
 ]
 MethodOption = Annotated[
@@ -74,15 +77,16 @@ def as_date(option: datetime | None) -> date | None:
     return option.date() if option else None
 
 
-def option_value(context: typer.Context, name: str, command_value: str | None) -> str | None:
+def option_value(context: typer.Context, name: str, command_value: Value | None) -> Value | None:
     """Get an option's value, whether it stands after the command's name or before it.
 
     So `herbscan --lab LAB scan` never writes to another lab.
     """
-    value: str | None = command_value if command_value is not None else context.find_root().params.get(name)
-    if value is not None and not value.strip():  # an unset shell variable must not select the default
+    value: Value | None = command_value if command_value is not None else context.find_root().params.get(name)
+    texts = [value] if isinstance(value, str) else value or []
+    if not all(text.strip() for text in texts):  # an unset shell variable must not select the default
         raise typer.BadParameter(_("It is empty. Give a value or leave the option out."), param_hint=f"--{name}")
-    return value
+    return value or None
 
 
 def require_at_most_one(**options: object) -> None:

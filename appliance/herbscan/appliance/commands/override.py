@@ -9,8 +9,8 @@ from herbscan.appliance.commands.options import ReasonOption
 @opens_bench
 def override(opener: BenchOpener, reason: ReasonOption) -> None:
     """Allow results for 8 hours past the check that blocks them. The reason prints on each of their reports."""
-    with opener.open_bench() as bench:
-        access, limits = bench.lab.access, bench.lab.limits()
-        blocked = overrides.overridable(bench.gates.findings(limits))
-        overrides.override(access, bench.station.logbook, blocked, reason, opener.signature(bench.lab))
-        print_gates(bench.identity, bench.gates.findings(limits))
+    with opener.open_station() as station:
+        lab, limits = station.lab, station.lab.limits()
+        blocked = overrides.overridable(station.gates.findings(limits))
+        overrides.override(lab.access, station.logbook, blocked, reason, opener.signature(lab))
+        print_gates(station.identity, station.gates.findings(limits))

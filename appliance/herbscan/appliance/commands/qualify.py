@@ -56,12 +56,12 @@ def qualify(
     if output:
         require_writable(output)
     if not show_list and number is None:
-        with opener.open_bench() as bench:
+        with opener.open_station() as station:
             if outside is None:
-                qualification = run_qualification(bench.station, terminal_operator(bench.identity, yes=yes))
+                qualification = run_qualification(station, terminal_operator(yes=yes))
             else:
-                qualification = record_outside_qualification(bench.station, outside)
-            show(bench.lab, qualification)
+                qualification = record_outside_qualification(station, outside)
+            show(station.lab, qualification)
         return
     with opener.open_lab() as lab:
         if number is not None:

@@ -12,6 +12,7 @@ from herbscan.appliance.results.summary import (
     ResultSummary,
     domain_text,
     gate_lines,
+    instrument_facts,
     method_title,
     scans_text,
     summarise,
@@ -38,9 +39,7 @@ def print_result(result: Result, summary: ResultSummary | None = None) -> None:
         _("Declared origin"): None if summary.lines else result.declared_origin,
         _("Domain score"): domain_text(summary),
         _("Method"): f"{method_title(result.method)} ({result.method_sha256[:12]})",
-        _("Instrument"): ", ".join(
-            filter(None, [result.instrument_name, result.instrument_model, result.instrument_serial])
-        ),
+        **instrument_facts(result),
         _("Scans"): scans_text(result),
     }
     gates = gate_lines([finding for finding in result.gates if finding.code != "no_gate"])

@@ -45,6 +45,7 @@ def scan(
 ) -> None:
     """Scan a sample, record it in the lab and print the answer. The worklist fills in what is not given."""
     with opener.open_bench(any_method=True) as bench, rescan_option_hint():
+        bench.uses_all = bool(opener.instrument)
         take_worklists_with_warnings(bench.lab)
         if opener.method:
             if product and search_key(product) not in spellings_of(bench.method_file.method.product):
@@ -56,7 +57,7 @@ def scan(
             result = bench.measure(
                 sample_id,
                 declared_origin,
-                terminal_operator(bench.identity, yes=yes),
+                terminal_operator(yes=yes),
                 lot=lot,
                 supplier=supplier,
                 moisture_percent=checked_moisture(moisture),

@@ -33,7 +33,7 @@ def sets(
             exported = write_set(lab, name, output, simulated=simulated or None)
             for warning in exported.warnings:
                 warn(warning)
-            print(exported.text(output))
+            print(exported.text())
             return
         sizes = set_sizes(lab).items()
     if as_json:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from herbscan.appliance.bench.guide import BenchOperator, ScanPrompt
 from herbscan.appliance.lab.rescans import KnownIdError
-from herbscan.drivers.spectrometer import Identity
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Spectra
@@ -21,7 +20,7 @@ class TerminalGuide:
     waits: bool
 
     def prepare(self, prompt: ScanPrompt) -> None:
-        if self.waits and not prompt.is_in_place:
+        if self.waits and prompt.needs_person and not prompt.is_in_place:
             text = _("{instruction}. Then press Enter.", instruction=prompt.instruction)
             print(text, end=" ", file=sys.stderr, flush=True)
             if not sys.stdin.readline():
@@ -38,8 +37,8 @@ class TerminalGuide:
             print(_("Scan {pack} is stored.", pack=prompt.pack), file=sys.stderr)
 
 
-def terminal_operator(identity: Identity, *, yes: bool) -> BenchOperator:
-    return BenchOperator(TerminalGuide(waits=identity.needs_person and not yes), threading.Event())
+def terminal_operator(*, yes: bool) -> BenchOperator:
+    return BenchOperator(TerminalGuide(waits=not yes), threading.Event())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from herbscan.models.language import _
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
-def open_window(lab: str | None, instrument: str | None, method: str | None, user: str, *, kiosk: bool) -> None:
+def open_window(lab: str | None, instruments: list[str] | None, method: str | None, user: str, *, kiosk: bool) -> None:
     if sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES)):
         raise HerbscanError(
             _(
@@ -27,4 +27,4 @@ def open_window(lab: str | None, instrument: str | None, method: str | None, use
                 error=error,
             )
         ) from error
-    run_window(lab, instrument, method, user, kiosk=kiosk)
+    run_window(lab, instruments, method, user, kiosk=kiosk)

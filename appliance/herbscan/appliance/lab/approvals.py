@@ -1,5 +1,6 @@
 """Approving methods: one person submits a draft, a second approves it, and in the end it is retired."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -140,27 +141,27 @@ def require_approved(lab: Lab, method_file: MethodFile) -> None:
         )
 
 
-def require_approved_on(lab: Lab, method_file: MethodFile, instrument: Instrument | None) -> None:
-    """Raise unless a method is the approved one for this instrument. One that has no instrument yet takes this one.
+def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence[Instrument]) -> None:
+    """Raise unless a method is the approved one for these instruments. One that has no instrument yet takes these.
 
-    `instrument` is None for practice, and for files that name no instrument.
+    Practice, and files that name no instrument, give none.
     """
     require_approved(lab, method_file)
     if not lab.access.has_accounts:
-        if instrument:
-            _require_own_instrument(lab, method_file, instrument)
+        if instruments:
+            _require_own_instruments(lab, method_file, instruments)
         return
     if current_stage(lab.database, sha256 := method_file.sha256) is None:
         return
     index = indexed_methods(lab)
     with lab.database.transaction() as connection:
         approved = ApprovedMethods(connection, index)
-        is_first_use = instrument is not None and not approved.instruments[sha256]
+        is_first_use = bool(instruments) and not approved.instruments[sha256]
         earlier = first_instrument(connection, sha256) if is_first_use else None
     own = {earlier} if earlier else approved.instruments[sha256]
-    rivals = approved.rivals(sha256, {instrument} if instrument else own)
-    is_taken = not own and any(instrument in approved.instruments[rival] for rival in rivals)
-    if instrument and (is_taken or (own and instrument not in own)):
+    rivals = approved.rivals(sha256, set(instruments) or own)
+    taken = {unit for rival in rivals for unit in approved.instruments[rival]}
+    if instrument := next((unit for unit in instruments if (unit not in own if own else unit in taken)), None):
         raise AccessError(
             _(
                 "The method {hash} is not approved for {instrument}, and would be wrong on it. Choose this "
@@ -177,11 +178,12 @@ def require_approved_on(lab: Lab, method_file: MethodFile, instrument: Instrumen
                 later=later[0][:SHORT_HASH],
             )
         )
-    if instrument and is_first_use:
+    if is_first_use:
         with lab.database.transaction(writes=True, unattended=True) as connection:
             if not read_instruments(connection)[sha256]:
-                add_instrument(connection, sha256, instrument, None, "")
-        require_approved_on(lab, method_file, instrument)  # another bench may have been first
+                for unit in instruments:
+                    add_instrument(connection, sha256, unit, None, "")
+        require_approved_on(lab, method_file, instruments)  # another bench may have been first
 
 
 def allow_instrument(lab: Lab, sha256: str, instrument: Instrument, reason: str) -> None:
@@ -298,15 +300,16 @@ def use(lab: Lab, sha256: str) -> MethodFile:
     return method_file
 
 
-def _require_own_instrument(lab: Lab, method_file: MethodFile, instrument: Instrument) -> None:
-    """Keep a method to the first instrument that it was used on, in a lab with no accounts."""
+def _require_own_instruments(lab: Lab, method_file: MethodFile, instruments: Sequence[Instrument]) -> None:
+    """Keep a method to the first instruments that it was used on, in a lab with no accounts."""
     sha256 = method_file.sha256
     with lab.database.transaction(writes=True) as connection:
         if not (own := read_instruments(connection)[sha256]):
-            own = {first := first_instrument(connection, sha256, drafts=True) or instrument}
+            own = {first_instrument(connection, sha256, drafts=True) or instruments[0], *instruments[1:]}
             add_once(connection, methods, sha256, content=method_file.content)
-            add_instrument(connection, sha256, first, None, "")
-    if instrument not in own:
+            for unit in sorted(own):
+                add_instrument(connection, sha256, unit, None, "")
+    if instrument := next((unit for unit in instruments if unit not in own), None):
         raise HerbscanError(
             _(
                 "The method {hash} belongs to {own}, and can be wrong on {instrument}. Use this instrument's own "

@@ -1,22 +1,24 @@
 """Which methods stand approved, and for which instruments."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, or_, select
 
 from herbscan.appliance.lab.access import User
 from herbscan.appliance.lab.authorship import authorship
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.method_index import IndexedMethod
 from herbscan.appliance.lab.rows import add
-from herbscan.appliance.lab.schema import logbook, method_instruments, method_steps, results
+from herbscan.appliance.lab.schema import further_instruments, logbook, method_instruments, method_steps, results
 from herbscan.appliance.lab.store import Lab
+from herbscan.models.answer import IdentityStatus
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, listed
 
 APPROVED = "approved"
+RESULTS_COMPARED = 20
 
 
 class Instrument(NamedTuple):
@@ -85,6 +87,23 @@ def first_instrument(connection: Connection, sha256: str, *, drafts: bool = Fals
     )
     row = connection.execute(query.order_by(results.c.id).limit(1)).first()
     return Instrument(*row) if row else None
+
+
+def was_used_in_other_order(lab: Lab, sha256: str, instruments: Sequence[Instrument]) -> bool:
+    """Return whether a fused method has recognised its product with one of these instruments on another table."""
+    in_other_place = [
+        (further_instruments.c.instrument_serial == unit.serial)
+        & (further_instruments.c.instrument_model == unit.model)
+        & (further_instruments.c.position != position)
+        for position, unit in enumerate(instruments)
+    ]
+    query = (
+        select(results.c.id).join(further_instruments).where(results.c.method_sha256 == sha256, or_(*in_other_place))
+    )
+    with lab.database.transaction() as connection:
+        result_ids = list(connection.scalars(query.order_by(results.c.id.desc()).limit(RESULTS_COMPARED)))
+        earlier = lab.reader.by_id(connection, result_ids) if result_ids else []
+    return any(result.answer and result.answer.identity == IdentityStatus.MATCH for result in earlier)
 
 
 def known_instruments(lab: Lab) -> list[Instrument]:

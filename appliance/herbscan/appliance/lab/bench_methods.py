@@ -7,6 +7,7 @@ from sqlalchemy import select
 from herbscan.appliance.lab.method_index import indexed_methods
 from herbscan.appliance.lab.schema import settings
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.records.used_instruments import joined
 
 
 def other_benches(lab: Lab) -> dict[str, list[str]]:
@@ -15,7 +16,7 @@ def other_benches(lab: Lab) -> dict[str, list[str]]:
     query = select(settings).where(is_wanted, settings.c.bench != lab.bench).order_by(settings.c.id)
     with lab.database.transaction() as connection:
         rows = connection.execute(query).all()
-    names = {row.bench: row.value for row in rows if row.name == "instrument_name"}
+    names = {row.bench: joined(filter(None, row.value.split("\n"))) for row in rows if row.name == "instrument_name"}
     chosen = {(row.bench, index[row.value].product): row.value for row in rows if row.value in index}
     benches = defaultdict(list)
     for (bench, _product), sha256 in chosen.items():

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from herbscan.appliance.records.assay import Assay
-from herbscan.appliance.records.gate_findings import GateFinding, GateState, overall_state
+from herbscan.appliance.records.gate_findings import GateFinding, GateState, on_instrument, overall_state
 from herbscan.appliance.records.outcome import (
     FinalOutcome,
     OriginAgreement,
@@ -19,8 +19,10 @@ from herbscan.appliance.records.outcome import (
     outcome_of,
 )
 from herbscan.appliance.records.sample_details import SampleDetails
+from herbscan.appliance.records.used_instruments import UsedInstrument, joined
 from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.common.stored_message import stored_text
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.language import in_language
 from herbscan.models.method import Method
 from herbscan.models.product import Limit
@@ -119,22 +121,19 @@ class Result:
     rescan_reason: str
     method: Method
     method_sha256: str
-    instrument_model: str
-    instrument_serial: str
+    instruments: tuple[UsedInstrument, ...]  # one for each of the method's tables
     planned_scans: int
-    scans: int
+    positions: tuple[int, ...]  # of each scan's instrument
     simulated: bool
     draft: bool
     software_version: str
     answer: Answer | None
     interruption: str | None
-    gates: tuple[GateFinding, ...]
     replaced: dict[int, int]  # from an odd scan's number to that of the scan taken in its place
     reviews: tuple[Review, ...]
     history: tuple[Attempt, ...] = ()
     assay: Assay | None = None
     bench: str = ""
-    instrument_name: str = ""
     specification_version: int | None = None
     rejudges: int | None = None  # the result whose scans it judges again
     is_ungated: bool = False  # real, but from a source that passes no instrument checks
@@ -147,6 +146,22 @@ class Result:
     @property
     def product(self) -> str:
         return self.method.product.name
+
+    @property
+    def scans(self) -> int:
+        return len(self.positions)
+
+    @property
+    def instrument_model(self) -> str:
+        return joined(instrument.model for instrument in self.instruments)
+
+    @property
+    def instrument_serial(self) -> str:
+        return joined(instrument.serial for instrument in self.instruments)
+
+    @property
+    def gates(self) -> tuple[GateFinding, ...]:
+        return tuple(finding for instrument in self.instruments for finding in instrument.gates)
 
     @property
     def limits(self) -> tuple[Limit, ...]:
@@ -310,9 +325,17 @@ class Result:
             ResultFlag.NO_ANSWER: not outcome.is_valid,
             ResultFlag.UNCHECKED: GateState.PENDING in states,
             ResultFlag.REPACKED: bool(self.replaced),
-            ResultFlag.FEW_SCANS: outcome.is_valid and self.scans < self.method.usual_scans,
+            ResultFlag.FEW_SCANS: outcome.is_valid and self._has_few_scans,
         }
         return [flag for flag in ResultFlag if applies[flag]]
+
+    @property
+    def _has_few_scans(self) -> bool:
+        grid = self.method.grid
+        usual = (
+            [table.usual_scans for table in grid.tables] if isinstance(grid, FusedGrid) else [self.method.usual_scans]
+        )
+        return any(self.positions.count(position) < scans for position, scans in enumerate(usual))
 
     @property
     def _lacks_verdict(self) -> bool:
@@ -349,7 +372,9 @@ class Result:
         answer, signature = self.answer or Answer(self.scans, Status.INVALID, self.simulated), self.signature
         with in_language("en"):
             row, why = answer.row(self.sample_id, self.method.content_names), self.interruption_text()
-            gate_notes = " ".join(f"{finding.gate.label}: {finding.text()}" for finding in self.gates)
+            gate_notes = " ".join(
+                on_instrument(finding.instrument, f"{finding.gate.label}: {finding.text()}") for finding in self.gates
+            )
         if self.answer is None:
             row["reason"] = f"Incomplete: {self.scans} of {self.planned_scans} scans. {why}".strip()
         return row | {

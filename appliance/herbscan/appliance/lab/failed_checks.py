@@ -11,7 +11,7 @@ from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.logbook import LogbookEntry, LogbookKind, entries_where
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.rows import LARGEST_ID
-from herbscan.appliance.lab.schema import audit, dispositions, endings, logbook, results
+from herbscan.appliance.lab.schema import audit, dispositions, endings, further_instruments, logbook, results
 from herbscan.appliance.records.checks import ChartSignal, Check
 from herbscan.appliance.records.clock import minute_text
 from herbscan.models.common.errors import HerbscanError
@@ -51,7 +51,11 @@ class InstrumentFailure:
 
     def affected_conditions(self) -> list[ColumnElement[bool]]:
         """Return the conditions on `results` that select the affected results."""
-        is_own = (results.c.instrument_serial == self.entry.serial) & (results.c.instrument_model == self.entry.model)
+        as_first, as_further = (
+            (table.c.instrument_serial == self.entry.serial) & (table.c.instrument_model == self.entry.model)
+            for table in (results, further_instruments)
+        )
+        is_own = as_first | results.c.id.in_(select(further_instruments.c.result_id).where(as_further))
         return [
             is_own | results.c.ungated.is_(True),  # a replayed file may be this instrument's export
             results.c.id > self.after_id,

@@ -19,7 +19,7 @@ from herbscan.appliance.lab.rows import (
     stamp,
     time_of,
 )
-from herbscan.appliance.lab.schema import logbook, results, spectra
+from herbscan.appliance.lab.schema import further_instruments, logbook, results, spectra
 from herbscan.appliance.records.checks import Check
 from herbscan.models.spectra import Spectra
 
@@ -102,8 +102,16 @@ class Logbook:
             for kind in (LogbookKind.CONNECTED, LogbookKind.LAMP_ON, LogbookKind.WHITE, LogbookKind.SCAN)
             if (entry := self.last(kind))
         ]
-        conditions = results.c.instrument_serial == self.serial, results.c.instrument_model == self.model
-        latest = select(results).where(*conditions).order_by(results.c.id.desc()).limit(1)
+        last_ids = (
+            select(result_id)
+            .filter_by(instrument_serial=self.serial, instrument_model=self.model)
+            .order_by(result_id.desc())
+            .limit(1)
+            .scalar_subquery()
+            .correlate(None)
+            for result_id in (results.c.id, further_instruments.c.result_id)
+        )
+        latest = select(results).where(results.c.id.in_(list(last_ids)))
         with self.database.transaction() as connection:
             return max([*sightings, *map(time_of, connection.execute(latest))], default=None)
 

@@ -17,13 +17,25 @@ from herbscan.appliance.lab.entities import Attempt, Result, ResultFlag, Review,
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.hplc_values import assay_for, stored_assay
 from herbscan.appliance.lab.rows import LARGEST_ID, time_of
-from herbscan.appliance.lab.schema import assays, details, endings, methods, results, reviews, scans, search_index
+from herbscan.appliance.lab.schema import (
+    assays,
+    details,
+    endings,
+    further_instruments,
+    methods,
+    results,
+    reviews,
+    scans,
+    search_index,
+)
 from herbscan.appliance.lab.specifications import specification_by_id
 from herbscan.appliance.records.gate_findings import GateFinding
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import search_key
+from herbscan.appliance.records.used_instruments import UsedInstrument
 from herbscan.models.answer import Answer
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.method_file import METHOD_MEMBER, MethodFile, unpack_method
@@ -129,9 +141,9 @@ class ResultReader:
             for row in connection.execute(select(reviews).where(reviews.c.result_id.in_(batch)).order_by(reviews.c.id)):
                 reviews_of[row.result_id].append(_review(row))
             for row in connection.execute(_ROWS.where(results.c.id.in_(batch))).all():
-                by_id[row.id] = _result(
-                    row, *self._method_and_version(connection, row), scan_rows[row.id], reviews_of[row.id]
-                )
+                method, version = self._method_and_version(connection, row)
+                instruments = _instruments(connection, row, method)
+                by_id[row.id] = _result(row, method, version, instruments, scan_rows[row.id], reviews_of[row.id])
         return by_id
 
 
@@ -209,7 +221,9 @@ _OF_SAMPLES = {
         (assays, assays.c),
     ]
 }
-_SCANS = select(scans.c.result_id, scans.c.number, scans.c.replaces)
+_SCANS = select(scans.c.result_id, scans.c.number, scans.c.replaces, scans.c.position).order_by(
+    scans.c.result_id, scans.c.number
+)
 _ROWS = select(
     results,
     *(column for column in details.c if column is not details.c.result_id),
@@ -223,11 +237,28 @@ def _review(row: Row[Any]) -> Review:
     return Review(row.id, time_of(row), ReviewAction(row.action), *(getattr(row, name) for name in Review._fields[3:]))
 
 
+def _instruments(connection: Connection, row: Row[Any], method: Method) -> tuple[UsedInstrument, ...]:
+    rows = [row]
+    if isinstance(method.grid, FusedGrid):
+        query = select(further_instruments).filter_by(result_id=row.id).order_by(further_instruments.c.position)
+        rows += connection.execute(query)
+    return tuple(
+        UsedInstrument(
+            used.instrument_model,
+            used.instrument_serial,
+            used.instrument_name or "",
+            tuple(GateFinding.of(finding, number if rows[1:] else 0) for finding in used.gates),
+        )
+        for number, used in enumerate(rows, 1)
+    )
+
+
 def _result(
     row: Row[Any],
     method: Method,
     version: int | None,
-    scan_rows: Sequence[Row[Any, Any, Any]],
+    instruments: tuple[UsedInstrument, ...],
+    scan_rows: Sequence[Row[Any, Any, Any, Any]],
     history: Sequence[Review],
 ) -> Result:
     answer, started_at = answer_adapter().validate_json(row.answer) if row.answer else None, time_of(row)
@@ -243,20 +274,17 @@ def _result(
         rescan_reason=row.rescan_reason or "",
         method=method,
         method_sha256=row.method_sha256,
-        instrument_model=row.instrument_model,
-        instrument_serial=row.instrument_serial,
+        instruments=instruments,
         planned_scans=row.planned_scans,
-        scans=len(scan_rows),
+        positions=tuple(scan.position or 0 for scan in scan_rows),
         simulated=row.simulated or bool(answer and answer.simulated),  # a file may turn out to be practice
         draft=row.draft,
         software_version=row.software_version,
         answer=answer,
         interruption=row.interruption,
-        gates=tuple(map(GateFinding.of, row.gates)),
         replaced={scan.replaces: scan.number for scan in scan_rows if scan.replaces},
         reviews=tuple(history),
         bench=row.bench or "",
-        instrument_name=row.instrument_name or "",
         specification_version=version,
         rejudges=row.rejudges,
         id_scope=history[-1].id_scope if history else row.id_scope,

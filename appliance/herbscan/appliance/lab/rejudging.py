@@ -12,7 +12,7 @@ from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.sample_identity import known_samples
-from herbscan.appliance.lab.schema import endings, results, scans
+from herbscan.appliance.lab.schema import endings, further_instruments, results, scans
 from herbscan.appliance.lab.specifications import Specification, read_specifications
 from herbscan.appliance.lab.store import Lab, add_attempt
 from herbscan.appliance.records.outcome import Outcome
@@ -61,12 +61,13 @@ def add_rejudged(
             "operator": old.operator,
             "rescan_reason": reason if known.candidates else "",
             "bench": old.bench or None,
-            "instrument_name": old.instrument_name or None,
+            "instrument_name": old.instruments[0].name or None,
             "rejudges": old.id,
         }
         result_id = add_attempt(connection, sample, method_file, known, scanned, noted)
-        for scan in connection.execute(select(scans).where(scans.c.result_id == old.id).order_by(scans.c.number)).all():
-            add(connection, scans, **scan._asdict() | {"result_id": result_id})
+        for table in further_instruments, scans:
+            for row in connection.execute(select(table).filter_by(result_id=old.id).order_by(*table.primary_key)).all():
+                add(connection, table, **row._asdict() | {"result_id": result_id})
         add(connection, endings, result_id=result_id, answer=answer_adapter().dump_json(answer).decode(), **stamp())
         reviewing.add_review(connection, old, ReviewAction.REJUDGE, user, reason, old=product, new=str(result_id))
         indexing.refresh(connection, lab.reader, {old.key, known.key})

@@ -18,7 +18,17 @@ from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add
 from herbscan.appliance.lab.sample_identity import amended_key
-from herbscan.appliance.lab.schema import assays, axes, details, endings, results, reviews, scans, spectra
+from herbscan.appliance.lab.schema import (
+    assays,
+    axes,
+    details,
+    endings,
+    further_instruments,
+    results,
+    reviews,
+    scans,
+    spectra,
+)
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records import clock
 from herbscan.appliance.records.outcome import Outcome
@@ -32,6 +42,7 @@ MAX_SCAN_DURATION = timedelta(hours=2)  # a sample with no ending may be on a be
 _SIGNED_ROWS = (
     (results.c.id, true()),
     (details.c.result_id, true()),
+    (further_instruments.c.result_id, true()),
     (scans.c.result_id, true()),
     (endings.c.result_id, endings.c.answer.is_not(None)),
     (reviews.c.result_id, reviews.c.action.in_([action.value for action in ENDS_SIGNATURE])),

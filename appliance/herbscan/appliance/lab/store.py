@@ -28,7 +28,18 @@ from herbscan.appliance.lab.rows import (
     time_of,
 )
 from herbscan.appliance.lab.sample_identity import KnownSamples, known_samples
-from herbscan.appliance.lab.schema import details, endings, logbook, logos, methods, results, scans, settings, spectra
+from herbscan.appliance.lab.schema import (
+    details,
+    endings,
+    further_instruments,
+    logbook,
+    logos,
+    methods,
+    results,
+    scans,
+    settings,
+    spectra,
+)
 from herbscan.appliance.lab.search import (
     NEWEST_FIRST,
     PAGE_SIZE,
@@ -48,10 +59,10 @@ from herbscan.appliance.lab.stored_settings import (
     latest_settings,
     setting_rows,
 )
-from herbscan.appliance.records.gate_findings import GateFinding
 from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import one_line
+from herbscan.appliance.records.used_instruments import ScanSource, by_instrument, counted
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.answer import Answer
 from herbscan.models.language import _
@@ -64,9 +75,9 @@ def software_version() -> str:
     return version("herbscan")
 
 
-def is_practice(method_file: MethodFile, identity: Identity) -> bool:
-    """Return whether the method or the instrument is simulated."""
-    return method_file.method.simulated or identity.source == Source.SIMULATOR
+def is_practice(method_file: MethodFile, identities: Iterable[Identity]) -> bool:
+    """Return whether the method or any instrument is simulated."""
+    return method_file.method.simulated or any(identity.source == Source.SIMULATOR for identity in identities)
 
 
 def add_attempt(
@@ -176,39 +187,44 @@ class Lab:
         self,
         sample: SampleDetails,
         method_file: MethodFile,
-        url: str,
-        identity: Identity,
-        planned: int,
-        gates: Sequence[GateFinding],
+        sources: Sequence[ScanSource],
         rescan_reason: str = "",
     ) -> int:
         """Store a new result before its first scan, and return its ID.
 
         Details that a rescan leaves blank are taken from the last attempt.
         """
-        user, simulated = self.access.require(Right.SCAN), is_practice(method_file, identity)
-        sample, chosen = replace(sample, product=method_file.method.product.name), self.settings()
-        scanned = {
-            "instrument_url": url,
-            "instrument_model": identity.model,
-            "instrument_serial": identity.serial,
-            "planned_scans": planned,
-            "simulated": simulated,
-            "draft": user is None,  # with no accounts, nobody is answerable for a result
-            "gates": [asdict(finding) for finding in gates],
-            "ungated": bool(user and not simulated and not identity.gates_apply) or None,
-        }
-        is_named = url.partition("?")[0] == chosen.instrument.partition("?")[0]
+        user, identities = self.access.require(Right.SCAN), [source.identity for source in sources]
+        simulated, chosen = is_practice(method_file, identities), self.settings()
+        sample = replace(sample, product=method_file.method.product.name)
+        first, *further = (
+            {
+                "instrument_url": source.url,
+                "instrument_model": source.identity.model,
+                "instrument_serial": source.identity.serial,
+                "instrument_name": chosen.name_of(source.url) or None,
+                "gates": [finding.stored() for finding in source.gates],
+            }
+            for source in sources
+        )
         noted = {
             "operator": user.name if user else None,
             "rescan_reason": rescan_reason,
             "bench": self.bench or None,
-            "instrument_name": (is_named and chosen.instrument_name) or None,
+            "instrument_name": first.pop("instrument_name"),
+        }
+        scanned = first | {
+            "planned_scans": sum(source.packs for source in sources),
+            "simulated": simulated,
+            "draft": user is None,  # with no accounts, nobody is answerable for a result
+            "ungated": bool(user and not simulated and not all(one.gates_apply for one in identities)) or None,
         }
         with self._transaction(writes=True) as connection:
             known = known_samples(connection, self.reader, sample, simulated=simulated, is_rescan=bool(rescan_reason))
             require_rescan_allowed(known, rescan_reason, user)  # another bench may have begun it meanwhile
             result_id = add_attempt(connection, sample, method_file, known, scanned | stamp(), noted)
+            for position, instrument in enumerate(further, 1):
+                add(connection, further_instruments, result_id=result_id, position=position, **instrument)
             refresh(connection, self.reader, {known.key})
         return result_id
 
@@ -218,8 +234,15 @@ class Lab:
             return known_samples(connection, self.reader, sample, simulated=simulated, is_rescan=is_rescan)
 
     def add_scan(
-        self, result_id: int, number: int, scan: Spectra, reference: StoredReference | None, replaces: int | None = None
+        self,
+        result_id: int,
+        number: int,
+        scan: Spectra,
+        reference: StoredReference | None,
+        replaces: int | None = None,
+        position: int = 0,
     ) -> None:
+        """Store a result's scan. Scans are numbered through all its instruments, and `position` says which took it."""
         with self._transaction(writes=True) as connection:
             spectrum_id = add_spectrum(connection, "sample", scan)
             references = reference._asdict() if reference else {}
@@ -230,6 +253,7 @@ class Lab:
                 number=number,
                 spectrum_id=spectrum_id,
                 replaces=replaces,
+                position=position or None,
                 **references,
             )
 
@@ -299,9 +323,10 @@ class Lab:
         with self._transaction() as connection:
             return [spectrum_of(row) for row in connection.execute(query.order_by(scans.c.number))]
 
-    def counted_scans(self, result: Result) -> list[Spectra]:
-        """Return a result's raw scans, without those that were replaced."""
-        return [scan for number, scan in enumerate(self.scans(result.id), 1) if number not in result.replaced]
+    def counted_scans(self, result: Result) -> list[list[Spectra]]:
+        """Return the raw scans of each of a result's instruments, without those that were replaced."""
+        tables = by_instrument(self.scans(result.id), result.positions, len(result.instruments))
+        return [counted(table, result.replaced) for table in tables]
 
     def answered_scans(self, sample_id: str) -> list[Spectra]:
         """Return the raw scans of every attempt at a sample that has an answer."""

@@ -6,8 +6,11 @@ A row that names a bench holds for that bench alone, and outranks those that nam
 import hashlib
 import os
 import platform
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, or_, select
@@ -17,6 +20,7 @@ from herbscan.appliance.lab.location import data_folder
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import settings
 from herbscan.appliance.records.typed_text import one_line
+from herbscan.models.language import _
 from herbscan.models.method_file import DEMO
 
 LIMIT_PREFIX = "limit."  # begins the names of the instrument limits
@@ -25,10 +29,18 @@ BENCH_VARIABLE = "HERBSCAN_BENCH"
 SIMULATOR_URL = "sim:"
 
 
+class BenchInstrument(NamedTuple):
+    """An instrument's URL, and the lab's own name for it."""
+
+    url: str
+    name: str = ""
+
+
 @dataclass(frozen=True)
 class Settings:
-    """This bench's instrument and method, and the lab's letterhead.
+    """This bench's instruments and method, and the lab's letterhead.
 
+    `instrument` and `instrument_name` have one line for each instrument.
     `method` is the one that was chosen last, as the word `demo` or a hash. Its product is the bench's default.
     """
 
@@ -37,6 +49,23 @@ class Settings:
     lab_name: str = ""
     lab_address: str = ""
     instrument_name: str = ""
+
+    @property
+    def instruments(self) -> list[BenchInstrument]:
+        urls = self.instrument.split("\n")
+        return list(map(BenchInstrument, urls, chain(self.instrument_name.split("\n"), repeat(""))))
+
+    def with_instruments(self, instruments: Sequence[BenchInstrument]) -> "Settings":
+        urls = "\n".join(one_line(_("Instrument"), url) if "\n" in url else url for url, _name in instruments)
+        names = "\n".join(one_line(_("Instrument name"), name) for _url, name in instruments)
+        return replace(self, instrument=urls, instrument_name=names.rstrip("\n"))
+
+    def name_of(self, url: str) -> str:
+        """Return the lab's name for an instrument. It keeps it when only the options of its URL differ."""
+        alike = [saved for saved in self.instruments if saved.url.partition("?")[0] == url.partition("?")[0]]
+        options = set(re.split(r"[?&]", url))
+        best = max(alike, key=lambda saved: len(options.intersection(re.split(r"[?&]", saved.url))), default=None)
+        return best.name if best else ""
 
 
 class LimitChange(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import fmean
 
-from herbscan.appliance.bench.measurement import stack_scans
+from herbscan.appliance.bench.answering import predict_scans
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.products import with_current_limits
 from herbscan.appliance.lab.roles import Right
@@ -76,7 +76,7 @@ def try_method(lab: Lab, method_file: MethodFile, left_out: Collection[str] = ()
     for result in earlier[:MAX_TRIED]:
         assert result.answer
         try:
-            answer = predictor.predict_sample(stack_scans(lab.counted_scans(result)))
+            answer = predict_scans(predictor, lab.counted_scans(result))
         except GridError:
             changed.append((result, Outcome.INVALID))
             continue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import isnan
 from typing import NamedTuple
 
-from herbscan.appliance.bench.measurement import stack_scans
+from herbscan.appliance.bench.answering import predict_scans
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.store import Lab
@@ -95,9 +95,9 @@ def recompute_all(lab: Lab, results: Iterable[Result]) -> Iterator[Recomputation
             raise HerbscanError(_("Result {number} is incomplete and has no answer to recompute.", number=result.id))
         if (key := (result.method_sha256, result.specification_version)) not in predictors:
             predictors[key] = Predictor(replace(lab.method_file(result.method_sha256), method=result.method))
-        if not (counted := lab.counted_scans(result)):
+        if not any(counted := lab.counted_scans(result)):
             raise HerbscanError(_("The scans of result {number} are missing. Run `herbscan verify`.", number=result.id))
-        new_answer = with_doubts(predictors[key].predict_sample(stack_scans(counted)), result.answer.reasons)
+        new_answer = with_doubts(predict_scans(predictors[key], counted), result.answer.reasons)
         stored, recomputed = (_figures(result, answer) for answer in (result.answer, new_answer))
         scales = {"domain_score": 1.0, "origin_probability": 1.0} | {
             name + end: content.highest - content.lowest

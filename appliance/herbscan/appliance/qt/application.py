@@ -29,7 +29,7 @@ class _WarningRelay(QObject):
     warned = Signal(str)
 
 
-def run_window(lab_location: str | None, url: str | None, method: str | None, user: str, *, kiosk: bool) -> None:
+def run_window(lab_location: str | None, urls: list[str] | None, method: str | None, user: str, *, kiosk: bool) -> None:
     """Open the lab, show the main window, and return when it closes."""
     method_file = load_method(method) if method else None
     application = start_qt()
@@ -39,7 +39,7 @@ def run_window(lab_location: str | None, url: str | None, method: str | None, us
         window: BenchWindow
         relay.warned.connect(lambda warning: window.session.warned.emit(warning), Qt.ConnectionType.QueuedConnection)
         with warnings_to(relay.warned.emit):
-            window = BenchWindow(lab, url, method_file)
+            window = BenchWindow(lab, urls, method_file)
             sys.excepthook = lambda _kind, error, _trace: window.session.report_error(error)
             if window.login_controller.screen:
                 window.login_controller.screen.name.setText(user)

@@ -39,13 +39,13 @@ DELETE_OLD_PAGES_AFTER_MS = 200  # deleting them takes as long as building new o
 class BenchWindow(QMainWindow):
     """The main window. It shows either the login screen or the pages."""
 
-    def __init__(self, lab: Lab, url: str | None = None, method_file: MethodFile | None = None) -> None:
+    def __init__(self, lab: Lab, urls: str | list[str] | None = None, method_file: MethodFile | None = None) -> None:
         super().__init__()
         apply_theme(self)
         self.setWindowTitle("herbscan")
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 730)))
-        self.session = session = Session(self, lab, BenchSetup(lab, url, method_file))
+        self.session = session = Session(self, lab, BenchSetup(lab, urls, method_file))
         self.login_controller, self.backup_scheduler, self._today = (
             LoginController(session),
             session.service(BackupScheduler),

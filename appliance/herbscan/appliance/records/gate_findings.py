@@ -58,10 +58,14 @@ class GateFinding:
     state: GateState
     code: str
     values: dict[str, str] = field(default_factory=dict)
+    instrument: int = 0  # its number among several, counting from 1
 
     @classmethod
-    def of(cls, stored: dict[str, Any]) -> Self:
-        return cls(Gate(stored["gate"]), GateState(stored["state"]), stored["code"], stored["values"])
+    def of(cls, stored: dict[str, Any], instrument: int = 0) -> Self:
+        return cls(Gate(stored["gate"]), GateState(stored["state"]), stored["code"], stored["values"], instrument)
+
+    def stored(self) -> dict[str, Any]:
+        return {"gate": self.gate, "state": self.state, "code": self.code, "values": self.values}
 
     def text(self, language: Language | None = None) -> str:
         with in_language(language):
@@ -77,7 +81,8 @@ class GateFinding:
             return _(ACTIONS[self.code], **self.values)
 
     def advice(self, language: Language | None = None) -> str:
-        return sentences(self.text(language), self.action(language))
+        with in_language(language):
+            return on_instrument(self.instrument, sentences(self.text(), self.action()))
 
 
 class GateError(HerbscanError):
@@ -86,6 +91,11 @@ class GateError(HerbscanError):
     def __init__(self, finding: GateFinding) -> None:
         super().__init__(finding.advice())
         self.finding = finding
+
+
+def on_instrument(number: int, text: str) -> str:
+    """Say which instrument a message is about. The only instrument of a bench has the number 0, and is not named."""
+    return _("Instrument {number}: {text}", number=number, text=text) if number else text
 
 
 def first_with_state(state: GateState, findings: tuple[GateFinding, ...]) -> GateFinding | None:

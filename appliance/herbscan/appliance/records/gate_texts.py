@@ -10,6 +10,7 @@ TEXTS = {
     "gate_off": N_("Switched off by the lab."),
     "by_own_software": N_("Left to the instrument's own software."),
     "no_method_to_check": N_("Not applied until the lab has a method of its own."),
+    "no_spectra": N_("Not applied to measurements that are not spectra."),
     "lamp_warm": N_("Lamp on since {since}."),
     "no_warm_up": N_("This instrument needs none."),
     "lamp_unknown": N_("The instrument has not answered lately, so its lamp may have been off."),

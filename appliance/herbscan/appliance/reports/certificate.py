@@ -15,7 +15,7 @@ from herbscan.appliance.qa.lot_overview import (
 from herbscan.appliance.qa.result_status import ResultStatus
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.reports.documents import time_text
-from herbscan.appliance.reports.sheets import instrument_text, specification_text, stamps
+from herbscan.appliance.reports.sheets import specification_text, stamps
 from herbscan.appliance.results.remarks import attempt_lines, change_lines
 from herbscan.appliance.results.summary import basis_text, limit_text, method_title
 from herbscan.models.language import _, listed, sentences
@@ -35,7 +35,7 @@ def certificate_sheet(lab: Lab, status: LotStatus) -> dict[str, object]:
         _("Containers"): str(lot.containers or _("Not registered")),
         _("Sampling plan"): lot.plan.label if lot.plan else "",
         _("Method"): _distinct(method_title(result.method) for result in results),
-        _("Instrument"): _distinct(map(instrument_text, results)),
+        _("Instrument"): _distinct(str(used) for result in results for used in result.instruments),
         _("Limits"): _distinct(map(_limits_text, results)),
         _("Specification"): _distinct(map(specification_text, results)),
         _("Tested"): " – ".join(dict.fromkeys(days)),

@@ -92,6 +92,37 @@
   place(horizon + left, dx: g.value * 100% - 2.4pt, circle(radius: 2.4pt, fill: fill))
 })
 
+// Each feature's value on a gauge, whose shaded middle is the training range.
+#let feature-table(w, drawn) = {
+  set text(8pt)
+  let cells(line) = {
+    let fill = if line.is_outside { bad } else { accent }
+    let gauge = box(width: 100%, height: 6pt, {
+      place(horizon + left, rect(width: 100%, height: 0.6pt, fill: rule))
+      place(horizon + left, dx: drawn.margin * 100%, rect(width: (1 - 2 * drawn.margin) * 100%, height: 6pt, fill: accent.lighten(80%)))
+      if line.place != none { place(horizon + left, dx: line.place * 100% - 2.2pt, circle(radius: 2.2pt, fill: fill)) }
+    })
+    (breakable(line.name), text(if line.is_outside { bad } else { ink }, weight: "bold", line.value), gauge, text(muted, line.normal))
+  }
+  grid(columns: (1fr, 1fr), column-gutter: 6mm, ..drawn.features.chunks(calc.ceil(drawn.features.len() / 2)).map(lines =>
+    table(columns: (1fr, auto, 20mm, auto), inset: (x: 3pt, y: 2.8pt), align: (left, right, left, center).map(side => side + horizon),
+      table.header(w.feature, w.value, [], w.training_range), ..lines.map(cells).flatten())))
+  if drawn.note != "" { block(above: 4pt, text(muted, drawn.note)) }
+}
+
+// What one instrument measured. A narrow plot has its legend on a line of its own.
+#let picture(w, drawn, is-narrow: false) = block(breakable: false, width: 100%, {
+  let title = if "plot" in drawn { w.spectrum } else { w.measurements }
+  heading[#title #if drawn.instrument != "" { text(8.5pt, muted, weight: "regular")[(#drawn.instrument)] }]
+  if "plot" in drawn {
+    let legend = if drawn.scan_names.len() <= (if is-narrow { 4 } else { 6 }) { drawn.scan_names } else { () }
+    if is-narrow { v(9pt) }
+    plot(drawn.plot, height: 24mm, line-names: legend, band-name: if not is-narrow or legend.len() < 4 { w.normal_band })
+  } else {
+    feature-table(w, drawn)
+  }
+})
+
 #let result-sheet(w, r, language) = {
   set page(footer: report-footer(r, language, w.result_number + " " + r.id, r.software))
   report-head(w, w.title, r)
@@ -132,9 +163,9 @@
   }
   if r.notes != "" { block(above: 6pt, text(8pt, r.notes)) }
 
-  heading(w.spectrum)
-  let legend = if r.plot.lines.len() <= 6 { r.scan_names } else { () }
-  plot(r.plot, height: 24mm, line-names: legend, band-name: w.normal_band)
+  let across = if r.pictures.all(one => "plot" in one) { calc.min(r.pictures.len(), 2) } else { 1 }
+  block(above: 11pt, grid(columns: (1fr,) * across, column-gutter: 6mm, row-gutter: 11pt,
+    ..r.pictures.map(one => picture(w, one, is-narrow: across > 1))))
   if r.departure != none {
     heading(w.departure)
     plot(r.departure, height: 29mm, line-names: (w.departure_line, w.departure_marked), band-name: w.normal_band)

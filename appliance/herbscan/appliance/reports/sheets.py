@@ -1,6 +1,6 @@
 """Builds the data that report.typ prints for a result, in the current language."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,13 +9,34 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.result_status import ResultStatus
 from herbscan.appliance.records.gate_findings import GateState
 from herbscan.appliance.records.sample_details import SAMPLE_FIELDS
+from herbscan.appliance.records.used_instruments import by_instrument, counted
 from herbscan.appliance.reports.documents import time_text
-from herbscan.appliance.results.curves import NORMAL_SD, DepartureCurve, axis_titles, curve, departure_curve
+from herbscan.appliance.results.curves import (
+    NORMAL_SD,
+    DepartureCurve,
+    NormalBand,
+    axis_titles,
+    curve,
+    departure_curve,
+    normal_bands,
+)
 from herbscan.appliance.results.decision_lines import NEVER_CHALLENGED
+from herbscan.appliance.results.features import MARGIN, feature_lines, omission_note
 from herbscan.appliance.results.remarks import attempt_lines, change_lines
-from herbscan.appliance.results.summary import basis_text, domain_text, gate_lines, method_title, scans_text
+from herbscan.appliance.results.summary import (
+    basis_text,
+    domain_text,
+    gate_lines,
+    instrument_facts,
+    instrument_titles,
+    method_title,
+    scans_text,
+)
 from herbscan.models.common.pdf import plot_data
 from herbscan.models.language import _, sentences
+from herbscan.models.spectra import Spectra
+
+MAX_FEATURES = 20  # keeps a report to one page
 
 
 def stamps(statuses: Sequence[ResultStatus]) -> list[dict[str, str]]:
@@ -66,7 +87,7 @@ def stamps(statuses: Sequence[ResultStatus]) -> list[dict[str, str]]:
 def result_sheet(lab: Lab, status: ResultStatus) -> dict[str, object]:
     """Build the sheet of one result."""
     result = status.result
-    method, normal, scans = result.method, result.method.domain.normal, lab.scans(result.id)
+    method, scans = result.method, lab.scans(result.id)
     summary, typed, signature = status.summary(), result.sample.texts(), result.signature
     facts = {
         _("Product"): method.product.title(),
@@ -74,14 +95,15 @@ def result_sheet(lab: Lab, status: ResultStatus) -> dict[str, object]:
         **{_(SAMPLE_FIELDS[name]): typed[name] for name in ("lot", "supplier", "moisture_percent")},
         _("Declared origin"): None if summary.lines else result.declared_origin,
         _("Method"): method_title(method),
-        _("Instrument"): instrument_text(result),
+        **instrument_facts(result),
         _("Specification"): specification_text(result),
         _("Scans"): scans_text(result),
         _("Calibrated against"): method.product.reference_procedure,
         _("Domain score"): domain_text(summary),
     }
-    counted = [scan for number, scan in enumerate(scans, 1) if number not in result.replaced]
-    departure = departure_curve(method, result.answer, counted)
+    bands, titles = normal_bands(method), instrument_titles(len(result.instruments))
+    taken = by_instrument(scans, result.positions, len(titles))
+    departure = departure_curve(method, result.answer, [counted(table, result.replaced) for table in taken])
     tested_by = result.operator and _(
         "Tested by {name}, {time}", name=lab.access.full_name(result.operator), time=time_text(result.started_at)
     )
@@ -109,23 +131,31 @@ def result_sheet(lab: Lab, status: ResultStatus) -> dict[str, object]:
         "signed_by": signed_by,
         "basis": basis_text(method),
         "gates": gate_lines(result.gates),
-        "scan_names": [
-            _("Scan {number} (replaced)", number=number)
-            if number in result.replaced
-            else _("Scan {number}", number=number)
-            for number in range(1, len(scans) + 1)
-        ],
         "software": f"herbscan {result.software_version}",
-        "plot": plot_data(
-            *axis_titles(method.grid, scans),
-            lines=[curve(method.grid, scan) for scan in scans],
-            band=(np.array(method.grid.axis), np.array(normal.low), np.array(normal.high)),
-        ),
+        "pictures": [
+            {"instrument": title} | _picture(band, table, result.replaced)
+            for title, band, table in zip(titles, bands, taken, strict=False)
+        ],
     }
 
 
-def instrument_text(result: Result) -> str:
-    return ", ".join(filter(None, [result.instrument_name, result.instrument_model, result.instrument_serial]))
+def _picture(band: NormalBand, scans: Mapping[int, Spectra], replaced: Mapping[int, int]) -> dict[str, object]:
+    """Build the picture of one instrument's scans, which are given by number."""
+    grid = band.grid
+    if grid.features:
+        lines = feature_lines(band, counted(scans, replaced), MAX_FEATURES)
+        return {"features": list(map(vars, lines)), "margin": MARGIN, "note": omission_note(band, len(lines))}
+    return {
+        "scan_names": [
+            _("Scan {number} (replaced)", number=number) if number in replaced else _("Scan {number}", number=number)
+            for number in scans
+        ],
+        "plot": plot_data(
+            *axis_titles(grid, list(scans.values())),
+            lines=[curve(grid, scan) for scan in scans.values()],
+            band=(np.array(grid.axis), band.low, band.high),
+        ),
+    }
 
 
 def specification_text(result: Result) -> str:

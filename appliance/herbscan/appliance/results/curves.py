@@ -1,12 +1,15 @@
 """Prepares scans for plotting over a method's normal band, and as their departure from the product."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from herbscan.appliance.records.gate_findings import on_instrument
 from herbscan.models.answer import Answer, Status
-from herbscan.models.departure import Departures
+from herbscan.models.departure import Departures, stretch_points, stretch_starts
+from herbscan.models.fusion import table_grids, table_spans
 from herbscan.models.grid import Grid, GridError
 from herbscan.models.language import N_, _
 from herbscan.models.method import Method
@@ -21,6 +24,15 @@ AXIS_TITLES = {
     AxisUnit.RAMAN_SHIFT: N_("Raman shift (cm⁻¹)"),
     AxisUnit.UNSTATED: N_("Axis (unit not stated)"),
 }
+
+
+@dataclass(frozen=True, eq=False)
+class NormalBand:
+    """The range that holds 99 % of the training scans, at each point of one table."""
+
+    grid: Grid
+    low: Floats
+    high: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,28 +70,47 @@ def curve(grid: Grid, scan: Spectra) -> tuple[Floats, Floats]:
     return axis, np.where(is_number(values), values, np.nan)
 
 
-def mean_spectrum(grid: Grid, scans: Sequence[Spectra]) -> Floats:
-    """Return the mean of a sample's scans on a method's grid, or NaN if they do not cover it."""
-    try:
-        mean: Floats = np.vstack([grid.project(scan) for scan in scans]).mean(axis=0)
-    except GridError:
-        return np.full(len(grid.axis), np.nan)
-    return mean
+def normal_bands(method: Method) -> list[NormalBand]:
+    """Return the normal band of each table that a method reads."""
+    low, high = np.array(method.domain.normal.low), np.array(method.domain.normal.high)
+    spans = zip(table_grids(method.grid), table_spans(method.grid), strict=True)
+    return [NormalBand(grid, low[start:stop], high[start:stop]) for grid, (start, stop) in spans]
 
 
-def departure_curve(method: Method, answer: Answer | None, scans: Sequence[Spectra]) -> DepartureCurve | None:
-    """Return the departure of the scans that an answer rests on, or None unless their spectrum is suspect."""
-    if (
-        not (answer and scans and answer.status == Status.OUT_OF_DOMAIN)
-        or answer.reasons[0].cause == Cause.BEYOND_RANGE
-    ):
+def mean_spectrum(grid: Grid, tables: Sequence[Sequence[Spectra]]) -> Floats:
+    """Return the mean of each instrument's scans, end to end on a method's grid, or NaN if they do not cover it."""
+    grids = table_grids(grid)
+    if len(grids) == len(tables) and all(tables):
+        with suppress(GridError):
+            return np.hstack(
+                [
+                    np.vstack(list(map(one.project, scans))).mean(axis=0)
+                    for one, scans in zip(grids, tables, strict=True)
+                ]
+            )
+    return np.full(len(grid.axis), np.nan)
+
+
+def departure_curve(
+    method: Method, answer: Answer | None, tables: Sequence[Sequence[Spectra]]
+) -> DepartureCurve | None:
+    """Return the departure of the scans that an answer rests on, or None unless their spectrum is suspect.
+
+    Of several instruments, it is that of the one which departs most. Features have a picture of their own.
+    """
+    if not (answer and answer.status == Status.OUT_OF_DOMAIN) or answer.reasons[0].cause == Cause.BEYOND_RANGE:
         return None
-    if not is_number(mean := mean_spectrum(method.grid, scans)).all():
+    if not is_number(mean := mean_spectrum(method.grid, tables)).all():
         return None
-    departures = Departures(method)
-    (sd,) = departures.residuals(mean[None])
-    (start,) = departures.stretch_starts(sd[None] ** 2)
+    (residuals,) = Departures(method).residuals(mean[None])
+    by_table = [residuals[start:stop] for start, stop in table_spans(method.grid)]
+    position = int(np.argmax([np.mean(part**2) for part in by_table]))
+    grid, sd = table_grids(method.grid)[position], by_table[position]
+    if grid.features:
+        return None
+    points = stretch_points(grid)
+    (start,) = stretch_starts(sd[None] ** 2, points)
     is_marked = np.convolve(abs(sd) > NORMAL_SD, [1, 1, 1])[1:-1] > 0  # with its neighbours, so that one point shows
-    is_marked[start : start + departures.stretch_points] = True
-    x_title = axis_titles(method.grid, scans)[0]
-    return DepartureCurve(x_title, _("Departure (SD)"), np.array(method.grid.axis), sd, np.where(is_marked, sd, np.nan))
+    is_marked[start : start + points] = True
+    x_title = on_instrument(position + 1 if tables[1:] else 0, axis_titles(grid, tables[position])[0])
+    return DepartureCurve(x_title, _("Departure (SD)"), np.array(grid.axis), sd, np.where(is_marked, sd, np.nan))

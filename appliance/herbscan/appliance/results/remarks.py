@@ -5,7 +5,7 @@ from herbscan.appliance.lab.hold_reasons import hold_text
 from herbscan.appliance.lab.issued import IssuedReport, ReportLanguage, ReportScope
 from herbscan.appliance.lab.rescans import reason_text
 from herbscan.appliance.records.clock import minute_text
-from herbscan.appliance.records.gate_findings import GateState, overall_state
+from herbscan.appliance.records.gate_findings import GateState, on_instrument, overall_state
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.records.sample_details import SAMPLE_FIELDS
 from herbscan.models.language import N_, _, listed, sentences
@@ -139,7 +139,11 @@ def attempt_lines(result: Result) -> list[str]:
 
 def cautions(result: Result) -> list[str]:
     """Return the warnings that must be shown with the answer: overridden checks, an uncounted attempt, a hold."""
-    warnings = [finding.text() for finding in result.gates if finding.state == GateState.OVERRIDDEN]
+    warnings = [
+        on_instrument(finding.instrument, finding.text())
+        for finding in result.gates
+        if finding.state == GateState.OVERRIDDEN
+    ]
     if result.rejudged_as:
         warnings.append(
             _("These scans were judged again under another product, in result {number}.", number=result.rejudged_as)

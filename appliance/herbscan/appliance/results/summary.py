@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.records.assay import amounts_text
 from herbscan.appliance.records.evidence import content_verdict
-from herbscan.appliance.records.gate_findings import GateFinding
+from herbscan.appliance.records.gate_findings import GateFinding, on_instrument
 from herbscan.appliance.records.outcome import OriginAgreement, Outcome, basis_label, outcome_of
 from herbscan.appliance.records.rounding import domain_score_text, exact_text, round_estimate
 from herbscan.appliance.results import remarks
@@ -190,8 +190,19 @@ def gate_lines(findings: Sequence[GateFinding]) -> list[tuple[str, str]]:
     """Pair the gates' names with what they found. Gates that found the same share a line."""
     gates = defaultdict(list)
     for finding in findings:
-        gates[finding.text()].append(finding.gate.label)
-    return [(listed(names), text) for text, names in gates.items()]
+        gates[finding.instrument, finding.text()].append(finding.gate.label)
+    return [(on_instrument(number, listed(names)), text) for (number, text), names in gates.items()]
+
+
+def instrument_facts(result: Result) -> dict[str, str]:
+    """Describe each of a result's instruments, under its title."""
+    titles = instrument_titles(len(result.instruments))
+    return {title or _("Instrument"): str(used) for title, used in zip(titles, result.instruments, strict=True)}
+
+
+def instrument_titles(count: int) -> list[str]:
+    """Number the instruments for a heading. The only one needs no title."""
+    return [_("Instrument {number}", number=number) for number in range(1, count + 1)] if count > 1 else [""]
 
 
 def summarise_answer(method: Method, answer: Answer) -> ResultSummary:

@@ -49,6 +49,7 @@ class Folder(FileSource):
         super().__init__(options)
         self._folder = Path(path).expanduser().absolute()
         self._scans_per_sample = options.number("scans", PACKS, 1, 100)
+        self._is_count_stated = "scans" in options.values
         self._names_are_numbered = options.choice("names", ("exact", "numbered"), "exact") == "numbered"
         self._wait_s = options.number("wait_s", 300.0, 0, 86_400)
         self._max_age_h = options.number("max_age_h", 72.0, 0, 1_000_000)
@@ -60,7 +61,7 @@ class Folder(FileSource):
         self._sample_id = ""
         self._collected: list[Spectra] = []
         self._first: PendingScan | None = None
-        self._scans_left = 0
+        self._planned = self._scans_left = 0
         self._watcher.poll()
 
     def use_records(self, answered_scans: Callable[[str], Iterable[Spectra]]) -> None:
@@ -77,6 +78,7 @@ class Folder(FileSource):
             source=Source.INSTRUMENT if first is None else first.source,
             takes_reference=False,
             needs_person=False,
+            features=first.features if first else (),
         )
 
     def dark(self) -> Spectra:
@@ -93,7 +95,10 @@ class Folder(FileSource):
         answered = self._answered_scans(sample_id) if self._answered_scans else self._collected_by_id.get(sample_id, [])
         self._collected = list(answered)
         waiting = self._wait_for_scans(lambda share, so_far: None)
-        if len(waiting) > self._scans_per_sample:
+        # An analyser's table holds a sample once, or as often as it was injected: there are no packs to wait for.
+        is_whole = self._features and not self._is_count_stated
+        self._planned = len(waiting) if is_whole else self._scans_per_sample
+        if len(waiting) > self._planned:
             self._warn_once(
                 _(
                     "{count} scans of {sample_id} are waiting. The oldest {scans} are taken, from {place} "
@@ -104,14 +109,14 @@ class Folder(FileSource):
                     place=waiting[0].place,
                 )
             )
-        self._first, self._scans_left = waiting[0], self._scans_per_sample
-        return self._scans_per_sample
+        self._first, self._scans_left = waiting[0], self._planned
+        return self._planned
 
     def scan(self, progress: Progress) -> Spectra:
         self._aborted.clear()
         if self._first is None or not self._scans_left:
             raise InstrumentError(_("No sample is waiting for a further scan. Start the sample again."))
-        pending = self._first if self._scans_left == self._scans_per_sample else self._wait_for_scans(progress)[0]
+        pending = self._first if self._scans_left == self._planned else self._wait_for_scans(progress)[0]
         if _signature(pending.scan) != _signature(self._first.scan):
             raise InstrumentError(
                 _(
@@ -141,14 +146,15 @@ class Folder(FileSource):
         while True:
             is_last_poll = time.monotonic() >= deadline
             tables = self._watcher.poll()
-            if waiting := self._uncollected(tables):
+            faults = dict(self._watcher.unreadable)
+            if waiting := self._uncollected(tables, faults):
                 return waiting
-            for path, fault in self._watcher.unreadable.items():
+            for path, fault in faults.items():
                 if self._names_sample(path.stem):
                     raise InstrumentError(fault)
                 self._warn_once(fault)
             if is_last_poll:
-                raise InstrumentError(self._timeout_message(tables))
+                raise InstrumentError(self._timeout_message(tables, faults))
             if time.monotonic() > deadline - self._wait_s + 1:
                 self._warn_once(
                     sentences(
@@ -163,22 +169,28 @@ class Folder(FileSource):
             progress(0.0, None)
             self._pause(min(POLL_S, self._settle_s / 2))
 
-    def _uncollected(self, tables: list[Table]) -> list[PendingScan]:
+    def _uncollected(self, tables: list[Table], faults: dict[Path, str]) -> list[PendingScan]:
+        """List the sample's scans that no result holds. A file that lacks what is to be read is added to `faults`."""
         waiting, known = [], KnownScans(self._collected)
         for table in tables:
-            assert table.spectra is not None
-            for row in (row for row, name in enumerate(table.ids) if self._names_sample(name)):
-                source = Source.SIMULATOR if table.sources[row] == Source.SIMULATOR else Source.INSTRUMENT
-                scan = replace(table.spectra.take([row]), source=source)
+            rows = [row for row, name in enumerate(table.ids) if self._names_sample(name)]
+            lacks_spectra = table.spectra is None and not self._features
+            try:
+                scans = self._scans(table, rows) if rows or (lacks_spectra and table.ids) else []
+            except HerbscanError as error:
+                faults[table.places[0].path] = str(error)
+                continue
+            for row, scan in zip(rows, scans, strict=True):
+                source = Source.SIMULATOR if scan.source == Source.SIMULATOR else Source.INSTRUMENT
                 if known.add_if_new(scan):
-                    waiting.append(PendingScan(scan, str(table.places[row])))
+                    waiting.append(PendingScan(replace(scan, source=source), str(table.places[row])))
                     self._warn_once(*table.warnings)
         return waiting
 
     def _names_sample(self, name: str) -> bool:
         return (PACK_NUMBER.sub("", name) if self._names_are_numbered else name) == self._sample_id
 
-    def _timeout_message(self, tables: list[Table]) -> str:
+    def _timeout_message(self, tables: list[Table], faults: dict[Path, str]) -> str:
         watcher = self._watcher
         notes = [
             _(
@@ -189,7 +201,7 @@ class Folder(FileSource):
             ),
             self._other_names_note(tables),
             _("Still being written: {files}.", files=listed(watcher.unsettled, 3)) if watcher.unsettled else "",
-            *list(watcher.unreadable.values())[-3:],
+            *list(faults.values())[-3:],
             _(
                 "Files older than max_age_h={max_age_h:g} are passed over: {count:,}.",
                 max_age_h=self._max_age_h,

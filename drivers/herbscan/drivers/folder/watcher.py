@@ -109,12 +109,7 @@ def _load(file: WatchedFile, read: Callable[[Path], Table]) -> None:
     except (HerbscanError, OSError) as error:
         file.fault, file.may_be_truncated = str(error), True
         return
-    if table.spectra is None:
-        file.fault, file.may_be_truncated = (
-            _("{path} has no spectra. Export them with their wavelengths.", path=path),
-            True,
-        )
-    elif (status.st_mtime_ns, status.st_size) == file.stamp:
+    if (status.st_mtime_ns, status.st_size) == file.stamp:
         file.table = table
 
 

@@ -10,8 +10,21 @@ import numpy as np
 from herbscan.drivers.reference import level_of, require_sound_white, require_unsaturated
 from herbscan.drivers.simulator import targets
 from herbscan.drivers.simulator.foreign import foreign_powder
-from herbscan.drivers.simulator.optics import FULL_SCALE_COUNTS, STUDY_JOINS_NM, HardwareCondition, Optics, absorbance
-from herbscan.drivers.simulator.options import FOREIGN_MATERIALS, SimulatedMaterial, SimulatorFault, SimulatorOptions
+from herbscan.drivers.simulator.optics import (
+    FULL_SCALE_COUNTS,
+    STUDY_AXIS_NM,
+    STUDY_JOINS_NM,
+    HardwareCondition,
+    Optics,
+    absorbance,
+)
+from herbscan.drivers.simulator.options import (
+    FOREIGN_MATERIALS,
+    SimulatedMaterial,
+    SimulatedRange,
+    SimulatorFault,
+    SimulatorOptions,
+)
 from herbscan.drivers.simulator.powder import Powders, gastrodia
 from herbscan.drivers.simulator.standards import FIXED_TARGETS
 from herbscan.drivers.simulator.study import ORIGINS, SHARES
@@ -33,6 +46,11 @@ _CONDITIONS: dict[SimulatorFault, dict[str, float]] = {
     SimulatorFault.COLD_LAMP: {"lamp_on_s": 0.0},
     SimulatorFault.NOISE: {"noise": 100.0},
     SimulatorFault.SHIFTED_AXIS: {"axis_shift_nm": 4.0},
+}
+AXES_NM = {
+    SimulatedRange.FULL: STUDY_AXIS_NM,
+    SimulatedRange.VISIBLE: STUDY_AXIS_NM[STUDY_JOINS_NM[0] > STUDY_AXIS_NM],
+    SimulatedRange.NIR: STUDY_AXIS_NM[STUDY_JOINS_NM[0] <= STUDY_AXIS_NM],
 }
 
 
@@ -65,7 +83,7 @@ class Simulator:
     """
 
     def __init__(self, options: SimulatorOptions) -> None:
-        self.optics = Optics(_seeded_rng(options.seed, "optics"))
+        self.optics = Optics(_seeded_rng(options.seed, "optics"), AXES_NM[options.range])
         self.optics.condition = HardwareCondition(**_CONDITIONS.get(options.fault, {}))
         self.tile: ReflectanceTarget = (
             targets.dirty_tile if options.fault == SimulatorFault.DIRTY_TILE else targets.white_tile
@@ -81,9 +99,11 @@ class Simulator:
         self._packs_done = 0
 
     def identify(self) -> Identity:
+        seed, half = self._options.seed, self._options.range
+        is_full = half == SimulatedRange.FULL
         return Identity(
             model="herbscan simulator",
-            serial=f"SIM-{self._options.seed}",
+            serial=f"SIM-{seed}" if is_full else f"SIM-{seed}-{half.upper()}",
             axis=self.optics.axis_nm,
             unit=AxisUnit.NM,
             source=Source.SIMULATOR,
@@ -92,7 +112,7 @@ class Simulator:
             gates_apply=False,
             warm_up_s=READY_AFTER_S,
             lamp_on_s=self.optics.condition.lamp_on_s,
-            joins_nm=STUDY_JOINS_NM,
+            joins_nm=STUDY_JOINS_NM if is_full else (),
         )
 
     def dark(self) -> Spectra:

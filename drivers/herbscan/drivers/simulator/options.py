@@ -60,6 +60,14 @@ class SimulatorFault(StrEnum):
     ODD_PACK = "odd_pack"
 
 
+class SimulatedRange(StrEnum):
+    """The part of the spectrum that a simulated unit covers. A visible and an NIR unit together cover all of it."""
+
+    FULL = "full"
+    VISIBLE = "vis"
+    NIR = "nir"
+
+
 @dataclass(frozen=True)
 class SimulatorOptions:
     origin: str | None = None  # without one, each sample's is drawn in the study's proportions
@@ -68,6 +76,7 @@ class SimulatorOptions:
     fault: SimulatorFault = SimulatorFault.NONE
     scan_s: float = 0.0
     percent: float = 100.0  # of a foreign material, by mass; the rest is Gastrodia
+    range: SimulatedRange = SimulatedRange.FULL
 
     @classmethod
     def parse(cls, query: str) -> Self:
@@ -89,4 +98,5 @@ class SimulatorOptions:
             fault=SimulatorFault(options.choice("fault", SimulatorFault, cls.fault)),
             scan_s=options.number("scan_s", 0.0, 0, MAX_SCAN_S),
             percent=options.number("percent", cls.percent, 0, 100),
+            range=SimulatedRange(options.choice("range", SimulatedRange, cls.range)),
         )

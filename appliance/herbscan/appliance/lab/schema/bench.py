@@ -71,6 +71,20 @@ results = Table(
     info={"title": N_("Sample begun")},
 )
 
+# The instruments after the first, which `results` names. `position` counts all of a result's from 0.
+further_instruments = Table(
+    "further_instruments",
+    metadata,
+    Column("result_id", RowId, ForeignKey("results.id"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("instrument_url", Text, nullable=False),
+    Column("instrument_model", Text, nullable=False),
+    Column("instrument_serial", Text, nullable=False, index=True),
+    Column("instrument_name", Text),
+    Column("gates", JSON, nullable=False),
+    info={"title": N_("Further instrument")},
+)
+
 scans = Table(
     "scans",
     metadata,
@@ -80,6 +94,7 @@ scans = Table(
     Column("dark_id", ForeignKey("spectra.id")),
     Column("white_id", ForeignKey("spectra.id")),
     Column("replaces", Integer),
+    Column("position", Integer),  # of its instrument; null for the first
     info={"title": N_("Scan")},
 )
 

@@ -150,6 +150,7 @@ collected_scans = Table(
     Column("dark_id", RowId, ForeignKey("spectra.id")),
     Column("white_id", RowId, ForeignKey("spectra.id")),
     Column("completes", Boolean, nullable=False),
+    Column("position", Integer),  # of its instrument; null for the first
     info={"title": N_("Calibration scan")},
 )
 

@@ -12,7 +12,6 @@ from herbscan.appliance.bench.guide import ScanPrompt
 from herbscan.appliance.bench.identification import looks_like
 from herbscan.appliance.bench.library import ProductMatch
 from herbscan.appliance.bench.practice import is_practice_lot
-from herbscan.appliance.bench.station import is_simulator
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.products import LabProduct
 from herbscan.appliance.qa.result_status import result_statuses
@@ -141,7 +140,7 @@ class BenchPage(Page):
         is_narrow = self.window().width() < THREE_COLUMNS_FROM
         has_answer = self.answer.result is not None or self._shows_matches or bool(session.setup.collecting)
         is_answer_first = is_narrow and has_answer and not session.phase.is_measuring
-        has_simulator = is_simulator(session.setup.url) and not (lot and is_practice_lot(lot.number))
+        has_simulator = session.setup.is_simulator and not (lot and is_practice_lot(lot.number))
         if (is_narrow, is_answer_first, has_simulator) == self._arrangement:
             return
         self._arrangement = is_narrow, is_answer_first, has_simulator
@@ -210,7 +209,7 @@ class BenchPage(Page):
         self._tasks.cancel_read()
         self.today.table.clearSelection()
         self.answer.show_waiting(sample_id, _("Measuring"), _("The answer comes after the last pack."))
-        self.spectrum.show_scans(self._method())
+        self.spectrum.show_scans(None if self._session.is_identifying else self._method())
         self._show_phase()
 
     def _show_matches(self, sample_id: str, matches: Sequence[ProductMatch]) -> None:
@@ -219,18 +218,20 @@ class BenchPage(Page):
             self.matches.product_chosen.connect(self.sample.choose_product)
             self._answer_stack.addWidget(self.matches)
         self.matches.show_matches(sample_id, matches)
-        self.spectrum.show_scans(None, [scan for _step, scan in self._scans])
+        self.spectrum.show_scans(
+            None, [scan for _step, scan in self._scans], positions=[step.position for step, _scan in self._scans]
+        )
         self._shows_matches = True
         self._show_phase()
 
     def _show_live(self, _fraction: float, so_far: Spectra | None) -> None:
         if self._session.job == BenchJob.SAMPLE:
-            self.spectrum.show_live(so_far)
+            self.spectrum.show_live(so_far, self._session.step.position if self._session.step else 0)
 
     def _add_scan(self, step: ScanPrompt, scan: Spectra) -> None:
         if self._session.job == BenchJob.SAMPLE:
             self._scans.append((step, scan))
-            self.spectrum.add_scan(scan, step.odd_pack)
+            self.spectrum.add_scan(scan, step.odd_pack, step.position)
 
     def _show_new_result(self, result: Result) -> None:
         self._show_recorded(result)
@@ -256,7 +257,7 @@ class BenchPage(Page):
     def _show_stored(self, result: Result, scans: Sequence[Spectra], summary: ResultSummary) -> None:
         if self._session.job != BenchJob.SAMPLE and not self._session.setup.collecting:
             self._show_recorded(result, summary)
-            self.spectrum.show_scans(result.method, scans, result.replaced)
+            self.spectrum.show_scans(result.method, scans, result.replaced, result.positions)
             self.answer.show_departure(self.spectrum.departure(result.answer))
 
     def _amend(self) -> None:

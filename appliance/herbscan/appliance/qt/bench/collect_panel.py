@@ -19,7 +19,6 @@ from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.today import MAX_ROWS
 from herbscan.appliance.records.clock import minute_text
 from herbscan.models.language import _
-from herbscan.models.spectra import Source
 
 
 class CollectDialog(Dialog):
@@ -68,7 +67,7 @@ class CollectPanel(Card):
         def on_saved(written: WrittenSet) -> None:
             for warning in written.warnings:
                 session.warned.emit(warning)
-            show_toast(self, written.text(path))
+            show_toast(self, written.text())
 
         session = self._session
         write = partial(write_set, session.lab, session.setup.collecting, path, simulated=self._is_practice)
@@ -81,7 +80,7 @@ class CollectPanel(Card):
     def _read(self) -> None:
         session = self._session
         if session.setup.collecting and session.bench:
-            self._is_practice = session.bench.identity.source == Source.SIMULATOR
+            self._is_practice = session.bench.has_simulated_scans
             read = partial(members, session.lab, session.setup.collecting, simulated=self._is_practice)
             self._tasks.read(read, self._show_members)
 

@@ -23,6 +23,7 @@ from herbscan.appliance.qt.work.background_tasks import BackgroundTasks
 from herbscan.appliance.qt.work.delivery import DeliveryModel
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.today import TodayModel
+from herbscan.appliance.records.gate_findings import on_instrument
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, sentences
@@ -319,9 +320,11 @@ class SamplePanel(Card):
             return _("Ready. Enter the sample ID.")
         if self._lacks_reason():
             return _("Rescan or mistake? Give a reason, or correct the ID.")
-        if bench and bench.identity.needs_person and bench.station.needs_reference:
+        if bench and any(station.identity.needs_person and station.needs_reference for station in bench.in_use):
             return _("Press Scan. The white tile comes first.")
-        return _("Fill the cup, then press Scan.") if bench and bench.station.has_cup else _("Press Scan.")
+        if bench and (first := next((station for station in bench.in_use if station.has_cup), None)):
+            return on_instrument(first.number, _("Fill the cup, then press Scan."))
+        return _("Press Scan.")
 
     def _on_sample_ended(self, is_done: bool) -> None:
         """Get ready for the next sample. One that needs another try keeps its details until the ID changes."""
@@ -344,6 +347,8 @@ class SamplePanel(Card):
             "An override allows results for {hours} hours. Its reason prints on each of their reports.",
             hours=overrides.LIFE_H,
         )
-        store = partial(overrides.override, session.lab.access, session.bench.station.logbook, finding)
+        store = partial(
+            overrides.override, session.lab.access, session.bench.station_numbered(finding.instrument).logbook, finding
+        )
         dialog = NoteDialog(self, session, _("Override"), sentences(finding.text(), effect), store, is_signed=True)
         dialog.accepted.connect(session.notify_logged)

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout
 
 from herbscan.appliance.bench.flow import BenchEvent
-from herbscan.appliance.bench.station import is_simulator
 from herbscan.appliance.lab.stored_settings import SIMULATOR_URL
 from herbscan.appliance.qt.widgets.controls import allow_shrinking, combo_box
 from herbscan.appliance.qt.widgets.layouts import Card
@@ -64,7 +63,7 @@ class SimulatorPanel(Card):
         session.changed.connect(self._show_phase)
         self.choices["percent"].setToolTip(_("The rest is Gastrodia."))
         self._show_choices()
-        if not is_simulator(session.setup.url):  # showing it here, with no parent yet, would open a window
+        if not session.setup.is_simulator:  # showing it here, with no parent yet, would open a window
             self.hide()
 
     def _add_choice(self, title: str, texts: dict[str, str]) -> QComboBox:
@@ -75,17 +74,14 @@ class SimulatorPanel(Card):
         self._form.addRow(title, box)
         return box
 
-    def _options(self) -> dict[str, str]:
-        return {name.lower(): value for name, value in parse_qsl(self._session.setup.url.partition("?")[2])}
-
     def _show_phase(self) -> None:
-        self.setVisible(is_simulator(self._session.setup.url))
+        self.setVisible(self._session.setup.is_simulator)
         self._show_choices()
 
     def _show_choices(self) -> None:
         self.setEnabled(self._session.allows(BenchEvent.SETUP_CHOSEN))
         if self.isEnabled():
-            options, share = self._options(), self.choices["percent"]
+            options, share = _options(self._session.setup.urls[0]), self.choices["percent"]
             if (percent := options.get("percent")) and share.findData(percent) < 0:
                 share.addItem(f"{percent} %", percent)  # the URL may hold any share
             for name, box in self.choices.items():
@@ -97,13 +93,16 @@ class SimulatorPanel(Card):
         return self.choices["sample"].currentData() in FOREIGN_MATERIALS
 
     def _reconnect(self) -> None:
-        options = self._options() | {
-            name: box.currentData() if box.currentIndex() else "" for name, box in self.choices.items()
-        }
+        chosen = {name: box.currentData() if box.currentIndex() else "" for name, box in self.choices.items()}
         if not self._is_foreign():
-            del options["percent"]
-        query = urlencode({name: value for name, value in options.items() if value})
-        self._session.reconnect(f"{SIMULATOR_URL}?{query}")
+            chosen["percent"] = ""
+        all_options = (_options(url) | chosen for url in self._session.setup.urls)
+        queries = (urlencode({name: value for name, value in options.items() if value}) for options in all_options)
+        self._session.reconnect([f"{SIMULATOR_URL}?{query}" for query in queries])
+
+
+def _options(url: str) -> dict[str, str]:
+    return {name.lower(): value for name, value in parse_qsl(url.partition("?")[2])}
 
 
 def _translated(texts: dict[str, str]) -> dict[str, str]:

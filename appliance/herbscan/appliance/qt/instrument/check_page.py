@@ -13,6 +13,7 @@ from herbscan.appliance.bench.control_chart import ControlChart
 from herbscan.appliance.bench.flow import BenchJob, Phase
 from herbscan.appliance.bench.gates import Gates
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.instrument.instrument_picker import InstrumentPicker
 from herbscan.appliance.qt.widgets.controls import button, caption, combo_box, label
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, row
@@ -31,6 +32,7 @@ from herbscan.appliance.qt.widgets.theme import ACCENT, BAD, CAUTION, MUTED
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.checks import Check, charted_name
 from herbscan.appliance.records.clock import minute_text
+from herbscan.appliance.records.gate_findings import GateState, first_with_state
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.models.language import N_, _, sentences
 from herbscan.models.product import Content
@@ -52,6 +54,7 @@ class CheckPage(Page):
         )
         self.resolve, self.new_baseline = button(_("Record the cause…"), "urgent"), button(_("New baseline…"))
         self._baseline = label(role="note", wraps=True)
+        self.instrument = InstrumentPicker(session)
         self._may_override = session.may(Right.OVERRIDE_GATES)
         self.banner, self.content, self._plot = Banner(), combo_box(_("Content on the chart")), plain_plot()
         self.content.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -65,14 +68,14 @@ class CheckPage(Page):
             "": STRETCH,
         }
         self.table = Table(widths, _("Checks, newest first"))
-        controls = Card(_("CHECK SAMPLE"), self.scan_controls, self.resolve)
+        controls = Card(_("CHECK SAMPLE"), self.instrument, self.scan_controls, self.resolve)
         top = row(caption(_("CONTROL CHART"), "caption"), self.content, SPACER, legend(LEGEND))
         chart, history = Card("", self.banner, top, (self._plot, 1)), Card(_("CHECKS"), self.table)
         history.setMinimumHeight(190)
         self.add(side_column(controls, Card(_("BASELINE"), self._baseline, self.new_baseline)))
         self.add((column((chart, 5), (history, 2)), 1))
 
-        self.scan_controls.started.connect(lambda: session.start(BenchJob.CHECK, run_check))
+        self.scan_controls.started.connect(lambda: session.start_on_station(BenchJob.CHECK, run_check))
         self.resolve.clicked.connect(self._ask_cause)
         self.new_baseline.clicked.connect(self._ask_baseline)
         self.content.activated.connect(self._draw)
@@ -86,18 +89,15 @@ class CheckPage(Page):
 
     def _read(self) -> None:
         def read() -> tuple[ControlChart | None, Sequence[Content]]:
-            if not bench:
+            if not station:
                 return None, ()
-            chart, charted = bench.gates.chart(), bench.method_file
-            if (sha256 := bench.gates.charted_sha256()) != charted.sha256:
-                charted = self._lab.method_file(sha256)
-            return chart, charted.method.product.contents
+            return station.gates.chart(), station.gates.charted_method(self._lab).method.product.contents
 
         def show(found: tuple[ControlChart | None, Sequence[Content]]) -> None:
             chart, self._contents = found
             self._show_chart(chart)
 
-        bench = self._session.bench
+        station = self._session.station
         if self.isVisible():
             self._tasks.read(read, show)
 
@@ -117,8 +117,8 @@ class CheckPage(Page):
         self._ask(_("New baseline"), question, Gates.start_baseline)
 
     def _ask(self, action: str, question: str, write: Callable[[Gates, str], None]) -> None:
-        if bench := self._session.bench:
-            dialog = NoteDialog(self, self._session, action, question, partial(write, bench.gates))
+        if station := self._session.station:
+            dialog = NoteDialog(self, self._session, action, question, partial(write, station.gates))
             dialog.accepted.connect(self._session.notify_logged)
 
     def _show_chart(self, chart: ControlChart | None) -> None:
@@ -156,7 +156,7 @@ class CheckPage(Page):
         self._draw()
 
     def _show_state(self, chart: ControlChart | None) -> None:
-        blocked = self._session.blocked
+        blocked = first_with_state(GateState.BLOCKED, self._session.station_findings)
         if chart and (alarm := chart.open_alarm):
             explanation = sentences(_check_text(alarm), _("Tell QA, who records the cause."))
             self.banner.show_outcome(Outcome.FAIL, alarm.state_text, explanation)

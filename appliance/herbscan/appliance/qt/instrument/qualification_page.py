@@ -9,6 +9,7 @@ from herbscan.appliance.bench.qualification import Qualification
 from herbscan.appliance.bench.qualification_run import record_outside_qualification, run_qualification
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.qt.instrument.instrument_picker import InstrumentPicker
 from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
 from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, label
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
@@ -35,6 +36,7 @@ class QualificationPage(Page):
             session, BenchJob.QUALIFICATION, _("Qualify"), _("Have the tile and the standards at hand.")
         )
         self.standards, self.outside = button(_("Standards…")), button(_("Tested outside…"))
+        self.instrument = InstrumentPicker(session)
         self._may_override = session.may(Right.OVERRIDE_GATES)
         certified = _("Enter the certificate values of a wavelength standard and four grey standards.")
         stated = _("Or state that the maker's software or service has passed the instrument.")
@@ -49,15 +51,12 @@ class QualificationPage(Page):
         )
         self.title, self.banner, self.bar = ElidedLabel("strong"), Banner(), PrintBar(session)
         self.add(
-            side_column(Card(_("QUALIFICATION"), self.scan_controls), other), (Card(_("RECORDS"), self.records), 2)
+            side_column(Card(_("QUALIFICATION"), self.instrument, self.scan_controls), other),
+            (Card(_("RECORDS"), self.records), 2),
         )
         self.add((Card("", self.title, self.banner, self.figures, self.bar), 3))
 
-        self.scan_controls.started.connect(
-            lambda: session.start(
-                BenchJob.QUALIFICATION, lambda bench, operator: run_qualification(bench.station, operator)
-            )
-        )
+        self.scan_controls.started.connect(lambda: session.start_on_station(BenchJob.QUALIFICATION, run_qualification))
         self.standards.clicked.connect(lambda: LimitsDialog(self, session, Certificates))
         self.outside.clicked.connect(self._ask_outside)
         self.records.row_selected.connect(lambda row: self._show(self._stored[row]))
@@ -82,9 +81,9 @@ class QualificationPage(Page):
             self._tasks.read(read, self._show_records)
 
     def _ask_outside(self) -> None:
-        if bench := self._session.bench:
+        if station := self._session.station:
             question = _("Who or what passed this instrument today, and under which certificate or report number?")
-            state = partial(record_outside_qualification, bench.station)
+            state = partial(record_outside_qualification, station)
             NoteDialog(self, self._session, _("Tested outside"), question, state).accepted.connect(
                 self._session.notify_logged
             )

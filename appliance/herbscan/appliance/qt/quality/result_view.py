@@ -121,7 +121,7 @@ class ResultView(QWidget):
         self._alike = loaded.alike
         self.answer.show_alike([product.title() for product in loaded.alike])
         self.bar.set_result(result)
-        self.spectrum.show_scans(result.method, loaded.scans, result.replaced)
+        self.spectrum.show_scans(result.method, loaded.scans, result.replaced, result.positions)
         self.answer.show_departure(self.spectrum.departure(result.answer))
         self.record.show_sections(_sections(loaded))
         status = loaded.status

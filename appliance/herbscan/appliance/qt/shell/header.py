@@ -15,6 +15,7 @@ from herbscan.appliance.qt.widgets.theme import ACCENT
 from herbscan.appliance.qt.work.backup_scheduler import BackupScheduler
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.gate_findings import GateState, first_with_state
+from herbscan.appliance.records.used_instruments import joined
 from herbscan.appliance.results.summary import method_title
 from herbscan.models.language import _, sentences
 from herbscan.models.spectra import Source
@@ -100,9 +101,7 @@ class Header(QWidget):
         session, bench = self._session, self._session.bench
         self._method.setText(method_title(session.setup.method_file.method) if session.setup.method_file else "–")
         if bench:
-            self._instrument.setText(
-                f"{session.setup.instrument_name or bench.identity.model}, {bench.identity.serial}"
-            )
+            self._instrument.setText(joined(map(session.setup.title_of, bench.in_use)))
         else:
             self._instrument.setText(_("Not connected") if session.phase == Phase.OFFLINE else _("Connecting…"))
         for tab in *self.tabs.buttons(), *self.page_tabs.buttons():  # whoever scans stays with the prompts
@@ -136,12 +135,10 @@ class Header(QWidget):
     def _practice_warning(self) -> str:
         if not (bench := self._session.bench):
             return ""
-        is_demo, source = bench.method_file.method.simulated, bench.identity.source
-        if is_demo and source == Source.INSTRUMENT:
+        is_demo = bench.method_file.method.simulated
+        if is_demo and bench.identity.source == Source.INSTRUMENT:
             return _("DEMO METHOD  ·  It cannot judge real scans, which are only stored. Choose a method in Settings.")
         practice = _("Results are for practice and say nothing about a real sample.")
         if is_demo:
             return sentences(_("SIMULATED  ·  This method was trained on simulated spectra."), practice)
-        return (
-            sentences(_("SIMULATED  ·  These spectra are simulated."), practice) if source == Source.SIMULATOR else ""
-        )
+        return sentences(_("SIMULATED  ·  These spectra are simulated."), practice) if bench.has_simulated_scans else ""

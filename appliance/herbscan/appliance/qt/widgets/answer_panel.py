@@ -106,7 +106,7 @@ class AnswerPanel(Card):
             typed["moisture_percent"] and _("moisture {percent} %", percent=typed["moisture_percent"]),
         ]
         self.details.setText("  ·  ".join([*filter(None, given), *status_marks(result)]))
-        instrument = result.instrument_name or result.instrument_model
+        instrument = listed(used.name or used.model for used in result.instruments)
         self.facts.setToolTip(plain_tooltip(f"{method_title(result.method)}  ·  {instrument}"))
         self.notes.setToolTip("".join(plain_tooltip("  ·  ".join(line)) for line in gate_lines(result.gates)))
 

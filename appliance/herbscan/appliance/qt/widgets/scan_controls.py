@@ -8,7 +8,7 @@ from herbscan.appliance.bench.guide import CAP, TILE
 from herbscan.appliance.qt.widgets.controls import button, label
 from herbscan.appliance.qt.widgets.layouts import column, lay_out, row
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.records.gate_findings import Gate
+from herbscan.appliance.records.gate_findings import Gate, GateFinding, GateState, first_with_state, on_instrument
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.language import _
 
@@ -55,21 +55,27 @@ class ScanControls(QWidget):
 
     def _is_possible(self) -> bool:
         """Tell whether this instrument can do the job. A live view of a folder would use up its scans."""
-        bench = self._session.bench
-        return self._job != BenchJob.LIVE or bench is None or bench.station.has_cup
+        station = self._session.station
+        return self._job != BenchJob.LIVE or station is None or station.has_cup
+
+    def _blocked(self) -> GateFinding | None:
+        session = self._session
+        return first_with_state(
+            GateState.BLOCKED, session.findings if self._job == BenchJob.SAMPLE else session.station_findings
+        )
 
     def _blocking_gate(self) -> Gate | None:
         """Return the gate that blocks this job, if any.
 
         Checks wait for the lamp alone, since they are how the other gates open. A live view gives no result.
         """
-        blocked = self._session.blocked
+        blocked = self._blocked()
         if blocked is None or self._session.phase != Phase.READY or self._job == BenchJob.LIVE:
             return None
         return blocked.gate if self._job == BenchJob.SAMPLE or blocked.gate == Gate.WARM_UP else None
 
     def _needs_connection(self) -> bool:
-        blocked = self._blocking_gate() and self._session.blocked
+        blocked = self._blocking_gate() and self._blocked()
         return self._session.phase == Phase.OFFLINE or bool(blocked and blocked.code == "lamp_unknown")
 
     def _on_scan_clicked(self) -> None:
@@ -77,7 +83,8 @@ class ScanControls(QWidget):
             self._session.reconnect()
         elif self._session.phase == Phase.WAITING:
             self._session.go_on()
-        elif gate := self._blocking_gate():
+        elif (gate := self._blocking_gate()) and (blocked := self._blocked()):
+            self._session.choose_instrument(max(blocked.instrument - 1, 0))
             self.blocked_by.emit(gate)
         else:
             self.started.emit()
@@ -105,7 +112,7 @@ class ScanControls(QWidget):
                 return _("Cancelling…")
             case Phase.WAITING if step:
                 return step.instruction
-            case Phase.WORKING if session.bench and session.bench.station.is_inbox:
+            case Phase.WORKING if self._waits_for_folder():
                 if step and step.item:
                     return _("Waiting for the folder. Export {thing} as {name}.", thing=_(step.item), name=step.name)
                 return _("Waiting for the folder. Export the scans under this ID.")
@@ -113,9 +120,16 @@ class ScanControls(QWidget):
                 return _("Live. Nothing is recorded.")
             case Phase.WORKING:
                 return f"{step.activity}…" if step else _("Starting…")
-        if self._blocking_gate() and session.blocked:
-            return session.blocked.action()
+        if self._blocking_gate() and (blocked := self._blocked()):
+            return on_instrument(blocked.instrument, blocked.action())
         return self.ready_prompt if self._is_possible() else _("Scans that come from files have no live view.")
+
+    def _waits_for_folder(self) -> bool:
+        session, step = self._session, self._session.step
+        if session.bench and step:
+            return session.bench.station_numbered(step.instrument).is_inbox
+        stations = session.bench.in_use if session.bench and self._job == BenchJob.SAMPLE else [session.station]
+        return any(station and station.is_inbox for station in stations)
 
     def _show_progress(self, fraction: float) -> None:
         step, done = self._session.step, 0.0

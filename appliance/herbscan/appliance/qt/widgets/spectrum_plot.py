@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 
 from herbscan.appliance.qt.widgets.plots import plain_plot, set_axis_labels
 from herbscan.appliance.qt.widgets.theme import BAND, SCAN_COLOURS
-from herbscan.appliance.results.curves import axis_titles, curve
+from herbscan.appliance.records.gate_findings import on_instrument
+from herbscan.appliance.results.curves import NormalBand, axis_titles, curve
 from herbscan.models.grid import Grid
-from herbscan.models.method import Method
 from herbscan.models.spectra import Spectra
 
 
@@ -19,46 +19,47 @@ class SpectrumPlot:
 
     def __init__(self) -> None:
         self.widget = plain_plot()
-        self._method: Method | None = None
+        self._band: NormalBand | None = None
         self._edges = pyqtgraph.PlotCurveItem(), pyqtgraph.PlotCurveItem()
         self._normal = pyqtgraph.FillBetweenItem(*self._edges, brush=BAND)
         self.widget.addItem(self._normal)
         self._curves: list[pyqtgraph.PlotCurveItem] = []
         self._drawn: dict[int, tuple[Spectra | None, bool]] = {}
 
-    def draw(self, method: Method | None, scans: Sequence[Spectra], dotted_numbers: Collection[int]) -> None:
-        """Draw the scans. With no method there is no band, and they are drawn on their own axis."""
-        if method is not self._method:
-            self._draw_band(method)
-        if grid := method.grid if method else Grid.of(scans[0]) if scans else None:
-            set_axis_labels(self.widget, *axis_titles(grid, scans[:1]))
+    def draw(self, band: NormalBand | None, scans: Sequence[Spectra], dotted: Collection[int], instrument: int) -> None:
+        """Draw one instrument's scans, with those at the indices `dotted`. With no band they are on their own axis."""
+        if band is not self._band:
+            self._draw_band(band)
+        if grid := band.grid if band else Grid.of(scans[0]) if scans else None:
+            x_title, y_title = axis_titles(grid, scans[:1])
+            set_axis_labels(self.widget, on_instrument(instrument, x_title), y_title)
         while len(self._curves) < len(scans):
             self._curves.append(pyqtgraph.PlotCurveItem(antialias=True))
             self.widget.addItem(self._curves[-1])
         for index in range(len(self._curves)):
-            scan, is_dotted = scans[index] if index < len(scans) else None, index + 1 in dotted_numbers
+            scan, is_dotted = scans[index] if index < len(scans) else None, index in dotted
             drawn, was_dotted = self._drawn.get(index, (None, False))
             if scan is not drawn or is_dotted != was_dotted:
                 self._drawn[index] = scan, is_dotted
                 self._draw_scan(index, scan, is_dotted)
 
-    def _draw_band(self, method: Method | None) -> None:
-        self._method, self._drawn = method, {}
+    def _draw_band(self, band: NormalBand | None) -> None:
+        self._band, self._drawn = band, {}
         for drawn in self._curves:
             drawn.clear()
-        self._normal.setVisible(method is not None)
-        if method is None:
+        self._normal.setVisible(band is not None)
+        if band is None:
             self.widget.enableAutoRange()
             return
-        axis, normal = np.array(method.grid.axis), method.domain.normal
-        for edge, values in zip(self._edges, (normal.low, normal.high), strict=True):
-            edge.setData(axis, np.array(values))
+        axis = np.array(band.grid.axis)
+        for edge, values in zip(self._edges, (band.low, band.high), strict=True):
+            edge.setData(axis, values)
         self.widget.setXRange(axis[0], axis[-1], padding=0.01)
 
     def _draw_scan(self, index: int, scan: Spectra | None, is_dotted: bool) -> None:
         x = y = np.empty(0)
         if scan is not None:
-            x, y = curve(self._method.grid if self._method else Grid.of(scan), scan)
+            x, y = curve(self._band.grid if self._band else Grid.of(scan), scan)
         if not np.isfinite(y).any():
             x = y = np.empty(0)
         style = Qt.PenStyle.DotLine if is_dotted else Qt.PenStyle.SolidLine

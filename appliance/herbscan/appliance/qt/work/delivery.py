@@ -4,7 +4,6 @@ from PySide6.QtCore import QObject, Signal
 
 from herbscan.appliance.bench.open_lots import bench_lot_status, is_open
 from herbscan.appliance.bench.practice import is_practice_lot
-from herbscan.appliance.bench.station import is_simulator
 from herbscan.appliance.lab.deliveries import Lot
 from herbscan.appliance.lab.lot_status import LotStatus
 from herbscan.appliance.lab.lots import next_sample
@@ -58,7 +57,7 @@ class DeliveryModel(QObject):
         """Put the lot down if the bench has gone on to another product, or could not change to this one."""
         lot = self.lot or (self.status and self.status.lot)
         setup = self._session.setup
-        is_practice_over = lot and is_practice_lot(lot.number) and not is_simulator(setup.url)
+        is_practice_over = lot and is_practice_lot(lot.number) and not setup.is_simulator
         if lot and (lot.product != self._session.product or setup.collecting or is_practice_over):
             self.take_up(None)
         self.refresh()

@@ -1,6 +1,6 @@
 """The state that all pages share: the bench, its phase, and the worker threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import TypeVar
@@ -15,6 +15,7 @@ from herbscan.appliance.bench.library import ProductMatch
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.bench.practice import fill_simulated_cup
 from herbscan.appliance.bench.setup import BenchSetup
+from herbscan.appliance.bench.station import Station
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
@@ -30,6 +31,7 @@ from herbscan.models.method_file import MethodFile
 
 ReturnT = TypeVar("ReturnT")
 ServiceT = TypeVar("ServiceT", bound=QObject)
+Findings = dict[Station | None, tuple[GateFinding, ...]]
 
 
 class Session(QObject):
@@ -38,6 +40,7 @@ class Session(QObject):
     changed = Signal()
     connected = Signal()
     method_changed = Signal()  # by a connection, or by a change of product
+    instrument_chosen = Signal()  # or the bench's instruments have changed
     logged = Signal()  # the logbook or the limits may have changed
     sample_began = Signal(str)
     sample_ended = Signal(bool)  # whether it needs no second try
@@ -53,8 +56,11 @@ class Session(QObject):
         self.bench: Bench | None = None
         self.product = ""  # of the next sample; its method may still be loading
         self.job: BenchJob | None = None
+        self.is_identifying = False  # whether the last sample that began is for no product
         self.step: ScanPrompt | None = None
-        self.findings: tuple[GateFinding, ...] = ()
+        self.position = 0  # of the instrument that the pages for checking one are about
+        self._urls = setup.urls
+        self._findings: Findings = {}
         self.problem = self.warning = ""
         self._problem_source: object = None
         self._workers: dict[str, Worker] = {}
@@ -68,6 +74,21 @@ class Session(QObject):
         self._abort_timer = QTimer(self, interval=round(1000 * INTERRUPT_INTERVAL_S))
         self._abort_timer.timeout.connect(self._abort)
         self.instrument.run(setup.connect, self._on_connected, self._on_connection_failed)
+
+    @property
+    def station(self) -> Station | None:
+        """The instrument that the pages for checking one are about."""
+        return self.bench.stations[self.position] if self.bench else None
+
+    @property
+    def station_findings(self) -> tuple[GateFinding, ...]:
+        return self._findings.get(self.station, ())
+
+    @property
+    def findings(self) -> tuple[GateFinding, ...]:
+        """What the gates find on the instruments that scan the next sample."""
+        stations = self.bench.in_use if self.bench else ()
+        return tuple(finding for station in stations for finding in self._findings.get(station, ()))
 
     @property
     def blocked(self) -> GateFinding | None:
@@ -107,12 +128,24 @@ class Session(QObject):
     def set_up(self, connect: Callable[[], Bench]) -> None:
         """Replace the bench by calling `connect`, a method of `setup`, on the instrument's worker."""
         if self.allows(BenchEvent.SETUP_CHOSEN):
-            self.bench, self.findings, self.problem, self.warning = None, (), "", ""
+            self.bench, self._findings, self.problem, self.warning = None, {}, "", ""
             self._send(BenchEvent.SETUP_CHOSEN)
             self.instrument.run(connect, self._on_connected, self._on_connection_failed)
 
-    def reconnect(self, url: str | None = None) -> None:
-        self.set_up(partial(self.setup.connect, url))
+    def reconnect(self, urls: Sequence[str] = ()) -> None:
+        self.set_up(partial(self.setup.connect, urls))
+
+    def choose_instrument(self, position: int) -> None:
+        if position != self.position and not self.phase.is_measuring:
+            self.position = position
+            self.instrument_chosen.emit()
+            self.changed.emit()
+            self.logged.emit()
+
+    def start_on_station(self, job: BenchJob, work: Callable[[Station, BenchOperator], object]) -> None:
+        """Run `work` with the chosen instrument."""
+        if station := self.station:
+            self.start(job, lambda _bench, operator: work(station, operator))
 
     def select_product(self, product: str) -> None:
         """Change to a product's method. The instrument stays connected, and keeps its reference."""
@@ -161,7 +194,7 @@ class Session(QObject):
         if self.bench and self.phase == Phase.READY:
             self.job, self.problem, self.warning = job, "", ""
             self._send(BenchEvent.SCAN_PRESSED)
-            operator = self.guide.begin(self.bench.station)
+            operator = self.guide.begin()
             self.instrument.run(
                 partial(work, self.bench, operator), lambda returned: end(partial(done, returned)), fail
             )
@@ -182,6 +215,7 @@ class Session(QObject):
             return bench.measure(**asdict(details), operator=operator, rescan_reason=rescan_reason)
 
         if self.phase == Phase.READY:
+            self.is_identifying = False
             self.start(BenchJob.SAMPLE, work, self._on_answer, self._on_interruption)
             self.sample_began.emit(sample.sample_id)
 
@@ -197,6 +231,7 @@ class Session(QObject):
             self.identified.emit(sample_id, matches)
 
         if self.phase == Phase.READY:
+            self.is_identifying = True
             self.start(BenchJob.SAMPLE, work, show, partial(self.sample_ended.emit, False))
             self.sample_began.emit(sample_id)
 
@@ -214,8 +249,8 @@ class Session(QObject):
             self._abort_timer.start()
 
     def renew_reference(self) -> None:
-        if self.bench and self.phase == Phase.READY:
-            self.bench.station.expire_reference()
+        if self.station and self.phase == Phase.READY:
+            self.station.expire_reference()
             self.changed.emit()
 
     def notify_logged(self) -> None:
@@ -226,14 +261,14 @@ class Session(QObject):
         """Read the limits and the gates' findings in the background."""
         bench = self.bench
 
-        def read() -> tuple[InstrumentLimits, tuple[GateFinding, ...]]:
+        def read() -> tuple[InstrumentLimits, Findings]:
             limits = self.lab.limits()
-            return limits, bench.gates.findings(limits) if bench else ()
+            return limits, {station: station.gates.findings(limits) for station in (bench.stations if bench else ())}
 
-        def show(current: tuple[InstrumentLimits, tuple[GateFinding, ...]]) -> None:
+        def show(current: tuple[InstrumentLimits, Findings]) -> None:
             if bench is self.bench:
-                has_changed = is_logged or current != (self.limits, self.findings)
-                self.limits, self.findings = current
+                has_changed = is_logged or current != (self.limits, self._findings)
+                self.limits, self._findings = current
                 self.changed.emit()
                 if has_changed:
                     self.logged.emit()
@@ -265,7 +300,7 @@ class Session(QObject):
 
     def _abort(self) -> None:
         if self.bench:
-            self.bench.station.abort()
+            self.bench.abort()
 
     def _on_method(self, method_file: MethodFile | None) -> None:
         self.product = method_file.method.product.name if method_file else ""
@@ -273,14 +308,21 @@ class Session(QObject):
         self.changed.emit()
         self.read_gates()
 
+    def _follow_instruments(self) -> None:
+        if self._urls != self.setup.urls:
+            self._urls, self.position = self.setup.urls, min(self.position, len(self.setup.urls) - 1)
+            self.instrument_chosen.emit()
+
     def _on_connected(self, bench: Bench) -> None:
         self.bench = bench
+        self._follow_instruments()
         self._on_method(bench.method_file)
         self._send(BenchEvent.CONNECTED)
         self.connected.emit()
         self.notify_logged()
 
     def _on_connection_failed(self, error: Exception) -> None:
+        self._follow_instruments()
         self._on_method(self.setup.method_file)
         self._send(BenchEvent.CONNECTION_FAILED)
         self.report_error(error)

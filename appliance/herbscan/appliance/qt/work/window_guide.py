@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from herbscan.appliance.bench.guide import TILE, BenchOperator, ScanPrompt
-from herbscan.appliance.bench.station import Station
 from herbscan.appliance.qt.work.worker import Worker
 from herbscan.models.spectra import Spectra
 
@@ -25,13 +24,11 @@ class WindowGuide(QObject):
         super().__init__(parent)
         self._worker = worker
         self._cancelled, self._placed = threading.Event(), threading.Event()
-        self._has_cup = self._needs_person = False
         self._in_place: str | None = None
         self._newest: tuple[float, Spectra | None] | None = None
 
-    def begin(self, station: Station) -> BenchOperator:
+    def begin(self) -> BenchOperator:
         self._cancelled.clear()
-        self._has_cup, self._needs_person = station.has_cup, station.identity.needs_person
         self._in_place = None
         return BenchOperator(self, self._cancelled)
 
@@ -45,12 +42,12 @@ class WindowGuide(QObject):
     def prepare(self, step: ScanPrompt) -> None:
         """Announce the next scan, and block until Scan is pressed if the operator has to place something."""
         if step == TILE:
-            waits = self._needs_person
+            waits = step.needs_person
         elif step.item:
-            waits = self._has_cup and not step.is_in_place and step.item != self._in_place
+            waits = step.has_cup and not step.is_in_place and step.item != self._in_place
         else:  # the press that began the sample stands for its first pack, unless the tile came between
-            waits = self._has_cup and self._in_place is not None
-        if waits or step != TILE:
+            waits = step.has_cup and self._in_place is not None
+        if waits or (step != TILE and step.has_cup):
             self._in_place = step.item
         self._placed.clear()
         self._worker.post(partial(self.step_reached.emit, step, waits))

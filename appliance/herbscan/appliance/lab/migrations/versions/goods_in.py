@@ -19,6 +19,8 @@ def upgrade() -> None:
     op.add_column("details", Column("instrument_name", Text))
     op.add_column("details", Column("specification_id", RowId))
     op.add_column("details", Column("rejudges", RowId))
+    op.add_column("scans", Column("position", Integer))
+    op.add_column("collected_scans", Column("position", Integer))
     op.add_column("reviews", Column("assay_id", RowId))
     op.add_column("reports", Column("product", Text))
     op.add_column("reports", Column("supplier", Text))
@@ -27,6 +29,16 @@ def upgrade() -> None:
         op.drop_index(f"ix_{table}_sample_id", table)
         op.create_index(f"ix_{table}_sample", table, ["sample_id", "id_scope"])
     op.drop_table("standings")  # the lab fills the new one when it opens
+    op.create_table(
+        "further_instruments",
+        Column("result_id", RowId, ForeignKey("results.id"), primary_key=True),
+        Column("position", Integer, primary_key=True),
+        Column("instrument_url", Text, nullable=False),
+        Column("instrument_model", Text, nullable=False),
+        Column("instrument_serial", Text, nullable=False, index=True),
+        Column("instrument_name", Text),
+        Column("gates", JSON, nullable=False),
+    )
     op.create_table(
         "specifications",
         Column("id", RowId, primary_key=True),

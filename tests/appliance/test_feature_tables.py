@@ -1,0 +1,73 @@
+"""Measurements that are not spectra, through `folder:` and `replay:`."""
+
+import pytest
+
+from herbscan.appliance.qa.recompute import recompute_all
+from herbscan.appliance.qa.result_status import result_statuses
+from herbscan.appliance.qt.widgets.feature_plot import FeaturePlot
+from herbscan.appliance.reports.sheets import result_sheet
+from herbscan.models.common.errors import HerbscanError
+from herbscan.models.grid import Grid
+from tests.appliance.made_up import write_method
+from tests.appliance.staff import all_results
+
+FEATURES = Grid(axis=(0, 1, 2, 3), features=("oleic", "stearic", "palmitic", "linoleic"))
+TABLE = "sample_id,linoleic,oleic,extra,stearic,palmitic\nA,0.2,4,7,9.5,0\nB,0.3,1,7,0,9\n"
+
+
+@pytest.fixture
+def assay(tmp_path):
+    return write_method(tmp_path / "assay.hsm", grid=FEATURES)
+
+
+@pytest.fixture
+def exports(tmp_path):
+    (folder := tmp_path / "exports").mkdir()
+    return folder
+
+
+@pytest.fixture(params=["folder:{}?settle_s=0.01&wait_s=0", "replay:{}/A.csv"], ids=["folder", "replay"])
+def url(request, exports):
+    return request.param.format(exports)
+
+
+def test_a_row_is_read_by_its_columns_names_and_asks_for_no_wavelength_checks(url, exports, measure, assay, lab):
+    (exports / "A.csv").write_text(TABLE)
+    results = [measure(name, url=url, method=assay) for name in "AB"]
+    assert [(result.outcome, result.scans) for result in results] == [("pass", 1), ("fail", 1)]
+    assert {finding.gate for finding in results[0].gates if finding.state != "not_applied"} <= {"check_sample"}
+    assert all(again.is_identical for again in recompute_all(lab, results))
+    [picture] = result_sheet(lab, result_statuses(lab, results)[0])["pictures"]
+    shown = [(line["name"], line["value"], line["is_outside"]) for line in picture["features"]]
+    assert shown[:2] == [("oleic", "4", False), ("stearic", "9.5", True)]
+
+
+def test_a_file_named_after_one_sample_does_not_give_it_the_row_of_another(url, exports, measure, assay, lab):
+    (exports / "A.csv").write_text("sample_id,linoleic,oleic,stearic,palmitic\nB,0.2,4,9,0\n")
+    with pytest.raises(HerbscanError, match="B"):
+        measure("A", url=url, method=assay)
+    assert all_results(lab) == []
+
+
+def test_a_missing_column_is_refused_before_anything_is_stored(url, exports, measure, assay, lab):
+    (exports / "A.csv").write_text(TABLE.replace("stearic", "other"))
+    with pytest.raises(HerbscanError, match="lacks the columns stearic"):
+        measure("A", url=url, method=assay)
+    assert all_results(lab) == []
+
+
+def test_two_exports_may_order_their_columns_differently(exports, measure, assay):
+    (exports / "1.csv").write_text("sample_id,linoleic,oleic,stearic,palmitic\nA,0.2,4,9,0\n")
+    (exports / "2.csv").write_text("sample_id,oleic,linoleic,palmitic,stearic\nA,4.2,0.2,0,9\nA,4,0.2,0,9\n")
+    result = measure("A", url=f"folder:{exports}?settle_s=0.01&wait_s=0", method=assay)
+    assert (result.scans, result.answer.contents["caffeine"].value) == (2, pytest.approx(4.1))
+
+
+def test_the_window_shows_each_feature_by_name(url, exports, open_window, assay):
+    (exports / "A.csv").write_text(TABLE)
+    window, operator = open_window(url, assay)
+    assert operator.scan("A") == []
+    operator.settle()
+    plot = window.bench.spectrum.findChild(FeaturePlot)
+    assert (plot.isVisible(), window.bench.answer.headline.text()) == (True, "PASS")
+    assert [(line.name, line.value) for line in plot.lines()][:2] == [("oleic", "4"), ("stearic", "9.5")]
