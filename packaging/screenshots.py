@@ -51,7 +51,7 @@ class Camera:
             self.wait_until(lambda soon=soon: time.monotonic() > soon and self.session.is_idle)
 
     def put_in_cup(self, options: str) -> None:
-        self.session.reconnect(f"sim:?{options}")
+        self.session.reconnect([f"sim:?{options}"])
         self.settle()
 
     def press_through(self, start: Callable[[], object]) -> None:

@@ -202,12 +202,12 @@ def test_an_unusable_log_folder_is_a_warning(tmp_path):
 def test_a_port_that_is_missing_or_forbidden_is_told(tmp_path, monkeypatch, unprivileged):
     port = tmp_path / "ttyUSB0"
     monkeypatch.setattr(computer, "serial_ports", list)
-    assert computer.ports("sim:").health == "ok"
-    assert "is not there" in computer.ports(f"nano:{port}").text
+    assert computer.ports(["sim:"]).health == "ok"
+    assert "is not there" in computer.ports([f"nano:{port}"]).text
     port.touch(mode=0)
     monkeypatch.setattr(computer, "serial_ports", lambda: [SerialPort(str(port), "")])
-    assert computer.ports("sim:").health == "warning"
-    found = computer.ports(f"nano:{port}?baud=9600")
+    assert computer.ports(["sim:"]).health == "warning"
+    found = computer.ports([f"nano:{port}?baud=9600"])
     assert found.health == "failed"
     assert "dialout" in found.text
 
@@ -224,3 +224,20 @@ def test_in_a_bundle_the_trainer_lies_beside_the_program(tmp_path, monkeypatch):
     assert computer.trainer().health == "warning"
     Path(tmp_path, "herbscan-train").touch(mode=0o755)
     assert computer.trainer().detail == f"({tmp_path / 'herbscan-train'})"
+
+
+def test_a_usb_instrument_that_is_missing_or_forbidden_is_told(tmp_path, monkeypatch, unprivileged):
+    units, urls = {}, ["sim:", "nano-usb:auto"]
+    monkeypatch.setattr("herbscan.drivers.hid_link.hid_devices", lambda usb_id: units)
+    monkeypatch.setattr(computer, "UDEV_FOLDERS", [tmp_path])
+    assert (computer.usb(["sim:"]).health, computer.usb(urls).health) == ("ok", "failed")
+    (device := tmp_path / "hidraw3").touch(mode=0)
+    units[str(device)] = "NIRscan Nano"
+    assert (computer.usb(["sim:"]).health, computer.usb(urls).health) == ("warning", "failed")
+    assert "udev rule is missing" in computer.usb(urls).text
+    (tmp_path / "60-herbscan.rules").touch()
+    assert "dialout" in computer.usb(urls).text
+    units[os.devnull] = units.pop(str(device))
+    assert computer.usb(urls).health == "ok"
+    monkeypatch.setitem(sys.modules, "herbscan.drivers.hid_link", None)
+    assert "does not load" in computer.usb(urls).text

@@ -2,27 +2,38 @@
 
 Every scan is of a different known target, so a stale, shifted or damaged spectrum counts as wrong. Time-outs are cut
 to 0.2 s. The emulator runs in this process and answers at once, so its own work is part of the time.
+
+The pair is an ASD and a Nano on USB at one bench, with a fused method and a lab on disk. Only the Nano has faults.
 """
 
 import faulthandler
 import gc
 import os
 import time
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
 
 import numpy as np
 
+from herbscan.appliance.bench.guide import BenchOperator
+from herbscan.appliance.bench.measurement import Bench
+from herbscan.appliance.lab.store import Lab
 from herbscan.drivers.emulation.faults import LINE_FAULTS, Fault
 from herbscan.drivers.spectrometer import InstrumentError
+from herbscan.models.method_file import load_method
+from tests.appliance.made_up import FUSED_GRID, write_method
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import draws, shrunk
-from tests.drivers.rigs import EMULATORS, connected, ignore, is_scan_of, ramp, take_reference
+from tests.drivers.rigs import EMULATORS, connected, hasty_url, ignore, is_scan_of, ramp, take_reference
 
 ONE_IN = 20
 TRIES = 3
 HANG_S = 30
+PAIR = "pair"
 
 
 @dataclass
@@ -36,13 +47,79 @@ class Tally:
     longest_s: float = 0.0
 
 
-def soak(kind, triplicates, after_each=lambda done: None):
-    tally, rng, scans_asked = Tally(), draws("soak"), 0
-    faults = cycle(
+def faults_of(kind):
+    return cycle(
         sorted(
             LINE_FAULTS - ({Fault.TRIGGER} if kind.startswith("nano") else set()) | {Fault.SATURATION, Fault.DEAD_LAMP}
         )
     )
+
+
+class PairGuide:
+    """Puts a new target in front of an emulator for each pack, and strikes the second at every twentieth scan."""
+
+    def __init__(self, emulators, tally):
+        self.emulators, self.tally, self.targets = emulators, tally, []
+        self._rng, self._faults, self._scans_asked = draws("soak"), faults_of("nano-usb"), 0
+
+    def prepare(self, prompt):
+        if prompt.item:
+            return
+        emulator, self._is_struck = self.emulators[prompt.position], False
+        if prompt.pack == 1:
+            self._level, self.targets = self._rng.uniform(0.2, 0.9), []
+        if prompt.position:
+            self._scans_asked += 1
+            self._is_struck = self._scans_asked % ONE_IN == 0
+        if self._is_struck:
+            emulator.faults.strike(next(self._faults))
+            self.tally.faults += 1
+        emulator.scene.in_front = ramp(self._level * (1 + 0.01 * prompt.pack))  # alike enough to count as packs
+        self.targets.append(emulator.scene.in_front)
+        self._started = time.perf_counter()
+
+    def progress(self, share, so_far):
+        pass
+
+    def stored(self, prompt, scan):
+        self.tally.longest_s = max(self.tally.longest_s, took_s := time.perf_counter() - self._started)
+        self.tally.clean_ms += [] if self._is_struck else [1000 * took_s]
+
+
+def soak_pair(triplicates, after_each):
+    """An answer that does not rest on three right scans from each instrument counts as wrong."""
+    tally = Tally()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        emulators = [stack.enter_context(EMULATORS[kind]()) for kind in ("asd", "nano-usb")]
+        lab, guide = stack.enter_context(closing(Lab(folder / "lab"))), PairGuide(emulators, tally)
+        method_file = load_method(write_method(folder / "fused.hsm", grid=FUSED_GRID))
+        bench = stack.enter_context(closing(Bench(lab, list(map(hasty_url, emulators)), method_file)))
+        for done in range(1, triplicates + 1):
+            for attempt in range(TRIES):
+                try:
+                    bench.measure(str(done), "", BenchOperator(guide, Event()), rescan_reason="fault" * bool(attempt))
+                except InstrumentError:
+                    tally.messages += 1
+                if bench.last_result_id is None:
+                    continue
+                result, scans = lab.result(bench.last_result_id), lab.scans(bench.last_result_id)
+                verdicts = list(map(is_scan_of, guide.targets, scans))
+                tally.wrong += verdicts.count(False) + bool(result.answer and result.positions != (0, 0, 0, 1, 1, 1))
+                tally.lost += len(guide.targets) - len(scans) - (result.answer is None)  # all but the one that failed
+                if result.answer:
+                    tally.right += sum(verdicts)
+                    break
+            else:
+                tally.lost += 6
+            after_each(done)
+    return tally
+
+
+def soak(kind, triplicates, after_each=lambda done: None):
+    if kind == PAIR:
+        return soak_pair(triplicates, after_each)
+    tally, rng, scans_asked, faults = Tally(), draws("soak"), 0, faults_of(kind)
     with EMULATORS[kind]() as emulator, connected(emulator) as instrument:
         has_reference = False
         for done in range(1, triplicates + 1):
@@ -85,7 +162,7 @@ def footprint():
 
 
 def measure(large):
-    for kind in EMULATORS:
+    for kind in (*EMULATORS, PAIR):
         yield from _figures(kind, shrunk(2000, least=4))
 
 

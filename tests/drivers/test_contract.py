@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from herbscan.drivers.emulation.faults import Fault
 from herbscan.drivers.registry import open_instrument
 from herbscan.drivers.simulator.table import write_table
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.models.spectra import Signal, Source
-from tests.drivers.rigs import EMULATORS, hasty_url, ignore, peer, take_dark, take_reference
+from tests.drivers.rigs import EMULATORS, connected, hasty_url, ignore, peer, take_dark, take_reference
 
 MANUAL = Path(__file__).parents[2] / "docs" / "extending.md"
 SAMPLE = "SIM0-00001"
@@ -44,11 +45,28 @@ def acme():
     return answer
 
 
-@pytest.fixture(params=["sim", "replay", *EMULATORS, "folder", "acme"])
+def pair_after_a_fault(stack):
+    """An ASD and a Nano that are open together, after the Nano's lamp has failed once."""
+    emulators = [stack.enter_context(EMULATORS[kind]()) for kind in ("asd", "nano-usb")]
+    sound, struck = (stack.enter_context(connected(emulator)) for emulator in emulators)
+    emulators[1].faults.strike(Fault.DEAD_LAMP)
+    with pytest.raises(InstrumentError):
+        take_reference(struck)
+    return {"pair-sound": sound, "pair-struck": struck}
+
+
+@pytest.fixture(
+    params=["sim", "sim-vis", "sim-nir", "pair-sound", "pair-struck", "replay", *EMULATORS, "folder", "acme"]
+)
 def instrument(request, tmp_path, monkeypatch):
     kind = request.param
     with ExitStack() as stack:
-        if kind in EMULATORS:
+        if kind.startswith("pair-"):
+            yield pair_after_a_fault(stack)[kind]
+            return
+        if kind.startswith("sim-"):
+            url = f"sim:?range={kind[-3:]}"
+        elif kind in EMULATORS:
             url = hasty_url(stack.enter_context(EMULATORS[kind]()))
         elif kind == "acme":
             install_the_manuals_driver(tmp_path, monkeypatch)

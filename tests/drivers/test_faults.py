@@ -16,7 +16,7 @@ from herbscan.drivers.simulator.standards import grey
 from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.spectra import Source
-from tests.benchmarks.soak import soak
+from tests.benchmarks.soak import PAIR, soak
 from tests.drivers.rigs import EMULATORS, connected, ignore, is_scan_of, ramp, take_reference
 
 PASSING = [Fault.SILENCE, Fault.HALF_REPLY, Fault.BAD_CHECKSUM, Fault.NOISE, Fault.STALE_FRAME, Fault.LEFTOVERS]
@@ -248,3 +248,9 @@ def test_a_short_soak_ends_with_no_wrong_or_lost_scan(kind):
     tally = soak(kind, triplicates=60)
     assert (tally.right, tally.wrong, tally.lost) == (180, 0, 0)
     assert tally.faults >= 9
+
+
+def test_a_short_soak_of_a_pair_with_faults_in_one_ends_with_no_wrong_or_lost_scan():
+    tally = soak(PAIR, triplicates=30)
+    assert (tally.right, tally.wrong, tally.lost) == (180, 0, 0)
+    assert tally.faults >= 4

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from herbscan.drivers.simulator.options import FOREIGN_MATERIALS, SimulatedMaterial
+from herbscan.drivers.simulator.options import FOREIGN_MATERIALS, SimulatedMaterial, SimulatedRange
 from herbscan.drivers.simulator.study import BATCHES
 from herbscan.drivers.simulator.table import FOREIGN_SAMPLES, write_foreign_table, write_table
 from herbscan.models.common.errors import HerbscanError
@@ -37,6 +37,9 @@ def simulate(
     percent: Annotated[
         list[str] | None, typer.Option(metavar="N", help="Blend this share of each foreign material into Gastrodia.")
     ] = None,
+    part: Annotated[
+        SimulatedRange, typer.Option("--range", help="vis and nir are the same samples on two units, for --fuse.")
+    ] = SimulatedRange.FULL,
 ) -> None:
     """Write simulated scans of Gastrodia or of foreign materials, three to a sample."""
     if output.suffix.lower() in {".gz", ".zip", ".xlsx", ".xls"}:
@@ -50,9 +53,9 @@ def simulate(
     total = each * max(len(materials), 1) * max(len(percents), 1)
     with progress_bar(_("Simulating")) as advance:
         if materials:
-            write_foreign_table(output, materials, percents, each, seed, lambda done: advance(done / total))
+            write_foreign_table(output, materials, percents, each, seed, lambda done: advance(done / total), part)
         else:
-            write_table(output, each, seed, lambda done: advance(done / total))
+            write_table(output, each, seed, lambda done: advance(done / total), part)
     if total > 1:
         print(_("Wrote {count:,} simulated samples, three scans each, to {path}", count=total, path=output))
     else:

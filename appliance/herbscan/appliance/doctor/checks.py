@@ -16,6 +16,7 @@ class Topic(StrEnum):
     METHOD = "method"
     DISK = "disk"
     PORTS = "ports"
+    USB = "usb"
     TRAINER = "trainer"
 
     @property
@@ -28,6 +29,7 @@ class Topic(StrEnum):
             Topic.METHOD: _("Method"),
             Topic.DISK: _("Disk"),
             Topic.PORTS: _("Serial ports"),
+            Topic.USB: "USB",
             Topic.TRAINER: _("Trainer"),
         }[self]
 

@@ -1,4 +1,4 @@
-"""Checking the disks, the serial ports and the trainer.
+"""Checking the disks, the serial ports, USB and the trainer.
 
 No port is opened, since opening one can reset what is plugged into it.
 """
@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from herbscan.appliance.calibrate.trainer import find_trainer
@@ -20,6 +21,7 @@ from herbscan.models.common.private_files import exposed_bits
 from herbscan.models.language import _, listed
 
 AMPLE_MB = 1000
+UDEV_FOLDERS = [Path(root, "udev/rules.d") for root in ("/etc", "/usr/lib", "/lib")]
 
 
 def disk(lab: str | Path | None) -> DoctorCheck:
@@ -58,28 +60,59 @@ def disk(lab: str | Path | None) -> DoctorCheck:
     )
 
 
-def ports(instrument_url: str) -> DoctorCheck:
-    """Check that the serial ports can be opened. Only the port of the lab's own instrument can stop work."""
-    scheme, __, address = instrument_url.strip().partition(":")
-    lab_port = address.partition("?")[0] if scheme.lower() == "nano" and "://" not in address else ""
-    present = [port.device for port in serial_ports()]
-    if lab_port and not (lab_port.upper() in present if sys.platform == "win32" else Path(lab_port).exists()):
-        message = _("The serial port of the lab's instrument is not there. Plug it in, or choose another port.")
-        return DoctorCheck(Health.FAILED, message, _in_brackets(lab_port))
+def ports(instrument_urls: Sequence[str]) -> DoctorCheck:
+    """Check that the serial ports can be opened. Only the ports of the lab's own instruments can stop work."""
+    lab_ports, present = _addresses(instrument_urls, "nano"), [port.device for port in serial_ports()]
+    for port in lab_ports:
+        if not (port.upper() in present if sys.platform == "win32" else Path(port).exists()):
+            message = _("The serial port of the lab's instrument is not there. Plug it in, or choose another port.")
+            return DoctorCheck(Health.FAILED, message, _in_brackets(port))
     # Windows has no permissions on its ports.
     denied = (
-        [] if sys.platform == "win32" else [port for port in dict.fromkeys([lab_port, *present]) if _is_denied(port)]
+        [] if sys.platform == "win32" else [port for port in dict.fromkeys([*lab_ports, *present]) if _is_denied(port)]
     )
     if denied:
         message = _(
             "You may not open every serial port. On Debian, run `sudo adduser $USER dialout`, then log in again."
         )
         return DoctorCheck(
-            Health.FAILED if lab_port in denied else Health.WARNING, message, _in_brackets(listed(denied))
+            Health.FAILED if set(lab_ports) & set(denied) else Health.WARNING, message, _in_brackets(listed(denied))
         )
-    if usable := present or list(filter(None, [lab_port])):
+    if usable := present or lab_ports:
         return DoctorCheck(Health.OK, _("You may open the serial ports."), _in_brackets(listed(usable)))
     return DoctorCheck(Health.OK, _("No serial port was found, and the lab's instrument needs none."))
+
+
+def usb(instrument_urls: Sequence[str]) -> DoctorCheck:
+    """Check that the USB library loads, and that the units which are plugged in may be opened."""
+    lab_units = _addresses(instrument_urls, "nano-usb")
+    at_worst = Health.FAILED if lab_units else Health.WARNING
+    try:
+        from herbscan.drivers.hid_link import ONLY_UNIT, hid_devices  # here, so that only this check fails with it
+        from herbscan.drivers.nano.usb import USB_ID
+    except ImportError as error:
+        message = _("The library for USB instruments (hidapi) does not load. Install herbscan again.")
+        return DoctorCheck(at_worst, message, _in_brackets(error))
+    present = list(hid_devices(USB_ID))
+    for unit in lab_units:
+        if unit not in present and not (unit == ONLY_UNIT and len(present) == 1):
+            message = _("The lab's instrument is not on USB, or is one of several. Plug it in, or choose it again.")
+            return DoctorCheck(Health.FAILED, message, _in_brackets(unit))
+    if denied := [path for path in present if sys.platform == "linux" and _is_denied(path)]:
+        if any(rule for folder in UDEV_FOLDERS for rule in folder.glob("*herbscan*.rules")):
+            message = _(
+                "You may not open the USB instrument. Plug it in again. Away from the computer's own screen, run "
+                "`sudo adduser $USER dialout`, then log in again."
+            )
+        else:
+            message = _(
+                "You may not open the USB instrument, and herbscan's udev rule is missing. Install the rule, then "
+                "plug the instrument in again."
+            )
+        return DoctorCheck(at_worst, message, _in_brackets(listed(denied)))
+    if present:
+        return DoctorCheck(Health.OK, _("You may open the USB instruments."), _in_brackets(listed(present)))
+    return DoctorCheck(Health.OK, _("The USB library loads. No instrument is on USB, and the lab needs none."))
 
 
 def trainer() -> DoctorCheck:
@@ -88,6 +121,14 @@ def trainer() -> DoctorCheck:
     except HerbscanError as error:
         return DoctorCheck(Health.WARNING, str(error))
     return DoctorCheck(Health.OK, _("herbscan-train is installed."), _in_brackets(program))
+
+
+def _addresses(urls: Sequence[str], scheme: str) -> list[str]:
+    """List the devices that the URLs of one scheme name. An emulator's socket is none."""
+    addresses = (
+        address for url in urls for kind, __, address in [url.strip().partition(":")] if kind.lower() == scheme
+    )
+    return [address.partition("?")[0] for address in addresses if address and "://" not in address]
 
 
 def _in_brackets(what: object) -> str:

@@ -19,7 +19,7 @@ class Examination:
 
     def __init__(self, location: str | None = None, database: Database | None = None) -> None:
         self._location, self._database = location, database
-        self._instrument_url = ""
+        self._instrument_urls: list[str] = []
         self._is_new = False
         self.checks: dict[Topic, DoctorCheck] = {}
         self.settings: dict[str, object] = {}
@@ -38,7 +38,8 @@ class Examination:
                     yield self._check(Topic.BACKUP, lambda: lab.backup(database))
                 yield self._check(Topic.METHOD, lambda: lab.method(database))
         yield self._check(Topic.DISK, lambda: computer.disk(database.folder if database else self._location))
-        yield self._check(Topic.PORTS, lambda: computer.ports(self._instrument_url))
+        yield self._check(Topic.PORTS, lambda: computer.ports(self._instrument_urls))
+        yield self._check(Topic.USB, lambda: computer.usb(self._instrument_urls))
         yield self._check(Topic.TRAINER, computer.trainer)
 
     def _check(self, topic: Topic, run_check: Callable[[], DoctorCheck]) -> tuple[Topic, DoctorCheck]:
@@ -66,6 +67,6 @@ class Examination:
         except OlderFormatError:
             message = _("The lab has an older format, and was not examined. Any other command upgrades it.")
             return DoctorCheck(Health.WARNING, message)
-        self._instrument_url = latest_settings(self._database).get("instrument", "")
+        self._instrument_urls = latest_settings(self._database).get("instrument", "").split("\n")
         self.settings = lab.settings_for_support(self._database)
         return lab.integrity(self._database)

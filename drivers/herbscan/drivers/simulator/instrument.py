@@ -47,11 +47,6 @@ _CONDITIONS: dict[SimulatorFault, dict[str, float]] = {
     SimulatorFault.NOISE: {"noise": 100.0},
     SimulatorFault.SHIFTED_AXIS: {"axis_shift_nm": 4.0},
 }
-AXES_NM = {
-    SimulatedRange.FULL: STUDY_AXIS_NM,
-    SimulatedRange.VISIBLE: STUDY_AXIS_NM[STUDY_JOINS_NM[0] > STUDY_AXIS_NM],
-    SimulatedRange.NIR: STUDY_AXIS_NM[STUDY_JOINS_NM[0] <= STUDY_AXIS_NM],
-}
 
 
 def open_simulator(query: str) -> "Simulator":
@@ -83,7 +78,7 @@ class Simulator:
     """
 
     def __init__(self, options: SimulatorOptions) -> None:
-        self.optics = Optics(_seeded_rng(options.seed, "optics"), AXES_NM[options.range])
+        self.optics = Optics(_seeded_rng(options.seed, "optics"), STUDY_AXIS_NM[options.range.points])
         self.optics.condition = HardwareCondition(**_CONDITIONS.get(options.fault, {}))
         self.tile: ReflectanceTarget = (
             targets.dirty_tile if options.fault == SimulatorFault.DIRTY_TILE else targets.white_tile

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Self
 
+from herbscan.drivers.simulator.optics import STUDY_AXIS_NM, STUDY_JOINS_NM
 from herbscan.drivers.simulator.study import ORIGINS
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.common.errors import HerbscanError
@@ -66,6 +67,12 @@ class SimulatedRange(StrEnum):
     FULL = "full"
     VISIBLE = "vis"
     NIR = "nir"
+
+    @property
+    def points(self) -> slice:
+        """Its points on the study's axis. The halves meet where that instrument changes detector."""
+        join = int(STUDY_AXIS_NM.searchsorted(STUDY_JOINS_NM[0]))
+        return {SimulatedRange.VISIBLE: slice(join), SimulatedRange.NIR: slice(join, None)}.get(self, slice(None))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from herbscan.drivers.simulator.foreign import foreign_powder
 from herbscan.drivers.simulator.optics import Optics, absorbance
-from herbscan.drivers.simulator.options import SimulatedMaterial
+from herbscan.drivers.simulator.options import SimulatedMaterial, SimulatedRange
 from herbscan.drivers.simulator.powder import Powders, gastrodia
 from herbscan.drivers.simulator.study import BATCHES, CONTENTS, ORIGINS, SHARES
 from herbscan.drivers.simulator.targets import pack, white_tile
@@ -38,12 +38,14 @@ class SimulatedTable:
     contents: Floats
     spectra: Spectra
 
-    def header(self) -> bytes:
-        return _header(["origin", *CONTENTS], self.spectra.axis)
+    def header(self, points: slice) -> bytes:
+        return _header(["origin", *CONTENTS], self.spectra.axis[points])
 
-    def lines(self) -> Iterator[bytes]:
+    def lines(self, points: slice) -> Iterator[bytes]:
         """Yield the rows as CSV lines of the standard table."""
-        rows = zip(self.ids, self.origins, self.contents.tolist(), _as_text(self.spectra.values), strict=True)
+        rows = zip(
+            self.ids, self.origins, self.contents.tolist(), _as_text(self.spectra.values[:, points]), strict=True
+        )
         for sample_id, origin, contents, scan in rows:
             yield f"{sample_id},{origin},{','.join(map(str, contents))},true{scan}\n".encode()
 
@@ -74,12 +76,16 @@ def simulate_table(samples: int = BATCHES, seed: int = 0) -> SimulatedTable:
 
 
 def write_table(
-    path: Path, samples: int = BATCHES, seed: int = 0, advance: Callable[[int], object] = lambda samples: None
+    path: Path,
+    samples: int = BATCHES,
+    seed: int = 0,
+    advance: Callable[[int], object] = lambda samples: None,
+    part: SimulatedRange = SimulatedRange.FULL,
 ) -> None:
     """Write CSV a block at a time, telling `advance` how many samples each added."""
     with whole_file(path) as stream:
         for number, block in enumerate(_blocks(samples, seed)):
-            stream.writelines([b"" if number else block.header(), *block.lines()])
+            stream.writelines([b"" if number else block.header(part.points), *block.lines(part.points)])
             advance(len(block.ids) // PACKS)
 
 
@@ -90,6 +96,7 @@ def write_foreign_table(
     samples: int = FOREIGN_SAMPLES,
     seed: int = 0,
     advance: Callable[[int], object] = lambda samples: None,
+    part: SimulatedRange = SimulatedRange.FULL,
 ) -> None:
     """Write `samples` batches of each material as CSV: pure, or blended into Gastrodia at each of `percents`."""
     kinds = list(product(materials, percents or [100]))
@@ -97,13 +104,13 @@ def write_foreign_table(
     rng = np.random.default_rng([seed, 1])  # not the calibration table's batches
     optics = Optics(rng)
     with whole_file(path) as stream:
-        stream.write(_header(["material", "percent"] if percents else ["material"], optics.axis_nm))
+        stream.write(_header(["material", "percent"] if percents else ["material"], optics.axis_nm[part.points]))
         for (material, percent), number in product(kinds, range(1, samples + 1)):
             herb = gastrodia([str(rng.choice(list(ORIGINS), p=SHARES))], rng)
             spectra = _triplicates(herb.mixed_with(foreign_powder(material, rng), percent / 100), optics)
             kind = [material, f"{percent:g}"] if percents else [material]
             cells = ",".join([f"SIM{seed}-{'-'.join(kind)}-{number:03d}", *kind, "true"])
-            stream.writelines(f"{cells}{scan}\n".encode() for scan in _as_text(spectra.values))
+            stream.writelines(f"{cells}{scan}\n".encode() for scan in _as_text(spectra.values[:, part.points]))
             advance(1)
 
 
