@@ -13,7 +13,7 @@ from herbscan.appliance.lab.trail_query import TrailFilter
 from herbscan.appliance.reports.issuing import lot_subject, preview
 from herbscan.models.common.pdf import Document
 from herbscan.models.common.program import TYPESETTER_VARIABLE
-from herbscan.models.common.typesetter import PART_SHEETS
+from herbscan.models.common.typesetter import MAX_SHEETS_AT_ONCE
 from tests.support import run
 
 
@@ -63,7 +63,7 @@ def test_an_id_in_two_scripts_has_no_gap(typeset):
 
 def test_a_long_document_is_one_archival_pdf_with_its_pages_numbered_through(typeset):
     body = "#for sheet in data.sheets { page[Sheet #sheet #if sheet == 3 { pagebreak() + [more] }] }"
-    count = 2 * PART_SHEETS + 1
+    count = MAX_SHEETS_AT_ONCE + 1
     pdf = typeset(body, sheets=list(range(count)))
     pages = page_texts(pdf)
     assert [re.search(r"Page \d+ of \d+", page)[0] for page in pages] == [

@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 
 NO_FONT_STATUS = 3  # the exit status if no font has the `required` text
+MAX_SHEETS_AT_ONCE = 250  # about 1 GB. Parts need a quarter of that, but twice the time: each is laid out twice
 PART_SHEETS = 40
 CACHED_DOCUMENTS = 10
 # What may be unprintable: first single characters, then runs of them, which a font must have as a whole.
@@ -27,7 +28,8 @@ def main() -> None:
     if not _can_print([request["required"]]):
         sys.exit(NO_FONT_STATUS)
     typesetter = _Typesetter(request["source"], request["data"])
-    sys.stdout.buffer.write(typesetter.in_parts(sheets) if len(sheets) > PART_SHEETS else typesetter.at_once(sheets))
+    typeset = typesetter.in_parts if len(sheets) > MAX_SHEETS_AT_ONCE else typesetter.at_once
+    sys.stdout.buffer.write(typeset(sheets))
 
 
 class _Typesetter:
@@ -39,11 +41,13 @@ class _Typesetter:
 
     def at_once(self, sheets: Sequence[bytes], part: Data | None = None) -> bytes:
         data = self._data | {"sheets": list(map(json.loads, sheets))}
+        # Tags for screen readers treble a long document's size, and do not survive the joining of parts.
+        is_tagged = not part and len(sheets) <= PART_SHEETS
         for pattern in DOUBTFUL_TEXTS:
             with suppress(RuntimeError):  # Typst's errors are of this type
-                return _compile(self._source, self._substituted(data), part)
+                return _compile(self._source, self._substituted(data), part, is_tagged=is_tagged)
             self._find_unprintable(self._substituted(data), pattern)
-        return _compile(self._source, self._substituted(data), part)
+        return _compile(self._source, self._substituted(data), part, is_tagged=is_tagged)
 
     def in_parts(self, sheets: Sequence[bytes]) -> bytes:
         """Count each part's pages, then typeset the parts with their page numbers, and join them."""
@@ -111,14 +115,18 @@ def _can_print(texts: Sequence[str]) -> bool:
     return True
 
 
-def _compile(source: str, data: object, part: Data | None = None) -> bytes:
+def _compile(source: str, data: object, part: Data | None = None, *, is_tagged: bool = True) -> bytes:
     import typst  # here, so that importing this module's constants loads nothing
 
     inputs = {"data": json.dumps(data), "part": json.dumps(part or {})}
     # PDF/A suits a record, and it refuses a missing glyph that plain PDF would print as a box.
-    # Tags for screen readers do not survive the joining of parts.
     return typst.compile(
-        source.encode(), font_paths=_fonts(), sys_inputs=inputs, format="pdf", pdf_standards=["a-2b"], pdf_tags=not part
+        source.encode(),
+        font_paths=_fonts(),
+        sys_inputs=inputs,
+        format="pdf",
+        pdf_standards=["a-2b"],
+        pdf_tags=is_tagged,
     )
 
 
