@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,8 @@ class OpenedFiles:
     """The samples in the files that were opened in the window."""
 
     def __init__(self, method_file: MethodFile, paths: Sequence[Path], options: ReadOptions = AS_FOUND) -> None:
-        self._answers = FileAnswers(method_file, paths, options)
+        self._open = partial(FileAnswers, method_file, paths, options)
+        self._has_more = False
         self.method, self.sha256 = method_file.method, method_file.sha256
         self.samples: list[OpenedSample] = []
         self.refusals: list[str] = []
@@ -44,25 +46,30 @@ class OpenedFiles:
 
     def read(self, is_wanted: Callable[[], bool] = lambda: True) -> None:
         """Predict up to `MAX_SAMPLES` samples, stopping early once `is_wanted` returns False."""
-        with closing(self._answers.chunks()) as chunks:
+        answers = self._open()
+        with closing(answers.chunks()) as chunks:
             for sample in (sample for chunk in chunks for sample in _samples(chunk)):
-                if len(self.samples) == MAX_SAMPLES:
-                    self.warnings.append(
-                        _(
-                            "Only the first {count:,} samples are shown. `herbscan predict` takes all.",
-                            count=MAX_SAMPLES,
-                        )
-                    )
-                if len(self.samples) == MAX_SAMPLES or not is_wanted():
+                self._has_more = len(self.samples) == MAX_SAMPLES
+                if self._has_more or not is_wanted():
                     break
                 self.samples.append(sample)
-        self.refusals += self._answers.refusals
-        self.warnings += self._answers.warnings
+        if self._has_more:
+            self.warnings.append(
+                _("Only the first {count:,} samples are shown. An export holds all.", count=MAX_SAMPLES)
+            )
+        self.refusals += answers.refusals
+        self.warnings += answers.warnings
 
     def write(self, path: Path, protected: tuple[Path, ...] = ()) -> None:
-        """Write the samples as `predict` would, with each one's product, decision and file, to .xlsx or .csv."""
+        """Write all samples as `predict` would, with each one's product, decision and file, to .xlsx or .csv."""
         require_table_path(path, inputs=(*protected, *{sample.path for sample in self.samples}))
-        write_rows(map(self._row, self.samples), path)
+        write_rows(map(self._row, self._read_all(path) if self._has_more else self.samples), path)
+
+    def _read_all(self, output: Path) -> Iterator[OpenedSample]:
+        """Predict the files again, keeping nothing, and raise if `output` is one of them."""
+        for chunk in self._open().chunks():
+            require_table_path(output, inputs=tuple({place.path for place in chunk.table.places}))
+            yield from _samples(chunk)
 
     def _row(self, sample: OpenedSample) -> dict[str, Cell]:
         decision = outcome_of(self.method, sample.answer).decision

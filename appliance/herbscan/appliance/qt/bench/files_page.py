@@ -96,7 +96,10 @@ class FilesPage(Page):
     def export_to(self, path: Path) -> None:
         if opened := self.opened:
             write = partial(opened.write, path, protected=self._lab.protected_files)
-            self._tasks.run(write, lambda _none: show_toast(self, _("Saved {path}", path=path)))
+            show_toast(self, _("Working…"))
+            self._tasks.run(
+                write, lambda _none: show_toast(self, _("Saved {path}", path=path)), self._session.worker("export")
+            )
 
     def _choose_export(self) -> None:
         choose_file(self, _("Save as a table"), _("Tables (*.csv *.xlsx)"), self.export_to, new="answers.xlsx")
