@@ -30,7 +30,7 @@ class Operator:
             self.until(lambda: not self.window.bench.sample.is_looking_up)
 
     def settle(self):
-        self.until(lambda: self.window.session.is_idle)
+        self.until(lambda: self.window.session.is_idle and self.window.building.is_done)
 
     def begin(self, sample_id):
         self.reach(Phase.READY)

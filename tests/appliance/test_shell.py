@@ -26,7 +26,7 @@ def submit(operator, *lines):
 def enter(operator, name):
     operator.window.login_controller.screen.name.setFocus()
     submit(operator, name, PASSWORD)
-    operator.until(lambda: operator.window.login_controller.screen is None)
+    operator.until(lambda: operator.window.login_controller.screen is None and operator.window.building.is_done)
 
 
 def lock(operator):

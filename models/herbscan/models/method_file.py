@@ -59,7 +59,7 @@ class MethodFile:
         """Whether the file keeps the samples that the method was trained on."""
         return any(member.startswith(SAMPLES_FOLDER) for member in zipfile.ZipFile(io.BytesIO(self.content)).namelist())
 
-    @property
+    @cached_property
     def is_demo(self) -> bool:
         """Whether this is the demo method, of this release or an earlier one."""
         return self.method.simulated and (self.sha256 in EARLIER_DEMO_SHA256S or self.content == DEMO_PATH.read_bytes())

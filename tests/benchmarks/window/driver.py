@@ -1,5 +1,6 @@
 """Drives the real window, with a fast timer on the GUI thread that notices each stall."""
 
+import gc
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from herbscan.appliance.bench.flow import Phase
+from herbscan.appliance.cli import OBJECTS_BETWEEN_COLLECTIONS
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.models.method_file import load_method
@@ -65,8 +67,9 @@ class Driver:
 
     def settle(self):
         """Until every thread has answered, and what it gave has been painted."""
+        session, building = self.session, self.window.building
         for _round in range(2):
-            self.until(lambda: self.session.is_idle and self.session.phase == Phase.READY)
+            self.until(lambda: session.is_idle and building.is_done and session.phase == Phase.READY)
 
     def open_page(self, title):
         self.window.header.chosen.emit(next(spec for spec in self.window.page_stack.page_specs if spec.title == title))
@@ -123,6 +126,7 @@ class Driver:
 
 @contextmanager
 def open_window(folder, url, method="demo"):
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the program does
     application = QApplication.instance() or QApplication(["herbscan"])
     with closing(Lab(folder)) as lab:
         window = BenchWindow(lab, url, load_method(method))

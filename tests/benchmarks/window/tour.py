@@ -11,9 +11,9 @@ from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
 from herbscan.appliance.qt.calibrate.train_step import TrainStep
 from tests.appliance.staff import PASSWORD
 from tests.benchmarks.figure import Figure
-from tests.benchmarks.window.driver import open_window, peak_mb
+from tests.benchmarks.window.driver import open_window, peak_mb, process_status
 
-STALL_MS = 100
+STALL_MS, KEPT_MB = 100, 100
 
 
 def every_page_and_job(given):
@@ -21,6 +21,9 @@ def every_page_and_job(given):
         started, size = time.perf_counter(), f"{given.results:,} results"
         for name in steps(driver, given):
             driver.settle()
+            if isinstance(name, Figure):
+                yield name
+                continue
             yield Figure(name, "window", size, time.perf_counter() - started, "s", peak_mb())
             yield Figure(f"{name}: longest stall", "window", size, 1000 * driver.longest_gap_s, "ms", at_most=STALL_MS)
             driver.watch_afresh()
@@ -28,7 +31,7 @@ def every_page_and_job(given):
 
 
 def steps(driver, given):
-    """Does each step, and then yields its name."""
+    """Does each step, and then yields its name, or a figure of its own."""
     driver.pause(1)
     yield "the first second"
     for part in _at_the_bench, _in_quality, _in_follow_up, _calibrating, _as_administrator:
@@ -107,6 +110,7 @@ def _in_quality(driver, given):
     driver.until(lambda: len(page.lots) == 1 and page.view.certificate.isEnabled())
     driver.settle()
     yield f"opening a lot of {given.in_lot}"
+    before_kb = process_status("VmRSS")
     page.sample_pages.setChecked(True)
     report = page.certificate
     driver.until(lambda: report.pdf_view.pages)
@@ -117,6 +121,8 @@ def _in_quality(driver, given):
     report.bar.print.click()
     _print(driver, driver.dialog(), "lot.pdf", pages=10)
     yield "printing its first 10 pages"
+    kept_mb, size = (process_status("VmRSS") - before_kb) / 1000, f"a lot of {given.in_lot}"
+    yield Figure("memory kept after a lot is reported", "window", size, kept_mb, "MB", peak_mb(), at_most=KEPT_MB)
 
 
 def _print(driver, preview, path, pages=None):

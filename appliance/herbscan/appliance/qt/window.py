@@ -27,6 +27,7 @@ from herbscan.appliance.qt.work.backup_scheduler import BackupScheduler
 from herbscan.appliance.qt.work.lims_exporter import LimsExporter
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.smoothness import prioritise_gui_thread
+from herbscan.appliance.qt.work.staged_work import StagedWork
 from herbscan.appliance.qt.work.today import TodayModel
 from herbscan.appliance.qt.work.worklist_watcher import WorklistWatcher
 from herbscan.models.language import current_language
@@ -53,6 +54,7 @@ class BenchWindow(QMainWindow):
         )
         session.service(LimsExporter)  # the LIMS queue is sent whether or not anyone opens its page
         self._page_stack: PageStack | None = None
+        self.building = StagedWork(self)  # all at once, new pages would stall the window
         self._login: LoginScreen | None = None
         self._built_for: object = None
         self._day: date | None = None
@@ -77,6 +79,7 @@ class BenchWindow(QMainWindow):
         self.login_controller.login_required.connect(self._show_login)
         self.login_controller.access_granted.connect(self._show_pages)
         self.login_controller.start()
+        self.building.finish()
         session.changed.connect(self._on_user_changed, Qt.ConnectionType.QueuedConnection)
         self._clock = QTimer(self, interval=CLOCK_MS)
         self._clock.timeout.connect(self.on_clock_tick)
@@ -85,6 +88,7 @@ class BenchWindow(QMainWindow):
 
     @property
     def page_stack(self) -> PageStack:
+        self.building.finish()
         assert self._page_stack  # there is none before the first login
         return self._page_stack
 
@@ -122,6 +126,7 @@ class BenchWindow(QMainWindow):
             self.show_page(FilesPage).open(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.building.finish()
         self.hide()
         self._clock.stop()
         self.session.close()
@@ -129,6 +134,7 @@ class BenchWindow(QMainWindow):
         event.accept()
 
     def _show_login(self, login: LoginScreen) -> None:
+        self.building.finish()
         if popup := QApplication.activePopupWidget():
             popup.close()
         for dialog in self.findChildren(QDialog):
@@ -139,8 +145,13 @@ class BenchWindow(QMainWindow):
         login.take_focus()
 
     def _show_pages(self) -> None:
+        self.building.finish()
         if self._built_for != self._user_and_language():
             self._build_page_stack()
+        else:
+            self._open_pages()
+
+    def _open_pages(self) -> None:
         self._show(self.page_stack, None)
         self.page.setFocus()
         self._refresh_day()
@@ -167,17 +178,23 @@ class BenchWindow(QMainWindow):
 
     def _build_page_stack(self) -> None:
         old, self._built_for, self._day = self._page_stack, self._user_and_language(), None
-        self._page_stack = page_stack = PageStack(self._screens, self.session)
-        page_stack.header.settings.clicked.connect(lambda: SettingsDialog(self, self.session))
-        page_stack.header.user.lock_requested.connect(self.login_controller.lock)
-        page_stack.header.user.language_chosen.connect(self.login_controller.choose_language)
-        if old:
-            page_stack.bench.copy_state_from(old.bench)
-            if old.page_spec in page_stack.page_specs:
-                page_stack.show_page(old.page_spec.page_class)
-            self._screens.removeWidget(old)
-            QTimer.singleShot(DELETE_OLD_PAGES_AFTER_MS, old, old.deleteLater)
-            self.session.notify_logged()
+        new = PageStack(self._screens, self.session)
+        new.header.settings.clicked.connect(lambda: SettingsDialog(self, self.session))
+        new.header.user.lock_requested.connect(self.login_controller.lock)
+        new.header.user.language_chosen.connect(self.login_controller.choose_language)
+        shown = old.page_spec.page_class if old and old.page_spec in new.page_specs else BenchPage
+
+        def replace() -> None:
+            self._page_stack = new
+            new.show_page(shown)
+            if old:
+                new.bench.copy_state_from(old.bench)
+                self._screens.removeWidget(old)
+                QTimer.singleShot(DELETE_OLD_PAGES_AFTER_MS, old, old.deleteLater)
+                self.session.notify_logged()
+            self._open_pages()
+
+        self.building.add(partial(new.page_of, BenchPage), partial(new.page_of, shown), replace)
 
     def _refresh_day(self) -> None:
         if self._day != date.today():

@@ -22,22 +22,33 @@ class PageStack(QWidget):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self._session = session
+        self._pages: dict[type[Page], Page] = {}
         self.page_specs = [page_spec for page_spec in PAGES if session.may(page_spec.right)]
         self.header, self._stack = Header(session, self.page_specs), QStackedWidget()
         lay_out(self, column(self.header, (_scroll_area(self._stack), 1)), spacing=0)
-
-        self.bench = self.show_page(BenchPage)
-        for field in self.bench.findChildren(QLineEdit):
-            field.setAcceptDrops(False)  # a file's name is no sample ID
-        self.bench.scan_controls.blocked_by.connect(self._show_gate_page)
         self.header.chosen.connect(self._show_spec)
 
+    @property
+    def bench(self) -> BenchPage:
+        return self.page_of(BenchPage)
+
+    def page_of(self, page_class: type[PageT]) -> PageT:
+        """Return the page of this class, creating it on first use."""
+        if page_class not in self._pages:
+            self._pages[page_class] = page = page_class(self._session)
+            self._stack.addWidget(page)
+            if isinstance(page, BenchPage):
+                for field in page.findChildren(QLineEdit):
+                    field.setAcceptDrops(False)  # a file's name is no sample ID
+                page.scan_controls.blocked_by.connect(self._show_gate_page)
+        found = self._pages[page_class]
+        assert isinstance(found, page_class)
+        return found
+
     def show_page(self, page_class: type[PageT]) -> PageT:
-        """Show and refresh the page of this class, creating it on first use."""
-        page = self._stack.findChild(page_class)
-        if page is None:
-            self._stack.addWidget(page := page_class(self._session))
-        for other in self._stack.findChildren(Page, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        """Show and refresh the page of this class."""
+        page = self.page_of(page_class)
+        for other in self._pages.values():
             policy = QSizePolicy.Policy.Preferred if other is page else QSizePolicy.Policy.Ignored
             other.setSizePolicy(policy, policy)  # a stack otherwise keeps room for its tallest page
         self._stack.setCurrentWidget(page)
