@@ -5,10 +5,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import timedelta
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
+from zipfile import ZipFile
 
+import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
@@ -31,36 +34,64 @@ from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.qt.quality.trends_page import TrendsPage
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.appliance.records import clock
-from herbscan.models.method_file import DEMO_PATH, load_method
+from herbscan.models.method_file import DEMO_PATH, MethodFile, load_method, pack_method, unpack_method
 
 PICTURES = Path(__file__).parents[1] / "docs" / "images"
 PASSWORD = "for the pictures"
 ACCOUNTS = {"admin": ("Administrator", Role.ADMINISTRATOR), "op": ("Operator", Role.OPERATOR), "qa": ("QA", Role.QA)}
-DELIVERIES = [  # days ago, lot, supplier, declared origin, and the origin of each container
-    (75, "L2611", "Supplier A", "DJ", ["DJ"] * 4),
-    (60, "B-118", "Supplier B", "ZT", ["ZT"] * 4),
-    (41, "L2650", "Supplier A", "DJ", ["DJ"] * 4),
-    (22, "B-131", "Supplier B", "LS", ["LS"] * 4),
-    (0, "L2701", "Supplier A", "DJ", ["DJ", "DJ", "DJ", "DF", "DJ", "DJ"]),
+PRODUCTS = {
+    "powder": ("Simulated powder", "模拟粉末"),
+    "slices": ("Simulated slices", "模拟饮片"),
+    "granules": ("Simulated granules", "模拟颗粒"),
+}
+DELIVERIES = [  # days ago, product, lot, supplier, declared origin, and the origin of each container
+    (75, "powder", "L2611", "Supplier A", "DJ", ["DJ"] * 4),
+    (60, "powder", "B-118", "Supplier B", "ZT", ["ZT"] * 4),
+    (52, "slices", "S-4407", "Supplier C", "DJ", ["DJ"] * 3),
+    (41, "powder", "L2650", "Supplier A", "DJ", ["DJ"] * 4),
+    (22, "powder", "B-131", "Supplier B", "LS", ["LS"] * 4),
+    (9, "granules", "G-0912", "Supplier C", "DJ", ["DJ"] * 3),
+    (0, "slices", "S-4520", "Supplier B", "DJ", ["DJ"] * 3),
+    (0, "powder", "L2701", "Supplier A", "DJ", ["DJ", "DJ", "DJ", "DF", "DJ", "DJ"]),
 ]
 
 
+def renamed(demo: MethodFile, name: str, label: str, label_zh: str) -> MethodFile:
+    """Return the demo method as the method of another product."""
+    product = demo.method.product.model_copy(update={"name": name, "label": label, "label_zh": label_zh})
+    with ZipFile(BytesIO(demo.content)) as archive:
+        graphs = {graph.file: archive.read(graph.file) for graph in demo.method.graphs}
+    known = np.array([answer.spectrum for answer in demo.method.known_answers])
+    return unpack_method(
+        pack_method(
+            demo.method.model_copy(update={"product": product}),
+            graphs,
+            demo.validation_json().decode(),
+            known,
+            demo.sample_members(),
+        ),
+        name,
+    )
+
+
 def fill(lab: Lab) -> None:
-    """Give a new lab its accounts, the demo as an approved method, and simulated deliveries."""
-    method_file, now = load_method(DEMO_PATH), clock.now()
+    """Give a new lab its accounts, three products with approved methods, and simulated deliveries."""
+    demo, now = load_method(DEMO_PATH), clock.now()
+    methods = {name: renamed(demo, name, *labels) for name, labels in PRODUCTS.items()}
     operator = BenchOperator(TerminalGuide(waits=False), threading.Event())
     for name, (full_name, role) in ACCOUNTS.items():
         Users(lab.database, lab.access).add(name, full_name, role, PASSWORD, temporary=False)
-    approvals.submit(lab, method_file)
+    for method_file in methods.values():
+        approvals.submit(lab, method_file)
     lab.access.log_in("qa", PASSWORD)
-    approvals.approve(lab, method_file.sha256, PASSWORD, reason="For practice")
-    for days, lot_number, supplier, declared, origins in DELIVERIES:
+    for method_file in methods.values():
+        approvals.approve(lab, method_file.sha256, PASSWORD, reason="For practice")
+    for days, product, lot_number, supplier, declared, origins in DELIVERIES:
         with patch.object(clock, "now", return_value=now - timedelta(days=days)):
             lab.access.log_in("op", PASSWORD)
-            product = method_file.method.product.name
             lot = register_lot(lab, lot_number, product, len(origins), supplier=supplier, declared_origin=declared)
             for container, origin in enumerate(origins, 1):
-                with closing(Bench(lab, f"sim:?origin={origin}", method_file)) as bench:
+                with closing(Bench(lab, f"sim:?origin={origin}", methods[product])) as bench:
                     bench.measure(f"{lot_number}-{container:02}", declared, operator, lot=lot_number, supplier=supplier)
             lab.access.log_in("qa", PASSWORD)
             if days and not why_not_release(status := lot_status(lab, lot)):
@@ -69,6 +100,7 @@ def fill(lab: Lab) -> None:
 
 def settle(window: BenchWindow) -> None:
     """Wait until nothing is being read, and what was read has been laid out."""
+    window.building.finish()
     for _round in range(5):
         QApplication.processEvents()
         while not window.session.is_idle:

@@ -13,6 +13,7 @@ from herbscan.appliance.bench.identification import identify, looks_like
 from herbscan.appliance.bench.library import product_library
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.lab.logbook import LogbookKind
+from herbscan.appliance.reports.library_report import LibraryReport
 from herbscan.models.kept_samples import KeptForeignSample, KeptSample, KeptSamples, SampleList, spectra_on
 from herbscan.models.method_file import load_method, unpack_method
 from herbscan.models.product import Product
@@ -98,5 +99,10 @@ def test_a_foreign_material_that_one_method_keeps_is_tried_against_the_others(la
     foreign = np.array([second.mean(axis=0), *np.zeros((len(names) - 1, second.shape[1]))])
     lab.store_method(with_samples(methods[0], KeptSamples(listing, first[:1], foreign)))
     lab.store_method(methods[1])
-    [found] = product_library(lab).confusions(with_foreign=True)
+    [found] = product_library(lab).confusions()
     assert (found.product.name, found.taken_for.name, *found[2:]) == (names[0], "product 1", 1, 1, True)
+    material, _method, passes_as = LibraryReport.of(lab).rows()[0]
+    assert (material, passes_as) == (
+        f"{found.product.title()}  ·  not a product  ·  SIMULATED",
+        "product 1 (1 of 1 spectra)",
+    )

@@ -1,43 +1,17 @@
 """A Chinese reader walks through the real window and meets no English."""
 
-import re
-
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QDialogButtonBox, QHeaderView, QTabBar, QWidget
+from PySide6.QtWidgets import QDialogButtonBox
 
 from herbscan.appliance.qt.bench.files_page import FilesPage
 from herbscan.appliance.qt.instrument.check_page import CheckPage
 from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
 from herbscan.appliance.qt.instrument.limits_dialog import LimitsDialog
 from herbscan.appliance.qt.instrument.qualification_page import QualificationPage
-from herbscan.appliance.qt.shell.pages import PAGES
 from herbscan.appliance.qt.shell.translator import translate_qt
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.models.language import set_language
-
-PROPERTIES = "text", "plainText", "title", "windowTitle", "placeholderText", "toolTip", "accessibleName", "suffix"
-NAMES = re.compile(r"<[^>]*>|`[^`]*`|\S*/\S*|herbscan simulator|ASD FieldSpec|NIRscan Nano|English|SIMULATED-\S+")
-ENGLISH = re.compile(r"[A-Za-z]{3,}[,.:;]? [a-z]{2,}|^\W*(?!HPLC|LIMS|JSON)[A-Z][A-Za-z]{3,}( [A-Za-z]+)*\W*$")
-
-
-def texts(root):
-    for widget in root, *root.findChildren(QWidget):
-        yield from (text for name in PROPERTIES if isinstance(text := widget.property(name), str))
-        if isinstance(widget, QTabBar):
-            yield from map(widget.tabText, range(widget.count()))
-        if isinstance(widget, QAbstractItemView | QComboBox) and (model := widget.model()):
-            for section in range(widget.count() if isinstance(widget, QHeaderView) else 0):
-                yield str(model.headerData(section, widget.orientation()) or "")
-            cells = model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, "", -1, Qt.MatchFlag.MatchContains)
-            for cell in cells:
-                while cell.isValid():
-                    yield str(cell.data() or "")
-                    cell = cell.siblingAtColumn(cell.column() + 1)
-
-
-def english_in(root):
-    return sorted({text for text in texts(root) if ENGLISH.search(NAMES.sub("", text))})
+from tests.appliance.looking import english_in
 
 
 @pytest.fixture
@@ -54,15 +28,6 @@ def test_the_search_finds_english_where_there_is_some(open_window):
     _, operator = open_window("sim:", None)
     english = english_in(operator.show_page(CheckPage))
     assert {"BASELINE", "Time", "New baseline…", "No checks yet"} <= set(english)
-
-
-def test_no_page_has_english(chinese, open_window, qtbot):
-    window, operator = open_window("sim:", None)
-    operator.scan("S1")
-    for page_spec in PAGES:
-        operator.show_page(page_spec.page_class)
-        operator.settle()
-    assert not (english := english_in(window)), "\n".join(english)
 
 
 def test_checks_and_their_dialogs_have_no_english(chinese, open_window, lab):

@@ -24,10 +24,10 @@ from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.language import set_language
 from herbscan.models.method_file import load_method
 from tests.appliance.approved import approve_method
+from tests.appliance.looking import english_in
 from tests.appliance.made_up import MINT, SAMPLES, write_method, write_table
 from tests.appliance.staff import all_results
 from tests.appliance.test_shell import cells
-from tests.appliance.test_window_chinese import english_in
 from tests.appliance.test_window_review import answer
 from tests.drivers.rigs import EMULATORS, hasty_url
 

@@ -1,20 +1,25 @@
 """QA's and the manager's pages, at the real window."""
 
 import json
-from operator import attrgetter
+from unittest.mock import patch
 
 import openpyxl
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from typer.testing import CliRunner
 
 from herbscan.appliance.cli import app
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.bench_methods import other_benches
-from herbscan.appliance.lab.deliveries import register_lot
+from herbscan.appliance.lab.deliveries import correct_lot, register_lot
+from herbscan.appliance.lab.lot_status import LotDisposition
+from herbscan.appliance.lab.lots import lot_status, sign_lot
 from herbscan.appliance.lab.products import specifications_of
+from herbscan.appliance.lab.supplier_list import supplier_names
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.qt.administration.trail_page import TrailPage
+from herbscan.appliance.qt.bench.bench_page import BenchPage
 from herbscan.appliance.qt.follow_up.page import FollowUpPage
 from herbscan.appliance.qt.quality.lots_page import LotsPage
 from herbscan.appliance.qt.quality.products_page import ProductsPage
@@ -30,10 +35,7 @@ from tests.appliance.goods_in import goods_fixture  # noqa: F401
 from tests.appliance.staff import PASSWORD
 from tests.appliance.test_issuing import text
 from tests.appliance.test_shell import cells
-from tests.appliance.test_window_chinese import english_in
 from tests.appliance.test_window_review import answer
-
-TYPED = {"East", "West"}
 
 
 @pytest.fixture
@@ -162,7 +164,7 @@ def test_limits_and_the_plan_change_as_a_signed_version_that_the_trail_shows(goo
     page.library.bar.print.click()
     qa.until(lambda: qa.window.findChild(PrintPreview))
     preview = qa.window.findChild(PrintPreview)
-    assert "PRODUCTS THAT CAN PASS AS ANOTHER: 2" in text(preview.view.pdf)
+    assert "MATERIALS THAT CAN BE MISTAKEN: 2" in text(preview.view.pdf)
     preview.close()
 
     trail = qa.show_page(TrailPage)
@@ -197,16 +199,43 @@ def test_a_validation_is_stored_and_shown_whatever_it_finds(qa, tmp_path):
     assert cells(page.methods.table, 3)[0] == validation.grade.label != "Passed"
 
 
-def test_a_chinese_reader_meets_no_english(goods, delivered, qa):
+def test_a_supplier_is_taken_off_the_list_and_put_back(goods, delivered, qa):
+    page = qa.show_page(LotsPage)
+    page.suppliers.click()
     qa.settle()
-    qa.window.header.user.languages["zh"].trigger()
+    QApplication.activeModalWidget().names.item(0).setCheckState(Qt.CheckState.Unchecked)
+    answer(qa)
+    assert supplier_names(goods.lab) == ["West"]
+    page.suppliers.click()
+    answer(qa, new="east")
+    assert supplier_names(goods.lab) == ["East", "West"]
+
+
+def test_an_old_lot_that_is_unfinished_stays_listed_for_qa_and_at_the_bench(goods, qa):
+    lab = goods.as_user("qa")
+    old = {number: register_lot(lab, number, "tea", 1) for number in ("unscanned", "scanned", "corrected", "rejected")}
+    goods.scan("T1", lot="scanned")
+    for lot in old["corrected"], old["rejected"], *(register_lot(lab, str(number), "tea", 1) for number in range(50)):
+        with patch.object(lab.access, "confirm", return_value=lab.access.user):  # 52 passwords take seconds
+            sign_lot(lab, lot_status(lab, lot), LotDisposition.REJECTED, PASSWORD, "Damp")
+    correct_lot(lab, old["corrected"], "Miscounted", containers=2)
+
+    page = qa.show_page(LotsPage)
     qa.settle()
-    lots = open_lot(qa, "2401", "tea")
-    for page_class, name in (LotsPage, "view.release_lot"), (LotsPage, "view.details"), (ProductsPage, "change"):
-        page = qa.show_page(page_class)
-        qa.settle()
-        attrgetter(name)(page).click()
-        dialog = QApplication.activeModalWidget()
-        assert set(english_in(dialog)) <= TYPED
-        dialog.reject()
-    assert set(english_in(lots)) <= TYPED
+    assert [listed.lot.number for listed in page.lots[:4]] == ["corrected", "scanned", "unscanned", "49"]
+    assert (len(page.lots), cells(page.table, 1)[1]) == (53, "Pass\nNot signed")
+    page.table.scrollToBottom()
+    qa.until(lambda: cells(page.table, 1)[-1] == "Lot rejected\n0 of 1")
+    waiting = qa.show_page(BenchPage).today.waiting
+    qa.until(lambda: cells(waiting, 2) == ["corrected", "unscanned"])
+
+
+def test_the_logo_is_set_and_removed_with_the_rest_of_the_letterhead(goods, qa, tmp_path):
+    qa.window.header.grab().save(str(path := tmp_path / "logo.png"))
+    qa.window.header.settings.click()
+    answer(qa, logo=str(path))
+    assert goods.lab.logo() == path.read_bytes()
+    qa.window.header.settings.click()
+    QApplication.activeModalWidget().no_logo.click()
+    answer(qa)
+    assert goods.lab.logo() == b""

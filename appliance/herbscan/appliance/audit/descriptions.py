@@ -57,7 +57,7 @@ def record_title(table_name: str) -> str:
 def describe(related: RelatedRecords, table_name: str, row: Values) -> tuple[str, str]:
     """Return what happened, and its details. A change shows the old value beside the new."""
     title = ENTRY_TITLES.get(row.get("action") or row.get("kind", ""))
-    parts = _DESCRIBERS[table_name](related, row) if table_name in _DESCRIBERS else _labelled(row)
+    parts = _DESCRIBERS[table_name](related, row) if table_name in _DESCRIBERS else _labelled(related, row)
     marks = (_(mark) for name, mark in MARKS.items() if row.get(name))
     return _(title) if title else record_title(table_name), "  ·  ".join(filter(None, (*marks, *parts))) or "–"
 
@@ -73,7 +73,7 @@ def _setting(related: RelatedRecords, row: Values) -> Iterator[str]:
             _value_text(field, old),
             _value_text(field, new),
         )
-    yield from _labelled({"reason": row["reason"], "bench": row["bench"]})
+    yield from _labelled(related, {"reason": row["reason"], "bench": row["bench"]})
 
 
 def _account(related: RelatedRecords, row: Values) -> Iterator[str]:
@@ -86,12 +86,12 @@ def _account(related: RelatedRecords, row: Values) -> Iterator[str]:
     for name in ACCOUNT_FIELDS:
         if before[name] != row[name]:
             yield _change(_(FIELD_LABELS[name]), _value_text(name, before[name]), _value_text(name, row[name]))
-    yield from _labelled({"reason": row["reason"]})
+    yield from _labelled(related, {"reason": row["reason"]})
 
 
 def _spectrum(related: RelatedRecords, row: Values) -> Iterator[str]:
     yield _(SPECTRUM_TITLES[row["role"]], number=row["id"])
-    yield from _labelled({"signal": row["signal"]})
+    yield from _labelled(related, {"signal": row["signal"]})
 
 
 def _ending(related: RelatedRecords, row: Values) -> Iterator[str]:
@@ -101,15 +101,15 @@ def _ending(related: RelatedRecords, row: Values) -> Iterator[str]:
         yield outcome_of(related.method(method), answer, related.declared_origin(row["result_id"])).label
     if answer:
         contents = {name: Amount(estimate.value, estimate.value) for name, estimate in answer.contents.items()}
-        yield from _labelled({"origin": answer.origin, "contents": _amounts(related, method, contents)})
-    yield from _labelled(row)
+        yield from _labelled(related, {"origin": answer.origin, "contents": _amounts(related, method, contents)})
+    yield from _labelled(related, row)
 
 
 def _assay(related: RelatedRecords, row: Values) -> Iterator[str]:
     contents = {name: Amount(**amount) for name, amount in row["contents"].items()}
     yield _plain(_amounts(related, row["method_sha256"], contents))
     yield basis_label(row["basis"])
-    yield from _labelled({**row, "contents": None})
+    yield from _labelled(related, {**row, "contents": None})
 
 
 def _review(related: RelatedRecords, row: Values) -> Iterator[str]:
@@ -118,12 +118,12 @@ def _review(related: RelatedRecords, row: Values) -> Iterator[str]:
     elif row["action"] == ReviewAction.ASSAY:
         yield _change("HPLC", _plain(row["old"]), _plain(row["new"]))
     elif row["action"] == ReviewAction.REJUDGE:
-        yield _(REVIEWS[ReviewAction.REJUDGE], old=_plain(row["old"]), new=row["new"])
+        yield _(REVIEWS[ReviewAction.REJUDGE], old=_plain(related.product_title(row["old"])), new=row["new"])
     elif row["action"] == ReviewAction.COUNT and row["old"]:
         yield _("Results set aside: {numbers}", numbers=listed(row["old"].split()))
     verdict = row["new"] if row["action"] == ReviewAction.SIGN else None
     yield from _labelled(
-        {"verdict": verdict, "reason": hold_text(row["reason"]), "record_sha256": row["record_sha256"]}
+        related, {"verdict": verdict, "reason": hold_text(row["reason"]), "record_sha256": row["record_sha256"]}
     )
 
 
@@ -138,40 +138,40 @@ def _logbook_entry(related: RelatedRecords, row: Values) -> Iterator[str]:
         yield _(TEXTS[details["code"]], **details["values"])
     if "since" in details:
         yield _(LAMP_TIME_SOURCES[details["by"]])
-    yield from _labelled({**row, **details})
+    yield from _labelled(related, {**row, **details})
 
 
 def _event(related: RelatedRecords, row: Values) -> Iterator[str]:
     yield row["subject"]
-    yield from _labelled(row["details"])
+    yield from _labelled(related, row["details"])
 
 
 def _report(related: RelatedRecords, row: Values) -> Iterator[str]:
     yield report_name(row["number"], row["version"])
     yield _(SCOPES[ReportScope(row["kind"])], name=_plain(row["subject"]))
-    yield from _labelled({**row, "number": None})
+    yield from _labelled(related, {**row, "number": None})
 
 
 def _report_link(related: RelatedRecords, row: Values) -> Iterator[str]:
     if number_and_version := related.report_number_and_version(row["report_id"]):
-        yield from _labelled({"report": report_name(*number_and_version)})
+        yield from _labelled(related, {"report": report_name(*number_and_version)})
 
 
 def _lims_row(related: RelatedRecords, row: Values) -> Iterator[str]:
     number = related.lims_file_number(row["file_id"])
     record = row.get("record", {})
     sent = {name: record.get(name) for name in ("record_id", "event", "reason")} | {"verdict": record.get("decision")}
-    return _labelled({**row, **sent, "lims_file": number})
+    return _labelled(related, {**row, **sent, "lims_file": number})
 
 
 def _worklist(related: RelatedRecords, row: Values) -> Iterator[str]:
     yield _("Samples that wait: {count}", count=len(row["entries"]))
-    yield from _labelled(row)
+    yield from _labelled(related, row)
     yield _plain(listed(entry["sample_id"] for entry in row["entries"]))
 
 
 def _specification(related: RelatedRecords, row: Values) -> Iterator[str]:
-    yield _("{name}, version {version}", name=_plain(row["product"]), version=row["version"])
+    yield _("{name}, version {version}", name=_plain(related.product_title(row["product"])), version=row["version"])
     old, new = (
         {
             limit["content"]: f"{limit_text(limit['low'], limit['high'])} {limit['unit']}".strip()
@@ -182,13 +182,13 @@ def _specification(related: RelatedRecords, row: Values) -> Iterator[str]:
     for name in old | new:
         if old.get(name) != new.get(name):
             yield _change(name, old.get(name, _("default") * (row["version"] == 1)), new.get(name, ""))
-    yield from _labelled({**row, "product": None})
+    yield from _labelled(related, {**row, "product": None})
 
 
 def _of_lot(related: RelatedRecords, row: Values) -> Iterator[str]:
     lot = related.lot(row["lot_id"])
     named = {name: lot.get(name) for name in ("product", "supplier", "lot")}
-    return _labelled({**row, **named, "record_id": row.get("record", {}).get("record_id")})
+    return _labelled(related, {**row, **named, "record_id": row.get("record", {}).get("record_id")})
 
 
 def _logo(related: RelatedRecords, row: Values) -> Iterator[str]:
@@ -227,8 +227,13 @@ def _change(what: str, old: str, new: str) -> str:
     return _("{name}: {value}", name=what, value=f"{old or _('(none)')} → {new or _('(none)')}")
 
 
-def _labelled(values: Values) -> Iterator[str]:
+def _labelled(related: RelatedRecords, values: Values) -> Iterator[str]:
     """Yield "label: value" for each field that has a label and a value."""
+    values = {
+        **values,
+        "product": related.product_title(values.get("product") or ""),
+        "matches": values.get("matches") and list(map(related.product_title, values["matches"])),
+    }
     for name, title in FIELD_LABELS.items():
         if values.get(name) not in (None, ""):
             yield _("{name}: {value}", name=_(title), value=_value_text(name, values[name]))

@@ -3,6 +3,7 @@
 from herbscan.appliance.lab.entities import ReviewAction
 from herbscan.appliance.lab.events import LabEvent
 from herbscan.appliance.lab.logbook import LogbookKind
+from herbscan.appliance.records.instrument_models import MODEL_LABELS
 from herbscan.appliance.records.outcome import LABELS
 from herbscan.appliance.records.sample_details import SAMPLE_FIELDS
 from herbscan.appliance.results.remarks import REVIEWS
@@ -142,6 +143,9 @@ CODE_LABELS: dict[str, dict[str, str]] = {
     "grade": {"passed": N_("Passed"), "failed": N_("Failed"), "too_few": N_("Too few to judge")},
     "disposition": {"released": N_("Lot released"), "rejected": N_("Lot rejected")},
     "field": SAMPLE_FIELDS,
+    "source": {"typed": N_("typed in")},
+    "instrument_model": MODEL_LABELS,
+    "model": MODEL_LABELS,
     "signal": {signal: signal.value for signal in Signal},
     "unit": {"unstated": N_("unstated"), "raman cm-1": N_("Raman shift (cm⁻¹)")},
 }

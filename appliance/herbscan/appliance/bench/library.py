@@ -132,13 +132,11 @@ class ProductLibrary:
             key=lambda match: (0, match.answer.domain_score or 0) if match.answer and match.is_match else (1, 0),
         )
 
-    def confusions(self, *, with_foreign: bool = False) -> list[Confusion]:
-        """Try the samples that each method keeps against the other products, and list those that pass."""
+    def confusions(self) -> list[Confusion]:
+        """Try each method's kept samples, of its product and of foreign materials, and list those that pass."""
         found = []
         for product in self.products:
             for samples in _kept(product_method_file(self._lab, product)):
-                if samples.is_foreign and not with_foreign:
-                    break
                 material = product._replace(named=samples.material) if samples.is_foreign else product
                 tried = int(samples.sample_of_scan[-1]) + 1
                 found += [

@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.fusion import table_grids
 from herbscan.models.grid import Grid, GridError
@@ -47,7 +48,11 @@ def require_fit(grid: Grid, identities: Sequence[Identity]) -> None:
             if any(fits(grids, other_order) for other_order in permutations(identities)):
                 raise wrong_order(grid)
             raise GridError(
-                _("The instrument ({model}) does not fit this method. {error}", model=identity.model, error=error)
+                _(
+                    "The instrument ({model}) does not fit this method. {error}",
+                    model=model_label(identity.model),
+                    error=error,
+                )
             ) from error
 
 

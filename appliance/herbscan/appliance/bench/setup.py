@@ -10,6 +10,7 @@ from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.products import method_for, products
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.stored_settings import SIMULATOR_URL, BenchInstrument
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.appliance.records.typed_text import one_line
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.common.errors import HerbscanError
@@ -38,7 +39,9 @@ class BenchSetup:
     def title_of(self, station: Station) -> str:
         """Name an instrument as the lab does, or else by its model. One of several is told by its serial number."""
         name, identity = self.settings.name_of(station.url), station.identity
-        return (name or identity.serial) if station.number else f"{name or identity.model}, {identity.serial}"
+        return (
+            (name or identity.serial) if station.number else f"{name or model_label(identity.model)}, {identity.serial}"
+        )
 
     def method(self) -> MethodFile:
         self.method_file = self.method_file or self._first_method()

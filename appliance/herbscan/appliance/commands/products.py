@@ -56,7 +56,7 @@ def set_specification(
 def library(opener: LabOpener, as_json: JsonOption = False) -> None:
     """List the products and foreign materials that can pass as another product."""
     with opener.open_lab() as lab:
-        confusions = product_library(lab).confusions(with_foreign=True)
+        confusions = product_library(lab).confusions()
     if as_json:
         print_json(
             [one._asdict() | {"product": one.product.name, "taken_for": one.taken_for.name} for one in confusions]

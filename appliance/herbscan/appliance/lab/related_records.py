@@ -8,8 +8,9 @@ from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.reading import ResultReader
-from herbscan.appliance.lab.schema import RECORD_TABLES, lims_files, lots, reports, results
+from herbscan.appliance.lab.schema import RECORD_TABLES, lims_files, lots, method_index, reports, results
 from herbscan.models.method import Method
+from herbscan.models.product import Named
 
 
 class RelatedRecords:
@@ -19,6 +20,7 @@ class RelatedRecords:
 
     def __init__(self, database: Database) -> None:
         self._database, self._reader = database, ResultReader()
+        self._products: dict[str, Named] | None = None
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -28,6 +30,15 @@ class RelatedRecords:
 
     def method(self, sha256: str) -> Method:
         return self._reader.method(self._connection, sha256)
+
+    def product_title(self, name: str) -> str:
+        """Return what a product's latest method calls it, or else the name itself."""
+        if self._products is None:
+            rows = self._connection.execute(select(method_index).order_by(method_index.c.position))
+            self._products = {
+                row.product: Named(name=row.product, label=row.label, label_zh=row.label_zh) for row in rows
+            }
+        return self._products[name].title() if name in self._products else name
 
     def method_sha256(self, result_id: int) -> str:
         return self._connection.scalar(select(results.c.method_sha256).filter_by(id=result_id)) or ""

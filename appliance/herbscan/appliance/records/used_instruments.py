@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from herbscan.appliance.records.gate_findings import GateFinding
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.spectra import Spectra
 
@@ -28,7 +29,7 @@ class UsedInstrument(NamedTuple):
     gates: tuple[GateFinding, ...]
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.name, self.model, self.serial]))
+        return ", ".join(filter(None, [self.name, model_label(self.model), self.serial]))
 
 
 def by_instrument(scans: Sequence[Spectra], positions: Sequence[int], count: int) -> list[dict[int, Spectra]]:

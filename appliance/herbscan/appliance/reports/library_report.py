@@ -1,4 +1,4 @@
-"""The library report: which of the lab's products can be taken for each other."""
+"""The library report: which products and foreign materials can be taken for one of the lab's products."""
 
 from typing import NamedTuple
 
@@ -27,33 +27,29 @@ class LibraryReport(NamedTuple):
 
     def headline(self) -> str:
         if count := len({confusion.product for confusion in self.confusions}):
-            return _("Products that can pass as another: {count}", count=count)
+            return _("Materials that can be mistaken: {count}", count=count)
         return _("No mix-up found")
 
     def explanation(self) -> str:
         return _(
-            "A few training spectra of each product were tried against the other products' methods. Where one was "
-            "accepted, a wrong label could go unnoticed: train that method against the product, or test identity in "
-            "another way. So few spectra cannot prove that two products are always told apart."
+            "A few training spectra of each product and foreign material were tried against the products' methods. "
+            "Where one was accepted, a wrong label could go unnoticed: train that method against the material, or test "
+            "identity in another way. So few spectra cannot prove that two materials are always told apart."
         )
 
     @staticmethod
     def header() -> list[str]:
-        return [_("Product"), _("Method"), _("Can pass as")]
+        return [_("Material"), _("Method"), _("Can pass as")]
 
     def rows(self) -> list[list[str]]:
-        """Return a row for each product, those that can pass as another first."""
-        taken_for: dict[LabProduct, list[str]] = {product: [] for product in self.products}
+        """Return a row for each material that can pass as a product, and then one for each other product."""
+        taken_for: dict[LabProduct, list[str]] = {}
         for one in self.confusions:
             counts = {"product": one.taken_for.title(), "accepted": one.accepted, "tried": one.tried}
-            taken_for[one.product].append(_("{product} ({accepted} of {tried} spectra)", **counts))
+            taken_for.setdefault(one.product, []).append(_("{product} ({accepted} of {tried} spectra)", **counts))
         return [
-            [
-                "  ·  ".join([product.title(), *[_("SIMULATED")] * product.simulated]),
-                product.method_key[:SHORT_HASH],
-                listed(taken_for[product]) or "–",
-            ]
-            for product in sorted(self.products, key=lambda product: not taken_for[product])
+            [self._name(material), material.method_key[:SHORT_HASH], listed(taken_for.get(material, ())) or "–"]
+            for material in dict.fromkeys([*taken_for, *self.products])
         ]
 
     def document(self, lab: Lab, language: Language) -> Document:
@@ -61,3 +57,7 @@ class LibraryReport(NamedTuple):
             words = {"outcome": self.outcome, "title": self.headline(), "explanation": self.explanation()}
             content = words | {"header": self.header(), "rows": self.rows()}
             return document(lab, _("Library report"), [sheet("library", content)])
+
+    def _name(self, material: LabProduct) -> str:
+        marks = [_("not a product")] * (material not in self.products) + [_("SIMULATED")] * material.simulated
+        return "  ·  ".join([material.title(), *marks])

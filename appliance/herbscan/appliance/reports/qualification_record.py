@@ -4,6 +4,7 @@ from herbscan.appliance.bench.qualification import Qualification
 from herbscan.appliance.bench.qualification_run import absorbance_by_wavelength
 from herbscan.appliance.bench.standards import WHITE_TILE
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.appliance.reports.documents import on_letterhead, time_text
 from herbscan.models.common.pdf import Document, plot_data
 from herbscan.models.language import Language, _, in_language, listed
@@ -21,7 +22,7 @@ def _page(lab: Lab, qualification: Qualification) -> dict[str, object]:
     page: dict[str, object] = {
         "id": str(entry.id),
         "tested": time_text(entry.at),
-        "instrument": f"{entry.model}, {entry.serial}",
+        "instrument": f"{model_label(entry.model)}, {entry.serial}",
         "simulated": entry.simulated,
         "outcome": qualification.outcome,
         "explanation": qualification.explanation(),

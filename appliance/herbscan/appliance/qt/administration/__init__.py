@@ -1,1 +1,1 @@
-"""The pages for the audit trail, backups and accounts."""
+"""The pages for the LIMS, the audit trail, backups and accounts."""

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QSizePolicy
 
 from herbscan.appliance.backup.archive import SUFFIX
-from herbscan.appliance.qt.widgets.controls import ElidedLabel, Notice, button, label
+from herbscan.appliance.qt.widgets.controls import ElidedLabel, Notice, button, label, set_primary
 from herbscan.appliance.qt.widgets.file_dialogs import choose_file, choose_folder
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, row
 from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.tables import STRETCH, Banner, Table
+from herbscan.appliance.qt.widgets.tables import Banner, Table
 from herbscan.appliance.qt.work.backup_scheduler import BackupScheduler
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records import clock
@@ -20,9 +20,9 @@ class BackupPage(Page):
         super().__init__(session)
         self._backup_scheduler = session.service(BackupScheduler)
         self.banner, self.folder, self.cautions = Banner(), ElidedLabel(), Notice("caution")
-        self.choose, self.now = button(_("Choose the daily folder…")), button(_("Back up now"))
+        self.choose, self.now = button(_("Choose the daily folder…")), button(_("Back up now"), "primary")
         self.save_as = button(_("Save a backup as…"))
-        self.table = Table({_("Time"): 150, _("Outcome"): 130, _("Details"): STRETCH}, _("Backups"))
+        self.table = Table.fitted((_("Time"), _("Outcome"), _("Details")), _("Backups"), (2,)).wrap(2)
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)  # it gives way to the banner
         self.table.setMinimumHeight(56)
 
@@ -44,6 +44,7 @@ class BackupPage(Page):
     def _show(self) -> None:
         status, is_busy = self._backup_scheduler.status, self._backup_scheduler.is_busy
         self.now.setEnabled(not is_busy and bool(status and status.folder))
+        set_primary(self.choose, bool(status and not status.folder))
         for action in self.choose, self.save_as:
             action.setEnabled(not is_busy)
         if is_busy or status is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.lims.delivery import LimsDestination, LimsFile
 from herbscan.appliance.qt.follow_up.view import FollowUpView, ScopeBar
-from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, combo_box
+from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, combo_box, set_primary
 from herbscan.appliance.qt.widgets.file_dialogs import choose_folder
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
 from herbscan.appliance.qt.widgets.tables import Banner, Table
@@ -28,7 +28,7 @@ class LimsView(FollowUpView):
         self.banner, self.where = Banner(), ElidedLabel("fact")
         self.file_format = combo_box(_("File format"), {"csv": "CSV", "json": "JSON"})
         self.choose, self.send, self.again = button(_("Choose folder…")), button(_("Send now")), button(_("Send again"))
-        self.table = Table.fitted(delivery.file_header(), _("LIMS files"), (6,))
+        self.table = Table.fitted(delivery.file_header(), _("LIMS files"), (6,)).wrap(6)
         top = row((self.where, 1), self.file_format, self.choose)
         parts = self.banner, top, (self.table, 1), row(SPACER, self.again, self.send)
         self.add(Card(_("RECORDS TO THE LIMS"), *parts, beside=(SPACER, scope_bar)))
@@ -91,6 +91,8 @@ class LimsView(FollowUpView):
             self.file_format.setCurrentIndex(self.file_format.findData(target.file_format))
         self.send.setEnabled(bool(target) and may_send)
         self.again.setEnabled(False)
+        set_primary(self.choose, not target)
+        set_primary(self.send, bool(queued or self.scope.simulated))
         if self.scope.simulated:
             rule = _("Practice files go to a folder of their own, and only when you send them.")
         else:

@@ -12,7 +12,7 @@ from herbscan.appliance.qt.widgets.controls import LongNotice, Notice, button, c
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
-from herbscan.appliance.qt.widgets.tables import STRETCH, Table
+from herbscan.appliance.qt.widgets.tables import Table
 from herbscan.appliance.qt.widgets.theme import BAD, GOOD
 from herbscan.appliance.qt.work.backup_scheduler import BackupScheduler
 from herbscan.appliance.qt.work.session import Session
@@ -30,7 +30,8 @@ class TrailPage(Page):
         self.sample, self.author, self.since, self.until = fields = [text_field(name, is_hinted=True) for name in names]
         kinds = record_titles()
         self.kind, find = combo_box(_("What"), {"": _("Every kind of record")} | kinds), button(_("Filter"))
-        self.table = Table(dict(zip(column_titles(), (70, 200, 90, 190, 120, STRETCH), strict=True)), _("Audit trail"))
+        self.table = Table.fitted(column_titles(), _("Audit trail"), (5,)).wrap(5)
+        self.table.header().setResizeContentsPrecision(PAGE_SIZE)
         self.count, self.older, self.verify = label(role="note"), button(_("Show older")), button(_("Verify the lab"))
         self.verdict, self.detail, self.bar = Notice(), LongNotice(_("Details"), 72), PrintBar(session)
         self.changes_only = QCheckBox(_("Changes only"))
@@ -49,7 +50,6 @@ class TrailPage(Page):
         self.kind.activated.connect(self.refresh)
         self.changes_only.toggled.connect(self.refresh)
         self.older.clicked.connect(lambda: self._read(self._lines))
-        self.table.row_selected.connect(self._show_line)
         self.verify.clicked.connect(self._start_verifying)
         self._backup_scheduler.changed.connect(self._show_verification)
 
@@ -87,11 +87,6 @@ class TrailPage(Page):
         self.count.setText(_("Entries shown: {count}", count=len(self._lines)))
         if newer:
             self.table.select_row(len(newer))
-
-    def _show_line(self, row: int) -> None:
-        line = self._lines[row]
-        self.verdict.hide()
-        self.detail.show_lines(line.what, line.details)
 
     def _start_verifying(self) -> None:
         self._is_verifying = True

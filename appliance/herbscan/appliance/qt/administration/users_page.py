@@ -11,7 +11,7 @@ from herbscan.appliance.qt.administration.user_dialogs import AddDialog, ChangeD
 from herbscan.appliance.qt.widgets.controls import Notice, button, label
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
 from herbscan.appliance.qt.widgets.page import Page
-from herbscan.appliance.qt.widgets.tables import STRETCH, Table
+from herbscan.appliance.qt.widgets.tables import Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import _
 
@@ -21,9 +21,11 @@ class UsersPage(Page):
         super().__init__(session)
         self._users = Users(session.lab.database, session.lab.access)
         self._accounts: list[Account] = []
-        self.table = Table(dict(zip(account_titles(), (150, STRETCH, 130, 170, 150), strict=True)), _("Users"))
+        self.table = Table.fitted(account_titles(), _("Users"), ())
+        self.table.header().setMinimumSectionSize(150)
+        self.table.header().setStretchLastSection(True)
         self.advice = Notice("caution")
-        self.new, self.change = button(_("Add a user…")), button(_("Change…"))
+        self.new, self.change = button(_("Add a user…"), "primary"), button(_("Change…"))
         self.reset, self.unlock = button(_("Reset password…")), button(_("Unlock"))
         self.idle_min = QSpinBox(minimum=1, maximum=MAX_IDLE_LOCK_MIN)
         self.idle_min.setAccessibleName(_("Idle minutes before the window locks"))

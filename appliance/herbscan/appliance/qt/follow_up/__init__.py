@@ -1,1 +1,1 @@
-"""QA's page for what comes after a result: HPLC, drift, failed checks, suppliers and the LIMS."""
+"""QA's page for what comes after a result: HPLC, drift and failed checks."""

@@ -4,14 +4,14 @@ from functools import partial
 
 import pyqtgraph
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from herbscan.appliance.bench import drift
 from herbscan.appliance.bench.drift import DriftChart
 from herbscan.appliance.qt.follow_up.view import FollowUpView
 from herbscan.appliance.qt.widgets.controls import button, combo_box
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
-from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
+from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, lay_out, row
 from herbscan.appliance.qt.widgets.plots import (
     CONTROL_LINES,
     MIN_CHART_POINTS,
@@ -45,7 +45,9 @@ class DriftView(FollowUpView):
         self.setMinimumHeight(490)  # with room for a banner whose text wraps
         set_axis_labels(self._plot, "", _("NIR − HPLC, SDs"))
         top = row(self.subject, self.content, SPACER, self.resolve)
-        self.add(Card("", self.banner, top, (self._plot, 3), row(SPACER, legend(LEGEND)), (self.table, 2)))
+        self._chart_area = QWidget()
+        lay_out(self._chart_area, column(top, (self._plot, 3), row(SPACER, legend(LEGEND)), (self.table, 2)), spacing=6)
+        self.add(Card("", self.banner, (self._chart_area, 1), SPACER))
         self.subject.activated.connect(self._show_chart)
         self.content.activated.connect(self._draw)
         self.resolve.clicked.connect(self._ask_cause)
@@ -62,7 +64,7 @@ class DriftView(FollowUpView):
         self._charts = sorted(charts, key=lambda chart: not chart.needs_cause)
         self.subject.clear()
         self.subject.addItems([f"{'! ' * chart.needs_cause}{chart.title}" for chart in self._charts])
-        self.subject.setVisible(bool(charts))
+        self._chart_area.setVisible(bool(charts))
         self._show_chart()
 
     def _show_chart(self) -> None:

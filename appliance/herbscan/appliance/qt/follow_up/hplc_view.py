@@ -33,11 +33,11 @@ class HplcView(FollowUpView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._compared: list[HplcComparison] = []
-        self.save_list, self.import_values = button(_("Save the sheet…")), button(_("Import values…"))
+        self.save_list, self.import_values = button(_("Save the sheet…"), "primary"), button(_("Import values…"))
         self._waiting: list[Result] = []
         self.type_value, header = button(_("Type a value…")), (_("Sample ID"), _("Lot"), _("Time"), _("Why"))
         self.waiting = Table.fitted([*header, _("Product")], _("TO SEND TO HPLC"), (3,))
-        self.back = Table.fitted([*comparison_header(), _("Product")], _("BACK FROM HPLC"), (3,))
+        self.back = Table.fitted([*comparison_header(), _("Product")], _("BACK FROM HPLC"), (3,)).wrap(3)
         for table in self.waiting, self.back:
             table.header().moveSection(table.columnCount() - 1, 1)
         self._note, self.lot = label(role="note", wraps=True), ElidedLabel("fact")
@@ -45,8 +45,8 @@ class HplcView(FollowUpView):
         upper = Card(
             _("TO SEND TO HPLC"), (self.waiting, 1), self._note, beside=(SPACER, self.type_value, self.save_list)
         )
-        lower = Card(_("BACK FROM HPLC"), (self.back, 1), self.lot, beside=(SPACER, self.import_values))
-        self.add((upper, 1), (lower, 1))
+        self._lower = Card(_("BACK FROM HPLC"), (self.back, 1), self.lot, beside=(SPACER, self.import_values))
+        self.add((upper, 1), (self._lower, 1))
         self.save_list.clicked.connect(self._save)
         self.import_values.clicked.connect(self._choose_sheet)
         self.type_value.clicked.connect(self._type_value)
@@ -77,11 +77,17 @@ class HplcView(FollowUpView):
         self.type_value.setEnabled(bool(samples))
         rows = [[*assay.cells(), assay.result.method.product.title()] for assay in back]
         self.back.show_rows(rows, [assay.outcome for assay in back], 4)
+        self.back.setVisible(bool(back))
+        self.column.setStretchFactor(self._lower, bool(back))
         self.save_list.setEnabled(bool(samples))
         count = _("Waiting: {count}.", count=str(len(samples)) + "+" * waiting.has_more)
         rule = _("Every fail, review and confirm goes, and {share} % of the rest at random.", share=DRAWN_PERCENT)
         self._note.setText(sentences(count, rule))
-        self.lot.setText(_("HPLC decides, and the prediction stays on record. Choose a sample to see its lot."))
+        self.lot.setText(
+            _("HPLC decides, and the prediction stays on record. Choose a sample to see its lot.")
+            if back
+            else _("No HPLC values yet")
+        )
 
     def _type_value(self) -> None:
         if rows := self.waiting.selected_rows():

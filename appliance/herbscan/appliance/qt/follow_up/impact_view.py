@@ -10,7 +10,7 @@ from herbscan.appliance.qa.impact import AffectedResult, Disposition, FailureImp
 from herbscan.appliance.qt.follow_up.view import SHOWN_ROWS, FollowUpView
 from herbscan.appliance.qt.widgets.controls import button, combo_box, label
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
-from herbscan.appliance.qt.widgets.layouts import Card, row
+from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
 from herbscan.appliance.qt.widgets.tables import Banner, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.clock import minute_text
@@ -35,7 +35,7 @@ class ImpactView(FollowUpView):
         self._touched: list[AffectedResult] = []
         self.banner, self.failure = Banner(), combo_box(_("Failed checks"))
         self.failure.setMinimumWidth(80)
-        self.table = Table.fitted([*impact.affected_header(), _("Product")], _("Results"), (7,))
+        self.table = Table.fitted([*impact.affected_header(), _("Product")], _("Results"), (7,)).wrap(7)
         self.table.header().moveSection(self.table.columnCount() - 1, 2)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.hold, self.save_list = button(_("Hold all"), "urgent"), button(_("Save the list…"))
@@ -44,7 +44,7 @@ class ImpactView(FollowUpView):
             disposition: button(_(title)) for disposition, (title, _question) in DISPOSITION_PROMPTS.items()
         }
         top, bottom = row((self.failure, 1), self.save_list, self.hold), row((self._note, 1), *self.choices.values())
-        self.add(Card("", self.banner, top, (self.table, 1), bottom))
+        self.add(Card("", self.banner, top, (self.table, 1), SPACER, bottom))
         for disposition, action in self.choices.items():
             action.clicked.connect(partial(self._ask, disposition))
         self.failure.activated.connect(self.read)
@@ -77,7 +77,7 @@ class ImpactView(FollowUpView):
         touched = self._touched
         rows = [[*affected.cells(), affected.result.method.product.title()] for affected in touched]
         self.table.show_rows(rows, [affected.result.outcome for affected in touched], 3)
-        for control in self.failure, self.save_list, self.hold, self._note, *self.choices.values():
+        for control in self.table, self.failure, self.save_list, self.hold, self._note, *self.choices.values():
             control.setVisible(bool(self._tallies))
         self.save_list.setEnabled(bool(touched))
         self.hold.setEnabled(

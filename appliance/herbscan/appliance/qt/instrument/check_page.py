@@ -62,7 +62,7 @@ class CheckPage(Page):
             _("No."): 48,
             _("Time"): 140,
             _("Value"): 80,
-            _("SDs"): 60,
+            _("SDs"): 80,
             _("Lines"): 100,
             _("State"): 120,
             "": STRETCH,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
@@ -16,6 +17,7 @@ from herbscan.appliance.qt.widgets.layouts import Card
 from herbscan.appliance.qt.widgets.theme import BAD, GOOD, MUTED
 from herbscan.appliance.qt.work.background_tasks import BackgroundTasks
 from herbscan.appliance.qt.work.session import Session
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.drivers.nano.usb import usb_units
 from herbscan.drivers.ports import SerialPort, serial_ports
 from herbscan.drivers.simulator.options import SimulatedRange
@@ -159,7 +161,8 @@ class ConnectionPanel(Card):
     def _show_ports(self, prefix: str, ports: list[SerialPort]) -> None:
         if prefix != self.kind.currentData():
             return
-        self.ports.set_items({port.device: port.label for port in ports})
+        with QSignalBlocker(self.ports):  # the port stays the same, so the outcome of its test still holds
+            self.ports.set_items({port.device: port.label for port in ports})
         if not self.ports.currentText():
             self.ports.setCurrentIndex(0)
             if not ports and prefix == USB:
@@ -182,7 +185,9 @@ class ConnectionPanel(Card):
         self._session.set_up(partial(self._session.setup.use_instrument, self.url, self.name.text(), self._position))
 
     def _show_identity(self, identity: Identity) -> None:
-        self._show_status(_("✓ {model}, {serial} answers.", model=identity.model, serial=identity.serial), GOOD)
+        self._show_status(
+            _("✓ {model}, {serial} answers.", model=model_label(identity.model), serial=identity.serial), GOOD
+        )
 
     def _show_status(self, text: str, colour: str) -> None:
         self.outcome.setText(text)

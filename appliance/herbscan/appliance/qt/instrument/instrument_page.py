@@ -22,6 +22,7 @@ from herbscan.appliance.qt.widgets.scan_controls import ScanControls
 from herbscan.appliance.qt.widgets.spectrum_panel import SpectrumPanel
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.gate_findings import Gate, GateState
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.results.curves import normal_bands
 from herbscan.models.language import _, sentences
@@ -110,7 +111,9 @@ class InstrumentPage(Page):
         options: list[str] = []
         if station:
             identity = station.identity
-            self.title.setText(_("Connected: {model}, {serial}", model=identity.model, serial=identity.serial))
+            self.title.setText(
+                _("Connected: {model}, {serial}", model=model_label(identity.model), serial=identity.serial)
+            )
             if len(identity.axis) and not identity.features:
                 details.append(describe_range(identity.axis.min(), identity.axis.max(), identity.unit))
             details += [_("firmware {version}", version=identity.firmware)] * bool(identity.firmware)

@@ -20,6 +20,7 @@ from herbscan.appliance.qt.widgets.scan_controls import ScanControls
 from herbscan.appliance.qt.widgets.tables import STRETCH, Banner, Table
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.instrument_limits import Certificates
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.reports.qualification_record import qualification_document
 from herbscan.models.common.pdf import Document
@@ -113,7 +114,7 @@ class QualificationPage(Page):
 
         facts = (
             _("Record {number}", number=entry.id),
-            f"{entry.model}, {entry.serial}",
+            f"{model_label(entry.model)}, {entry.serial}",
             _("SIMULATED") * entry.simulated,
         )
         self.title.setText("  ·  ".join(filter(None, facts)))

@@ -29,7 +29,7 @@ def draw_limit(plot: pyqtgraph.PlotWidget, limit: Limit | None, values: Sequence
     """Draw a limit's bounds, and fit the vertical axis to them and to the values."""
     bounds = [bound for bound in (limit.low, limit.high) if bound is not None] if limit else []
     for bound in bounds:
-        words = {"label": _("Limit"), "labelOpts": {"position": 0.97, "color": BAD, "anchors": [(1, 1), (1, 1)]}}
+        words = {"label": _("Limit"), "labelOpts": {"position": 1, "color": BAD, "anchors": [(1, 1), (1, 1)]}}
         plot.addLine(y=bound, pen=pyqtgraph.mkPen(BAD, width=1.5), **words)
     if shown := [*values, *bounds]:
         plot.setYRange(min(shown), max(shown), padding=0.16)

@@ -19,7 +19,7 @@ from herbscan.appliance.qa.lot_overview import (
 )
 from herbscan.appliance.qt.quality.content_plots import draw_containers
 from herbscan.appliance.qt.quality.lot_dialogs import LotDetailsDialog, SignLotDialog
-from herbscan.appliance.qt.widgets.controls import ElidedLabel, Notice, button, label
+from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, label, set_primary
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
 from herbscan.appliance.qt.widgets.plots import plain_plot
 from herbscan.appliance.qt.widgets.tables import Banner, Table
@@ -50,16 +50,17 @@ class LotView(Card):
         self.spreads.header().setStretchLastSection(True)
         self._plot.setMinimumSize(160, 120)
         header = "", _("Sample"), _("Decision"), _("Result"), _("Origin found"), _("Remarks")
-        self.containers, self.remarks = Table.fitted(header, _("Containers"), (5,)), Notice("caution")
+        self.containers = Table.fitted(header, _("Containers"), (5,)).wrap(5)
         self.details, self.open_result = button("", "small"), button(_("Open the result"))
         self.reject_lot, self.release_lot = button(_("Reject…"), "urgent"), button(_("Release the lot…"), "primary")
         self.certificate, self.hint = button(_("Certificate")), label(role="note", wraps=True)
         self.add(row((self.title, 1), self.details), self.facts, self.banner)
-        self.add((row((self.spreads, 3), (self._plot, 2)), 3), (self.containers, 4), self.remarks, SPACER)
+        self._contents = row((self.spreads, 3), (self._plot, 2))
+        self.add(self._contents, self.containers, SPACER)
         self.add(row(self.open_result, (self.hint, 1), self.reject_lot, self.release_lot, self.certificate))
 
         self.spreads.row_selected.connect(self._draw)
-        self.containers.row_selected.connect(self._show_remarks)
+        self.containers.row_selected.connect(self._allow_opening)
         self.containers.itemActivated.connect(self._choose_result)
         self.open_result.clicked.connect(self._choose_result)
         self.details.clicked.connect(self._edit)
@@ -73,7 +74,7 @@ class LotView(Card):
         self.banner.show_outcome(None, headline, explanation)
         for text in self.title, self.facts, self.hint:
             text.setText("")
-        tables = self.spreads, self._plot, self.containers, self.remarks
+        tables = self.spreads, self._plot, self.containers
         for part in *tables, self.details, self.open_result, self.reject_lot, self.release_lot, self.certificate:
             part.hide()
 
@@ -125,7 +126,10 @@ class LotView(Card):
         self.containers.show_rows(rows, [line.outcome for line in lines], DECISION_COLUMN)
         self.containers.setColumnHidden(4, not any(line.origin for line in lines))
         self.containers.show()
-        self.remarks.setText("")
+        # The two tables share the height by their rows. The containers come first, and may take two thirds.
+        contents = min(len(status.spreads) + 3, 7) * bool(status.spreads)
+        self.column.setStretchFactor(self._contents, contents)
+        self.column.setStretchFactor(self.containers, min(len(rows) + 3, 2 * contents or 1))
         self.open_result.setVisible(bool(lines))
         exceptions = [row for row, line in enumerate(lines) if line.is_exception]
         self.containers.select_row(min(exceptions, key=lambda row: lines[row].outcome == Outcome.PASS, default=0))
@@ -143,9 +147,8 @@ class LotView(Card):
         self.details.setEnabled(True)
         self.certificate.setEnabled(bool(status.samples))
         self.certificate.show()
-        for action, name in (self.certificate, "primary" * bool(signed)), (self.release_lot, "primary" * (not signed)):
-            action.setObjectName(name)
-            action.style().polish(action)
+        set_primary(self.certificate, bool(signed))
+        set_primary(self.release_lot, not signed)
         if not has_user:
             self.hint.setText(_("Releasing a lot needs accounts. Until then its certificate is a draft."))
         elif not is_registered:
@@ -158,11 +161,8 @@ class LotView(Card):
         if self.status:
             draw_containers(self._plot, self.status.spreads[row], self._lines)
 
-    def _show_remarks(self, row: int) -> None:
-        """Repeat a row's remarks in full, since its column may cut them off."""
-        line = self._lines[row] if row < len(self._lines) else None
-        self.remarks.setText(f"{line.result.sample_id}  ·  {line.remarks}" if line and line.remarks else "")
-        self.open_result.setEnabled(line is not None)
+    def _allow_opening(self, row: int) -> None:
+        self.open_result.setEnabled(row < len(self._lines))
 
     def _choose_result(self) -> None:
         if 0 <= (row := self.containers.currentIndex().row()) < len(self._lines):

@@ -1,24 +1,28 @@
 """The page on which QA takes each delivery from its containers to its release and its certificate."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from herbscan.appliance.lab.deliveries import Lot
+from herbscan.appliance.lab.lot_status import LotStatus
 from herbscan.appliance.lab.lots import lot_statuses, recent_lots
 from herbscan.appliance.lab.products import products
+from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.unfinished_lots import unsigned_lots
 from herbscan.appliance.qa.lot_overview import lot_disposition
 from herbscan.appliance.qt.quality.drill_down import DrillDown
 from herbscan.appliance.qt.quality.lot_view import LotView
 from herbscan.appliance.qt.quality.report_view import ReportView
 from herbscan.appliance.qt.quality.result_view import ResultView
 from herbscan.appliance.qt.quality.search_page import TYPING_PAUSE_MS
+from herbscan.appliance.qt.quality.supplier_dialog import SupplierDialog
 from herbscan.appliance.qt.quality.two_line_table import TwoLineTable
-from herbscan.appliance.qt.widgets.controls import text_field
+from herbscan.appliance.qt.widgets.controls import button, text_field
 from herbscan.appliance.qt.widgets.layouts import Card, lay_out, row
 from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.widgets.print_bar import language_box
@@ -29,10 +33,16 @@ from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.reports.issuing import certificate_subject
 from herbscan.models.language import _
 
+WIDEST_LIST = 440
+STATES_AT_ONCE = 40  # more rows than a screen holds
+
 
 class ListedLot(NamedTuple):
     lot: Lot
     product_title: str
+
+    def name(self) -> str:
+        return "  ·  ".join(filter(None, [self.lot.number, self.lot.supplier])) + f"\n{self.product_title}"
 
 
 class LotsPage(Page):
@@ -41,15 +51,20 @@ class LotsPage(Page):
         self.lots: Sequence[ListedLot] = ()
         self._chosen: Lot | None = None
         self._states: dict[Lot, tuple[Outcome, str]] = {}
+        self._read_rows: set[int] = set()  # the others show their last known state
         self._state_tasks = BackgroundTasks(self, session, session.worker(SLOW_READS))
         self._debounce = QTimer(self, interval=TYPING_PAUSE_MS, singleShot=True)
         self.number = text_field(_("Find a lot by its number"), is_hinted=True)
         self.table = TwoLineTable(_("Lot"), _("Decision"), _("Lots"))
-        self.view, self.result_view, overview = LotView(session), ResultView(session), QWidget()
+        self.view, overview = LotView(session), QWidget()
         self.language, self.sample_pages = language_box(offers_both=True), QCheckBox(_("Add a page for each sample"))
-        self.certificate = ReportView(session, self.sample_pages, self.language)
-        lay_out(overview, row((Card("", self.number, self.table), 2), (self.view, 5)))
-        self.drill_down = DrillDown(_("Back to the lot"), overview, self.result_view, self.certificate)
+        self.suppliers = button(_("Suppliers…"))
+        listing = Card("", self.number, self.table, self.suppliers)
+        listing.setMaximumWidth(WIDEST_LIST)
+        lay_out(overview, row((listing, 2), (self.view, 5)))
+        self.suppliers.setVisible(session.may(Right.REVIEW))
+        self.drill_down = DrillDown(_("Back to the lot"), overview)
+        self.certificate = self.drill_down.add(ReportView(session, self.sample_pages, self.language))
         self.add(self.drill_down)
         self.setFocusProxy(self.number)
 
@@ -57,12 +72,19 @@ class LotsPage(Page):
         self.number.returnPressed.connect(self.number.selectAll)  # for the next barcode
         self._debounce.timeout.connect(self.refresh)
         self.table.row_selected.connect(self._open)
+        self.table.verticalScrollBar().valueChanged.connect(self._read_states)
+        self.suppliers.clicked.connect(lambda: SupplierDialog(self, session))
         self.view.changed.connect(self._on_lot_changed)
         self.view.result_chosen.connect(self._open_result)
-        self.result_view.changed.connect(self.result_view.reload)
         self.drill_down.returned.connect(self.refresh)
         for asked in self.view.certificate.clicked, self.sample_pages.toggled, self.language.currentIndexChanged:
             asked.connect(self._open_certificate)
+
+    @cached_property
+    def result_view(self) -> ResultView:
+        view = self.drill_down.add(ResultView(self._session))
+        view.changed.connect(view.reload)
+        return view
 
     def refresh(self) -> None:
         self.drill_down.show_overview()
@@ -71,29 +93,30 @@ class LotsPage(Page):
         self._tasks.read(partial(_read_list, self._lab, self.number.text().strip()), self._show_list)
 
     def _show_list(self, lots: Sequence[ListedLot]) -> None:
-        self.lots, chosen = lots, self._chosen
-        self._fill_table()
+        self.lots, chosen, self._read_rows = lots, self._chosen, set()
+        states = [self._states.get(listed.lot, (None, "…\n ")) for listed in lots]
+        cells = [(listed.name(), text) for listed, (_mark, text) in zip(lots, states, strict=True)]
+        self.table.show_rows(cells, [mark for mark, _text in states])
         rows = (row for row, listed in enumerate(lots) if chosen and _identity(listed.lot) == _identity(chosen))
         self.table.select_row(next(rows, 0))
-        # A decision needs all of its lot's results, so the chosen lot is not kept waiting for the others.
-        self._state_tasks.read(partial(_read_states, self._lab, [listed.lot for listed in lots]), self._show_states)
+        self._read_states()
         if not lots and self.number.text():
             self.view.show_nothing(_("No lot matches"), _("Check the number, or clear it to list the latest lots."))
         elif not lots:
             self.view.show_nothing(_("No lots yet"), _("Register a delivery at the bench, and scan its containers."))
 
-    def _show_states(self, states: dict[Lot, tuple[Outcome, str]]) -> None:
-        self._states, row, position = states, self.table.currentIndex().row(), self.table.verticalScrollBar().value()
-        with QSignalBlocker(self.table):
-            self._fill_table()
-            self.table.select_row(row)
-        self.table.verticalScrollBar().setValue(position)
+    def _read_states(self) -> None:
+        """Read the decisions of the rows in view. Each needs all of its lot's results, so the list does not wait."""
+        first = max(self.table.indexAt(QPoint(0, 0)).row(), 0)
+        rows = [row for row in range(len(self.lots))[first : first + STATES_AT_ONCE] if row not in self._read_rows]
+        lab, lots = self._lab, [self.lots[row].lot for row in rows]
+        self._state_tasks.read(lambda: list(map(_state, lot_statuses(lab, lots))), partial(self._show_states, rows))
 
-    def _fill_table(self) -> None:
-        states = [self._states.get(listed.lot, (None, "…\n ")) for listed in self.lots]
-        names = ["  ·  ".join(filter(None, [lot.number, lot.supplier])) + f"\n{title}" for lot, title in self.lots]
-        rows = [(name, text) for name, (_mark, text) in zip(names, states, strict=True)]
-        self.table.show_rows(rows, [mark for mark, _text in states])
+    def _show_states(self, rows: Sequence[int], states: Sequence[tuple[Outcome, str]]) -> None:
+        self._read_rows.update(rows)
+        for line, (mark, text) in zip(rows, states, strict=True):
+            self._states[self.lots[line].lot] = mark, text
+            self.table.replace_row(line, (self.lots[line].name(), text), mark)
 
     def _open(self, row: int) -> None:
         self._chosen = self.lots[row].lot
@@ -122,15 +145,15 @@ def _identity(lot: Lot) -> tuple[str, str, str]:
 
 
 def _read_list(lab: Lab, number: str) -> list[ListedLot]:
+    """List the lots with this number or, with none, every lot that waits for QA and then the latest of the others."""
     titles = {product.name: product.title() for product in products(lab)}
-    return [ListedLot(lot, titles.get(lot.product, lot.product)) for lot in recent_lots(lab, number)]
+    lots = dict.fromkeys([*([] if number else unsigned_lots(lab)), *recent_lots(lab, number)])
+    return [ListedLot(lot, titles.get(lot.product, lot.product)) for lot in lots]
 
 
-def _read_states(lab: Lab, lots: Sequence[Lot]) -> dict[Lot, tuple[Outcome, str]]:
-    """Return each lot's mark, and its disposition or else its decision above its progress."""
-    states = {}
-    for lot, status in zip(lots, lot_statuses(lab, lots), strict=True):
-        mark, state = lot_disposition(status)[:2] if status.signature else (status.decision, status.decision.label)
-        progress = "  ·  ".join([status.progress_text, *[_("SIM")] * status.simulated])
-        states[lot] = mark, f"{state}\n{progress}"
-    return states
+def _state(status: LotStatus) -> tuple[Outcome, str]:
+    """Return a lot's mark, and its disposition or else its decision above what it waits for."""
+    mark, state = lot_disposition(status)[:2] if status.signature else (status.decision, status.decision.label)
+    is_to_sign = status.lot.id and not status.signature and status.scanned >= status.planned
+    progress = _("Not signed") if is_to_sign else status.progress_text
+    return mark, f"{state}\n" + "  ·  ".join([progress, *[_("SIM")] * status.simulated])

@@ -33,7 +33,7 @@ SHOWN_SPECIFICATIONS = 3
 class LibraryView(Card):
     def __init__(self, session: Session) -> None:
         self.banner, self.bar = Banner(), PrintBar(session)
-        self.table = Table.fitted(LibraryReport.header(), _("Library report"), (2,))
+        self.table = Table.fitted(LibraryReport.header(), _("Library report"), (2,)).wrap(2)
         super().__init__("", self.banner, (self.table, 1), self.bar)
         self._lab, self._tasks = session.lab, BackgroundTasks(self, session, session.worker(SLOW_READS))
 
@@ -60,11 +60,12 @@ class ProductsPage(Page):
         self.submit, self.open_library = button(_("Submit a method file…")), button(_("Library report"))
         self.title, self.specification, self.history = ElidedLabel("strong"), label(wraps=True), Notice("note")
         self.change = button(_("Change limits or sampling…"))
-        self.methods, self.library, overview = MethodsView(session), LibraryView(session), QWidget()
+        self.methods, overview = MethodsView(session), QWidget()
         chosen = Card("", row((column(self.title, self.specification), 1), self.change), self.history)
         listing = Card("", self.table, self.submit, self.open_library)
         lay_out(overview, row((listing, 1), (column(chosen, (self.methods, 1)), 3)))
-        self.drill_down = DrillDown(_("Back to the list"), overview, self.library)
+        self.drill_down = DrillDown(_("Back to the list"), overview)
+        self.library = self.drill_down.add(LibraryView(session))
         self.add(self.drill_down)
         self.submit.setVisible(session.may(Right.SUBMIT_METHODS))
         self.change.hide()

@@ -63,7 +63,7 @@ class ResultView(QWidget):
         self._alike: list[LabProduct] = []
         self.bar, self.record, self.hint = ReportBar(session), SectionedText(_("Record")), Notice("gate")
         self.answer, self.spectrum = AnswerPanel(self.bar), SpectrumPanel(shows_legend=False)
-        self.amend, self.rejudge = button(_("Amend…"), "small"), button(_("Other product…"), "small")
+        self.amend, self.rejudge = button(_("Amend…"), "small"), button(_("Wrong product…"), "small")
         self.hold, self.hplc = button(_("Hold…"), "small"), button(_("HPLC value…"), "small")
         self.count, self.sign = button(_("Make it count…")), button(_("Sign…"), "primary")
         self.reject_sample, self.accept_sample = button(_("Reject…"), "urgent"), button(_("Accept…"))

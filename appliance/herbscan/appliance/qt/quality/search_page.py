@@ -1,7 +1,7 @@
 """The page that finds results, sorts them and exports them."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -70,13 +70,13 @@ class SearchPage(Page):
         header.setMaximumSectionSize(WIDEST_COLUMN)
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
-        self.tally, self.view = label(role="note", wraps=True), ResultView(session)
+        self.tally = label(role="note", wraps=True)
         self.previous, self.next = button(_("Previous page")), button(_("Next page"))
         self.export, self.open_result = button(_("Export to Excel…")), button(_("Open the result"), "primary")
         boxes = map(allow_shrinking, (self.product, self.outcome))
         filters = row(*((field, 1) for field in (self.sample, self.lot, self.supplier, *boxes, self.since, self.until)))
         actions = row(self.previous, self.next, (self.tally, 1), self.export, self.open_result)
-        self.drill_down = DrillDown(_("Back to the list"), Card("", filters, (self.table, 1), actions), self.view)
+        self.drill_down = DrillDown(_("Back to the list"), Card("", filters, (self.table, 1), actions))
         self.add(self.drill_down)
         self.setFocusProxy(self.sample)
         self._show_order(NEWEST_FIRST)
@@ -90,8 +90,13 @@ class SearchPage(Page):
         self.table.itemActivated.connect(self._open)
         self.open_result.clicked.connect(self._open)
         self.export.clicked.connect(self._choose_export)
-        self.view.changed.connect(self.view.reload)
         self.drill_down.returned.connect(self._read)
+
+    @cached_property
+    def view(self) -> ResultView:
+        view = self.drill_down.add(ResultView(self._session))
+        view.changed.connect(view.reload)
+        return view
 
     def refresh(self) -> None:
         def show(titles: dict[str, str]) -> None:

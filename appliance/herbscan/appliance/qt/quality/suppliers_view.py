@@ -18,9 +18,10 @@ class SuppliersView(FollowUpView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._origins = SupplierOrigins([], {})
-        self.table = Table.fitted(supplier_header(), _("Suppliers"), (0,))
+        self.table = Table.fitted(supplier_header(), _("Suppliers"), ())
+        self.table.header().setStretchLastSection(True)
         self.months, self._note = (
-            Table.fitted(month_header(), _("MONTH BY MONTH"), (5,)),
+            Table.fitted(month_header(), _("MONTH BY MONTH"), (5,)).wrap(5),
             label(role="note", wraps=True),
         )
         self.table.header().setMinimumSectionSize(90)

@@ -37,14 +37,14 @@ class TrendsPage(Page):
         ]
         for box in boxes:
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-            box.setMinimumWidth(120)
+            box.setMinimumContentsLength(8)
         self.scope_bar, self.plot, self.note = ScopeBar(session), plain_plot(), label(role="note", wraps=True)
         self.table, self.origins = Table.fitted(trend_header(), _("Suppliers"), ()), SuppliersView(session)
         self.table.header().setStretchLastSection(True)
         self.table.header().setMinimumSectionSize(110)
         self.plot.setMinimumHeight(160)
         self._chart = Card("", (self.plot, 3), self.note, (self.table, 1))
-        top = row(self.measure, self.product, self.supplier, SPACER, self.scope_bar)
+        top = row(self.product, self.measure, self.supplier, SPACER, self.scope_bar)
         self.add(column(top, self.scope_bar.notice, (self._chart, 1), (self.origins, 1)))
         self.origins.hide()
         for signal in self.product.activated, self.measure.activated, self.scope_bar.changed:

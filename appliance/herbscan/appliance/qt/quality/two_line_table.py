@@ -16,14 +16,19 @@ class TwoLineTable(Table):
 
     def __init__(self, first: str, second: str, name: str) -> None:
         super().__init__({first: STRETCH, second: NARROWEST_STATE}, name)
-        self._states: list[str] = []
+        self._states: set[str] = set()
         self.setStyleSheet("QTreeView { font-size: 13px; }")
 
     def show_rows(
         self, rows: Sequence[Sequence[str]], marks: Sequence[Outcome | None] = (), marked_column: int = 1
     ) -> None:
         super().show_rows(rows, marks, marked_column)
-        self._states = list({cells[1] for cells in rows})
+        self._states = {cells[1] for cells in rows}
+        self._fit()
+
+    def replace_row(self, row: int, cells: Sequence[str], outcome: Outcome) -> None:
+        super().replace_row(row, cells, outcome)
+        self._states.add(cells[1])
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -14,6 +14,7 @@ from herbscan.appliance.qt.widgets.print_bar import PrintBar
 from herbscan.appliance.qt.widgets.tables import Banner
 from herbscan.appliance.records import clock
 from herbscan.appliance.records.gate_findings import GateState, overall_state
+from herbscan.appliance.records.instrument_models import model_label
 from herbscan.appliance.results.curves import DepartureCurve
 from herbscan.appliance.results.remarks import status_marks
 from herbscan.appliance.results.summary import (
@@ -106,7 +107,7 @@ class AnswerPanel(Card):
             typed["moisture_percent"] and _("moisture {percent} %", percent=typed["moisture_percent"]),
         ]
         self.details.setText("  ·  ".join([*filter(None, given), *status_marks(result)]))
-        instrument = listed(used.name or used.model for used in result.instruments)
+        instrument = listed(used.name or model_label(used.model) for used in result.instruments)
         self.facts.setToolTip(plain_tooltip(f"{method_title(result.method)}  ·  {instrument}"))
         self.notes.setToolTip("".join(plain_tooltip("  ·  ".join(line)) for line in gate_lines(result.gates)))
 

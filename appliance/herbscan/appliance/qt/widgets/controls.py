@@ -146,6 +146,13 @@ def button(text: str, object_name: str = "") -> QPushButton:
     return widget
 
 
+def set_primary(action: QPushButton, is_primary: bool) -> None:
+    """Show a button as the next action, or as a plain one."""
+    if (name := "primary" * is_primary) != action.objectName():
+        action.setObjectName(name)
+        action.setStyleSheet(action.styleSheet())  # Qt then applies the theme anew
+
+
 def tab_button(title: str, group: QButtonGroup, object_name: str = "tab") -> QPushButton:
     """Create a checkable button and add it to `group`, whose IDs count from 0."""
     tab = button(title, object_name)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QIcon
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -25,6 +25,8 @@ from herbscan.appliance.records.outcome import Outcome
 
 STRETCH, FIT_CONTENTS = 0, -1  # as a column's width: share the remaining space, or fit the text
 MARK_AND_PADDING = 40
+NARROWEST_WRAP = 160  # a narrower column is cut off, rather than make one row fill the table
+CELL_PADDING = QSize(24, 9)
 ROWS_AT_ONCE = 500  # more would stall the window, so they follow between its events
 
 
@@ -40,6 +42,20 @@ class _ToolTipDelegate(QStyledItemDelegate):
     ) -> bool:
         QToolTip.showText(event.globalPos(), plain_tooltip(index.data() or ""), view)
         return True
+
+
+class _WrappingDelegate(_ToolTipDelegate):
+    """Makes a row as tall as a cell's text is when it is wrapped to the width of its column."""
+
+    def __init__(self, table: "Table") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        width, metrics = self._table.columnWidth(index.column()), self._table.fontMetrics()
+        room = width - (MARK_AND_PADDING if index.data(Qt.ItemDataRole.DecorationRole) else 0) - CELL_PADDING.width()
+        text = metrics.boundingRect(0, 0, max(room, NARROWEST_WRAP), 0, Qt.TextFlag.TextWordWrap, index.data() or "")
+        return QSize(width, text.height() + CELL_PADDING.height())
 
 
 class Table(QTreeWidget):
@@ -83,6 +99,14 @@ class Table(QTreeWidget):
         table.setStyleSheet("QTreeView::item { padding-right: 14px; }")
         return table
 
+    def wrap(self, column: int) -> "Table":
+        """Wrap a column's text onto further lines, where it would be cut off. Return the table."""
+        self.setUniformRowHeights(False)
+        self.setWordWrap(True)
+        self.setItemDelegateForColumn(column, _WrappingDelegate(self))
+        self.header().sectionResized.connect(self.scheduleDelayedItemsLayout)
+        return self
+
     def show_rows(
         self, rows: Sequence[Sequence[str]], marks: Sequence[Outcome | None] = (), marked_column: int = 0
     ) -> None:
@@ -95,24 +119,34 @@ class Table(QTreeWidget):
             self.clear()
         self._add_rows()
 
+    def replace_row(self, row: int, cells: Sequence[str], outcome: Outcome) -> None:
+        """Change one row, and keep the selection and the scroll position."""
+        if item := self._item(row):
+            item.setIcon(self._marked_column, _icon(outcome))
+            for column, text in enumerate(cells):
+                item.setText(column, text)
+
     def sizeHintForColumn(self, column: int) -> int:
         """Make room for every row's outcome. Qt measures only the first rows, and would cut a longer one below them."""
         return max(super().sizeHintForColumn(column), self._marked_width * (column == self._marked_column))
 
     def select_row(self, row: int) -> None:
-        while self.topLevelItemCount() <= row < len(self._rows):
-            self._add_rows()
-        if item := self.topLevelItem(row):
+        if item := self._item(row):
             self.setCurrentItem(item)
 
     def selected_rows(self) -> list[int]:
         return [index.row() for index in self.selectionModel().selectedRows()]
 
+    def _item(self, row: int) -> QTreeWidgetItem | None:
+        while self.topLevelItemCount() <= row < len(self._rows):
+            self._add_rows()
+        return self.topLevelItem(row)
+
     def _add_rows(self) -> None:
         start = self.topLevelItemCount()
         batch = slice(start, start + ROWS_AT_ONCE)
         items = [QTreeWidgetItem(list(cells)) for cells in self._rows[batch]]
-        icons = {outcome: QIcon(mark(outcome, 16)) for outcome in set(self._marks[batch]) if outcome}
+        icons = {outcome: _icon(outcome) for outcome in set(self._marks[batch]) if outcome}
         for item, outcome in zip(items, self._marks[batch], strict=False):
             if outcome:
                 item.setIcon(self._marked_column, icons[outcome])
@@ -123,6 +157,12 @@ class Table(QTreeWidget):
     def _emit_selection(self) -> None:
         for row in self.selected_rows()[:1]:
             self.row_selected.emit(row)
+
+
+def _icon(outcome: Outcome) -> QIcon:
+    icon = QIcon(pixmap := mark(outcome, 16))
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # Qt would tint it, and a red mark would turn dull
+    return icon
 
 
 class SectionedText(QTextEdit):

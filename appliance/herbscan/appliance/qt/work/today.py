@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.bench.open_lots import open_lots
-from herbscan.appliance.lab.deliveries import registered_lots
+from herbscan.appliance.lab.deliveries import Lot, registered_lots
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.lot_status import LotStatus
 from herbscan.appliance.lab.products import products
 from herbscan.appliance.lab.search import Search
+from herbscan.appliance.lab.unfinished_lots import unscanned_lots
 from herbscan.appliance.lab.worklist import pending
 from herbscan.appliance.qa.result_status import ResultStatus, result_statuses
 from herbscan.appliance.qt.work.background_tasks import SLOW_READS, BackgroundTasks
@@ -94,7 +96,7 @@ class TodayModel(QObject):
         known = None if self._seeks_lots else [status.lot for status in self.deliveries]
 
         def read() -> list[LotStatus]:
-            return open_lots(bench, registered_lots(bench.lab) if known is None else known) if bench else []
+            return open_lots(bench, _lots_to_look_at(bench) if known is None else known) if bench else []
 
         def store(deliveries: list[LotStatus]) -> None:
             self.deliveries = deliveries
@@ -109,6 +111,11 @@ def decision_text(headline: str, method: Method, answer: Answer | None, *finding
     suspect = method.foreign_material(answer.suspect).title() if answer and answer.suspect else ""
     why = listed(filter(None, (suspect, *findings)))
     return _("{what}: {reason}", what=headline, reason=why) if why else headline
+
+
+def _lots_to_look_at(bench: Bench) -> list[Lot]:
+    """List the latest deliveries, and each older one that may be incomplete."""
+    return list(dict.fromkeys([*registered_lots(bench.lab), *unscanned_lots(bench.lab, simulated=bench.is_practice)]))
 
 
 def _today_row(status: ResultStatus) -> TodayRow:
