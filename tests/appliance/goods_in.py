@@ -11,6 +11,7 @@ from herbscan.appliance.bench.guide import BenchOperator
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab import approvals, reviewing
+from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.lots import find_lot, lot_status
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.preview import preview_import
@@ -85,7 +86,7 @@ def _goods_in(place, tmp_path, monkeypatch):
         monkeypatch.setattr(Replay, "identify", as_instrument)
         lab.change_limits({"qualification_days": "0", "check_valid_h": "0"})
         add_staff(lab)
-        goods.tea, goods.cocoa = goods.approved(TEA), goods.approved(COCOA)
+        goods.tea, goods.cocoa = (goods.approved(product, Instrument("Bench", "A")) for product in (TEA, COCOA))
         yield goods
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import date
 
 import pytest
@@ -17,6 +17,7 @@ from herbscan.appliance.bench.worklist_folder import set_worklist_folder, take_w
 from herbscan.appliance.lab import approvals, worklist
 from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.deliveries import register_lot
+from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.products import change_specification
 from herbscan.appliance.lab.search import Search, SortKey, SortOrder
@@ -30,8 +31,10 @@ from herbscan.appliance.records.outcome import Outcome
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.method_file import load_method
 from herbscan.models.product import Content
+from tests.appliance.approved import approve_method
 from tests.appliance.goods_in import ANYONE, COCOA, any_goods_fixture, goods_fixture  # noqa: F401
-from tests.appliance.made_up import TEA, validation, write_method
+from tests.appliance.loop_lab import Day
+from tests.appliance.made_up import SAMPLES, TEA, validation, write_method
 from tests.appliance.staff import PASSWORD
 
 
@@ -93,6 +96,40 @@ def test_a_method_gives_no_answer_on_another_instrument(any_goods):
     approvals.approve(lab, goods.cocoa.sha256, PASSWORD, reason="Compared", instrument=Instrument("Bench", "B"))
     goods.serial = "B"
     assert goods.scan("cocoa on B", product="cocoa").outcome == "pass"
+
+
+def test_no_method_takes_an_instrument_that_its_approval_did_not_name(goods):
+    mint = COCOA.model_copy(update={"name": "mint"})
+    unnamed = goods.approved(mint)
+    with pytest.raises(HerbscanError, match=r"not approved for Bench A.*--serial"):
+        goods.scan("S", product="mint")
+    sage = goods.approved(mint, name="sage")
+    assert approvals.find_method(goods.lab, sage.sha256).instruments == (Instrument("Bench", "A"),)
+    goods.serial = "B"
+    with pytest.raises(HerbscanError, match="not approved for Bench B"):
+        goods.scan("S", product="mint")
+    with pytest.raises(HerbscanError, match=r"Name the instrument .* Bench A, Bench B"):
+        goods.approved(mint, name="thyme")
+    approvals.approve(goods.lab, unnamed.sha256, PASSWORD, reason="Trained on it", instrument=Instrument("Bench", "B"))
+    assert goods.scan("S", product="mint").outcome == "pass"
+
+
+@pytest.mark.parametrize(("used_on", "answers_on"), [("B", "B"), ("AB", "")])
+def test_a_method_from_before_approvals_named_instruments_keeps_the_only_one_it_was_used_on(
+    goods, tmp_path, used_on, answers_on
+):
+    path = write_method(tmp_path / "mint.hsm", COCOA.model_copy(update={"name": "mint"}))
+    approve_method(goods.as_user("op"), path)
+    for serial in used_on:
+        Day(goods.lab, path, tmp_path).scan(serial, serial=serial)
+    answered = ""
+    for goods.serial in "AB":
+        with goods.bench({"S": SAMPLES["good"]}):  # connecting enters it in the logbook
+            pass
+    for goods.serial in "AB":
+        with suppress(AccessError):
+            answered += goods.scan(f"on {goods.serial}", product="mint").instrument_serial
+    assert answered == answers_on
 
 
 def test_scans_are_judged_again_under_the_right_product_and_both_stay(any_goods):

@@ -262,6 +262,23 @@ def test_a_method_that_accepted_a_foreign_material_gives_review_until_it_has_ref
     assert found == [("review", False), ("review", False), ("pass", True)]
 
 
+def test_a_failed_validation_holds_the_unsigned_passes_that_came_before_it(any_goods):
+    goods, lab = any_goods, any_goods.lab
+    register_lot(lab, "L", "tea", 1)
+    passed, signed, assayed = goods.scan("passed", lot="L"), goods.scan("signed"), goods.scan("assayed")
+    goods.scan("weak", 1)
+    goods.scan("other method", product="cocoa")
+    goods.sign(signed)
+    enter_value(lab, assayed.id, "caffeine", "4")
+    assert store_validation(lab, goods.tea, validation(goods.tea, 30)).held_ids == ()
+    assert store_validation(lab, goods.tea, validation(goods.tea, 30, "bias")).held_ids == (passed.id,)
+    assert (goods.lot("L").decision, lab.queue().results[0].flags) == ("review", ["held"])
+    with pytest.raises(HerbscanError, match="on hold"):
+        goods.sign(passed)
+    reviewing.release(lab, [passed.id], "Far above the limit")
+    assert goods.lot("L").decision == "pass"
+
+
 def test_a_method_that_failed_on_origins_vouches_for_no_declared_one(goods):
     record = validation(goods.tea, 30).model_copy(update={"findings": (Finding(kind="origin_worse", message=""),)})
     store_validation(goods.lab, goods.tea, record)

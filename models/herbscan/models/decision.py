@@ -4,8 +4,10 @@ from enum import StrEnum
 
 from herbscan.models.answer import Answer, IdentityStatus, Status
 from herbscan.models.method import Method
-from herbscan.models.reasons import Cause
+from herbscan.models.reasons import Cause, Reason
 from herbscan.models.verdict import Verdict
+
+REFUTATIONS = Cause.IDENTITY_REFUTED, Cause.ORIGIN_REFUTED
 
 
 class Decision(StrEnum):
@@ -17,7 +19,9 @@ class Decision(StrEnum):
     PASS = "pass"
 
 
-def decide(method: Method, answer: Answer | None, *, contradicts_origin: bool = False) -> Decision | None:
+def decide(
+    method: Method, answer: Answer | None, declared_origin: str = "", *, contradicts_origin: bool = False
+) -> Decision | None:
     """Decide on a sample. Return None if its scans are invalid or incomplete, or there was nothing to judge.
 
     `contradicts_origin` says that the scan does not bear out the origin on the label.
@@ -29,8 +33,18 @@ def decide(method: Method, answer: Answer | None, *, contradicts_origin: bool = 
     has_limits = bool(method.product.limits_for(simulated=answer.simulated))
     # HPLC can settle a content that lies beyond the calibrated range, if there is a limit to hold it to.
     is_beyond_range = has_limits and any(reason.cause == Cause.BEYOND_RANGE for reason in answer.reasons)
-    if contradicts_origin or (answer.status != Status.OK and not is_beyond_range):
+    if (
+        contradicts_origin
+        or refutations_of(answer, declared_origin)
+        or (answer.status != Status.OK and not is_beyond_range)
+    ):
         return Decision.REVIEW
     if has_limits:
         return Decision.PASS if answer.verdict == Verdict.PASS else Decision.CONFIRM
     return Decision.PASS if method.is_specific else None
+
+
+def refutations_of(answer: Answer, declared_origin: str) -> dict[Cause, Reason]:
+    """Return the failed validations that leave a sample to QA. That of origins does so only if one is declared."""
+    causes = REFUTATIONS if declared_origin else (Cause.IDENTITY_REFUTED,)
+    return {reason.cause: reason for reason in answer.reasons if reason.cause in causes}

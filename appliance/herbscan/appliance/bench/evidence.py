@@ -17,14 +17,9 @@ def weigh_evidence(lab: Lab, scanned: Result, method_file: MethodFile, answer: A
     subject = ChartSubject(answer.simulated, method_file.sha256, scanned.instrument_model, scanned.instrument_serial)
     with lab.database.transaction() as connection:
         failed = standing_failures(read_validations(connection, method_file.sha256))
-    causes = dict.fromkeys(_drifted_contents(lab, subject) if answer.verdict == Verdict.PASS else (), Cause.DRIFT_ALARM)
-    causes |= dict.fromkeys(failed.contents, Cause.VALIDATION_FAILED)
-    doubts = [Reason(cause, {"content": name}) for name, cause in causes.items()]
-    if failed.materials:
-        doubts.append(Reason(Cause.IDENTITY_REFUTED, {"materials": ", ".join(failed.materials)}))
-    if failed.origin:
-        doubts.append(Reason(Cause.ORIGIN_REFUTED))
-    return with_doubts(answer, doubts)
+    drifted = _drifted_contents(lab, subject) if answer.verdict == Verdict.PASS else ()
+    alarms = [Reason(Cause.DRIFT_ALARM, {"content": name}) for name in drifted if name not in failed.contents]
+    return with_doubts(answer, alarms + failed.doubts())
 
 
 def _drifted_contents(lab: Lab, subject: ChartSubject) -> list[str]:

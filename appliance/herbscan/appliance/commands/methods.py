@@ -127,6 +127,8 @@ def validate(
     _print_status(sha256, stored.grade.label)
     for finding in stored.record.findings:
         warn(finding.text())
+    if stored.held_ids:
+        warn(stored.held_text())
 
 
 @methods.command()
@@ -137,7 +139,7 @@ def approve(
     reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why, if it has no passed validation.")] = "",
     serial: Annotated[
         str | None,
-        typer.Option(metavar="NUMBER", help="Its instrument. Default: its predecessor's, or the first it is used on."),
+        typer.Option(metavar="NUMBER", help="Its instrument. Default: its predecessor's, or the lab's only one."),
     ] = None,
     comment: CommentOption = "",
 ) -> None:
@@ -149,8 +151,10 @@ def approve(
             _print_status(sha256, listed(map(str, find_method(lab, sha256).instruments)))
             return
         replaced = approvals.approve(lab, sha256, opener.signature(lab), comment, reason=reason, instrument=instrument)
-        instruments = listed(map(str, find_method(lab, sha256).instruments))
-    _print_status(sha256, f"{approvals.Stage.APPROVED.label}  {instruments}".strip())
+        approved = find_method(lab, sha256)
+    _print_status(sha256, f"{approvals.Stage.APPROVED.label}  {listed(map(str, approved.instruments))}".strip())
+    if not (approved.instruments or approved.method.simulated):
+        warn(_("It is approved for files only. Connect its instrument, then approve it again with --serial."))
     for earlier in replaced:
         _print_status(earlier, approvals.Stage.RETIRED.label)
 

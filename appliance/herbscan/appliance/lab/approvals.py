@@ -14,13 +14,14 @@ from herbscan.appliance.lab.approved_methods import (
     ApprovedMethods,
     Instrument,
     add_instrument,
-    first_instrument,
+    known_instruments,
     read_instruments,
+    used_instruments,
 )
 from herbscan.appliance.lab.authorship import authorship
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import AccessError
-from herbscan.appliance.lab.method_index import indexed_methods
+from herbscan.appliance.lab.method_index import IndexedMethod, indexed_methods
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, add_once, time_of
 from herbscan.appliance.lab.schema import method_index, method_steps, methods
@@ -65,7 +66,7 @@ class LabMethod:
     sha256: str
     method: Method
     stage_changes: tuple[StageChange, ...]
-    instruments: tuple[Instrument, ...] = ()  # with none, it is for the first that it is used on
+    instruments: tuple[Instrument, ...] = ()  # with none, it answers only on files and in practice
     validations: tuple[StoredValidation, ...] = ()
 
     @property
@@ -142,7 +143,7 @@ def require_approved(lab: Lab, method_file: MethodFile) -> None:
 
 
 def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence[Instrument]) -> None:
-    """Raise unless a method is the approved one for these instruments. One that has no instrument yet takes these.
+    """Raise unless a method is the approved one for these instruments.
 
     Practice, and files that name no instrument, give none.
     """
@@ -156,12 +157,10 @@ def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence
     index = indexed_methods(lab)
     with lab.database.transaction() as connection:
         approved = ApprovedMethods(connection, index)
-        is_first_use = bool(instruments) and not approved.instruments[sha256]
-        earlier = first_instrument(connection, sha256) if is_first_use else None
-    own = {earlier} if earlier else approved.instruments[sha256]
+        is_unnamed = bool(instruments) and not approved.instruments[sha256]
+        own = _instrument_in_use(connection, sha256) if is_unnamed else approved.instruments[sha256]
     rivals = approved.rivals(sha256, set(instruments) or own)
-    taken = {unit for rival in rivals for unit in approved.instruments[rival]}
-    if instrument := next((unit for unit in instruments if (unit not in own if own else unit in taken)), None):
+    if instrument := next((unit for unit in instruments if unit not in own), None):
         raise AccessError(
             _(
                 "The method {hash} is not approved for {instrument}, and would be wrong on it. Choose this "
@@ -178,12 +177,10 @@ def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence
                 later=later[0][:SHORT_HASH],
             )
         )
-    if is_first_use:
+    if is_unnamed:
         with lab.database.transaction(writes=True, unattended=True) as connection:
             if not read_instruments(connection)[sha256]:
-                for unit in instruments:
-                    add_instrument(connection, sha256, unit, None, "")
-        require_approved_on(lab, method_file, instruments)  # another bench may have been first
+                add_instrument(connection, sha256, instruments[0], None, "")
 
 
 def allow_instrument(lab: Lab, sha256: str, instrument: Instrument, reason: str) -> None:
@@ -192,8 +189,8 @@ def allow_instrument(lab: Lab, sha256: str, instrument: Instrument, reason: str)
     reason = checked_reason(reason)
     with lab.database.transaction(writes=True) as connection:
         known = read_instruments(connection)[sha256]
-        earlier = None if known else first_instrument(connection, sha256, drafts=True)
-        for unit in sorted({instrument, earlier or instrument} - known):
+        earlier = [] if known else used_instruments(connection, sha256, drafts=True)[:1]
+        for unit in sorted({instrument, *earlier} - known):
             add_instrument(connection, sha256, unit, None, reason)
 
 
@@ -229,11 +226,12 @@ def approve(
     """Approve a draft with a signature, or an approved method for one more instrument. Whoever submitted it cannot.
 
     It needs a passed validation on new samples, or else a `reason`. With no `instrument` it is for that of the version
-    which it replaces. That version is retired, and the hashes of those that were are returned.
+    which it replaces, or else the lab's only one. That version is retired, and the hashes of those are returned.
     """
     lab.access.require(Right.APPROVE_METHODS)
     reason, comment = one_line(_("Reason"), reason), one_line(_("Comment"), comment)
     note, user, index = "; ".join(filter(None, [reason, comment])), lab.access.confirm(password), indexed_methods(lab)
+    known = known_instruments(lab)
     lab.method_file(sha256)  # loading it checks that it gives its known answers on this computer
     with lab.database.transaction(writes=True) as connection:
         lab_method, approved = _read_method(lab, connection, sha256), ApprovedMethods(connection, index)
@@ -255,9 +253,9 @@ def approve(
                     hash=sha256[:SHORT_HASH],
                 )
             )
-        earlier = first_instrument(connection, sha256) if is_extension and not lab_method.instruments else None
-        named = {instrument, earlier or instrument} if instrument else set(lab_method.instruments)
-        instruments = named or _inherited_instruments(approved, sha256)
+        earlier = _instrument_in_use(connection, sha256) if is_extension and not lab_method.instruments else set()
+        named = {instrument, *earlier} if instrument else set(lab_method.instruments)
+        instruments = named or _inherited_instruments(approved, sha256) or _only_instrument(index[sha256], known)
         for unit in sorted(instruments - set(lab_method.instruments)):
             add_instrument(connection, sha256, unit, user, note)
         replaced = _retire_rivals(connection, approved, sha256, instruments, user, REPLACED_BY + sha256[:SHORT_HASH])
@@ -305,7 +303,7 @@ def _require_own_instruments(lab: Lab, method_file: MethodFile, instruments: Seq
     sha256 = method_file.sha256
     with lab.database.transaction(writes=True) as connection:
         if not (own := read_instruments(connection)[sha256]):
-            own = {first_instrument(connection, sha256, drafts=True) or instruments[0], *instruments[1:]}
+            own = {[*used_instruments(connection, sha256, drafts=True), *instruments][0], *instruments[1:]}
             add_once(connection, methods, sha256, content=method_file.content)
             for unit in sorted(own):
                 add_instrument(connection, sha256, unit, None, "")
@@ -320,6 +318,27 @@ def _require_own_instruments(lab: Lab, method_file: MethodFile, instruments: Seq
                 instrument=instrument,
             )
         )
+
+
+def _instrument_in_use(connection: Connection, sha256: str) -> set[Instrument]:
+    """Return the instrument of a method whose approval named none, as in lab format 0003, if it has met only one."""
+    used = used_instruments(connection, sha256)
+    return set() if used[1:] else set(used)
+
+
+def _only_instrument(method: IndexedMethod, known: Sequence[Instrument]) -> set[Instrument]:
+    """Return the lab's one instrument, if it has any, or raise if the method could be for another."""
+    if method.simulated:
+        return set()
+    if known[1:] or (known and method.transferred):
+        raise HerbscanError(
+            _(
+                "Name the instrument that this method is for (--serial). The lab has: {instruments}. Connect any "
+                "other once first.",
+                instruments=listed(map(str, known), 8),
+            )
+        )
+    return set(known)
 
 
 def _inherited_instruments(approved: ApprovedMethods, sha256: str) -> set[Instrument]:

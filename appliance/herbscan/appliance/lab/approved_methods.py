@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, func, or_, select
 
 from herbscan.appliance.lab.access import User
 from herbscan.appliance.lab.authorship import authorship
@@ -76,8 +76,8 @@ def add_instrument(connection: Connection, sha256: str, instrument: Instrument, 
     add(connection, method_instruments, method_sha256=sha256, **unit, **authorship(user, reason))
 
 
-def first_instrument(connection: Connection, sha256: str, *, drafts: bool = False) -> Instrument | None:
-    """Return the checked instrument on which a method gave its first real result or draft, as in lab format 0003."""
+def used_instruments(connection: Connection, sha256: str, *, drafts: bool = False) -> list[Instrument]:
+    """List the checked instruments on which a method has given real results or drafts, in the order of first use."""
     is_checked = select(logbook.c.serial).where(logbook.c.kind == LogbookKind.CONNECTED, ~logbook.c.simulated)
     query = select(results.c.instrument_model, results.c.instrument_serial).where(
         results.c.method_sha256 == sha256,
@@ -85,8 +85,8 @@ def first_instrument(connection: Connection, sha256: str, *, drafts: bool = Fals
         results.c.draft == drafts,
         results.c.instrument_serial.in_(is_checked),
     )
-    row = connection.execute(query.order_by(results.c.id).limit(1)).first()
-    return Instrument(*row) if row else None
+    query = query.group_by(*query.selected_columns).order_by(func.min(results.c.id))
+    return [Instrument(*row) for row in connection.execute(query)]
 
 
 def was_used_in_other_order(lab: Lab, sha256: str, instruments: Sequence[Instrument]) -> bool:

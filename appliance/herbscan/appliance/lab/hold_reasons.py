@@ -8,6 +8,7 @@ from herbscan.models.language import LANGUAGES, N_, _, in_language
 
 OVERTURNED = N_("HPLC failed this sample, and HPLC decides")
 FAILED_CHECK = N_("Touched by a failed instrument check")
+FAILED_VALIDATION = N_("Its method has failed a validation since this scan")
 
 
 def is_held_for(result: Result, reason: str) -> bool:
@@ -23,7 +24,7 @@ def hold_text(stored: str) -> str:
 def _message_id(stored: str) -> str | None:
     for language in LANGUAGES:
         with in_language(language):
-            for reason in OVERTURNED, FAILED_CHECK:
+            for reason in OVERTURNED, FAILED_CHECK, FAILED_VALIDATION:
                 if stored == _(reason):
                     return reason
     return None

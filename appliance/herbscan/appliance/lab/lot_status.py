@@ -12,9 +12,9 @@ from typing import NamedTuple
 from herbscan.appliance.lab.deliveries import Lot
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.follow_ups import FollowUp
-from herbscan.appliance.records.evidence import refutations_of
 from herbscan.appliance.records.outcome import OriginAgreement, Outcome, compare_origins
 from herbscan.appliance.records.typed_text import search_key
+from herbscan.models.decision import refutations_of
 from herbscan.models.language import _
 from herbscan.models.product import Content, Limit
 from herbscan.models.reasons import Cause

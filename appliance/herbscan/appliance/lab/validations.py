@@ -1,6 +1,7 @@
 """A method's validations on new samples, which are the evidence for its approval and for each pass that it gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from itertools import dropwhile
@@ -8,20 +9,29 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
+from herbscan.appliance.lab import indexing
 from herbscan.appliance.lab.authorship import authorship
+from herbscan.appliance.lab.entities import Result, ReviewAction
+from herbscan.appliance.lab.hold_reasons import FAILED_VALIDATION
+from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.reviewing import add_review
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, add_once, time_of
-from herbscan.appliance.lab.schema import methods, validations
+from herbscan.appliance.lab.schema import methods, results, search_index, validations
+from herbscan.appliance.lab.search import QueueSection
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.records.evidence import with_doubts
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.language import _
+from herbscan.models.language import _, listed
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
+from herbscan.models.reasons import Cause, Reason
 from herbscan.models.training_records.findings import FindingKind
 from herbscan.models.training_records.specificity import MaterialRecord
 from herbscan.models.training_records.usability import GRAVE, Usability, content_usability
 from herbscan.models.training_records.validation import ValidationRecord
 
+MAX_LISTED = 8
 MIN_SAMPLES = 20  # that ISO 12099 asks for, to judge a SEP
 # What training found unusable is withheld at the bench, and says nothing against the rest.
 FAILING = GRAVE - {FindingKind.NOT_USABLE, FindingKind.ORIGIN_NOT_USABLE}
@@ -48,6 +58,11 @@ class StoredValidation(NamedTuple):
     grade: Grade
     content_grades: dict[str, Grade]
     record_json: str
+    held_ids: tuple[int, ...] = ()  # of the results that storing it has just put on hold
+
+    def held_text(self) -> str:
+        held = _("Unsigned results that it gave are now on hold: {numbers}.", numbers=listed(self.held_ids, MAX_LISTED))
+        return held if self.held_ids else ""
 
     @property
     def record(self) -> ValidationRecord:
@@ -61,9 +76,20 @@ class Failures(NamedTuple):
     materials: list[str]
     origin: bool
 
+    def doubts(self) -> list[Reason]:
+        """Return them as the reasons for which an answer's pass is withheld."""
+        return [
+            *(Reason(Cause.VALIDATION_FAILED, {"content": name}) for name in self.contents),
+            *[Reason(Cause.IDENTITY_REFUTED, {"materials": ", ".join(self.materials)})] * bool(self.materials),
+            *[Reason(Cause.ORIGIN_REFUTED)] * self.origin,
+        ]
+
 
 def store_validation(lab: Lab, method_file: MethodFile, record: ValidationRecord) -> StoredValidation:
-    """Store a validation on new samples with its method, whatever it found."""
+    """Store a validation on new samples with its method, whatever it found.
+
+    A failure puts on hold each unsigned result that the method would no longer give.
+    """
     user, sha256 = lab.access.require(Right.SUBMIT_METHODS), method_file.sha256
     if record.kind != "new samples" or record.method_sha256 != sha256:
         raise HerbscanError(_("This is no validation of this method on new samples. Validate the method again."))
@@ -74,7 +100,15 @@ def store_validation(lab: Lab, method_file: MethodFile, record: ValidationRecord
     with lab.database.transaction(writes=True) as connection:
         add_once(connection, methods, sha256, content=method_file.content)
         add(connection, validations, method_sha256=sha256, **graded, **authorship(user, ""))
-        return read_validations(connection, sha256)[-1]
+        stored = read_validations(connection, sha256)
+        doubts = standing_failures(stored).doubts() if grade == Grade.FAILED else []
+        refuted = (
+            [result for result in _unsigned(lab, connection, sha256) if _is_refuted(result, doubts)] if doubts else []
+        )
+        for result in refuted:  # even if it is on hold already, so that the end of that hold does not free it
+            add_review(connection, result, ReviewAction.HOLD, user, FAILED_VALIDATION)
+        indexing.refresh(connection, lab.reader, {result.key for result in refuted})
+    return stored[-1]._replace(held_ids=tuple(result.id for result in refuted))
 
 
 def read_validations(connection: Connection, sha256: str) -> list[StoredValidation]:
@@ -111,6 +145,22 @@ def standing_failures(stored: Sequence[StoredValidation]) -> Failures:
         elif can_clear and record.origin and record.distinct(record.origin.samples) >= MIN_SAMPLES:
             origin = False
     return Failures(sorted(name for name, grade in latest.items() if grade == Grade.FAILED), sorted(accepted), origin)
+
+
+def _unsigned(lab: Lab, connection: Connection, sha256: str) -> Iterator[Result]:
+    """Yield a method's results that await review. Drafts do so only while the lab has no accounts."""
+    drafts = [] if lab.access.user else [QueueSection.DRAFT_EXCEPTION, QueueSection.DRAFT_CLEAN]
+    waits = search_index.c.queue.in_(map(int, [QueueSection.EXCEPTION, QueueSection.CLEAN, *drafts]))
+    query = select(results.c.id).join(search_index, search_index.c.result_id == results.c.id)
+    for batch in batches(sorted(connection.scalars(query.where(waits, results.c.method_sha256 == sha256)))):
+        yield from (result for result in lab.reader.by_id(connection, batch) if not result.signed)
+
+
+def _is_refuted(result: Result, doubts: Sequence[Reason]) -> bool:
+    """Return whether a result would have had another decision, had these doubts been known at its scan."""
+    if result.answer is None or result.rejudged_as:
+        return False
+    return replace(result, answer=with_doubts(result.answer, doubts)).final.outcome != result.final.outcome
 
 
 def _grades(method: Method, record: ValidationRecord) -> tuple[Grade, dict[str, Grade]]:

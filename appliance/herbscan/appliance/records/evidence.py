@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from herbscan.models.answer import Answer, IdentityStatus
+from herbscan.models.decision import REFUTATIONS
 from herbscan.models.product import Limit
 from herbscan.models.reasons import Cause, Reason
 from herbscan.models.verdict import Verdict, judge
 
 CONTENT_DOUBTS = Cause.VALIDATION_FAILED, Cause.DRIFT_ALARM
-REFUTATIONS = Cause.IDENTITY_REFUTED, Cause.ORIGIN_REFUTED
 
 
 def with_doubts(answer: Answer, reasons: Iterable[Reason]) -> Answer:
@@ -28,12 +28,6 @@ def with_doubts(answer: Answer, reasons: Iterable[Reason]) -> Answer:
 def doubts_of(answer: Answer) -> list[Reason]:
     """List the doubts about an answer's contents."""
     return [reason for reason in answer.reasons if reason.cause in CONTENT_DOUBTS]
-
-
-def refutations_of(answer: Answer, declared_origin: str) -> dict[Cause, Reason]:
-    """Return the failed validations that leave a sample to QA. That of origins does so only if one is declared."""
-    causes = REFUTATIONS if declared_origin else (Cause.IDENTITY_REFUTED,)
-    return {reason.cause: reason for reason in answer.reasons if reason.cause in causes}
 
 
 def content_verdict(answer: Answer, limit: Limit) -> Verdict:

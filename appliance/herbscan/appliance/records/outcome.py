@@ -6,9 +6,8 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from herbscan.appliance.records.assay import Assay, hplc_verdict
-from herbscan.appliance.records.evidence import REFUTATIONS, refutations_of
 from herbscan.models.answer import Answer, Status
-from herbscan.models.decision import Decision, decide
+from herbscan.models.decision import REFUTATIONS, Decision, decide, refutations_of
 from herbscan.models.language import LANGUAGES, N_, Language, _, current_language
 from herbscan.models.method import Method
 from herbscan.models.product import Limit, Named
@@ -95,10 +94,7 @@ def outcome_of(method: Method, answer: Answer | None, declared_origin: str = "")
     if answer.status == Status.INVALID:
         return Outcome.INVALID
     contradicts_origin = compare_origins(method, declared_origin, answer) == OriginAgreement.INCONSISTENT
-    decision = decide(method, answer, contradicts_origin=contradicts_origin)
-    if decision != Decision.FAIL and refutations_of(answer, declared_origin):
-        return Outcome.REVIEW
-    if decision:
+    if decision := decide(method, answer, declared_origin, contradicts_origin=contradicts_origin):
         return Outcome(decision)
     return Outcome.MEASURED if answer.contents else Outcome.RECOGNISED
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import NamedTuple
 
-from herbscan.appliance.records.evidence import doubts_of, refutations_of
+from herbscan.appliance.records.evidence import doubts_of
 from herbscan.appliance.records.outcome import OriginAgreement, Outcome, full_name, known_origin
 from herbscan.appliance.records.rounding import probability_text
 from herbscan.models.answer import Answer, IdentityStatus, Status
 from herbscan.models.authenticity import ForeignMaterial
+from herbscan.models.decision import refutations_of
 from herbscan.models.language import N_, _, listed, sentences
 from herbscan.models.method import Method
 from herbscan.models.reasons import Cause

@@ -146,7 +146,8 @@ class MethodsView(Card):
     def _validate(self, sha256: str, files: tuple[list[Path], Path | None]) -> None:
         def show(validation: StoredValidation) -> None:
             counts = {"count": validation.record.samples, "grade": validation.grade.label}
-            show_toast(self, _("Validation on {count} new samples: {grade}", **counts))
+            title = _("Validation on {count} new samples: {grade}", **counts)
+            show_toast(self, f"{title}\n{validation.held_text()}".strip())
             self.changed.emit()
 
         job = partial(validate_in_lab, self._lab, sha256, *files, self._control)

@@ -104,7 +104,7 @@ class ApprovalDialog(NoteDialog):
         super().__init__(parent, session, _("Approve"), question, self._sign, comment=comment, is_signed=True)
         self._sha256, self._needs_reason = submission.sha256, needs_reason
         self._units = {str(unit): unit for unit in known if unit not in submission.instruments}
-        choices = {"": _("That of the version before, or else the first that uses it")} if is_draft else {}
+        choices = {"": _("That of the version before, or else the lab's only one")} if is_draft else {}
         self.instrument = combo_box(_("Instrument"), choices | {name: name for name in self._units})
         if self._units:
             self.form.insertRow(0, self.instrument.accessibleName(), self.instrument)
