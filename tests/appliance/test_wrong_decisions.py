@@ -175,7 +175,7 @@ def test_a_new_version_ends_the_old_and_a_rollback_ends_the_new_whatever_is_in_u
 
 
 def test_a_sample_under_the_wrong_method_blocks_no_hplc_sheet_and_is_sent_nowhere(goods, tmp_path):
-    goods.approved(Product(name="mint"))
+    goods.approved(Product(name="mint"), Instrument("Bench", "A"))
     goods.scan("near", 2.7)
     stray = goods.scan("stray", product="mint", distance=5)
     [status] = result_statuses(goods.lab, [stray])
@@ -271,7 +271,7 @@ def test_a_failed_validation_holds_the_unsigned_passes_that_came_before_it(any_g
     goods.sign(signed)
     enter_value(lab, assayed.id, "caffeine", "4")
     assert store_validation(lab, goods.tea, validation(goods.tea, 30)).held_ids == ()
-    assert store_validation(lab, goods.tea, validation(goods.tea, 30, "bias")).held_ids == (passed.id,)
+    assert store_validation(lab, goods.tea, validation(goods.tea, 30, "false_passes")).held_ids == (passed.id,)
     assert (goods.lot("L").decision, lab.queue().results[0].flags) == ("review", ["held"])
     with pytest.raises(HerbscanError, match="on hold"):
         goods.sign(passed)

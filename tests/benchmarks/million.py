@@ -37,7 +37,7 @@ def fill(lab, count):
 
     One in 50 fails, and all but the last day's are off the queue.
     """
-    scan(lab, "first")
+    scan(lab, "a")  # the simulator makes each ID its own powder, and this one passes
     days_ago, sample, lot = f"(({count} - n) / {A_DAY})", "printf('tm-%07d', n)", f"printf('lot-%05d', n / {A_LOT})"
     supplier, fails = f"printf('supplier %02d', n / {A_LOT} % {SUPPLIERS})", "n % 50 = 0"
     at = f"datetime(at_utc, -{days_ago} || ' days') || '.000000'"

@@ -214,7 +214,9 @@ class Result:
             return FinalOutcome(Outcome.CONFIRM, "hplc") if is_doubtful else FinalOutcome(self.outcome)
         if self.is_rejected:
             return FinalOutcome(Outcome.FAIL, "qa")
-        final = final_outcome(self.method, self.answer, self.declared_origin, assay, is_accepted=ruling is not None)
+        final = FinalOutcome(self.outcome)
+        if assay or ruling:
+            final = final_outcome(self.method, self.answer, self.declared_origin, assay, is_accepted=ruling is not None)
         return final._replace(outcome=Outcome(signature.new or "")) if signature else final
 
     @property
@@ -362,7 +364,10 @@ class Result:
 
     def last(self, *actions: ReviewAction) -> Review | None:
         """Return the latest review with one of these actions."""
-        return next((review for review in reversed(self.reviews) if review.action in actions), None)
+        for review in reversed(self.reviews):
+            if review.action in actions:
+                return review
+        return None
 
     def row(self) -> dict[str, Cell]:
         """Return the row that `predict` gives, followed by the lab's own columns.

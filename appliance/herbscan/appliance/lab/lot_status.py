@@ -94,7 +94,7 @@ class LotStatus:
     @cached_property
     def counted(self) -> list[FollowUp]:
         """The samples that count towards the plan."""
-        return [sample for sample in self.samples if self.outcome_of(sample).is_valid]
+        return [sample for sample in self.samples if _counts(sample)]
 
     @property
     def scanned(self) -> int:
@@ -116,7 +116,7 @@ class LotStatus:
     def outcome_of(self, sample: FollowUp) -> Outcome:
         """Return what a sample means for the lot."""
         result, final = sample.result, sample.result.final
-        if result.rejudged_as or (sample.is_withdrawn and not final.by_hplc) or not result.outcome.is_valid:
+        if not _counts(sample):
             return Outcome.INVALID if result.answer else Outcome.INCOMPLETE
         is_barred = result.held or result.id in self.borrowed or (sample.is_doubted and not final.by_hplc)
         needs_person = is_barred or final.outcome == Outcome.UNKNOWN or self.contradicts_origin(result)
@@ -124,7 +124,8 @@ class LotStatus:
 
     def contradicts_origin(self, result: Result) -> bool:
         """Return whether a sample fails to bear out the lot's declared origin, and was not itself judged by that."""
-        declared = self.lot.declared_origin
+        if not (declared := self.lot.declared_origin):
+            return False
         if (
             result.answer
             and not result.declared_origin
@@ -181,6 +182,11 @@ class LotStatus:
             "signed_by": signature.author if signature else None,
             "signed_at": signature.at.isoformat(timespec="seconds") if signature else None,
         }
+
+
+def _counts(sample: FollowUp) -> bool:
+    result = sample.result
+    return result.outcome.is_valid and not result.rejudged_as and (not sample.is_withdrawn or result.final.by_hplc)
 
 
 def _spread(content: Content, limit: Limit | None, results: list[Result]) -> ContentSpread | None:

@@ -1,21 +1,33 @@
 """Finding a lot's samples, and releasing or rejecting the lot with one signature."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, islice, starmap
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab import reviewing, trail
 from herbscan.appliance.lab.authorship import authorship
-from herbscan.appliance.lab.deliveries import Lot, NoLotError, read_lots, registered_lot, registered_lots, several_lots
+from herbscan.appliance.lab.deliveries import (
+    Lot,
+    NoLotError,
+    lots_where,
+    read_lots,
+    registered_lot,
+    registered_lots,
+    several_lots,
+)
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.follow_ups import read_follow_ups
 from herbscan.appliance.lab.lot_status import LotDisposition, LotSignature, LotStatus
 from herbscan.appliance.lab.products import product_name
+from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, time_of
 from herbscan.appliance.lab.schema import lot_signatures
+from herbscan.appliance.lab.schema import lots as lot_table
 from herbscan.appliance.lab.search import Search, ids_of_samples
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.worklist import read_listed, unanswered
@@ -33,7 +45,7 @@ def find_lot(lab: Lab, number: str, product: str = "", supplier: str = "") -> Lo
     """Return the one lot with this number. `product` and `supplier` are needed only where lots share it."""
     number, product = one_line(_("Lot"), number), product and product_name(lab, product)
     with lab.database.transaction() as connection:
-        attempts = lab.reader.of_lot_number(connection, number, product) if number else []
+        attempts = lab.reader.of_lot_numbers(connection, [(number, product)]) if number else []
         candidates = _lots_among(read_lots(connection, number, product), attempts)
     exact = [lot for lot in candidates if search_key(lot.supplier) == search_key(supplier)]
     if supplier:
@@ -56,8 +68,9 @@ def recent_lots(lab: Lab, number: str = "") -> list[Lot]:
         by_number.setdefault(search_key(result.lot), []).append(result)
     dates = {lot: lot.at for lot in registered if lot.at}
     with lab.database.transaction() as connection:
+        with_number = _by_number(connection, by_number)
         for key, attempts in by_number.items():
-            for lot in _lots_among(read_lots(connection, key), attempts):
+            for lot in _lots_among(with_number[key], attempts):
                 dates[lot] = lot.at or attempts[0].started_at
     return sorted(dates, key=lambda lot: (dates[lot], lot.id or 0), reverse=True)
 
@@ -65,7 +78,7 @@ def recent_lots(lab: Lab, number: str = "") -> list[Lot]:
 def lot_of(lab: Lab, result: Result) -> Lot:
     """Return the lot of a result that has a lot number."""
     with lab.database.transaction() as connection:
-        attempts = lab.reader.of_lot_number(connection, result.lot, result.product)
+        attempts = lab.reader.of_lot_numbers(connection, [(result.lot, result.product)])
         candidates = _lots_among(read_lots(connection, result.lot, result.product), attempts)
     own = (lot for lot in candidates if not candidates[1:] or search_key(lot.supplier) == search_key(result.supplier))
     return next(own, Lot(result.product, result.supplier, result.lot))
@@ -78,13 +91,60 @@ def lot_status(lab: Lab, lot: Lot, *, simulated: bool | None = None) -> LotStatu
 
 
 def lot_statuses(lab: Lab, lots: Iterable[Lot]) -> list[LotStatus]:
-    return [lot_status(lab, lot) for lot in lots]
+    with lab.database.transaction() as connection:
+        return _read_statuses(lab, connection, list(lots), None)
 
 
 def read_lot_status(lab: Lab, connection: Connection, lot: Lot, *, simulated: bool | None = None) -> LotStatus:
-    registered = read_lots(connection, lot.number, lot.product)
+    return _read_statuses(lab, connection, [lot], simulated)[0]
+
+
+def _read_statuses(lab: Lab, connection: Connection, lots: Sequence[Lot], simulated: bool | None) -> list[LotStatus]:
+    """Read any number of lots in the same few queries."""
+    registered, attempts_of, listed = (
+        _by_number(connection, (lot.number for lot in lots)),
+        defaultdict(list),
+        defaultdict(list),
+    )
+    for result in lab.reader.of_lot_numbers(connection, [(lot.number, lot.product) for lot in lots]):
+        attempts_of[search_key(result.lot), result.product].append(result)
+    for sample in read_listed(connection):
+        listed[search_key(sample.lot)].append(sample)
+    found = []
+    for lot in lots:
+        key = search_key(lot.number)
+        namesakes = [other for other in registered[key] if other.product == lot.product]
+        found.append(_members(lab, connection, lot, namesakes, attempts_of[key, lot.product], simulated))
+    followed = iter(read_follow_ups(connection, [result for members in found for result in members.results]))
+    signatures = _signatures(connection, [lot.id for lot in lots if lot.id])
+    return [
+        LotStatus(
+            members.lot,
+            list(islice(followed, len(members.results))),
+            members.borrowed,
+            _waiting(lab, connection, members, listed[search_key(members.lot.number)]),
+            members.strays,
+            signatures[members.lot.id or 0],
+        )
+        for members in found
+    ]
+
+
+class _Members(NamedTuple):
+    """The results that represent a lot's samples. The other fields are as in `LotStatus`."""
+
+    lot: Lot
+    results: list[Result]
+    borrowed: set[int]
+    strays: list[Result]
+    simulated: bool
+
+
+def _members(
+    lab: Lab, connection: Connection, lot: Lot, registered: list[Lot], attempts: list[Result], simulated: bool | None
+) -> _Members:
+    """Choose a lot's samples. `registered` and `attempts` are all that have its product and number."""
     lot = next((current for current in registered if current.id == lot.id), lot)
-    attempts = lab.reader.of_lot_number(connection, lot.number, lot.product)
     is_shared = len(_lots_among(registered, attempts)) > 1
     has_blank_lot = any(not other.supplier for other in registered)
 
@@ -97,24 +157,27 @@ def read_lot_status(lab: Lab, connection: Connection, lot: Lot, *, simulated: bo
         result for result in attempts if belongs(result.sample) and result.outcome.is_valid and not result.rejudged_as
     )
     borrowed = {result.representative_id for result in scanned_here} - {result.id for result in own}
-    own += lab.reader.by_id(connection, sorted(borrowed))
+    own += lab.reader.by_id(connection, sorted(borrowed)) if borrowed else []
     simulated = all(result.simulated for result in own) and bool(own) if simulated is None else simulated
-    own = [result for result in own if result.simulated == simulated]
     strays = [
         result
         for result in representatives
         if not (belongs(result.sample) or result.supplier or has_blank_lot or result.rejudged_as)
         if result.simulated == simulated
     ]
-    done = {result.sample_id for result in own if result.counts}
+    return _Members(lot, [result for result in own if result.simulated == simulated], borrowed, strays, simulated)
+
+
+def _waiting(lab: Lab, connection: Connection, members: _Members, with_number: list[SampleDetails]) -> list[str]:
+    """List a lot's IDs that wait on the worklist, among the entries with its number."""
+    lot, done = members.lot, {result.sample_id for result in members.results if result.counts}
     listed = [
         sample
-        for sample in read_listed(connection)
-        if sample.lot and search_key(sample.lot) == search_key(lot.number) and sample.product in ("", lot.product)
-        if sample.sample_id not in done and not sample.is_of_another_lot(lot.sample(""))
+        for sample in with_number
+        if sample.product in ("", lot.product) and sample.sample_id not in done
+        if not sample.is_of_another_lot(lot.sample(""))
     ]
-    waiting = [sample.sample_id for sample in unanswered(lab, connection, listed, simulated)]
-    return LotStatus(lot, read_follow_ups(connection, own), borrowed, waiting, strays, _signatures(connection, lot))
+    return [sample.sample_id for sample in unanswered(lab, connection, listed, members.simulated)] if listed else []
 
 
 def next_sample(lab: Lab, status: LotStatus) -> SampleDetails:
@@ -197,7 +260,7 @@ def _lots_among(registered: Sequence[Lot], attempts: Iterable[Result]) -> list[L
 
     Where a product has one named supplier and one registration at most, they are all one lot.
     """
-    named = [Lot(result.product, result.supplier, result.lot) for result in attempts]
+    named = list(starmap(Lot, dict.fromkeys((result.product, result.supplier, result.lot) for result in attempts)))
     found = []
     for product in dict.fromkeys(lot.product for lot in (*registered, *named)):
         own = [lot for lot in registered if lot.product == product]
@@ -210,12 +273,19 @@ def _lots_among(registered: Sequence[Lot], attempts: Iterable[Result]) -> list[L
     return found
 
 
-def _signatures(connection: Connection, lot: Lot) -> list[LotSignature]:
-    query = select(lot_signatures).where(lot_signatures.c.lot_id == (lot.id or 0)).order_by(lot_signatures.c.id)
-    return [
-        LotSignature(
-            row.id, time_of(row), LotDisposition(row.disposition), Outcome(row.outcome), row.author, row.author_name,
-            row.reason, row.state_sha256,
-        )
-        for row in connection.execute(query)
-    ]  # fmt: skip
+def _by_number(connection: Connection, numbers: Iterable[str]) -> defaultdict[str, list[Lot]]:
+    """Return the registered lots with these numbers, by the numbers' search keys."""
+    found = defaultdict(list)
+    for batch in batches(list(set(map(search_key, numbers)))):
+        for lot in lots_where(connection, lot_table.c.lot_key.in_(batch)):
+            found[search_key(lot.number)].append(lot)
+    return found
+
+
+def _signatures(connection: Connection, lot_ids: Sequence[int]) -> defaultdict[int, list[LotSignature]]:
+    found, query = defaultdict(list), select(lot_signatures).order_by(lot_signatures.c.id)
+    for batch in batches(list(set(lot_ids))):
+        for row in connection.execute(query.where(lot_signatures.c.lot_id.in_(batch))):
+            signed = row.id, time_of(row), LotDisposition(row.disposition), Outcome(row.outcome)
+            found[row.lot_id].append(LotSignature(*signed, row.author, row.author_name, row.reason, row.state_sha256))
+    return found

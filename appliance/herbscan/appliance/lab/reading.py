@@ -3,20 +3,37 @@
 import hashlib
 import io
 import zipfile
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import Connection, Row, Table, bindparam, select
+from sqlalchemy import (
+    BindParameter,
+    Column,
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    exists,
+    func,
+    select,
+    union_all,
+)
 
 from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.engines import from_json
 from herbscan.appliance.lab.entities import Attempt, Result, ResultFlag, Review, ReviewAction, SampleKey
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.hplc_values import assay_for, stored_assay
-from herbscan.appliance.lab.rows import LARGEST_ID, time_of
+from herbscan.appliance.lab.rows import LARGEST_ID, local_time, time_of
 from herbscan.appliance.lab.schema import (
     assays,
     details,
@@ -41,6 +58,7 @@ from herbscan.models.method import Method
 from herbscan.models.method_file import METHOD_MEMBER, MethodFile, unpack_method
 
 KEY_BATCH_SIZE = 500
+SCOPED_BATCH_SIZE = 100  # each ID of a batch is looked up in each of its lots
 
 Key = TypeVar("Key")
 
@@ -70,19 +88,25 @@ class ResultReader:
         """Return every attempt at these samples, of any product, real and practice, oldest first."""
         return sorted(self._with_history(connection, set(keys), {}).values(), key=lambda result: result.id)
 
-    def of_lot_number(self, connection: Connection, lot: str, product: str = "") -> list[Result]:
-        """Return the results that bear a lot number, oldest first: those of one product, or of all.
+    def of_lot_numbers(self, connection: Connection, wanted: Collection[tuple[str, str]]) -> list[Result]:
+        """Return the results that bear these lot numbers, oldest first. Each has its product, or a blank for all.
 
         Case and width are ignored, so that a lot cannot miss a sample whose number was typed in small letters.
         """
-        as_scanned = select(details.c.result_id).where(details.c.lot == lot)
-        as_amended = select(reviews.c.result_id).where(reviews.c.lot == lot)
-        as_indexed = select(search_index.c.result_id).where(search_index.c.lot == search_key(lot))
-        query = select(results.c.id, results.c.method_sha256)
-        rows = connection.execute(query.where(results.c.id.in_(as_scanned.union(as_amended, as_indexed)))).all()
-        wanted = [number for number, sha256 in rows if product in ("", self.method(connection, sha256).product.name)]
+        products = {product for _number, product in wanted}
+        hashes: dict[int, str] = {}
+        for numbers in batches(list({number for number, _product in wanted})):
+            hashes |= dict(
+                connection.execute(_OF_LOTS, {"lots": numbers, "keys": list(map(search_key, numbers))}).all()
+            )
+        fits = {
+            sha256: products & {"", self.method(connection, sha256).product.name} for sha256 in set(hashes.values())
+        }
+        keys = {(search_key(number), product) for number, product in wanted}
         return [
-            result for result in self.by_id(connection, sorted(wanted)) if search_key(result.lot) == search_key(lot)
+            result
+            for result in self.by_id(connection, sorted(number for number, sha256 in hashes.items() if fits[sha256]))
+            if ((key := search_key(result.lot)), result.product) in keys or (key, "") in keys
         ]
 
     def method(self, connection: Connection, sha256: str) -> Method:
@@ -93,7 +117,7 @@ class ResultReader:
             self.methods[sha256] = Method.model_validate_json(archive.read(METHOD_MEMBER))
         return self.methods[sha256]
 
-    def _method_and_version(self, connection: Connection, row: Row[Any]) -> tuple[Method, int | None]:
+    def _method_and_version(self, connection: Connection, row: Any) -> tuple[Method, int | None]:
         """Return a result's method with the limits that judged it, and the version of their specification."""
         method, key = self.method(connection, row.method_sha256), (row.method_sha256, row.specification_id)
         if row.specification_id is None:
@@ -118,7 +142,7 @@ class ResultReader:
                 samples[result.key, result.simulated, result.product].append(result)
         linked: dict[int, Result] = {}
         for (key, simulated, _product), unassayed in samples.items():
-            measured = assays_of[key, simulated]
+            measured = assays_of.get((key, simulated))
             attempts = (
                 [replace(one, assay=assay_for(one, measured, unassayed)) for one in unassayed]
                 if measured
@@ -129,21 +153,26 @@ class ResultReader:
                 Attempt(attempt.id, attempt.started_at, attempt.outcome, attempt.rescan_reason, attempt is counted)
                 for attempt in attempts
             )
-            linked |= {attempt.id: replace(attempt, history=history) for attempt in attempts}
+            for attempt in attempts:  # nobody has seen it yet, and a copy would cost as much as reading it
+                object.__setattr__(attempt, "history", history)
+                linked[attempt.id] = attempt
         return linked
 
     def _without_history(self, connection: Connection, result_ids: Sequence[int]) -> dict[int, Result]:
         by_id = {}
         for batch in batches(result_ids):
-            scan_rows, reviews_of = defaultdict(list), defaultdict(list)
-            for scan in connection.execute(_SCANS.where(scans.c.result_id.in_(batch))):
-                scan_rows[scan.result_id].append(scan)
-            for row in connection.execute(select(reviews).where(reviews.c.result_id.in_(batch)).order_by(reviews.c.id)):
-                reviews_of[row.result_id].append(_review(row))
-            for row in connection.execute(_ROWS.where(results.c.id.in_(batch))).all():
+            rows = list(map(_ResultRow._make, connection.execute(_ROWS, {"ids": batch}).all()))
+            scans_of, reviews_of = defaultdict(list), defaultdict(list)
+            if unusual := [row.id for row in rows if row.has_unusual_scans]:
+                for scan in connection.execute(_SCANS, {"ids": unusual}).all():
+                    scans_of[scan.result_id].append(scan)
+            if reviewed := [row.id for row in rows if row.is_reviewed]:
+                for result_id, *review in connection.execute(_REVIEWS, {"ids": reviewed}).all():
+                    reviews_of[result_id].append(_review(*review))
+            for row in rows:
                 method, version = self._method_and_version(connection, row)
                 instruments = _instruments(connection, row, method)
-                by_id[row.id] = _result(row, method, version, instruments, scan_rows[row.id], reviews_of[row.id])
+                by_id[row.id] = _result(row, method, version, instruments, scans_of[row.id], reviews_of[row.id])
         return by_id
 
 
@@ -154,11 +183,13 @@ def attempt_ids(connection: Connection, keys: Collection[SampleKey]) -> set[int]
 
 def _rows_of_samples(connection: Connection, table: Table, keys: Collection[SampleKey]) -> Iterator[Row[Any]]:
     """Read the rows that name these samples, and none of the other lots that use their IDs."""
+    unscoped, scoped = _OF_SAMPLES[table]
     for batch in batches([key.sample_id for key in keys if key.id_scope is None]):
-        yield from connection.execute(_OF_SAMPLES[table].where(table.c.id_scope.is_(None)), {"ids": batch})
-    for scoped in batches(sorted((key.id_scope, key.sample_id) for key in keys if key.id_scope is not None)):
-        scopes, ids = (list(set(column)) for column in zip(*scoped, strict=True))
-        rows = connection.execute(_OF_SAMPLES[table].where(table.c.id_scope.in_(scopes)), {"ids": ids})
+        yield from connection.execute(unscoped, {"ids": batch}).all()
+    by_scope = sorted((key.id_scope, key.sample_id) for key in keys if key.id_scope is not None)
+    for start in range(0, len(by_scope), SCOPED_BATCH_SIZE):
+        scopes, ids = (list(set(column)) for column in zip(*by_scope[start : start + SCOPED_BATCH_SIZE], strict=True))
+        rows = connection.execute(scoped, {"ids": ids, "scopes": scopes}).all()
         yield from (row for row in rows if (row.sample_id, row.id_scope) in keys)
 
 
@@ -194,6 +225,8 @@ def _counted_attempt(attempts: Sequence[Result]) -> Result | None:
     A choice names the valid attempts that QA had before them, so a FAIL that comes to light later still counts.
     """
     valid = [result for result in attempts if result.outcome.is_valid and not result.rejudged_as]
+    if not valid[1:]:
+        return next(iter(valid), None)
     choices = [
         (choice.id, result, (choice.old or "").split())
         for result in valid
@@ -202,8 +235,6 @@ def _counted_attempt(attempts: Sequence[Result]) -> Result | None:
         and not any(amendment.field == "sample_id" and amendment.id > choice.id for amendment in result.amendments)
     ]
     _number, chosen, set_aside = max(choices, key=lambda choice: choice[0], default=(0, None, []))
-    if not valid[1:]:
-        return next(iter(valid), None)
     standing = [result for result in valid if str(result.id) not in set_aside]
     fails = [result for result in standing if result.outcome == Outcome.FAIL or result.is_rejected]
     uncleared = [result for result in fails if result.final.outcome == Outcome.FAIL]
@@ -213,70 +244,117 @@ def _counted_attempt(attempts: Sequence[Result]) -> Result | None:
     return next(iter([*uncleared, *undecided, *fails]), chosen or valid[0])
 
 
+def _of_samples(*columns: Column[Any]) -> tuple[Select[Any], Select[Any]]:
+    table = columns[0].table
+    query = select(*columns).where(table.c.sample_id.in_(_IDS))
+    return query.where(table.c.id_scope.is_(None)), query.where(table.c.id_scope.in_(bindparam("scopes")))
+
+
+def _with_gates_as_text(table: Table) -> list[ColumnElement[Any]]:
+    return [cast(column, Text).label("gates") if column.name == "gates" else column for column in table.c]
+
+
+# The statements are built once, since building one takes longer than running it.
+_IDS: BindParameter[Any] = bindparam("ids")
 _OF_SAMPLES = {
-    table: select(*columns).where(table.c.sample_id.in_(bindparam("ids")))
-    for table, columns in [
-        (results, results.c["id", "sample_id", "id_scope"]),
-        (reviews, reviews.c["result_id", "sample_id", "id_scope"]),
-        (assays, assays.c),
-    ]
+    results: _of_samples(*results.c["id", "sample_id", "id_scope"]),
+    reviews: _of_samples(*reviews.c["result_id", "sample_id", "id_scope"]),
+    assays: _of_samples(*assays.c),
 }
-_SCANS = select(scans.c.result_id, scans.c.number, scans.c.replaces, scans.c.position).order_by(
-    scans.c.result_id, scans.c.number
+_OF_LOTS = select(results.c.id, results.c.method_sha256).where(
+    results.c.id.in_(
+        union_all(
+            select(details.c.result_id).where(details.c.lot.in_(bindparam("lots"))),
+            select(reviews.c.result_id).where(reviews.c.lot.in_(bindparam("lots"))),
+            select(search_index.c.result_id).where(search_index.c.lot.in_(bindparam("keys"))),
+        )
+    )
 )
-_ROWS = select(
-    results,
-    *(column for column in details.c if column is not details.c.result_id),
-    endings.c.answer,
-    endings.c.interruption,
-    endings.c.at_utc.label("ended_utc"),
-).select_from(results.outerjoin(endings).outerjoin(details, details.c.result_id == results.c.id))
+_SCANS = (
+    select(*scans.c["result_id", "number", "replaces", "position"])
+    .where(scans.c.result_id.in_(_IDS))
+    .order_by(scans.c.number)
+)
+_REVIEWS = (
+    select(*reviews.c[("result_id", "id", "at_utc", "utc_offset_min", *Review._fields[2:])])
+    .where(reviews.c.result_id.in_(_IDS))
+    .order_by(reviews.c.id)
+)
+_FURTHER_INSTRUMENTS = (
+    select(*_with_gates_as_text(further_instruments))
+    .where(further_instruments.c.result_id == bindparam("id"))
+    .order_by(further_instruments.c.position)
+)
+_ROWS = (
+    select(
+        *_with_gates_as_text(results),
+        *(column for column in details.c if column is not details.c.result_id),
+        endings.c.answer,
+        endings.c.interruption,
+        endings.c.at_utc.label("ended_utc"),
+        select(func.count()).where(scans.c.result_id == results.c.id).label("scans"),
+        exists()
+        .where(scans.c.result_id == results.c.id, (scans.c.replaces > 0) | (scans.c.position > 0))
+        .label("has_unusual_scans"),
+        exists().where(reviews.c.result_id == results.c.id).label("is_reviewed"),
+    )
+    .select_from(results.outerjoin(endings).outerjoin(details, details.c.result_id == results.c.id))
+    .where(results.c.id.in_(_IDS))
+)
+_ResultRow: Any = namedtuple("_ResultRow", _ROWS.selected_columns.keys())  # its fields are read far faster than a Row's
 
 
-def _review(row: Row[Any]) -> Review:
-    return Review(row.id, time_of(row), ReviewAction(row.action), *(getattr(row, name) for name in Review._fields[3:]))
+@lru_cache(maxsize=1024)
+def _gate_findings(stored: str, instrument_number: int) -> tuple[GateFinding, ...]:
+    """Decode a result's findings. Those of a day differ in little more than the reference's age."""
+    return tuple(GateFinding.of(finding, instrument_number) for finding in from_json(stored))
 
 
-def _instruments(connection: Connection, row: Row[Any], method: Method) -> tuple[UsedInstrument, ...]:
+def _review(number: int, at_utc: datetime, utc_offset_min: int, action: str, *rest: Any) -> Review:
+    return Review(number, local_time(at_utc, utc_offset_min), ReviewAction(action), *rest)
+
+
+def _instruments(connection: Connection, row: Any, method: Method) -> tuple[UsedInstrument, ...]:
     rows = [row]
     if isinstance(method.grid, FusedGrid):
-        query = select(further_instruments).filter_by(result_id=row.id).order_by(further_instruments.c.position)
-        rows += connection.execute(query)
+        rows += connection.execute(_FURTHER_INSTRUMENTS, {"id": row.id})
     return tuple(
         UsedInstrument(
             used.instrument_model,
             used.instrument_serial,
             used.instrument_name or "",
-            tuple(GateFinding.of(finding, number if rows[1:] else 0) for finding in used.gates),
+            _gate_findings(used.gates, number if rows[1:] else 0),
         )
         for number, used in enumerate(rows, 1)
     )
 
 
 def _result(
-    row: Row[Any],
+    row: Any,
     method: Method,
     version: int | None,
     instruments: tuple[UsedInstrument, ...],
     scan_rows: Sequence[Row[Any, Any, Any, Any]],
     history: Sequence[Review],
 ) -> Result:
+    """Assemble a result. `scan_rows` are needed only if a scan was replaced, or made on a further instrument."""
     answer, started_at = answer_adapter().validate_json(row.answer) if row.answer else None, time_of(row)
-    sample = SampleDetails(row.sample_id, row.lot or "", row.supplier or "", row.declared_origin, row.moisture_percent)
+    typed = row.sample_id, row.lot or "", row.supplier or "", row.declared_origin, row.moisture_percent
+    sample = SampleDetails(*typed, method.product.name)
     if amended := {review.field: review.new or "" for review in history if review.field}:
-        sample = SampleDetails.of(**sample.texts() | amended)
+        sample = replace(SampleDetails.of(**sample.texts() | amended), product=sample.product)
     return Result(
         id=row.id,
         started_at=started_at,
         ended_at=row.ended_utc and started_at + (row.ended_utc - row.at_utc),
-        sample=replace(sample, product=method.product.name),
+        sample=sample,
         operator=row.operator,
         rescan_reason=row.rescan_reason or "",
         method=method,
         method_sha256=row.method_sha256,
         instruments=instruments,
         planned_scans=row.planned_scans,
-        positions=tuple(scan.position or 0 for scan in scan_rows),
+        positions=tuple(scan.position or 0 for scan in scan_rows) if scan_rows else (0,) * row.scans,
         simulated=row.simulated or bool(answer and answer.simulated),  # a file may turn out to be practice
         draft=row.draft,
         software_version=row.software_version,

@@ -39,8 +39,12 @@ def in_utc(moment: datetime) -> datetime:
 
 def time_of(row: Row[Any]) -> datetime:
     """Return a row's time in the time zone in which it was written."""
-    at_utc: datetime = row.at_utc
-    return at_utc.replace(tzinfo=UTC).astimezone(timezone(timedelta(minutes=row.utc_offset_min)))
+    return local_time(row.at_utc, row.utc_offset_min)
+
+
+def local_time(at_utc: datetime, utc_offset_min: int) -> datetime:
+    offset = timedelta(minutes=utc_offset_min)
+    return (at_utc + offset).replace(tzinfo=timezone(offset))
 
 
 def add(connection: Connection, table: Table, /, **row: Any) -> Any:

@@ -116,6 +116,8 @@ def find(connection: Connection, search: Search, after: Result | None, limit: in
         is_rare = _count(connection, _starts(column, key), MAX_SORTED_MATCHES) < MAX_SORTED_MATCHES
         uses_index = is_rare and not has_index
         conditions.append(_starts(column if uses_index else _unindexed(column), key))
+        if not (is_rare or has_index or _is_recent(connection, name, key)):  # or a scan by time would start far off
+            conditions.append(place <= connection.scalar(select(func.max(place + 0)).where(_starts(column, key))))
         has_index, needs_sort = has_index or uses_index, needs_sort or uses_index
     if search.product:
         conditions.append(equal(search_index.c.product, search_key(search.product), is_indexed=not has_index))
@@ -221,6 +223,12 @@ def _place(day: date, result_id: int) -> int:
 
 def _starts(column: ColumnElement[str], key: str) -> ColumnElement[bool]:
     return (column >= key) & (column <= key + LAST_CHARACTER)  # PostgreSQL takes no collation inside BETWEEN
+
+
+def _is_recent(connection: Connection, name: str, key: str) -> bool:
+    """Return whether a column starts with this key in any of the latest results."""
+    latest = select(search_index.c[name]).order_by(search_index.c.place.desc()).limit(MAX_SORTED_MATCHES).subquery()
+    return connection.scalar(select(latest).where(_starts(latest.c[name], key)).limit(1)) is not None
 
 
 def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
