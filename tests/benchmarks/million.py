@@ -1,23 +1,27 @@
 """Searches, the queue and the window's launch, in a lab of 100,000 simulated results and then of a million.
 
 Scanning them would take hours, so one result is copied in SQL, with no audit entries: the lab would not verify.
-A million need about 2 GB of disk.
+The rows are then copied to a PostgreSQL server of the suite's own, on loopback. A million need about 4 GB of disk.
 """
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from statistics import median
 
+import psycopg
+
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.lab.deliveries import register_lot
-from herbscan.appliance.lab.lots import lot_status
+from herbscan.appliance.lab.lots import lot_status, lot_statuses
 from herbscan.appliance.lab.search import PLACES_PER_DAY, QueueSection, Search, SortKey, SortOrder
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.results.lot_summary import lot_exceptions
 from herbscan.models.method_file import load_method
+from tests.appliance.postgres import running_server
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import sizes
 from tests.benchmarks.labs import copy_first_row, later_ids, unattended
@@ -25,6 +29,7 @@ from tests.benchmarks.timing import in_process
 from tests.benchmarks.window import display, launch
 
 A_DAY, A_LOT, SUPPLIERS, PRODUCTS, REPEATS = 200, 20, 12, 100, 5
+LISTED_LOTS = 50
 
 
 def scan(lab, sample_id):
@@ -66,6 +71,21 @@ def fill(lab, count):
             copy_first_row(database, table, later_ids(count), changed)
 
 
+def copy_to_server(filled, lab, url):
+    """Give a new lab on a server the same results."""
+    scan(lab, "a")
+    with closing(sqlite3.connect(filled.path)) as source, psycopg.connect(url, autocommit=True) as server:
+        server.execute("SET session_replication_role = replica")  # checking foreign keys would take minutes
+        for table in "results", "details", "scans", "endings", "standings":
+            rows = source.execute(f"SELECT * FROM {table} WHERE {'id' if table == 'results' else 'result_id'} > 1")
+            columns = ", ".join(f'"{column[0]}"' for column in rows.description)
+            with server.cursor().copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        server.execute("SELECT setval('results_id_seq', max(id)) FROM results")
+        server.execute("VACUUM ANALYZE")
+
+
 def _searches(count):
     middle = date.today() - timedelta(days=count // A_DAY // 2)
     return {
@@ -98,17 +118,26 @@ def _searches(count):
 
 def measure(large):
     for count in sizes(100_000, large, least=2000):
-        size = f"{count:,} results"
-        with closing(Lab(folder := f"lab{count}")) as lab:
+        with closing(Lab(folder := f"lab{count}")) as lab, running_server() as server:
             fill(lab, count)
-            jobs = {f"Search: {name}": partial(lab.search, wanted) for name, wanted in _searches(count).items()}
-            jobs["A page nine tenths back"] = partial(lab.search, Search(), after=lab.result(count // 10))
-            jobs["The queue"] = partial(lab.queue, 200)
-            lot = register_lot(lab, f"lot-{count // A_LOT // 2:05}", "gastrodia", A_LOT)
-            jobs["A lot's page"] = lambda lot=lot, lab=lab: lot_exceptions(lot_status(lab, lot))
-            for name, job in jobs.items():
-                yield Figure(name, "Python", size, 1000 * median(in_process(job) for _ in range(REPEATS)), "ms")
-            stored_ms = 1000 * min(scan(lab, f"new {number}") for number in range(REPEATS))
-            yield Figure("Scanning and storing a sample", "Python", size, stored_ms, "ms")
+            with closing(Lab(url := server.new_database())) as on_server:
+                copy_to_server(lab, on_server, url)
+                yield from _figures(lab, count)
+                for figure in _figures(on_server, count):
+                    yield replace(figure, feature=f"PostgreSQL: {figure.feature}")
         with display():
-            yield from launch.figures(folder, size, large)
+            yield from launch.figures(folder, f"{count:,} results", large)
+
+
+def _figures(lab, count):
+    size = f"{count:,} results"
+    jobs = {f"Search: {name}": partial(lab.search, wanted) for name, wanted in _searches(count).items()}
+    jobs["A page nine tenths back"] = partial(lab.search, Search(), after=lab.result(count // 10))
+    jobs["The queue"] = partial(lab.queue, 200)
+    lots = [register_lot(lab, f"lot-{count // A_LOT // 3 + n:05}", "gastrodia", A_LOT) for n in range(LISTED_LOTS)]
+    jobs["A lot's page"] = lambda: lot_exceptions(lot_status(lab, lots[0]))
+    jobs[f"The decisions of {LISTED_LOTS} lots"] = lambda: [status.decision for status in lot_statuses(lab, lots)]
+    for name, job in jobs.items():
+        yield Figure(name, "Python", size, 1000 * median(in_process(job) for _ in range(REPEATS)), "ms")
+    stored_ms = 1000 * min(scan(lab, f"new {number}") for number in range(REPEATS))
+    yield Figure("Scanning and storing a sample", "Python", size, stored_ms, "ms")

@@ -21,7 +21,7 @@ from herbscan.appliance.lab.approved_methods import (
 from herbscan.appliance.lab.authorship import authorship
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import AccessError
-from herbscan.appliance.lab.method_index import IndexedMethod, indexed_methods
+from herbscan.appliance.lab.method_index import indexed_methods
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, add_once, time_of
 from herbscan.appliance.lab.schema import method_index, method_steps, methods
@@ -30,6 +30,7 @@ from herbscan.appliance.lab.stored_settings import add_setting
 from herbscan.appliance.lab.validations import Grade, StoredValidation, read_validations, standing_failures
 from herbscan.appliance.records.typed_text import checked_reason, one_line
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import table_grids
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method
 from herbscan.models.method_file import DEMO, MethodFile
@@ -255,7 +256,11 @@ def approve(
             )
         earlier = _instrument_in_use(connection, sha256) if is_extension and not lab_method.instruments else set()
         named = {instrument, *earlier} if instrument else set(lab_method.instruments)
-        instruments = named or _inherited_instruments(approved, sha256) or _only_instrument(index[sha256], known)
+        instruments = (
+            named
+            or _inherited_instruments(approved, sha256)
+            or _only_instruments(lab_method.method, known, is_transferred=index[sha256].transferred)
+        )
         for unit in sorted(instruments - set(lab_method.instruments)):
             add_instrument(connection, sha256, unit, user, note)
         replaced = _retire_rivals(connection, approved, sha256, instruments, user, REPLACED_BY + sha256[:SHORT_HASH])
@@ -326,11 +331,11 @@ def _instrument_in_use(connection: Connection, sha256: str) -> set[Instrument]:
     return set() if used[1:] else set(used)
 
 
-def _only_instrument(method: IndexedMethod, known: Sequence[Instrument]) -> set[Instrument]:
-    """Return the lab's one instrument, if it has any, or raise if the method could be for another."""
+def _only_instruments(method: Method, known: Sequence[Instrument], *, is_transferred: bool) -> set[Instrument]:
+    """Return the lab's instruments if it has no more than the method needs, or raise if it could be for another."""
     if method.simulated:
         return set()
-    if known[1:] or (known and method.transferred):
+    if len(known) > len(table_grids(method.grid)) or (known and is_transferred):
         raise HerbscanError(
             _(
                 "Name the instrument that this method is for (--serial). The lab has: {instruments}. Connect any "

@@ -3,11 +3,12 @@
 import hashlib
 import io
 import zipfile
-from collections import defaultdict, namedtuple
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, lru_cache
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
@@ -161,7 +162,9 @@ class ResultReader:
     def _without_history(self, connection: Connection, result_ids: Sequence[int]) -> dict[int, Result]:
         by_id = {}
         for batch in batches(result_ids):
-            rows = list(map(_ResultRow._make, connection.execute(_ROWS, {"ids": batch}).all()))
+            read = connection.execute(_ROWS, {"ids": batch})
+            names = list(map(str, read.keys()))  # a namespace gives its fields far faster than a `Row` does
+            rows = [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in read.all()]
             scans_of, reviews_of = defaultdict(list), defaultdict(list)
             if unusual := [row.id for row in rows if row.has_unusual_scans]:
                 for scan in connection.execute(_SCANS, {"ids": unusual}).all():
@@ -301,7 +304,6 @@ _ROWS = (
     .select_from(results.outerjoin(endings).outerjoin(details, details.c.result_id == results.c.id))
     .where(results.c.id.in_(_IDS))
 )
-_ResultRow: Any = namedtuple("_ResultRow", _ROWS.selected_columns.keys())  # its fields are read far faster than a Row's
 
 
 @lru_cache(maxsize=1024)
