@@ -56,11 +56,13 @@ def test_a_missing_column_is_refused_before_anything_is_stored(url, exports, mea
     assert all_results(lab) == []
 
 
-def test_two_exports_may_order_their_columns_differently(exports, measure, assay):
-    (exports / "1.csv").write_text("sample_id,linoleic,oleic,stearic,palmitic\nA,0.2,4,9,0\n")
-    (exports / "2.csv").write_text("sample_id,oleic,linoleic,palmitic,stearic\nA,4.2,0.2,0,9\nA,4,0.2,0,9\n")
-    result = measure("A", url=f"folder:{exports}?settle_s=0.01&wait_s=0", method=assay)
-    assert (result.scans, result.answer.contents["caffeine"].value) == (2, pytest.approx(4.1))
+def test_the_rows_of_two_exports_are_not_mixed_and_a_row_counts_once(exports, measure, assay):
+    url = f"folder:{exports}?settle_s=0.01&wait_s=0"
+    (exports / "1.csv").write_text("sample_id,linoleic,oleic,stearic,palmitic\nA,0.2,4,9,0\nA,0.2,4.2,9,0\n")
+    (exports / "2.csv").write_text("sample_id,Oleic,linoleic,palmitic,stearic\nA,1,0.2,0,9\nA,4,0.2,0,9\n")
+    results = [measure("A", url=url, method=assay, rescan_reason=reason) for reason in ("", "again")]
+    found = [(result.scans, result.answer.contents["caffeine"].value) for result in results]
+    assert found == [(2, pytest.approx(4.1)), (1, pytest.approx(1))]
 
 
 def test_the_window_shows_each_feature_by_name(url, exports, open_window, assay):

@@ -180,8 +180,7 @@ class Bench:
             with suppress(LabError):  # report the first error; a result with no ending counts as incomplete
                 self.lab.add_interruption(result_id, message_to_store(cause))
             raise
-        self.lab.add_answer(result_id, answer)
-        return self.lab.result(result_id)
+        return self.lab.add_answer(result_id, answer)
 
     def complete_details(self, sample: SampleDetails) -> SampleDetails:
         """Validate a sample's details, and fill their blanks from the worklist and from its registered lot."""

@@ -16,9 +16,10 @@ REBUILD_BATCH_SIZE = 5000
 CHECK_BATCH_SIZE = 500
 
 
-def refresh(connection: Connection, reader: ResultReader, keys: Collection[SampleKey]) -> None:
-    """Rewrite the index rows of these samples. Call it in the transaction that changed any attempt at them."""
-    _write(connection, reader.of_samples(connection, keys))
+def refresh(connection: Connection, reader: ResultReader, keys: Collection[SampleKey]) -> list[Result]:
+    """Rewrite the index rows of these samples, and return their attempts. Call it in a change's transaction."""
+    _write(connection, attempts := reader.of_samples(connection, keys))
+    return attempts
 
 
 def unindexed_ids(connection: Connection) -> list[int]:

@@ -85,6 +85,9 @@ class ResultReader:
             raise LabError(_("The lab has no result {number}. `herbscan results` lists them.", number=min(missing)))
         return existing
 
+    def key_of(self, connection: Connection, result_id: int) -> SampleKey:
+        return self._without_history(connection, [result_id])[result_id].key
+
     def of_samples(self, connection: Connection, keys: Collection[SampleKey]) -> list[Result]:
         """Return every attempt at these samples, of any product, real and practice, oldest first."""
         return sorted(self._with_history(connection, set(keys), {}).values(), key=lambda result: result.id)

@@ -257,10 +257,12 @@ class Lab:
                 **references,
             )
 
-    def add_answer(self, result_id: int, answer: Answer) -> None:
+    def add_answer(self, result_id: int, answer: Answer) -> Result:
+        """End a result with its answer, and return it as stored."""
         with self._transaction(writes=True) as connection:
             add(connection, endings, result_id=result_id, answer=answer_adapter().dump_json(answer).decode(), **stamp())
-            refresh(connection, self.reader, {result.key for result in self.reader.by_id(connection, [result_id])})
+            attempts = refresh(connection, self.reader, {self.reader.key_of(connection, result_id)})
+        return next(result for result in attempts if result.id == result_id)
 
     def add_interruption(self, result_id: int, why: str) -> None:
         """End a result that has no answer, and store why."""

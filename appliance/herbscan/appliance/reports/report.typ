@@ -115,11 +115,12 @@
   let title = if "plot" in drawn { w.spectrum } else { w.measurements }
   heading[#title #if drawn.instrument != "" { text(8.5pt, muted, weight: "regular")[(#drawn.instrument)] }]
   if "plot" in drawn {
-    let legend = if drawn.scan_names.len() <= (if is-narrow { 4 } else { 6 }) { drawn.scan_names } else { () }
+    let legend = if drawn.scan_names.len() <= (if is-narrow { 3 } else { 6 }) { drawn.scan_names } else { () }
     if is-narrow { v(9pt) }
-    plot(drawn.plot, height: 24mm, line-names: legend, band-name: if not is-narrow or legend.len() < 4 { w.normal_band })
+    plot(drawn.plot, height: 24mm, line-names: legend, band-name: if not is-narrow { w.normal_band } else { w.normal })
   } else {
     feature-table(w, drawn)
+    v(7pt)
   }
 })
 

@@ -29,6 +29,7 @@ WORDS = {
     "limit": N_("Limit"),
     "verdict": N_("Verdict"),
     "measurements": N_("Measurements"),
+    "normal": N_("Normal"),
     "feature": N_("Feature"),
     "value": N_("Value"),
     "training_range": N_("Training range"),
@@ -48,7 +49,7 @@ WORDS = {
         "otherwise pass. Unrounded values decide."
     ),
     "scope": N_(
-        "Results are predicted from spectra, not measured, unless they are marked HPLC. They relate only "
+        "Results are predicted, not measured, unless they are marked HPLC. They relate only "
         "to the sample as received, and are no statement that a lot meets a pharmacopoeia or standard."
     ),
     "declared_note": N_(

@@ -46,9 +46,9 @@ class DepartureCurve:
     marked_sd: Floats  # the same where it is worst or outside the normal band, and elsewhere NaN
 
 
-def axis_titles(grid: Grid, scans: Sequence[Spectra]) -> tuple[str, str]:
+def axis_titles(grid: Grid, scans: Sequence[Spectra], likely_unit: AxisUnit = AxisUnit.UNSTATED) -> tuple[str, str]:
     """Return the x and y titles. Where the method leaves its unit or signal unstated, the scans may state it."""
-    unit = scans[0].unit if scans and grid.unit == AxisUnit.UNSTATED else grid.unit
+    unit = grid.unit if grid.unit != AxisUnit.UNSTATED else scans[0].unit if scans else likely_unit
     is_absorbance = Signal.ABSORBANCE in (grid.signal, *(scan.as_absorbance().signal for scan in scans[:1]))
     x_title = _("Feature number") if grid.features else _(AXIS_TITLES[unit])
     return x_title, _("Absorbance") if is_absorbance else _("Signal")

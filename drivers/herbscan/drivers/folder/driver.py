@@ -16,6 +16,7 @@ import numpy as np
 
 from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
 from herbscan.drivers.files import Table
+from herbscan.drivers.files.scan_file import Place
 from herbscan.drivers.folder.known_scans import KnownScans
 from herbscan.drivers.folder.watcher import FolderWatcher
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
@@ -33,7 +34,7 @@ class PendingScan(NamedTuple):
     """A scan waiting in the folder, and where in which file it is."""
 
     scan: Spectra
-    place: str
+    place: Place
 
 
 class Folder(FileSource):
@@ -97,7 +98,8 @@ class Folder(FileSource):
         waiting = self._wait_for_scans(lambda share, so_far: None)
         # An analyser's table holds a sample once, or as often as it was injected: there are no packs to wait for.
         is_whole = self._features and not self._is_count_stated
-        self._planned = len(waiting) if is_whole else self._scans_per_sample
+        in_oldest_file = sum(pending.place.path == waiting[0].place.path for pending in waiting)
+        self._planned = in_oldest_file if is_whole else self._scans_per_sample
         if len(waiting) > self._planned:
             self._warn_once(
                 _(
@@ -105,7 +107,7 @@ class Folder(FileSource):
                     "on; the others stay for its next result.",
                     count=len(waiting),
                     sample_id=sample_id,
-                    scans=self._scans_per_sample,
+                    scans=self._planned,
                     place=waiting[0].place,
                 )
             )
@@ -183,7 +185,7 @@ class Folder(FileSource):
             for row, scan in zip(rows, scans, strict=True):
                 source = Source.SIMULATOR if scan.source == Source.SIMULATOR else Source.INSTRUMENT
                 if known.add_if_new(scan):
-                    waiting.append(PendingScan(replace(scan, source=source), str(table.places[row])))
+                    waiting.append(PendingScan(replace(scan, source=source), table.places[row]))
                     self._warn_once(*table.warnings)
         return waiting
 

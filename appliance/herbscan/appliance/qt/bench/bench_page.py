@@ -17,6 +17,7 @@ from herbscan.appliance.lab.products import LabProduct
 from herbscan.appliance.qa.result_status import result_statuses
 from herbscan.appliance.qt.bench.collect_panel import CollectDialog, CollectPanel
 from herbscan.appliance.qt.bench.matches_panel import MatchesPanel
+from herbscan.appliance.qt.bench.next_steps import NextSteps
 from herbscan.appliance.qt.bench.sample_panel import SamplePanel
 from herbscan.appliance.qt.bench.simulator_panel import SimulatorPanel
 from herbscan.appliance.qt.bench.today_panel import TodayPanel
@@ -49,8 +50,8 @@ class BenchPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.sample, self.simulator, self.bar = SamplePanel(session), SimulatorPanel(session), ReportBar(session)
-        self.spectrum = SpectrumPanel()
-        self.today, self.answer = TodayPanel(session), AnswerPanel(self.bar)
+        self.spectrum, self.next_steps = SpectrumPanel(), NextSteps(session, self.sample)
+        self.today, self.answer = TodayPanel(session), AnswerPanel(self.bar, self.next_steps)
         self.scan_controls, self.amend, self._answer_stack = (
             self.sample.scan_controls,
             button(_("Amend…")),
@@ -89,8 +90,7 @@ class BenchPage(Page):
         session.sample_began.connect(self._show_new_sample)
         session.guide.progressed.connect(self._show_live)
         session.guide.scan_stored.connect(self._add_scan)
-        session.sample_ended.connect(self.answer.show_nothing)
-        session.sample_ended.connect(self.spectrum.drop_live)
+        session.sample_ended.connect(self._show_end)
         session.recorded.connect(self._show_new_result)
         self.today.chosen.connect(self.open_result)
         self.today.picked.connect(self.sample.take)
@@ -189,12 +189,15 @@ class BenchPage(Page):
                 self.answer.show_waiting(_("Answer"), _("Try it out"), hint)
             else:
                 self.answer.show_nothing()
+            self.next_steps.refresh()
 
     def _method(self) -> Method | None:
         session = self._session
         return session.bench.method_file.method if session.bench and not session.setup.collecting else None
 
     def _show_method(self) -> None:
+        if bench := self._session.bench:
+            self.spectrum.units = [station.identity.unit for station in bench.in_use]
         if self._session.setup.collecting:
             self.answer.show_nothing()
         if self.answer.result is None and not self._shows_matches:
@@ -231,7 +234,13 @@ class BenchPage(Page):
     def _add_scan(self, step: ScanPrompt, scan: Spectra) -> None:
         if self._session.job == BenchJob.SAMPLE:
             self._scans.append((step, scan))
+            self.answer.departure_plot()  # built while the cup is refilled, so that no answer waits for it
             self.spectrum.add_scan(scan, step.odd_pack, step.position)
+
+    def _show_end(self, is_done: bool) -> None:
+        if not is_done or self._session.setup.collecting:  # or else its answer follows at once
+            self.answer.show_nothing()
+        self.spectrum.drop_live()
 
     def _show_new_result(self, result: Result) -> None:
         self._show_recorded(result)

@@ -94,6 +94,7 @@ class InstrumentPage(Page):
         if (bench := self._session.bench) and (station := self._session.station):
             is_judged = station in bench.in_use and not self._session.setup.collecting
             bands = normal_bands(bench.method_file.method)
+            self.spectrum.units = [station.identity.unit]
             self.spectrum.show_band(bands[station.gates.position] if is_judged else None)
 
     def _show_live(self, fraction: float, so_far: Spectra | None) -> None:

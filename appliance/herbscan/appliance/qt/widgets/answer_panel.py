@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.qt.widgets.contents_list import ContentsList
@@ -30,9 +30,10 @@ from herbscan.models.method import Method
 
 
 class AnswerPanel(Card):
-    def __init__(self, bar: PrintBar | None) -> None:
+    def __init__(self, bar: PrintBar | None, placeholder: QWidget | None = None) -> None:
+        """Build the panel. The `placeholder` fills it while there is no answer."""
         super().__init__()
-        self._bar = bar
+        self._bar, self._placeholder = bar, placeholder
         self.result: Result | None = None
         self.title = ElidedLabel("strong")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -50,6 +51,8 @@ class AnswerPanel(Card):
             row((self.title, 1), self.facts), self.details_row, self._banner, self.alike, self.cautions, self.lines
         )
         self._departure: DeparturePlot | None = None  # most samples never need one
+        if placeholder:
+            self.add((placeholder, 1))
         self.add(self._contents_caption, (self.contents, 1), self.notes)
         if bar:
             self.add(bar)
@@ -59,13 +62,18 @@ class AnswerPanel(Card):
     def shows_departure(self) -> bool:
         return self._departure is not None and not self._departure.widget.isHidden()
 
+    def departure_plot(self) -> DeparturePlot:
+        """Return the plot of a departure. It takes a moment to build, so that is done on first use."""
+        if self._departure is None:
+            self._departure = DeparturePlot()
+            self._departure.widget.hide()
+            self.column.insertWidget(self.column.indexOf(self.contents), self._departure.widget, 1)
+        return self._departure
+
     def show_departure(self, departure: DepartureCurve | None) -> None:
         """Plot a suspect spectrum's departure from the product in place of its contents, which are withheld."""
         if departure:
-            if self._departure is None:
-                self._departure = DeparturePlot()
-                self.column.insertWidget(self.column.indexOf(self.contents), self._departure.widget, 1)
-            self._departure.draw(departure)
+            self.departure_plot().draw(departure)
             self._contents_caption.setText(_("DEPARTURE FROM THE PRODUCT"))
             self._contents_caption.show()
         if self._departure:
@@ -86,6 +94,9 @@ class AnswerPanel(Card):
             text_label.clear()
         for widget in self.details, self.alike, self.cautions, self.lines, self._contents_caption:
             widget.hide()
+        if self._placeholder:
+            self.contents.hide()
+            self._placeholder.show()
         if self._bar:
             self._bar.set_document("", None)
 
@@ -120,6 +131,8 @@ class AnswerPanel(Card):
         self.facts.setText("  ·  ".join(facts))
         self.details.setText(method.product.title())
         self.alike.hide()
+        if self._placeholder:
+            self._placeholder.hide()
         self._banner.show_outcome(summary.outcome, summary.headline, summary.explanation, is_muted=summary.is_muted)
         self.cautions.setText(sentences(*summary.cautions))
         self.lines.show_lines(summary.lines)

@@ -12,6 +12,7 @@ from herbscan.appliance.results.features import MARGIN, FeatureLine, feature_lin
 from herbscan.models.spectra import Spectra
 
 MIN_ROW_HEIGHT, MAX_ROW_HEIGHT, DOT_RADIUS = 18, 34, 4.5
+MAX_WIDTH = 760  # beyond it, the eye loses the row
 NAME_ENDS, VALUE_ENDS, GAUGE_STARTS, GAUGE_ENDS = 0.26, 0.40, 0.43, 0.72  # as shares of the width
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -49,8 +50,10 @@ class FeaturePlot(QWidget):
             painter.drawText(QRectF(0, len(lines) * height, self.width(), height), LEFT, note)
 
     def _paint_line(self, painter: QPainter, line: FeatureLine, top: float, height: float) -> None:
+        whole = min(self.width(), MAX_WIDTH)
+
         def cell(start: float, end: float) -> QRectF:
-            return QRectF(start * self.width(), top, (end - start) * self.width(), height)
+            return QRectF(start * whole, top, (end - start) * whole, height)
 
         for text, area, alignment, colour in (
             (line.name, cell(0, NAME_ENDS), LEFT, INK),

@@ -1,18 +1,17 @@
-"""The prompt, progress bars, and Scan and Cancel buttons of each page that scans."""
+"""The prompt, progress bar, and Scan and Cancel buttons of each page that scans."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from herbscan.appliance.bench.flow import BenchEvent, BenchJob, Phase
 from herbscan.appliance.bench.guide import CAP, TILE
 from herbscan.appliance.qt.widgets.controls import button, label
-from herbscan.appliance.qt.widgets.layouts import column, lay_out, row
+from herbscan.appliance.qt.widgets.layouts import column, lay_out
+from herbscan.appliance.qt.widgets.pack_bar import PackBar
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.gate_findings import Gate, GateFinding, GateState, first_with_state, on_instrument
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.language import _
-
-FULL = 100
 
 
 class ScanControls(QWidget):
@@ -25,14 +24,13 @@ class ScanControls(QWidget):
         super().__init__()
         self._session, self._job, self._action, self.ready_prompt = session, job, action, ready_prompt
         self.prompt = label(role="strong", wraps=True)
-        self.prompt.setFixedHeight(48 if job == BenchJob.LIVE else 72)
+        self.prompt.setFixedHeight(48 if job == BenchJob.LIVE else 76)
         self.prompt.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self._bars = [QProgressBar(textVisible=False, maximum=FULL, value=0) for __ in range(PACKS)]
+        self._bar = PackBar()
         self.scan = button("", "scan")
         self.cancel = button(_("Stop  (Esc)") if job == BenchJob.LIVE else _("Cancel  (Esc)"))
-        lay_out(self, column(self.prompt, row(*self._bars), self.scan, self.cancel), spacing=6).insertSpacing(2, 6)
-        for bar in self._bars if job == BenchJob.LIVE else ():
-            bar.hide()
+        lay_out(self, column(self.prompt, self._bar, self.scan, self.cancel), spacing=6).insertSpacing(2, 6)
+        self._bar.setHidden(job == BenchJob.LIVE)
 
         self.scan.clicked.connect(self._on_scan_clicked)
         self.cancel.clicked.connect(session.cancel)
@@ -132,8 +130,7 @@ class ScanControls(QWidget):
         return any(station and station.is_inbox for station in stations)
 
     def _show_progress(self, fraction: float) -> None:
-        step, done = self._session.step, 0.0
-        if step and step != TILE:
-            done = (min(step.pack, step.packs) - 1 + fraction) / step.packs
-        for index, bar in enumerate(self._bars):
-            bar.setValue(round(FULL * min(max(done * PACKS - index, 0), 1)))
+        if (step := self._session.step) and step != TILE:
+            self._bar.show_progress((min(step.pack, step.packs) - 1 + fraction) / step.packs, step.packs)
+        else:
+            self._bar.show_progress(0, PACKS)

@@ -9,15 +9,18 @@ from PySide6.QtWidgets import QBoxLayout
 from herbscan.appliance.qt.widgets.controls import label
 from herbscan.appliance.qt.widgets.feature_plot import FeaturePlot
 from herbscan.appliance.qt.widgets.layouts import Card, column, row
+from herbscan.appliance.qt.widgets.plots import set_axis_labels
 from herbscan.appliance.qt.widgets.spectrum_plot import SpectrumPlot
 from herbscan.appliance.qt.widgets.theme import BAND, SCAN_COLOURS
+from herbscan.appliance.records.gate_findings import on_instrument
 from herbscan.appliance.records.used_instruments import by_instrument, counted
-from herbscan.appliance.results.curves import DepartureCurve, NormalBand, departure_curve, normal_bands
+from herbscan.appliance.results.curves import DepartureCurve, NormalBand, axis_titles, departure_curve, normal_bands
 from herbscan.drivers.spectrometer import PACKS
 from herbscan.models.answer import Answer
+from herbscan.models.grid import Grid
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method
-from herbscan.models.spectra import Spectra
+from herbscan.models.spectra import AxisUnit, Spectra
 
 SIDE_BY_SIDE_FROM = 1.7  # width over height
 
@@ -26,6 +29,7 @@ class SpectrumPanel(Card):
     def __init__(self, *, shows_legend: bool = True) -> None:
         super().__init__()
         self._names_scans = shows_legend
+        self.units: Sequence[AxisUnit] = ()  # of the connected instruments, for a method that states none
         self._method: Method | None = None
         self._bands: list[NormalBand] = []
         self._scans: list[Spectra] = []
@@ -135,4 +139,7 @@ class SpectrumPanel(Card):
             elif is_shown:
                 scans = [*tables[position].values(), *filter(None, [self._live.get(position)])]
                 dotted = [index for index, number in enumerate(tables[position]) if number in self._set_aside]
-                curves.draw(band, scans, dotted, position + 1 if tables[1:] else 0)
+                curves.draw(band, scans, dotted)
+                if grid := band.grid if band else Grid.of(scans[0]) if scans else None:
+                    x_title, y_title = axis_titles(grid, scans, *self.units[position : position + 1])
+                    set_axis_labels(curves.widget, on_instrument(position + 1 if tables[1:] else 0, x_title), y_title)

@@ -6,10 +6,9 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
 
-from herbscan.appliance.qt.widgets.plots import plain_plot, set_axis_labels
+from herbscan.appliance.qt.widgets.plots import plain_plot
 from herbscan.appliance.qt.widgets.theme import BAND, SCAN_COLOURS
-from herbscan.appliance.records.gate_findings import on_instrument
-from herbscan.appliance.results.curves import NormalBand, axis_titles, curve
+from herbscan.appliance.results.curves import NormalBand, curve
 from herbscan.models.grid import Grid
 from herbscan.models.spectra import Spectra
 
@@ -26,13 +25,10 @@ class SpectrumPlot:
         self._curves: list[pyqtgraph.PlotCurveItem] = []
         self._drawn: dict[int, tuple[Spectra | None, bool]] = {}
 
-    def draw(self, band: NormalBand | None, scans: Sequence[Spectra], dotted: Collection[int], instrument: int) -> None:
+    def draw(self, band: NormalBand | None, scans: Sequence[Spectra], dotted: Collection[int]) -> None:
         """Draw one instrument's scans, with those at the indices `dotted`. With no band they are on their own axis."""
         if band is not self._band:
             self._draw_band(band)
-        if grid := band.grid if band else Grid.of(scans[0]) if scans else None:
-            x_title, y_title = axis_titles(grid, scans[:1])
-            set_axis_labels(self.widget, on_instrument(instrument, x_title), y_title)
         while len(self._curves) < len(scans):
             self._curves.append(pyqtgraph.PlotCurveItem(antialias=True))
             self.widget.addItem(self._curves[-1])

@@ -188,7 +188,11 @@ class Session(QObject):
 
         def fail(error: Exception) -> None:
             end(failed)
-            if not isinstance(error, AbortedError | GateError):  # a gate has its own place on the screen
+            # A gate has its own place on the screen, unless it is that of an instrument which this product leaves idle.
+            is_shown = isinstance(error, GateError) and any(
+                finding.instrument == error.finding.instrument for finding in self.findings
+            )
+            if not (is_shown or isinstance(error, AbortedError)):
                 self.report_error(error)
 
         if self.bench and self.phase == Phase.READY:
