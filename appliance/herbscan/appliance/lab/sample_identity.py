@@ -86,8 +86,8 @@ def known_samples(
     ]
     if not found and scope and not is_rescan:
         found = [attempts for attempts in unscoped if _may_be_mislabelled(connection, attempts)]
-    elif not found:
-        found = read(connection.scalars(query.order_by(index.place.desc()).limit(MAX_NAMESAKES)))
+    elif not found and (latest := connection.scalars(query.order_by(index.place.desc()).limit(MAX_NAMESAKES)).all()):
+        found = read(latest)
     if scope and not unscoped and connection.scalar(_UNSCOPED_ASSAY.filter_by(sample_id=sample.sample_id)):
         scope = None  # HPLC values were left under this ID by an amendment, and still hold for it
     candidates = [attempts for attempts in found if attempts[0].sample_id == sample.sample_id]

@@ -102,7 +102,7 @@ def find(connection: Connection, search: Search, after: Result | None, limit: in
         """Match a column. With too many matches to sort, the index of the search's order finds a page sooner."""
         if is_indexed and search.order.key != SortKey.TIME:
             is_indexed = _count(connection, column == value, MAX_SORTED_MATCHES) < MAX_SORTED_MATCHES
-        return (column if is_indexed else _unindexed(column)) == value
+        return (column if is_indexed else _unindexed(connection, column)) == value
 
     for name in "sample", "lot", "supplier":
         if not (key := search_key(getattr(search, name))):
@@ -115,7 +115,7 @@ def find(connection: Connection, search: Search, after: Result | None, limit: in
             continue
         is_rare = _count(connection, _starts(column, key), MAX_SORTED_MATCHES) < MAX_SORTED_MATCHES
         uses_index = is_rare and not has_index
-        conditions.append(_starts(column if uses_index else _unindexed(column), key))
+        conditions.append(_starts(column if uses_index else _unindexed(connection, column), key))
         if not (is_rare or has_index or _is_recent(connection, name, key)):  # or a scan by time would start far off
             conditions.append(place <= connection.scalar(select(func.max(place + 0)).where(_starts(column, key))))
         has_index, needs_sort = has_index or uses_index, needs_sort or uses_index
@@ -231,9 +231,9 @@ def _is_recent(connection: Connection, name: str, key: str) -> bool:
     return connection.scalar(select(latest).where(_starts(latest.c[name], key)).limit(1)) is not None
 
 
-def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
-    """Wrap a column so that the database does not use its index."""
-    return func.coalesce(column, "")
+def _unindexed(connection: Connection, column: ColumnElement[str]) -> ColumnElement[str]:
+    """Keep SQLite from a column's index. PostgreSQL chooses by its statistics, which this would hide."""
+    return func.coalesce(column, "") if connection.dialect.name == "sqlite" else column
 
 
 def _count(connection: Connection, condition: ColumnElement[bool], most: int) -> int:
