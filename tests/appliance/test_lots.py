@@ -8,12 +8,11 @@ import pytest
 from herbscan.appliance.audit.listing import read_trail
 from herbscan.appliance.backup.backups import Backups
 from herbscan.appliance.lab import reviewing
-from herbscan.appliance.lab.deliveries import correct_lot, register_lot, registered_lots
+from herbscan.appliance.lab.deliveries import correct_lot, register_lot, registered_lots, set_supplier, supplier_names
 from herbscan.appliance.lab.lot_status import LotDisposition
 from herbscan.appliance.lab.lots import next_sample, sign_lot
 from herbscan.appliance.lab.products import change_specification
 from herbscan.appliance.lab.search import Search
-from herbscan.appliance.lab.supplier_list import set_supplier, supplier_names
 from herbscan.appliance.lab.trail_query import TrailFilter
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.qa.hplc.preview import enter_value

@@ -11,12 +11,10 @@ from typer.testing import CliRunner
 
 from herbscan.appliance.cli import app
 from herbscan.appliance.lab import approvals
-from herbscan.appliance.lab.bench_methods import other_benches
-from herbscan.appliance.lab.deliveries import correct_lot, register_lot
+from herbscan.appliance.lab.deliveries import correct_lot, register_lot, supplier_names
 from herbscan.appliance.lab.lot_status import LotDisposition
 from herbscan.appliance.lab.lots import lot_status, sign_lot
-from herbscan.appliance.lab.products import specifications_of
-from herbscan.appliance.lab.supplier_list import supplier_names
+from herbscan.appliance.lab.products import other_benches, specifications_of
 from herbscan.appliance.lims import delivery
 from herbscan.appliance.qt.administration.trail_page import TrailPage
 from herbscan.appliance.qt.bench.bench_page import BenchPage

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from herbscan.appliance.audit.descriptions import record_title
 from herbscan.appliance.audit.listing import column_titles, read_trail
+from herbscan.appliance.lab.integrity import read_trail_state
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.trail_query import TrailFilter
-from herbscan.appliance.lab.trail_state import read_trail_state
 from herbscan.appliance.records import clock
 from herbscan.appliance.reports.documents import time_text
 from herbscan.models.common.errors import HerbscanError

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.events import LabEvent
+from herbscan.appliance.lab.integrity import read_trail_state
 from herbscan.appliance.lab.stored_rows import stored_rows
 from herbscan.appliance.lab.trail import TrailHead
 from herbscan.appliance.lab.trail_query import sample_id_of_entry
-from herbscan.appliance.lab.trail_state import read_trail_state
 from herbscan.models.language import N_, _
 
 TRAIL_TABLE, EVENTS_TABLE = "audit", "events"

@@ -10,11 +10,11 @@ from herbscan.appliance.backup.series import DailySeries
 from herbscan.appliance.doctor.checks import DoctorCheck, Health
 from herbscan.appliance.lab.approvals import SHORT_HASH, Stage, current_stage, successor_of
 from herbscan.appliance.lab.database import Database
+from herbscan.appliance.lab.integrity import read_trail_state
 from herbscan.appliance.lab.policy import read_policy
 from herbscan.appliance.lab.reading import stored_method_file
 from herbscan.appliance.lab.schema import REVISION
 from herbscan.appliance.lab.stored_settings import LIMIT_PREFIX, Settings, latest_settings
-from herbscan.appliance.lab.trail_state import read_trail_state
 from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.drivers.registry import BUILT_IN
 from herbscan.models.language import _, sentences

@@ -15,7 +15,7 @@ from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import AccessError, LabError, LoginNeededError
 from herbscan.appliance.lab.events import LabEvent, add_event
 from herbscan.appliance.lab.roles import Right, Role
-from herbscan.appliance.lab.rows import time_of
+from herbscan.appliance.lab.rows import stamp, time_of
 from herbscan.appliance.lab.schema import accounts, events
 from herbscan.appliance.records import clock
 from herbscan.models.language import Language, _
@@ -221,3 +221,14 @@ def _password_bytes(password: str) -> bytes:
 def _decoy_hash() -> str:
     """Return a hash to check unknown names against, so that they take as long to refuse as known ones."""
     return hash_password("")
+
+
+def authorship(user: User | None, reason: str) -> dict[str, Any]:
+    """Return a new row's values for when it is added, by whom and why."""
+    author = {"author": user.name if user else None, "author_name": user.full_name if user else ""}
+    return stamp() | author | {"reason": reason}
+
+
+def signer(access: Access, right: Right, password: str) -> User | None:
+    """Require a right and, if the lab has accounts, the user's password. Call it outside a transaction."""
+    return access.require(right) and access.confirm(password)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from herbscan.appliance.lab.access import User
+from herbscan.appliance.lab.access import User, authorship
 from herbscan.appliance.lab.approved_methods import (
     APPROVED,
     ApprovedMethods,
@@ -18,7 +18,6 @@ from herbscan.appliance.lab.approved_methods import (
     read_instruments,
     used_instruments,
 )
-from herbscan.appliance.lab.authorship import authorship
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.method_index import indexed_methods

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, or_, select
 
-from herbscan.appliance.lab.access import User
-from herbscan.appliance.lab.authorship import authorship
+from herbscan.appliance.lab.access import User, authorship
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.method_index import IndexedMethod
 from herbscan.appliance.lab.rows import add

@@ -1,4 +1,4 @@
-"""Registering deliveries. A lot is one delivery: a product, a supplier and a lot number together."""
+"""Registering deliveries and their suppliers. A lot is one delivery: a product, a supplier and a lot number."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -6,16 +6,15 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from herbscan.appliance.lab.access import User
-from herbscan.appliance.lab.authorship import authorship
+from herbscan.appliance.lab.access import User, authorship
 from herbscan.appliance.lab.method_index import indexed_methods
 from herbscan.appliance.lab.products import find_product
 from herbscan.appliance.lab.roles import Right
-from herbscan.appliance.lab.rows import add, time_of
-from herbscan.appliance.lab.schema import lots
+from herbscan.appliance.lab.rows import add, stamp, time_of
+from herbscan.appliance.lab.sample_identity import of_supplier
+from herbscan.appliance.lab.schema import lots, suppliers
 from herbscan.appliance.lab.specifications import read_specifications
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.lab.supplier_list import listed_spelling
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.sampling_plan import MAX_CONTAINERS, SamplingPlan
 from herbscan.appliance.records.typed_text import checked_reason, one_form, one_line, search_key
@@ -140,8 +139,7 @@ def with_lot_details(lab: Lab, sample: SampleDetails) -> SampleDetails:
         return sample
     with lab.database.transaction() as connection:
         named = read_lots(connection, sample.lot, sample.product)
-    exact = [lot for lot in named if search_key(lot.supplier) == search_key(sample.supplier)]
-    candidates = exact or [lot for lot in named if not (sample.supplier and lot.supplier)]
+    candidates = of_supplier(named, sample.supplier)
     if candidates[1:]:
         raise several_lots(sample.lot, candidates)
     return sample.filled_from(candidates[0].sample(sample.sample_id) if candidates else None)
@@ -180,3 +178,36 @@ def _lot(row: Row[Any]) -> Lot:
     return Lot(
         row.product, row.supplier, row.lot, row.declared_origin, *sizes, row.corrects or row.id, row.id, time_of(row)
     )
+
+
+def supplier_names(lab: Lab) -> list[str]:
+    """List the suppliers that are offered for a new delivery."""
+    with lab.database.transaction() as connection:
+        return [name for _key, (name, is_active) in sorted(_listed(connection).items()) if is_active]
+
+
+def set_supplier(lab: Lab, name: str, *, active: bool = True) -> None:
+    """Add a supplier to the list, or take one off it. Its lots stay on record."""
+    lab.access.require(Right.REVIEW)
+    if not (name := one_form(one_line(_("Supplier"), name))):
+        raise HerbscanError(_("The supplier has no name. Give it one."))
+    with lab.database.transaction(writes=True) as connection:
+        name, is_active = _listed(connection).get(search_key(name), (name, False))
+        if is_active != active:
+            add(connection, suppliers, name=name, active=active, **stamp())
+
+
+def listed_spelling(connection: Connection, name: str) -> str:
+    """Return a supplier's name as the list has it. A new one is added, and one that QA took off is refused."""
+    if name and (entry := _listed(connection).get(search_key(name))):
+        if not entry[1]:
+            raise HerbscanError(_("QA has taken {name} off the list of suppliers. Ask QA.", name=entry[0]))
+        return entry[0]
+    if name:
+        add(connection, suppliers, name=name, active=True, **stamp())
+    return name
+
+
+def _listed(connection: Connection) -> dict[str, tuple[str, bool]]:
+    rows = connection.execute(select(suppliers).order_by(suppliers.c.id))
+    return {search_key(row.name): (row.name, row.active) for row in rows}

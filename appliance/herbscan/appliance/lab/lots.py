@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab import reviewing, trail
-from herbscan.appliance.lab.authorship import authorship
+from herbscan.appliance.lab.access import authorship
 from herbscan.appliance.lab.deliveries import (
     Lot,
     NoLotError,

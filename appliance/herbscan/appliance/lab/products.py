@@ -3,6 +3,7 @@
 import hashlib
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
@@ -11,8 +12,8 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from herbscan.appliance.lab.access import authorship, signer
 from herbscan.appliance.lab.approved_methods import ApprovedMethods, Instrument
-from herbscan.appliance.lab.authorship import authorship, signer
 from herbscan.appliance.lab.method_index import IndexedMethod, index_entry, indexed_methods
 from herbscan.appliance.lab.reading import method_bytes
 from herbscan.appliance.lab.roles import Right
@@ -23,6 +24,7 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.stored_settings import setting_rows
 from herbscan.appliance.records.sampling_plan import SamplingPlan
 from herbscan.appliance.records.typed_text import checked_reason, search_key
+from herbscan.appliance.records.used_instruments import joined
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method
@@ -220,3 +222,17 @@ def _loaded(lab: Lab, key: str) -> MethodFile:
 @cache
 def _demo_keys() -> frozenset[str]:
     return frozenset({DEMO, hashlib.sha256(DEMO_PATH.read_bytes()).hexdigest(), *EARLIER_DEMO_SHA256S})
+
+
+def other_benches(lab: Lab) -> dict[str, list[str]]:
+    """Map a method's hash to the other benches that chose it last for its product, by their instruments' names."""
+    index, is_wanted = indexed_methods(lab), settings.c.name.in_(["method", "instrument_name"])
+    query = select(settings).where(is_wanted, settings.c.bench != lab.bench).order_by(settings.c.id)
+    with lab.database.transaction() as connection:
+        rows = connection.execute(query).all()
+    names = {row.bench: joined(filter(None, row.value.split("\n"))) for row in rows if row.name == "instrument_name"}
+    chosen = {(row.bench, index[row.value].product): row.value for row in rows if row.value in index}
+    benches = defaultdict(list)
+    for (bench, _product), sha256 in chosen.items():
+        benches[sha256].append(names.get(bench) or bench)
+    return dict(benches)

@@ -8,8 +8,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, select, true, union
 
 from herbscan.appliance.lab import indexing, trail
-from herbscan.appliance.lab.access import User
-from herbscan.appliance.lab.authorship import authorship
+from herbscan.appliance.lab.access import User, authorship
 from herbscan.appliance.lab.entities import ENDS_SIGNATURE, Result, ReviewAction
 from herbscan.appliance.lab.errors import AccessError, LabError
 from herbscan.appliance.lab.failed_checks import barred_results

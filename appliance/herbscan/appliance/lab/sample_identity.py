@@ -7,7 +7,7 @@ no rescan leaves an earlier result behind because its lot was mistyped or left o
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from sqlalchemy import Connection, or_, select
 
@@ -23,6 +23,14 @@ from herbscan.models.language import _, listed
 MAX_NAMESAKES = 50  # results that are read to learn whether several lots use an ID
 MAX_LISTED = 4
 ADVERSE = {Outcome.FAIL, Outcome.REVIEW, Outcome.CONFIRM, Outcome.UNKNOWN}
+
+
+class _Supplied(Protocol):
+    @property
+    def supplier(self) -> str: ...
+
+
+AnyLot = TypeVar("AnyLot", bound=_Supplied)
 
 
 class KnownSamples(NamedTuple):
@@ -121,11 +129,16 @@ def registered_ids(connection: Connection, samples: Sequence[SampleDetails]) -> 
 
     def registered_id(sample: SampleDetails) -> int | None:
         named = [row for row in by_number[search_key(sample.lot)] if sample.product in ("", row.product)]
-        exact = [row.id for row in named if search_key(row.supplier) == search_key(sample.supplier)]
-        fitting = exact or [row.id for row in named if not (sample.supplier and row.supplier)]
-        return fitting[0] if len(fitting) == 1 else None
+        fitting = of_supplier(named, sample.supplier)
+        return fitting[0].id if len(fitting) == 1 else None
 
     return list(map(registered_id, samples))
+
+
+def of_supplier(with_number: Sequence[AnyLot], supplier: str) -> list[AnyLot]:
+    """Choose the lots that are this supplier's or, failing any, those that a blank on either side leaves possible."""
+    exact = [lot for lot in with_number if search_key(lot.supplier) == search_key(supplier)]
+    return exact or [lot for lot in with_number if not (supplier and lot.supplier)]
 
 
 def lots_text(samples: Iterable[SampleDetails]) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab import indexing
-from herbscan.appliance.lab.authorship import authorship
+from herbscan.appliance.lab.access import authorship
 from herbscan.appliance.lab.entities import Result, ReviewAction
 from herbscan.appliance.lab.hold_reasons import FAILED_VALIDATION
 from herbscan.appliance.lab.reading import batches

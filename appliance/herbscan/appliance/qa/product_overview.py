@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from herbscan.appliance.lab.approvals import SHORT_HASH, LabMethod, Stage, lab_methods
 from herbscan.appliance.lab.approved_methods import Instrument
-from herbscan.appliance.lab.bench_methods import other_benches
-from herbscan.appliance.lab.products import described_method, products, specifications_of
+from herbscan.appliance.lab.products import described_method, other_benches, products, specifications_of
 from herbscan.appliance.lab.specifications import Specification
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.validations import Grade

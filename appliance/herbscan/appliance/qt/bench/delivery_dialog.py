@@ -7,9 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from herbscan.appliance.lab.deliveries import Lot, register_lot
+from herbscan.appliance.lab.deliveries import Lot, register_lot, supplier_names
 from herbscan.appliance.lab.products import method_for, specifications_of
-from herbscan.appliance.lab.supplier_list import supplier_names
 from herbscan.appliance.qt.widgets.controls import EditableComboBox, Notice, label, text_field
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.widgets.layouts import row

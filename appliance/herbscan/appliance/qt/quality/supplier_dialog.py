@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from herbscan.appliance.lab.supplier_list import set_supplier, supplier_names
+from herbscan.appliance.lab.deliveries import set_supplier, supplier_names
 from herbscan.appliance.qt.widgets.controls import text_field
 from herbscan.appliance.qt.widgets.dialogs import Dialog
 from herbscan.appliance.qt.work.session import Session

@@ -1,10 +1,16 @@
-"""Checking that the database still refuses to change a record, and making it refuse again."""
+"""Reading what protects the records: the triggers that refuse changes, and the head of the audit trail."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from sqlalchemy import Connection, inspect, text
 
+from herbscan.appliance.lab import trail
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.events import LabEvent, add_event
+from herbscan.appliance.lab.schema import RECORD_TABLES
 from herbscan.appliance.lab.schema.append_only import CHANGEABLE, REFUSAL, guard_tables
+from herbscan.appliance.lab.trail import TrailHead
 
 _SQLITE_CHANGES = ("update", "delete")
 _SQLITE_TRIGGERS = text("SELECT sql FROM sqlite_master WHERE type = 'trigger'")
@@ -43,3 +49,21 @@ def _unguarded(connection: Connection) -> list[str]:
     return sorted(
         table for table in tables if not triggers >= {f'{change} ON "{table}" {refusal}' for change in _SQLITE_CHANGES}
     )
+
+
+class TrailState(NamedTuple):
+    head: TrailHead
+    table_names: list[str]  # the record tables that exist; someone may have dropped one
+    lost_heads: dict[str, TrailHead]
+
+
+def read_trail_state(database: Database, earlier_heads: Mapping[str, TrailHead]) -> TrailState:
+    """Read the trail's state at one moment. `earlier_heads` are keyed by where each was kept."""
+    with database.transaction() as connection:
+        head, present = trail.head(connection), inspect(connection).get_table_names()
+        lost = {
+            where: earlier
+            for where, earlier in earlier_heads.items()
+            if earlier.number and not trail.holds(connection, earlier)
+        }
+    return TrailState(head, [name for name in RECORD_TABLES if name in present], lost)
