@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from herbscan.appliance.lab.access import MAX_FAILURES
+from herbscan.appliance.lab import access
+from herbscan.appliance.lab.access import MAX_FAILURES, account_row
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.roles import Right, Role
 from herbscan.appliance.lab.store import Lab
@@ -143,3 +145,22 @@ def test_case_and_full_width_letters_do_not_matter_in_a_name(lab, log_in):
 def test_a_name_that_could_not_be_typed_back_is_refused(users, name):
     with pytest.raises(AccessError, match="user name has"):
         users.add(name, "", Role.ADMINISTRATOR, PASSWORD)
+
+
+@pytest.mark.parametrize("next_user", [None, "qa"])
+def test_a_slow_check_of_rights_does_not_bring_back_a_user_who_has_left(lab, log_in, monkeypatch, next_user):
+    def change_user():
+        lab.access.log_out()
+        if next_user:
+            lab.access.log_in(next_user, PASSWORD)
+
+    def read_meanwhile(*arguments):
+        monkeypatch.setattr(access, "account_row", account_row)
+        with ThreadPoolExecutor(1) as other_thread:
+            other_thread.submit(change_user).result()
+        return account_row(*arguments)
+
+    log_in("op")
+    monkeypatch.setattr(access, "account_row", read_meanwhile)
+    assert lab.access.require(Right.SCAN).name == "op"
+    assert (lab.access.user and lab.access.user.name) == next_user

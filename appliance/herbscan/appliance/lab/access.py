@@ -1,5 +1,6 @@
 """Logging in, checking a user's rights, and locking an account after wrong passwords."""
 
+import threading
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -47,6 +48,7 @@ class Access:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.user: User | None = None
+        self._user_lock = threading.Lock()
 
     @property
     def has_accounts(self) -> bool:
@@ -88,16 +90,21 @@ class Access:
             row = account_row(connection, name)
         if row is None or not row.active:
             raise AccessError(_("The account {name} is disabled. Ask an administrator.", name=name))
-        self.user = User.of(row)
-        return self.user
+        user = User.of(row)
+        with self._user_lock:
+            if self._database.author == name:  # or else another thread has logged them out meanwhile
+                self.user = user
+        return user
 
     def log_in(self, name: str, password: str) -> User:
-        self.user = self._authenticate(login_name(name), password, LabEvent.LOGIN)
-        self._database.author = self.user.name
-        return self.user
+        user = self._authenticate(login_name(name), password, LabEvent.LOGIN)
+        with self._user_lock:
+            self.user, self._database.author = user, user.name
+        return user
 
     def log_out(self, *, idle: bool = False) -> None:
-        user, self.user, self._database.author = self.user, None, None
+        with self._user_lock:
+            user, self.user, self._database.author = self.user, None, None
         if user:
             with self._database.transaction(writes=True, unattended=True) as connection:
                 trail.attribute(connection, user.name)
