@@ -131,6 +131,8 @@ def main() -> None:
         window = BenchWindow(lab)
         window.resize(1366, 730)
         window.show()
+        settle(window)
+        window.session.select_product("powder")
         for name in pages(window):
             picture = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
             picture.save(str(PICTURES / f"{name}.png"), quality=0)

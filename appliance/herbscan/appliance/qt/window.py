@@ -189,7 +189,6 @@ class BenchWindow(QMainWindow):
             new.show_page(shown)
             if old:
                 new.bench.copy_state_from(old.bench)
-                self._screens.removeWidget(old)
                 QTimer.singleShot(DELETE_OLD_PAGES_AFTER_MS, old, old.deleteLater)
                 self.session.notify_logged()
             self._open_pages()

@@ -174,10 +174,7 @@ def stored_validation(method_file: MethodFile) -> ValidationRecord:
         record = ValidationRecord.model_validate_json(method_file.validation_json())
     except ValidationError as error:
         raise HerbscanError(
-            _(
-                "The method's validation record is damaged ({cause}). Copy the method file again, or train it anew.",
-                cause=error.errors()[0]["msg"],
-            )
+            _("The method's validation record is damaged. Copy the method file again, or train it anew.")
         ) from error
     origins = list(record.origin.names) if record.origin else []
     if list(record.contents) != method.content_names or origins != [named.name for named in method.product.origins]:
