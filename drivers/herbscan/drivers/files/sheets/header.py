@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from statistics import median_high
 
 import numpy as np
 
-from herbscan.drivers.files.cells import NAMES_SHOWN, count_filled, name_key, quoted, unescape_cell
+from herbscan.drivers.files.cells import NAMES_SHOWN, count_filled, quoted
 from herbscan.drivers.files.roles import Role
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.sheets.axis import (
@@ -20,8 +19,7 @@ from herbscan.drivers.files.sheets.axis import (
     is_same_axis,
 )
 from herbscan.drivers.files.sheets.captions import Captions
-from herbscan.drivers.files.sheets.channels import is_background
-from herbscan.drivers.files.sheets.id_column import counts_rows
+from herbscan.drivers.files.sheets.header_row import counted_header, find_header_row, header_cells
 from herbscan.drivers.files.sheets.preamble import read_preamble
 from herbscan.drivers.files.sheets.sheet import Line, RawRow, Rows, TextSheet
 from herbscan.drivers.files.spool import SpectraSpool
@@ -38,7 +36,6 @@ from herbscan.drivers.files.vocabulary import (
     is_in_micrometres,
     mentioned_signal,
     named_id_column,
-    names_an_axis,
     stated_signal,
     stated_unit,
 )
@@ -55,12 +52,10 @@ _DAMAGED_POINT = re.compile(r"#.+|[\dOIl][\d.,]*[^\d\s]{0,2}[\d.,]+|\d{3}.*")
 _TYPE_WORD = re.compile(
     "[cdst]|continuous|discrete|string|time|text|int|integer|float|double|str|unicode|numeric|class|meta|ignore|weight"
 )
-_TYPE_PREFIX = re.compile("^[cmi]?[CDST]#(?=.)")
 _OFFSET_POINT = re.compile(r"(spectrum|wr_raw|sample_raw)_(\d{1,3})(?: ?\+ ?(\d+))?")
 NM_PER_UM = 1000
 LIKE_RATIO = 5  # a row of values is within this factor of the others
 MIN_MATRIX_COLUMNS = 10
-_FIRST_ROLES = (Role.HEADER, Role.AXIS, Role.SPECTRUM)
 
 
 class SheetHeader:
@@ -81,17 +76,13 @@ class SheetHeader:
     ) -> None:
         head = list(sheet.head(start.offset, start.line) if start else sheet.head())
         rows = [sheet.cells(record.text) or [""] for record in head]
-        stated = (n for n, record in enumerate(head) if _starts_table(sheet.stated.rows.get(record.line), rows, n))
-        if (top := 0 if start else next(stated, None)) is None and (
-            top := _header_row(rows, options.id_column)
-        ) is None:
-            raise FileError(sheet.path, _("it is empty. Export it again."))
+        top = 0 if start else find_header_row(sheet, head, rows, options.id_column)
         self.record, self.above = head[top], [*above, *sheet.lines(head[:top])]
         self.is_absent = sheet.stated.rows.get(self.record.line) == Role.SPECTRUM
         self._above = [line.cells for line in self.above]
         self.preamble = read_preamble(self._above, sheet.separator)
         sample = list(filter(count_filled, rows[top + 1 - self.is_absent :]))
-        self.cells = _counted_header(rows[top]) if self.is_absent else _header_cells(rows[top], self._above, sample)
+        self.cells = counted_header(rows[top]) if self.is_absent else header_cells(rows[top], self._above, sample)
         self.warnings: list[str] = []
         width, axis = len(self.cells), self._find_axis(sheet, ".")
         self.notation = self._notation(sheet, axis.columns if axis else range(width), sample, options)
@@ -165,9 +156,8 @@ class SheetHeader:
     def declares_types(self, cells: list[str]) -> bool:
         """Whether the row gives the columns' types or uses."""
         words = [cell.strip() for cell in cells if cell.strip()]
-        return not any(map(is_number, words)) and 2 * sum(bool(_TYPE_WORD.fullmatch(word)) for word in words) > len(
-            words
-        )
+        n_types = sum(bool(_TYPE_WORD.fullmatch(word)) for word in words)
+        return 2 * n_types > len(words) and not any(map(is_number, words))
 
     def take_units(self, cells: list[str]) -> bool:
         """Merge a row of units into the header, and return whether the row was one. They need not be understood."""
@@ -279,13 +269,6 @@ class SheetHeader:
         return bool(follows or _DAMAGED_POINT.fullmatch(self.cells[edge + outward]))
 
 
-def _starts_table(role: Role | None, rows: Rows, row: int) -> bool:
-    """Whether the user's role makes a row the table's first. Under a header, `spectrum` only keeps a row `Dark`."""
-    if role == Role.SPECTRUM and any(map(is_background, rows[row])):
-        return not any(2 * count_filled(cells) > count_filled(rows[row]) for cells in rows[:row])
-    return role in _FIRST_ROLES
-
-
 def _in_nm(axis_um: Floats) -> Floats:
     return np.round(NM_PER_UM * axis_um, 9)
 
@@ -308,88 +291,3 @@ def _scio_point(header: str, settings: dict[str, str]) -> str:
         return header
     start, step = match[3] or settings.get("wavelengthsstart", ""), settings.get("wavelengthsresolution", "1")
     return f"{match[1]}_{int(start) + int(match[2]) * int(step)}" if (start + step).isdecimal() and start else header
-
-
-def _counted_header(first_row: list[str]) -> list[str]:
-    """Make a header for a table with none. Its last run of numbers is the spectrum, with points counted from 1."""
-    cells = first_row[: max(column for column, cell in enumerate(first_row) if cell.strip() or not column) + 1]
-    end = max((column + 1 for column, cell in enumerate(cells) if is_number(cell)), default=0)
-    start = max((column + 1 for column, cell in enumerate(cells[:end]) if not is_number(cell)), default=0)
-    return [str(column - start + 1) if start <= column < end else "" for column in range(len(cells))]
-
-
-def _header_row(rows: Rows, id_column: str | None) -> int | None:
-    """Find the header's row. Of a header in two rows, that is the lower."""
-    if (top := _first_full_row(rows, id_column)) is None or top + 2 >= len(rows):
-        return top
-    upper, lower = rows[top : top + 2]
-    return top + (_numbers_the_columns(upper, lower) or _spans_the_columns(upper, lower))
-
-
-def _first_full_row(rows: Rows, id_column: str | None) -> int | None:
-    """Find the table's first row. Titles and notes above it fill fewer cells, or do not name the ID."""
-    counts = [count_filled(cells) for cells in rows]
-    if not any(counts):
-        return None
-    usual = median_high([count for count in counts if count > 1][-20:] or [1])
-    if max(counts) > 4 * usual:  # a long preamble over a few spectra
-        usual = max(counts)
-    wide = [row for row, count in enumerate(counts) if 2 * count > usual and (count > 1 or usual == 1)]
-    wide = [row for row in wide if not rows[row][0].startswith("#") or counts[row] >= usual] or wide
-    for row in wide[:10]:
-        cells = rows[row]
-        names_the_id = named_id_column(cells) is not None or (id_column and name_key(id_column) in map(name_key, cells))
-        is_setting = (
-            counts[row] == 2
-            and usual > 2
-            and any(
-                count > 2 and not any(map(is_number, lower))
-                for count, lower in zip(counts[row + 1 : row + 3], rows[row + 1 : row + 3], strict=True)
-            )
-        )
-        if names_the_id and (counts[row] > 2 or usual <= 3) and not is_setting:
-            return row
-        if sum(map(is_number, cells)) > 2:
-            break
-    full = (row for row in wide if counts[row] >= usual - (not rows[row][0].strip()) or find_axis(rows[row]))
-    return next(full, wide[0])
-
-
-def _numbers_the_columns(upper: list[str], lower: list[str]) -> bool:
-    """Whether the upper row only numbers the columns, as pixel numbers do over the wavelengths."""
-    if not (axis := find_axis(lower)) or not is_monotonic(axis.points):
-        return False
-    is_headed = names_an_axis(lower[0]) or named_id_column(lower) is not None
-    is_axis = is_headed or (min(axis.points) >= LOWEST_WAVELENGTH and is_regular(axis.points))
-    numbers = [re.sub(r"^\D+", "", cell) for cell in upper[min(axis.columns) : max(axis.columns) + 1]]
-    return is_axis and counts_rows(numbers) and (is_headed or numbers[:1] in (["0"], ["1"]))
-
-
-def _spans_the_columns(upper: list[str], lower: list[str]) -> bool:
-    """Whether the upper row groups the lower's headings, as `Content (%)` does over `GA` and `HA`.
-
-    There must be nothing new under the ID's own heading.
-    """
-    column = named_id_column(upper)
-    if column is None or column >= len(lower) or lower[column].strip() not in ("", upper[column].strip()):
-        return False
-    spanned = (cell for place, cell in enumerate(lower) if not count_filled(upper[place : place + 1]))
-    return not any(map(is_number, lower)) and any(cell.strip() and not looks_like_unit(cell) for cell in spanned)
-
-
-def _header_cells(cells: list[str], above: Rows, below: Rows) -> list[str]:
-    headers = [_TYPE_PREFIX.sub("", unescape_cell(cell)) for cell in cells]
-    headers[0] = headers[0].removeprefix("#").strip() or headers[0]
-    if above and named_id_column(above[-1]) is not None and named_id_column(headers) is None:
-        for column, cell in enumerate(above[-1][: len(headers)]):
-            headers[column] = headers[column] or unescape_cell(cell)
-    # R's write.table gives the column of row names no header cell at all.
-    is_one_short = below and all(len(row) == len(headers) + 1 and row[-1].strip() for row in below)
-    axis = find_axis(headers) if is_one_short else None
-    if axis and (0 in axis.columns or [row[0] for row in below[:2]] == ["1", "2"]):
-        headers.insert(0, "")
-    while not headers[-1] and not any(
-        count_filled(row[len(headers) - 1 :]) and len(row) <= len(cells) for row in below
-    ):
-        headers.pop()
-    return headers
