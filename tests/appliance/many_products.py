@@ -15,8 +15,8 @@ def offset_of(number, points):
     return bool(number) * depth * np.exp(-(((np.linspace(0, 1, points) - place) / 0.03) ** 2))
 
 
-def made_up_product(number, name=None):
-    demo = load_method("demo")
+def made_up_product(number, name=None, like="demo"):
+    demo = load_method(like)
     method, archive = demo.method, zipfile.ZipFile(io.BytesIO(demo.content))
     offset = offset_of(number, points := len(method.grid.axis))
     undo = Correction(name="offset", offset=(-offset).tolist(), taps=[[1.0] * points])

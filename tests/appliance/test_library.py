@@ -17,8 +17,11 @@ from herbscan.appliance.reports.library_report import LibraryReport
 from herbscan.models.kept_samples import KeptForeignSample, KeptSample, KeptSamples, SampleList, spectra_on
 from herbscan.models.method_file import load_method, unpack_method
 from herbscan.models.product import Product
+from herbscan.models.steps import Views
+from herbscan.training.api import fit
 from tests.appliance.made_up import GRID, write_method
 from tests.appliance.many_products import made_up_product, offset_of
+from tests.benchmarks.inputs import simulated, write_scans
 
 PRODUCTS = 7
 
@@ -106,3 +109,24 @@ def test_a_foreign_material_that_one_method_keeps_is_tried_against_the_others(la
         f"{found.product.title()}  ·  not a product  ·  SIMULATED",
         "product 1 (1 of 1 spectra)",
     )
+
+
+def test_a_product_that_its_bound_rules_out_would_have_been_refused(lab, tmp_path):
+    write_scans(tmp_path / "known.csv", 60, labelled=True)
+    fit(tmp_path / "known.csv", preset="gastrodia", recipe="pls", output=tmp_path / "m.hsm")
+    method_file, scans = load_method(tmp_path / "m.hsm"), simulated("new", 10).spectra
+    bound, sizes = method_file.method.domain.bound, np.geomspace(1e-3, 10, len(scans))
+    spectra = scans.values + [size * offset_of(number, len(scans.axis)) for number, size in enumerate(sizes, 1)]
+    least, distances = (
+        bound.least_share * bound.in_own_space(Views(spectra)),
+        method_file.engine.domain_outputs(spectra),
+    )
+    assert np.all(least <= distances[:, 0])
+    assert least[-1] > method_file.method.distance_limit.single
+
+    for number in range(4):
+        lab.store_method(made_up_product(number, like=tmp_path / "m.hsm"))
+    for number in range(4):
+        sample = replace(scans, values=scans.values[:3] + offset_of(number, len(scans.axis)))
+        matches = product_library(lab).identify(sample)
+        assert [match.product.name for match in matches if match.is_match] == [f"product {number}"]

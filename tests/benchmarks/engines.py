@@ -1,25 +1,37 @@
-"""The arithmetic alone: `auto`'s answers beside scikit-learn's, and a step of `cnn` beside a plain PyTorch loop."""
+"""The arithmetic alone: `auto`'s answers beside scikit-learn's, `identify`, and a step of `cnn` beside PyTorch's."""
 
+from contextlib import closing
 from functools import partial
 
 import numpy as np
 import torch
 from torch import nn
 
+from herbscan.appliance import api
+from herbscan.appliance.bench.library import product_library
+from herbscan.appliance.lab.store import Lab
 from herbscan.models.method_file import load_method
 from herbscan.models.predictor import Predictor
 from herbscan.training.learning.learner import Job
 from herbscan.training.recipes.cnn.network import masked_squared_error, train
+from tests.appliance.many_products import made_up_product
 from tests.benchmarks import peer
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import SCANS_A_SAMPLE, shrunk, simulated, write_scans
-from tests.benchmarks.timing import in_process, run, side_by_side
+from tests.benchmarks.timing import call, in_process, run, side_by_side
 
 BATCH, STEPS = 32, 45  # one epoch of 180 samples, augmented
+FIRST_IDENTIFY = """
+from herbscan.appliance.bench.library import product_library
+from herbscan.appliance.lab.store import Lab
+from tests.benchmarks.inputs import simulated
+lab, scans = Lab("lab"), simulated("unknown", 1).spectra
+"""
 
 
 def measure(large):
     yield from _answers()
+    yield from _identify(shrunk(100, least=3))
     yield _cnn_step(shrunk(STEPS))
 
 
@@ -39,6 +51,24 @@ def _answers():
         seconds = side_by_side(*(partial(in_process, job) for job in jobs), rounds=3 if count > 1 else 50)
         ours, others = (count / own for own in seconds)
         yield Figure("auto's answers", "Python", f"{count:,} at once", ours, "a second", None, peer.NAME, others)
+
+    one = new.take(slice(1))
+    jobs = partial(api.predict, "auto.hsm", api.Scans(one.values, one.axis)), partial(theirs, one)
+    ours, others = (1000 * own for own in side_by_side(*(partial(in_process, job) for job in jobs), rounds=50))
+    yield Figure("predict(method, Scans), called again", "Python", "1 spectrum", ours, "ms", None, peer.NAME, others)
+
+
+def _identify(count):
+    """The products are made up from `auto.hsm`, and the sample is the first of them."""
+    scans, size = simulated("unknown", 1).spectra, f"{count} products"
+    with closing(Lab("lab")) as lab:
+        for number in range(count):
+            lab.store_method(made_up_product(number, like="auto.hsm"))
+        predictor = Predictor(made_up_product(0, like="auto.hsm"))
+        jobs = partial(product_library(lab).identify, scans), partial(predictor.predict_sample, scans)
+        ours, one = (1000 * own for own in side_by_side(*(partial(in_process, job) for job in jobs), rounds=20))
+    yield Figure("Identifying", "Python", size, ours, "ms", None, "one product's answer", one, at_most=20 * one)
+    yield call("product_library(lab).identify(scans)", FIRST_IDENTIFY).figure("Identifying, the first time", size)
 
 
 def _cnn_step(steps):

@@ -1,4 +1,4 @@
-"""`predict` with the demo method, beside a scikit-learn script."""
+"""`predict` with the demo method, beside a scikit-learn script, and with a method that fuses two tables."""
 
 import csv
 from functools import partial
@@ -9,7 +9,11 @@ from tests.benchmarks.figure import Figure
 from tests.benchmarks.inputs import SCANS_A_SAMPLE, shrunk, write_scans
 from tests.benchmarks.timing import call, run, side_by_side
 
-COMMANDS = (PREDICT,) = ("herbscan predict demo -o answers.csv",)
+COMMANDS = PREDICT, FUSED = (
+    "herbscan predict demo -o answers.csv",
+    "herbscan predict fused.hsm vis.csv --fuse nir.csv -o answers.csv",
+)
+FUSED_SPANS_NM = {"vis.csv": (400, 1098), "nir.csv": (1100, 2500)}
 CALLS = ("predict('demo', 'scans.csv')", "predict('demo', frame)")
 SETUPS = ("", "import pandas; frame = pandas.read_csv('scans.csv')")
 ORDERS = {False: "herbscan predict", True: "herbscan predict, replicates far apart"}
@@ -21,7 +25,7 @@ def measure(large):
     write_scans("known.csv", 240, labelled=True)
     peer.train("known.csv")
     write_scans("scans.csv", 1)
-    yield _beside_peer(ORDERS[False], 1, times_faster=2, rounds=5)
+    yield _beside_peer(ORDERS[False], 1, times_faster=3, rounds=5)
     yield from _from_python(1)
     samples = shrunk(6667, least=10)
     for far_apart, feature in ORDERS.items():
@@ -34,14 +38,26 @@ def measure(large):
         if large:
             yield from () if far_apart else _from_python(samples)
             yield from _at_ten_times(usual, 10 * samples // FILES_AT_TEN_TIMES, far_apart)
+    yield from _fused(1, samples // 10, samples)
+
+
+def _fused(*counts):
+    """The two tables are the visible and the near-infrared part of the same scans."""
+    for table, span_nm in FUSED_SPANS_NM.items():
+        write_scans(table, shrunk(240, least=60), labelled=table == "vis.csv", like="known.csv", span_nm=span_nm)
+    run("herbscan-train fit vis.csv --fuse nir.csv --preset gastrodia -o fused.hsm")
+    for samples in counts:
+        for table, span_nm in FUSED_SPANS_NM.items():
+            write_scans(table, samples, like="scans.csv", span_nm=span_nm)
+        yield _predict(samples, command=FUSED).figure("herbscan predict --fuse", _size(samples))
 
 
 def _size(samples):
     return f"{SCANS_A_SAMPLE * samples:,} spectra"
 
 
-def _predict(samples, *tables):
-    done = run(PREDICT, *tables)
+def _predict(samples, *tables, command=PREDICT):
+    done = run(command, *tables)
     with Path("answers.csv").open(encoding="utf-8-sig", newline="") as answers:
         averaged = [int(row["scans"]) for row in csv.DictReader(answers)]
     assert averaged == [SCANS_A_SAMPLE] * samples, "each sample must have one row, from all of its scans"

@@ -9,6 +9,7 @@ from herbscan.models.authenticity import Authenticity, ForeignMaterial
 from herbscan.models.by_scans import ByScans, Vector, single_scan_share
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.derivation import Ancestor, SlopeAndBias, Transfer
+from herbscan.models.distance_bound import DistanceBound
 from herbscan.models.fusion import FusedGrid
 from herbscan.models.graph import Graph
 from herbscan.models.grid import Grid
@@ -101,6 +102,7 @@ class Domain(Frozen):
     normal: NormalSpectra
     repack_limit: float | None = None
     neighbours: NeighbourRule | None = None
+    bound: DistanceBound | None = None  # format 1 and the kNN domain have none
 
 
 class UnknownOrigin(Frozen):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from typing import cast
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from herbscan.models.training_records.validation import ValidationRecord
 from herbscan.training.authenticity.training import AuthenticityRun
 from herbscan.training.calibration import Calibration, calibrate, reference_contents
 from herbscan.training.domain import distances, knn
+from herbscan.training.domain.contract import DomainModel
 from herbscan.training.domain.normal import describe_normal, repack_limit
 from herbscan.training.learning.cross_validation import CrossValidation, HeldOutPredictions, predict
 from herbscan.training.learning.export import export
@@ -97,7 +99,7 @@ def fit(
 
         models = [model for run in runs for model in run.models()]
         files = {f"model{number}.onnx": model for number, model in enumerate(models)}
-        files["domain.onnx"] = domain_run.models()[0]
+        files["domain.onnx"] = domain_model = cast(DomainModel, domain_run.models()[0])
         files |= authenticity.models()
         exports = [pool.submit(export, model, file, data.scans) for file, model in files.items()]
 
@@ -124,6 +126,7 @@ def fit(
                 normal=normal.result(),
                 repack_limit=None if data.is_fused else repack_limit(data),
                 neighbours=neighbours,
+                bound=domain_model.bound,
             ),
             authenticity=authenticity.record(graphs[len(models) + 1 :]),
             ancestors=ancestors,

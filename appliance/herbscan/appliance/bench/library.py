@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -92,19 +92,30 @@ class _Samples(NamedTuple):
 
 
 class _DistanceTest:
-    """A method's own distance test, without its other models. Over 1, the method is sure to refuse the sample."""
+    """A method's own distance test, without its other models. Over 1, the method is sure to refuse the sample.
+
+    Where the method's bound already shows that, the score is an estimate and no graph is loaded.
+    """
 
     def __init__(self, lab: Lab, product: LabProduct) -> None:
-        self.product, self.method = product, described_method(lab, product)
-        self._runner = GraphRunner(self.method.domain.graph, method_member(lab, product, self.method.domain.graph.file))
-        self._limit = self.method.distance_limit
+        self._lab, self.product, self.method = lab, product, described_method(lab, product)
 
     def scores(self, views: Views, scans: Indices) -> Floats:
-        if transfer := self.method.transfer:
-            views = Views(transfer.domain_spectra(views[()]))
-        distances = DomainOutputs.from_columns(self._runner.run(views)).distance
-        scores: Floats = distances / self._limit.at(scans, self.method.usual_scans)
+        method = self.method
+        if method.transfer:
+            views = Views(method.transfer.domain_spectra(views[()]))
+        limits = method.distance_limit.at(scans, method.usual_scans)
+        if bound := method.domain.bound:
+            estimates: Floats = bound.in_own_space(views) / limits
+            if estimates.min() * bound.least_share > 1:
+                return estimates
+        scores: Floats = DomainOutputs.from_columns(self._runner.run(views)).distance / limits
         return np.where(np.isnan(scores), np.inf, scores)
+
+    @cached_property
+    def _runner(self) -> GraphRunner:
+        graph = self.method.domain.graph
+        return GraphRunner(graph, method_member(self._lab, self.product, graph.file))
 
 
 class ProductLibrary:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from herbscan.models.distance_bound import DistanceBound
 from herbscan.models.domain import DomainOutputs
 from herbscan.models.spectra import Floats
 from herbscan.models.steps import Views
@@ -25,6 +26,7 @@ class DomainModel:
     """A `Model` whose columns are the outputs of its tests, in the order that `DomainOutputs` reads them."""
 
     tests: Sequence[DomainTest]
+    bound: DistanceBound | None = None
 
     def predict(self, views: Views) -> Floats:
         outputs = {name: values for test in self.tests for name, values in test.predict(views).items()}

@@ -12,10 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from herbscan.models.distance_bound import DistanceBound
 from herbscan.models.samples import sample_means
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.steps import Chain, ColumnScaling, Views
-from herbscan.training.domain.contract import DomainModel
+from herbscan.training.domain.contract import DomainModel, DomainTest
 from herbscan.training.domain.instrument_faults import NoiseAndShift
 from herbscan.training.domain.pretreatments import pretreatments
 from herbscan.training.learning.anchors import Anchors, round_to_float32
@@ -51,6 +52,20 @@ class WhitenedSpace:
         parts = [graph.node("Slice", squares, [start], [stop], [1]) for start, stop in pairwise(bounds)]
         nearest = graph.node("Concat", *(graph.node("ReduceMin", part, [1]) for part in parts), axis=1)
         return graph.node("MatMul", nearest, self.weights)
+
+    def bound(self, n_spaces: int) -> DistanceBound:
+        """Return the bound that this space sets on a distance that is averaged over `n_spaces`."""
+        scans, means = np.split(self.anchors.points, [self.n_scans])
+        assert self.anchors.whitening is not None
+        return DistanceBound(
+            chain=self.chain,
+            whitening=self.anchors.whitening.tolist(),
+            centres=means.tolist(),
+            radius=np.sqrt(Anchors(means, self.anchors.whitening).square_distances(scans).min(axis=1).max()),
+            scan_weight=self.weights[0, 0],
+            centre_weight=self.weights[1, 0],
+            n_spaces=n_spaces,
+        )
 
 
 @dataclass(frozen=True)
@@ -148,7 +163,8 @@ def learn(data: DataSet, job: Job) -> list[DomainModel]:
         if data.n_origins and separates_origins:
             origin_maps[number] = _origin_map(x, squares, within, data.one_hot_origins[samples])
         job.advance(1 / len(chosen))
-    return [DomainModel([Distances(spaces, origin_maps), NoiseAndShift.fit(data.grid, views)])]
+    tests: list[DomainTest] = [Distances(spaces, origin_maps), NoiseAndShift.fit(data.grid, views)]
+    return [DomainModel(tests, spaces[-1].bound(len(spaces)))]
 
 
 def _within_origins(x: Floats, origins: Indices) -> tuple[Floats, Pca]:
