@@ -57,6 +57,14 @@ def test_fit_gives_the_commands_file_and_record(by_command, tmp_path):
     assert (tmp_path / "a.hsm").read_bytes() == (folder / "method.hsm").read_bytes()
 
 
+def test_predict_answers_with_the_method_that_is_in_the_file_now(by_command, tmp_path):
+    table, method = by_command[0] / "train.csv", tmp_path / "a.hsm"
+    method.write_bytes((by_command[0] / "method.hsm").read_bytes())
+    assert predict(method, table, all_values=True)[0]["origin"]
+    api.fit(table, method, contents="oil", recipe="pls")
+    assert predict(method, table, all_values=True)[0]["origin"] is None
+
+
 def test_fit_warns_of_a_stand_in_as_the_command_does(tmp_path):
     with pytest.warns(UserWarning, match="pls learns the contents") as caught:
         api.fit(TABLE, tmp_path / "a.hsm", contents="oil", recipe="plsda")

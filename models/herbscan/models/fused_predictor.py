@@ -13,10 +13,8 @@ from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor, find_faults
 from herbscan.models.reasons import Cause, Reason
 from herbscan.models.samples import sample_means
-from herbscan.models.spectra import Floats, Indices, Source, Spectra
+from herbscan.models.spectra import Floats, Indices, Source
 from herbscan.models.unusual_runs import explain_runs
-
-SAMPLES_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,10 @@ def predict_fused(
     means, faults = np.full((len(sources), len(grid.axis)), np.nan), dict[int, tuple[Reason, ...]]()
     for table, trained, (start, stop) in zip(tables, grid.tables, grid.spans, strict=True):
         present, sample_of_row = np.unique(table.sample_of_scan, return_inverse=True)
-        means[present, start:stop] = sample_means(table.values, sample_of_row)
+        means[present, start:stop] = table_means = sample_means(table.values, sample_of_row)
         named = {"table": table.name}
-        for sample, fault in find_faults(table.values, sample_of_row, trained.grid, trained.repack_limit).items():
+        found = find_faults(table.values, sample_of_row, trained.grid, trained.repack_limit, table_means)
+        for sample, fault in found.items():
             faults.setdefault(int(present[sample]), (fault, Reason(Cause.FAULT_IN_TABLE, named)))
         for sample in np.setdiff1d(np.arange(len(sources)), present).tolist():
             faults.setdefault(sample, (Reason(Cause.NOT_IN_TABLE, named),))
@@ -63,10 +62,8 @@ def predict_fused(
     predictor, answers = Predictor(method_file, all_values=all_values), dict[int, Answer]()
     for source in set(sources):
         alike = np.flatnonzero([other == source for other in sources])
-        for samples in np.split(alike, range(SAMPLES_AT_ONCE, len(alike), SAMPLES_AT_ONCE)):
-            rows = np.arange(len(samples)).repeat(weights[samples])
-            spectra = Spectra(np.array(grid.axis), means[samples[rows]], source=source, features=grid.features)
-            answers.update(zip(samples.tolist(), predictor.predict(spectra, rows), strict=True))
+        predicted = predictor.predict_means(means[alike], weights[alike], source)
+        answers.update(zip(alike.tolist(), predicted, strict=True))
     for sample, reasons in faults.items():
         shown = answers[sample] if all_values else Answer(0, Status.INVALID, answers[sample].simulated)
         answers[sample] = replace(

@@ -83,6 +83,11 @@ class MethodFile:
 
 def load_method(name: str | Path) -> MethodFile:
     """Read and check a method file. `name` is a path or the word `demo`."""
+    return unpack_method(*read_method(name))
+
+
+def read_method(name: str | Path) -> tuple[bytes, str]:
+    """Return a method file's bytes, unchecked, and its name for messages."""
     path = DEMO_PATH if name == DEMO else Path(name)
     try:
         _require_size(str(path), path.stat().st_size)
@@ -95,7 +100,7 @@ def load_method(name: str | Path) -> MethodFile:
                 fault=system_fault(error),
             )
         ) from error
-    return unpack_method(content, str(path))
+    return content, str(path)
 
 
 def unpack_method(content: bytes, name: str) -> MethodFile:

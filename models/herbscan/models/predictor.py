@@ -72,19 +72,28 @@ class Predictor:
         values = self._method.grid.project(scans)
         counts = np.bincount(sample_of_scan)
         if len(counts) <= BLOCK_SAMPLES:
-            return self._answer_block(values, sample_of_scan, scans.source) if len(counts) else []
+            return self._answer_block(values, sample_of_scan, scans.source, counts) if len(counts) else []
         order = np.argsort(sample_of_scan, kind="stable")
         blocks = np.split(order, np.cumsum(counts)[BLOCK_SAMPLES - 1 : -1 : BLOCK_SAMPLES])
 
         def answer_block(rows: Indices) -> list[Answer]:
-            return self._answer_block(values[rows], sample_of_scan[rows] % BLOCK_SAMPLES, scans.source)
+            samples = sample_of_scan[rows] % BLOCK_SAMPLES
+            return self._answer_block(values[rows], samples, scans.source, np.bincount(samples))
 
         return list(chain.from_iterable(in_parallel(answer_block, blocks)))
 
-    def _answer_block(self, values: Floats, sample_of_scan: Indices, source: Source) -> list[Answer]:
+    def predict_means(self, means: Floats, scans: Indices, source: Source) -> list[Answer]:
+        """Return an answer for each mean of so many `scans`. The caller has checked those, and put them on the grid."""
+
+        def answer_block(start: int) -> list[Answer]:
+            rows = slice(start, start + BLOCK_SAMPLES)
+            return self._answer_block(means[rows], np.arange(len(means[rows])), source, scans[rows])
+
+        return list(chain.from_iterable(in_parallel(answer_block, range(0, len(means), BLOCK_SAMPLES))))
+
+    def _answer_block(self, values: Floats, sample_of_scan: Indices, source: Source, counts: Indices) -> list[Answer]:
         method = self._method
         simulated = method.simulated or source == Source.SIMULATOR
-        counts = np.bincount(sample_of_scan)
         if method.simulated and source == Source.INSTRUMENT:
             refusal = (Reason(Cause.DEMO_ON_REAL_SCAN),)
             return [Answer(scans, Status.INVALID, simulated, refusal) for scans in counts.tolist()]
@@ -96,7 +105,7 @@ class Predictor:
         numbers = self.method_file.engine.predict(means, counts)
         flags = self._flags(means, numbers)
         if not method.domain.repack_limit:
-            replicated = counts > 1
+            replicated = np.bincount(sample_of_scan) > 1
             replicated[[*faults, *flags]] = False
             rows = replicated[sample_of_scan]
             faults |= self._disagreeing_contents(values[rows], sample_of_scan[rows], numbers)

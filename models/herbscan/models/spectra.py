@@ -76,8 +76,8 @@ class Spectra:
                     limit=MAX_POINTS,
                 )
             )
-        steps = np.diff(self.axis)
-        if not (np.all(steps > 0) or np.all(steps < 0)):
+        steps = self.axis[1:] - self.axis[:-1]
+        if not ((steps > 0).all() or (steps < 0).all()):
             turn = int(np.argmin(steps * np.sign(steps[0]) > 0))
             raise HerbscanError(
                 _(

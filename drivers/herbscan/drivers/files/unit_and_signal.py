@@ -39,6 +39,8 @@ def resolve_unit_and_signal(file: ScanFile, options: ReadOptions) -> ScanFile:
         usual_unit, usual_signal = _vendor_defaults(file, file.template)
         unit = usual_unit if unit == AxisUnit.UNSTATED else unit
         signal = usual_signal if signal == Signal.UNSTATED else signal
+    if (unit, signal) == (file.template.unit, file.template.signal):
+        return file
     return replace(file, template=replace(file.template, unit=unit, signal=signal))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
+from math import isnan
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,4 @@ def on_disk(*sources: TableSource | None) -> tuple[Path, ...]:
 
 def _texts(column: NDArray[Any]) -> list[str]:
     """Write a column as cells: each number with the fewest digits that give it back, and NaN as an empty cell."""
-    cells: list[str] = (
-        column if column.dtype == object else np.where(np.isnan(column), "", column.astype(str))
-    ).tolist()
-    return cells
+    return list(column) if column.dtype == object else ["" if isnan(cell) else str(cell) for cell in column]

@@ -22,6 +22,7 @@ MAX_LINE_BYTES = 4 << 20
 HEAD_LINES = 300
 HEAD_BYTES = 100_000
 MIN_HEAD_LINES = 30
+NAME_BYTES = 500
 _QUOTE = ord('"')
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
 
@@ -131,7 +132,8 @@ class TextSheet:
                 )
             if not text.isascii():
                 try:
-                    text.decode()
+                    # Names stand before the numbers, which take far longer to decode than to check.
+                    (text[:NAME_BYTES] if text[NAME_BYTES:].isascii() else text).decode()
                 except UnicodeError as error:
                     raise mixed_encodings(self.path, "UTF-8") from error
             yield text
