@@ -73,3 +73,13 @@ def test_a_chain_read_back_from_json_gives_the_same_bits():
     adapter = TypeAdapter(Chain)
     stored = adapter.validate_json(adapter.dump_json(EVERY_STEP))
     np.testing.assert_array_equal(Views(SPECTRA)[stored], apply_chain(EVERY_STEP, SPECTRA))
+
+
+@pytest.mark.parametrize("n_scans", [0, 1, 12])
+@pytest.mark.parametrize(("window", "stride"), [(5, 1), (9, 2), (19, 4), (51, 1), (3, 7)])
+def test_the_filter_is_a_sliding_dot_product_at_every_width(n_scans, window, stride):
+    step = SavitzkyGolay.design(window, 1, stride=stride)
+    for n_points in range(window, 260):
+        spectra = np.random.default_rng(n_points).normal(size=(n_scans, n_points + 3))[:, 3:]
+        expected = np.lib.stride_tricks.sliding_window_view(spectra, window, axis=1)[:, ::stride] @ step.taps
+        np.testing.assert_allclose(step.apply(spectra), expected, atol=1e-12, strict=True)

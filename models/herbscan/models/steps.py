@@ -9,12 +9,14 @@ from functools import cached_property, lru_cache
 from typing import Annotated, Literal, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import AfterValidator, Field
 
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.spectra import Floats, Indices
 
 MIN_BLOCK_POINTS = 8
+FEW_SCANS = 10
 SMALLEST_LENGTH = 1e-150  # so that a flat scan gives zeros
 
 
@@ -67,10 +69,19 @@ class SavitzkyGolay(Frozen):
         return cls(derivative=derivative, taps=taps.tolist(), stride=stride)
 
     def apply(self, spectra: Floats) -> Floats:
-        # A block of points at a time, as one matrix product: BLAS does that far faster than a sliding dot product.
+        # A block of points at a time, as matrix products: BLAS does those far faster than a sliding dot product.
         stretches, band, n_filtered = _filter_blocks(self.taps, self.stride, spectra.shape[1])
-        blocks = spectra.take(stretches, axis=1, mode="clip").reshape(-1, len(band)) @ band
-        return blocks.reshape(len(spectra), len(stretches) * band.shape[1])[:, :n_filtered]
+        n_scans, block_points = len(spectra), band.shape[1]
+        if n_scans < FEW_SCANS or n_filtered < block_points:  # one product on a copy, which takes the fewest calls
+            blocks = spectra.take(stretches, axis=1, mode="clip").reshape(-1, len(band)) @ band
+            return blocks.reshape(n_scans, len(stretches) * block_points)[:, :n_filtered]
+        filtered, n_whole = np.empty((n_scans, n_filtered)), n_filtered - n_filtered % block_points
+        windows = sliding_window_view(spectra, len(band), axis=1)[:, :: block_points * self.stride]
+        blocks = filtered[:, :n_whole].reshape(n_scans, -1, block_points)
+        np.matmul(windows.swapaxes(0, 1), band, out=blocks.swapaxes(0, 1))
+        rest = spectra[:, n_whole * self.stride :]
+        filtered[:, n_whole:] = rest @ band[: rest.shape[1], : n_filtered - n_whole]
+        return filtered
 
 
 @lru_cache(maxsize=256)
