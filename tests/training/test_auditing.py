@@ -76,7 +76,7 @@ def test_the_report_describes_the_model(stated):
         "PLS factors",
         "Repeatability SD",
     ]
-    assert (len(sections["PLS: oil"]["panels"]), len(sections["Residuals"]["panels"])) == (5, 1)
+    assert (len(sections["PLS: oil"]["panels"]), len(sections["Predicted against measured"]["panels"])) == (5, 2)
 
 
 @pytest.mark.parametrize(

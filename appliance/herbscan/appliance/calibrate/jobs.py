@@ -97,7 +97,7 @@ def explore(request: TrainingRequest, control: JobControl) -> DataExploration:
 def train(request: TrainingRequest, control: JobControl) -> DraftMethod:
     with scratch_folder() as folder:
         base = _write_base(request, folder)
-        arguments: list[str | Path] = ["update", base, "--version", request.config.version] if base else ["fit"]
+        arguments: list[str | Path] = ["update", base, "--new-version", request.config.version] if base else ["fit"]
         arguments += ["-o", "method.hsm", *_arguments(request, folder)]
         arguments += ["--recipe", request.recipe] if request.recipe else []
         for path in request.foreign.write_scans(folder):

@@ -8,7 +8,7 @@ import typer
 from herbscan.drivers.read_options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.language import _
 from herbscan.models.training_records.validation import ValidationRecord
-from herbscan.training.commands.inputs import as_usage_error, require_one_configuration
+from herbscan.training.commands.inputs import as_usage_error, require_one_configuration, require_two_outputs
 from herbscan.training.commands.options import (
     Against,
     AsJson,
@@ -76,8 +76,7 @@ def fit(
     with as_usage_error():
         content_recipe, recipe_for_origin = find_recipe(recipe), find_recipe(origin_recipe or recipe)
         plan = holdout_plan(split, test_column, test_group or (), test_share, seed)
-    if report and report.resolve() == output.resolve():
-        raise typer.BadParameter(_("The report would overwrite the method. Give --report and -o different names."))
+    require_two_outputs(output, report)
     with as_usage_error("--domain"):
         neighbours = find_domain(domain) if domain else None
     require_one_configuration(preset, config)

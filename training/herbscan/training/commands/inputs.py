@@ -15,6 +15,11 @@ def require_one_configuration(preset: str | None, config: Path | None) -> None:
         raise typer.BadParameter(_("Give --preset or --config, not both."))
 
 
+def require_two_outputs(method: Path, report: Path | None) -> None:
+    if report and report.resolve() == method.resolve():
+        raise typer.BadParameter(_("The report would overwrite the method. Give --report and -o different names."))
+
+
 @contextmanager
 def as_usage_error(option: str | None = None) -> Iterator[None]:
     """Turn a `HerbscanError` into a usage error, about `option` if one is named."""

@@ -9,7 +9,7 @@ from herbscan.drivers.read_options import AS_FOUND, ReadOptions, with_read_flags
 from herbscan.models.language import _
 from herbscan.models.method_file import load_method
 from herbscan.models.version_comparison import UpdateRecord, VersionComparison
-from herbscan.training.commands.inputs import as_usage_error
+from herbscan.training.commands.inputs import as_usage_error, require_two_outputs
 from herbscan.training.commands.options import (
     Against,
     AsJson,
@@ -42,7 +42,9 @@ def update(
     exclude: Exclude = None,
     config: ConfigFile = None,
     recipe: Annotated[str | None, typer.Option(metavar="NAME", help="How to train. Default: as before.")] = None,
-    version: Annotated[str | None, typer.Option(metavar="TEXT", help="Default: the next number.")] = None,
+    version: Annotated[
+        str | None, typer.Option("--new-version", metavar="LABEL", help="Default: the next number.")
+    ] = None,
     as_json: AsJson = False,
     report: Report = None,
     language: ReportLanguage = None,
@@ -51,8 +53,7 @@ def update(
     """Train a method again, on its own samples and new ones."""
     with as_usage_error("--recipe"):
         chosen = find_recipe(recipe) if recipe else None
-    if report and report.resolve() == output.resolve():
-        raise typer.BadParameter(_("The report would overwrite the method. Give --report and -o different names."))
+    require_two_outputs(output, report)
 
     def show(record: UpdateRecord) -> None:
         show_validation(record, as_json)

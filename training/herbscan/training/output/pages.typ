@@ -134,7 +134,7 @@
 #facts(..data.facts.map(((label, value)) => (label, breakable(value))))
 #if data.sha256 != "" { block(above: 6.5pt, grid(columns: (27mm, 1fr), column-gutter: 6pt, text(muted)[SHA-256], data.sha256)) }
 
-#for s in data.sections { block(width: 100%, above: 13pt, below: 13pt, breakable: s.kind not in ("pairs", "table", "strips") or s.rows.len() > if s.kind == "pairs" { 12 } else { 28 }, {
+#for s in data.sections { block(width: 100%, above: 13pt, below: 13pt, sticky: s == data.sections.last() and s.kind == "pairs", breakable: s.kind not in ("pairs", "table", "strips") or s.rows.len() > if s.kind == "pairs" { 12 } else { 28 }, {
   heading(breakable(s.title))
   if s.note != "" { block(sticky: true, below: 7pt, text(8pt, muted, s.note)) }
   if s.text != "" { par(s.text) }

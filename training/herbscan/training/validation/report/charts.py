@@ -3,53 +3,59 @@
 import numpy as np
 
 from herbscan.models.common.pdf import agreement_data, plot_data
-from herbscan.models.language import _, current_language
+from herbscan.models.language import _, current_language, sentences
 from herbscan.models.method import Method
 from herbscan.models.product import Product
 from herbscan.models.spectra import describe_range
-from herbscan.models.training_records.validation import ValidationRecord
+from herbscan.models.training_records.validation import ContentPoints, ContentRecord, ValidationRecord
 from herbscan.training.output.pages import ReportSection, panel, section, with_unit
 from herbscan.training.output.sections import MAX_DOTS, NAMED_FEATURES, confusion_section
 from herbscan.training.output.text import share_text
 
 AXIS_LABELS = 8
 MAX_RESIDUALS = 2000
+MAX_LARGE_PLOTS = 3  # of contents; more get two pairs of plots to a row
 
 
-def scatters(product: Product, record: ValidationRecord) -> ReportSection | None:
-    plots = []
+def agreement(product: Product, record: ValidationRecord) -> ReportSection | None:
+    """Plot each content's predictions against its reference values, and beside that its residuals."""
+    plots, most_dots = [], MAX_DOTS // max(len(record.contents), 1)
     for definition, content in zip(product.contents, record.contents.values(), strict=True):
-        if (points := content.points).ids:
-            pairs, flagged = np.array([points.reference, points.predicted]), np.array(points.flagged)
-            dots = [(pairs[0, shown], pairs[1, shown]) for shown in (~flagged, flagged)]
-            bounds = (
-                [bound for bound in (content.limit.low, content.limit.high) if bound is not None]
-                if content.limit
-                else []
-            )
-            plot = agreement_data(_("Measured"), _("Predicted"), dots, bounds, MAX_DOTS // len(record.contents))
-            plots.append(panel(with_unit(definition), plot, warning="" if content.usable else _("Not usable")))
-    note = _(
-        "Orange samples lie outside the domain and would get no answer. The diagonal is agreement; dashed lines are "
-        "limits."
+        if content.points.ids:
+            title, warning = with_unit(definition), "" if content.usable else _("Not usable")
+            plots.append(panel(title, _scatter(content, most_dots), warning=warning))
+            plots.append(panel(_("Residuals"), _residuals(content.points, min(most_dots, MAX_RESIDUALS))))
+    note = sentences(
+        _(
+            "Orange samples lie outside the domain and would get no answer. The diagonal is agreement; dashed lines "
+            "are limits."
+        ),
+        _("A residual is predicted less measured. A curve or a funnel shows that the error depends on the level."),
     )
-    return section("panels", _("Predicted against measured"), note=note, panels=plots, square=True) if plots else None
+    across = 2 if len(record.contents) <= MAX_LARGE_PLOTS else 4
+    title = _("Predicted against measured")
+    return section("panels", title, note=note, panels=plots, square=True, across=across) if plots else None
 
 
-def residuals(product: Product, record: ValidationRecord) -> ReportSection | None:
-    plots = []
-    for definition, content in zip(product.contents, record.contents.values(), strict=True):
-        if (points := content.points).ids:
-            predicted, flagged = np.array(points.predicted), np.array(points.flagged)
-            errors = predicted - points.reference
-            # Of a crowd, the largest errors are drawn, and an even share of the rest.
-            most, order = min(MAX_DOTS // len(record.contents), MAX_RESIDUALS), np.argsort(-abs(errors))
-            drawn = np.isin(np.arange(len(errors)), np.r_[order[: most // 4], order[:: len(errors) // most + 1]])
-            dots = [(predicted[shown & drawn], errors[shown & drawn]) for shown in (~flagged, flagged)]
-            zero = np.array([predicted.min(), predicted.max()]), np.zeros(2)
-            plots.append(panel(with_unit(definition), plot_data(_("Predicted"), _("Error"), lines=[zero], dots=dots)))
-    note = _("Predicted less measured. A curve or a funnel shows that the error depends on the level.")
-    return section("panels", _("Residuals"), note=note, panels=plots, height_mm=30) if plots else None
+def _scatter(content: ContentRecord, most_dots: int) -> dict[str, object]:
+    points, limit = content.points, content.limit
+    pairs, flagged = np.array([points.reference, points.predicted]), np.array(points.flagged)
+    dots = [(pairs[0, shown], pairs[1, shown]) for shown in (~flagged, flagged)]
+    bounds = [bound for bound in (limit.low, limit.high) if bound is not None] if limit else []
+    return agreement_data(_("Measured"), _("Predicted"), dots, bounds, most_dots)
+
+
+def _residuals(points: ContentPoints, most_dots: int) -> dict[str, object]:
+    """Plot the errors. Of a crowd, the largest are drawn, and an even share of the rest."""
+    predicted, flagged = np.array(points.predicted), np.array(points.flagged)
+    errors = predicted - points.reference
+    order = np.argsort(-abs(errors))
+    drawn = np.isin(np.arange(len(errors)), np.r_[order[: most_dots // 4], order[:: len(errors) // most_dots + 1]])
+    dots = [(predicted[shown & drawn], errors[shown & drawn]) for shown in (~flagged, flagged)]
+    zero = np.array([predicted.min(), predicted.max()]), np.zeros(2)
+    digits = 1 - int(np.floor(np.log10(np.ptp(predicted) or 1)))
+    ticks = {value: f"{value + 0:g}" for value in np.linspace(*zero[0], 7)[1::2].round(digits).tolist()}  # three fit
+    return plot_data(_("Predicted"), _("Error"), lines=[zero], dots=dots, x_ticks=ticks)
 
 
 def origins(product: Product, record: ValidationRecord) -> ReportSection | None:

@@ -27,8 +27,7 @@ def validation_report(
             specificity.materials(method, record),
             specificity.detection_curves(method, record),
             tables.errors(product, record),
-            charts.scatters(product, record),
-            charts.residuals(product, record),
+            charts.agreement(product, record),
             charts.origins(product, record),
             tables.intervals(product, record),
             tables.limits(product, record),
@@ -84,7 +83,7 @@ def _test_set(method: Method, record: ValidationRecord) -> Iterator[ReportSectio
     if tested := record.test_set:
         text = sentences(held_back_text(record), outcome_text(method, tested))
         yield details_section(_("Test set"), text, {_("Samples"): listed(record.test_ids, MAX_TEST_IDS)})
-        for draw in tables.errors, charts.scatters, charts.origins, tables.limits:
+        for draw in tables.errors, charts.agreement, charts.origins, tables.limits:
             if part := draw(method.product, tested):
                 yield part | {"title": _("Test set: {title}", title=part["title"])}
 
