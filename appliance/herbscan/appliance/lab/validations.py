@@ -171,8 +171,11 @@ def _grades(method: Method, record: ValidationRecord) -> tuple[Grade, dict[str, 
     for name, content in record.contents.items():
         if not content.usable:
             continue
-        if name in refuted or content_usability(record, name) == Usability.UNCONFIRMED:
+        usability = content_usability(record, name)
+        if name in refuted or usability == Usability.UNCONFIRMED:
             grades[name] = Grade.FAILED
+        elif usability == Usability.TOO_FEW:  # as when the method refused nearly all of them
+            grades[name] = Grade.TOO_FEW
         else:
             is_judged = content.statistics and content.statistics.samples >= MIN_SAMPLES
             grades[name] = Grade.PASSED if is_judged else Grade.TOO_FEW
