@@ -77,12 +77,14 @@ class Analyst:
         self.window.activateWindow()
         self.operator.until(self.window.isActiveWindow)
 
-    def pick(self, ask, path):
+    def pick(self, ask, *paths):
+        """Answer each of the file dialogs that open in turn."""
         ask()
-        self.operator.until(lambda: any(each.isVisible() for each in self.window.findChildren(QFileDialog)))
-        dialog = self.dialog(QFileDialog)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        dialog.accept()
+        for path in paths:
+            self.operator.until(lambda: any(each.isVisible() for each in self.window.findChildren(QFileDialog)))
+            dialog = self.dialog(QFileDialog)
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
         self.wait()
 
     def choose(self, choice, text):

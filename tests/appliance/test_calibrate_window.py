@@ -110,7 +110,7 @@ def test_an_empty_lab_gets_a_method_of_its_own_and_a_first_report(log_in, open_w
     page.next.click()
     analyst.answer("our first")
     analyst.wait()
-    assert (page.step(SubmitStep).banner.headline.text(), page.next.isEnabled()) == ("SUBMITTED", False)
+    assert (page.step(SubmitStep).banner.headline.text(), page.next.text()) == ("SUBMITTED", "Validate…")
     methods = window.show_page(ProductsPage).methods
     operator.until(methods.approve.isVisible)
     assert not methods.approve.isEnabled()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from herbscan.appliance.api import predict
 from herbscan.appliance.bench.collecting import collect
 from herbscan.appliance.bench.flow import Phase
 from herbscan.appliance.calibrate import jobs
@@ -15,6 +16,7 @@ from herbscan.appliance.calibrate.saved_work import SavedWork, choices_json
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.trainer import JobControl
 from herbscan.appliance.calibrate.update_advice import most_typical, update_advice
+from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.qa.hplc.preview import preview_import, store_import
 from herbscan.appliance.qt.calibrate.controller import EXPLORE, FOREIGN, SUBMIT, TRAIN
@@ -76,6 +78,16 @@ def test_good_samples_and_one_odd_lot_call_for_no_update(lab, scan_all):
     assert update_advice(lab) == []
 
 
+def test_samples_that_the_method_refuses_do_not_validate_it(lab, nut, tmp_path):
+    season = nuts(24, 2, season=0.05)
+    predicted = [row["oil"] for row in predict(nut, season, all_values=True)]
+    season["oil (%)"] = np.repeat(predicted + np.tile([0.05, -0.05], 12), 2)  # so no test of the errors fails
+    approvals.submit(lab, method_file := load_method(nut))
+    files = ValidationFiles([saved(season, tmp_path / "season.csv")])
+    stored = validate_in_lab(lab, method_file.sha256, files, JobControl())
+    assert (stored.record.flagged_share, stored.grade) == (1, "too_few")
+
+
 def test_drift_calls_for_an_update(lab, scan_all, tmp_path):
     results = scan_all(table := nuts(8, 1))
     import_hplc(lab, table, results[:3], tmp_path, bias=1.5)
@@ -89,17 +101,31 @@ def test_the_samples_to_send_are_typical_of_each_cluster():
     assert 10 <= points[most_typical(points, [4], 1)[0], 0] <= 11
 
 
+def test_the_operator_is_told_at_the_bench_once_refusals_build_up(log_in, nut, open_window, tmp_path):
+    log_in("op")
+    season = nuts(8, 2, season=0.05)
+    window, operator = open_window(f"replay:{saved(season, tmp_path / 'season.csv')}", nut)
+    notice, ids = window.page_stack.update_notice, season["sample_id"].unique()
+    operator.reach(Phase.READY)
+    for number, sample_id in enumerate(ids):
+        operator.until(lambda: window.session.is_idle)
+        assert notice.isHidden() or number >= 5
+        operator.scan(sample_id)
+    operator.until(notice.isVisible)
+    assert (ids[0] in notice.text.text(), notice.text.text().endswith("Tell QA.")) == (True, True)
+
+
 def test_a_refused_season_is_noticed_sent_to_hplc_and_learnt(lab, nut, scan_all, open_window, tmp_path):
     scan_all(season := nuts(14, 2, season=0.05))
     window, operator = open_window(f"replay:{tmp_path / 'day.csv'}", nut)
     operator.reach(Phase.READY)
     analyst = Analyst(operator)
     page = analyst.open_page()
-    notice = page.start_view.notice
+    notice = window.page_stack.update_notice
     operator.until(notice.isVisible)
     to_send = notice.advice.to_send
     assert notice.advice.refused == notice.advice.recent > 10
-    assert "new season" in notice.banner.explanation.text()
+    assert "new season" in notice.text.text()
     assert not notice.update_now.isVisible()
     analyst.pick(notice.save_sheet.click, tmp_path / "send.xlsx")
     operator.until((tmp_path / "send.xlsx").exists)
@@ -107,7 +133,7 @@ def test_a_refused_season_is_noticed_sent_to_hplc_and_learnt(lab, nut, scan_all,
     assert len(to_send) == 5
 
     import_hplc(lab, season, to_send, tmp_path)
-    analyst.open_page()
+    window.session.notify_logged()
     operator.until(notice.update_now.isVisible)
     notice.update_now.click()
     analyst.wait()
@@ -131,6 +157,7 @@ def test_a_refused_season_is_noticed_sent_to_hplc_and_learnt(lab, nut, scan_all,
     analyst.wait()
     new = approvals.lab_methods(lab)[0].method
     assert (new.version, new.product, update_advice(lab)) == ("2", load_method(nut).method.product, [])
+    operator.until(notice.isHidden)
     window.close()
     assert [path for path in (lab.folder / "calibrate").rglob("*") if path.is_file()] == []
 

@@ -190,7 +190,7 @@ def test_a_validation_is_stored_and_shown_whatever_it_finds(qa, tmp_path):
     page.submit_file(DEMO_PATH)
     qa.until(lambda: page.methods.chosen and page.methods.chosen.method.simulated and page.methods.chosen.stage)
     page.methods.validate.click()
-    QApplication.activeModalWidget().use_scans([tmp_path / "new.csv"])
+    QApplication.activeModalWidget().use_scans([(tmp_path / "new.csv",)])
     answer(qa)
     qa.until(lambda: "Validation on 4 new samples" in page.methods.evidence.toPlainText() or qa.window.session.problem)
     (validation,) = page.methods.chosen.submission.validations

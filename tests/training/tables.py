@@ -39,6 +39,27 @@ def foreign_table(material, centre_nm, samples=6, seed=9, percent=100):
     return table
 
 
+def pair(samples, seed, scans=(3, 2)):
+    """Two instruments' tables of the same samples. Each alone confuses two of the four origins."""
+    first = made_up_table(samples, scans[0], seed, marks=(1050, 1050, 1300, 1300))
+    second = made_up_table(samples, scans[1], seed + 100, marks=(1050, 1300, 1050, 1300))
+    second = second.assign(sample_id=first.sample_id.unique().repeat(scans[1])).drop(columns=["site", "oil", "water"])
+    second[AXIS] *= 5000
+    return first, second.rename(columns={nm: nm - 800 for nm in AXIS}).sample(frac=1, random_state=0)
+
+
+def save(folder, tables, prefix=""):
+    for name, table in zip(("nir", "uv"), tables, strict=True):
+        table.to_csv(folder / f"{prefix}{name}.csv", index=False)
+
+
+def starch_pair(seed, percent=100):
+    """A look-alike that only the second instrument can tell from the product."""
+    first, second = pair(8, seed)
+    second[AXIS - 800] += 15 * percent * band(1230)
+    return first.drop(columns=["site", "oil", "water"]).assign(material="starch", percent=percent), second
+
+
 def fit(folder, table, *options, expect=0):
     table.to_csv(folder / "train.csv", index=False)
     return run("herbscan-train", "fit", "train.csv", *options, "-o", "method.hsm", cwd=folder, expect=expect)

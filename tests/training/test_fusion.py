@@ -15,22 +15,9 @@ from herbscan.models.method_file import load_method
 from herbscan.training import api
 from herbscan.training.authenticity.mixing import mix, mixing_laws
 from tests.support import run
-from tests.training.tables import AXIS, band, made_up_table
+from tests.training.tables import AXIS, band, made_up_table, pair, save, starch_pair
 
 RECIPE = ("--recipe", "knn:select=forest-weighted")
-
-
-def pair(samples, seed, scans=(3, 2)):
-    first = made_up_table(samples, scans[0], seed, marks=(1050, 1050, 1300, 1300))
-    second = made_up_table(samples, scans[1], seed + 100, marks=(1050, 1300, 1050, 1300))
-    second = second.assign(sample_id=first.sample_id.unique().repeat(scans[1])).drop(columns=["site", "oil", "water"])
-    second[AXIS] *= 5000
-    return first, second.rename(columns={nm: nm - 800 for nm in AXIS}).sample(frac=1, random_state=0)
-
-
-def save(folder, tables, prefix=""):
-    for name, table in zip(("nir", "uv"), tables, strict=True):
-        table.to_csv(folder / f"{prefix}{name}.csv", index=False)
 
 
 def fit(folder, *options, expect=0):
@@ -146,25 +133,18 @@ def test_a_second_table_that_cannot_be_used_is_explained(tmp_path, change, said)
     assert said in fit(tmp_path, "--origin", "site", expect=1).stderr
 
 
-def starch(seed, percent=100):
-    """A look-alike that only the second instrument can tell from the product."""
-    first, second = pair(8, seed)
-    second[AXIS - 800] += 15 * percent * band(1230)
-    return first.drop(columns=["site", "oil", "water"]).assign(material="starch", percent=percent), second
-
-
 @pytest.fixture(scope="module")
 def challenged(tmp_path_factory):
     folder = tmp_path_factory.mktemp("challenged")
     save(folder, pair(48, 0))
-    save(folder, starch(9), "starch-")
+    save(folder, starch_pair(9), "starch-")
     fit(folder, "--content", "oil", "--recipe", "pls", "--against", "starch-nir.csv", "--against", "starch-uv.csv")
     return folder
 
 
 def test_a_material_that_only_the_second_table_shows_is_named_whole_and_in_a_blend(challenged):
-    assert (predict(challenged, starch(10)).suspect == "starch").all()
-    blends = predict(challenged, starch(11, percent=30))
+    assert (predict(challenged, starch_pair(10)).suspect == "starch").all()
+    blends = predict(challenged, starch_pair(11, percent=30))
     assert (blends.suspect == "starch").all()
     assert blends.suspect_percent.between(20, 40).all()
 
@@ -174,7 +154,7 @@ def test_validate_gives_each_sample_the_answer_of_predict_and_counts_foreign_one
     second.loc[second.index[second.sample_id == "S1-2"][1], 300] = np.nan
     tables = first, second[second.sample_id != "S1-5"]
     predicted = predict(challenged, tables, "--all-values")
-    save(challenged, starch(11, percent=30), "blend-")
+    save(challenged, starch_pair(11, percent=30), "blend-")
     arguments = "new-nir.csv", "--fuse", "new-uv.csv", "--against", "blend-nir.csv", "--against", "blend-uv.csv"
     done = run("herbscan-train", "validate", "m.hsm", *arguments, "--json", cwd=challenged)
     record = json.loads(done.stdout)
@@ -197,13 +177,15 @@ def test_an_update_keeps_both_tables_and_the_foreign_materials(challenged, tmp_p
     assert (record["samples"], record["comparison"]["refused_by_old"]) == (58, 10)
     assert load_method(new).method.grid == load_method(old).method.grid
     assert len(kept_samples(load_method(new)).listing.foreign) == 8
-    assert api.validate(old, later, fuse=[later_second])["flagged_share"] == 1
-    tested = api.validate(new, later, fuse=[later_second], against={"starch": list(starch(13))})
+    assert api.validate(old, later, fuse=later_second)["flagged_share"] == 1
+    tested = api.validate(new, later, fuse=[later_second], against={"starch": list(starch_pair(13))})
     assert tested["specificity"][0]["named"] == 8
     assert not any(finding["kind"] == "taken_for_foreign" for finding in tested["findings"])
 
     both = [pd.concat(tables) for tables in zip(pair(48, 0), (first, second), strict=True)]
-    api.fit(both[0], afresh := tmp_path / "afresh.hsm", fuse=both[1:], against=starch(9), contents="oil", recipe="pls")
+    api.fit(
+        both[0], afresh := tmp_path / "afresh.hsm", fuse=both[1:], against=starch_pair(9), contents="oil", recipe="pls"
+    )
     expected = api.validate(afresh, later, fuse=[later_second])
     assert tested["flagged_share"] == expected["flagged_share"] < 1
     assert tested["contents"]["oil"]["points"]["predicted"] == pytest.approx(
@@ -213,7 +195,7 @@ def test_an_update_keeps_both_tables_and_the_foreign_materials(challenged, tmp_p
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_tables_that_do_not_fit_a_fused_method_are_explained(challenged, tmp_path):
-    method, (first, second), (foreign, foreign_second) = challenged / "m.hsm", pair(10, 4), starch(14)
+    method, (first, second), (foreign, foreign_second) = challenged / "m.hsm", pair(10, 4), starch_pair(14)
     flat = second.copy()
     flat.loc[flat.index[0], AXIS - 800] = 1.0
     two_materials = foreign.assign(material=["starch", "talc", "talc"] * 8)

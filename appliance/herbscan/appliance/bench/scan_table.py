@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from herbscan.appliance.bench.answering import stack_scans
+from herbscan.drivers.files import write_rows
 from herbscan.drivers.files.output.spectra import write_spectra
 from herbscan.drivers.files.scan_file import Place, ScanFile
 from herbscan.models.common.number_parsing import Notation
@@ -21,7 +22,12 @@ def table_paths(path: Path, count: int) -> list[Path]:
 
 def write_scan_table(rows: Sequence[ScanRow], path: Path) -> list[str]:
     """Write one row for each scan, and return the warnings."""
-    runs = groupby(rows, lambda row: (row[2].axis.tobytes(), row[2].unit, row[2].signal, row[2].features))
+    if any(scan.features for _id, _cells, scan in rows):
+        whole = stack_scans([scan for _id, _cells, scan in rows])
+        named = (dict(zip(whole.features, values, strict=True)) for values in whole.values.tolist())
+        write_rows(({"sample_id": row[0], **row[1], **own} for row, own in zip(rows, named, strict=True)), path)
+        return []
+    runs = groupby(rows, lambda row: (row[2].axis.tobytes(), row[2].unit, row[2].signal))
     _count, warnings, problems = write_spectra([_as_file(path, list(run)) for _kind, run in runs], path)
     return warnings + problems
 

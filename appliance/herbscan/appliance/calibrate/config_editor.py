@@ -94,7 +94,8 @@ class ConfigEditor:
             name, unit = split_unit(column.header)
             content = Content(name=name, unit=unit) if name and is_unit(unit) else Content(name=column.header)
             if column.header not in taken and column.is_numeric and content.name not in rows:
-                is_used_by_default = bool(content.unit) and not self.base.contents
+                is_measurement = data.is_measurements and not column.in_sheet
+                is_used_by_default = bool(content.unit) and not self.base.contents and not is_measurement
                 rows[content.name] = self._row(content, column, True, is_used_by_default)
                 others.append(content.name)
         added = (Content(name=name, parts=parts) for name, parts in self.sums.items())

@@ -12,7 +12,7 @@ from herbscan.appliance.calibrate.foreign import ForeignData
 from herbscan.appliance.calibrate.trainer import JobControl, request_record, run_trainer, scratch_folder
 from herbscan.drivers.files import write_rows
 from herbscan.drivers.files.references import join_references
-from herbscan.drivers.read_options import AS_FOUND
+from herbscan.drivers.read_options import AS_FOUND, ReadOptions
 from herbscan.models.language import Language, current_language
 from herbscan.models.method_file import MethodFile, load_method
 from herbscan.models.training_records.config import TrainingConfig
@@ -37,7 +37,7 @@ class TrainingRequest:
             self.config.model_dump_json(exclude={"version"}),
             (self.data.added_to and self.data.added_to.sha256, self.data.sources, self.excluded, self.recipe),
             *(
-                (part.stamps, [hashlib.sha256(table).digest() for table in part.lab_tables.values()])
+                (part.stamps, [hashlib.sha256(table).digest() for held in part.lab_tables for table in held.values()])
                 for part in (self.data, self.foreign)
             ),
         ]
@@ -107,6 +107,13 @@ def train(request: TrainingRequest, control: JobControl) -> DraftMethod:
         return DraftMethod(request, load_method(folder / "method.hsm"), validation)
 
 
+def record_arguments(options: ReadOptions) -> list[str]:
+    """Return the options by which the trainer reads files as the window does, and answers in its language."""
+    stated = {"--unit": options.unit, "--signal": options.signal, "--roles-by-shape": options.roles_by_shape}
+    given = (word for option, value in stated.items() if value for word in (option, value))
+    return ["--json", "--language", current_language(), *given]
+
+
 def _write_base(request: TrainingRequest, folder: Path) -> Path | None:
     if not (base := request.data.added_to):
         return None
@@ -119,14 +126,7 @@ def _arguments(request: TrainingRequest, folder: Path) -> list[str | Path]:
     data = request.data
     data.require_unchanged()
     (folder / "config.toml").write_text(request.config.toml(), encoding="utf-8")
-    arguments: list[str | Path] = ["--json", "--language", current_language(), "--config", "config.toml"]
-    options = data.options
-    for option, stated in (
-        ("--unit", options.unit),
-        ("--signal", options.signal),
-        ("--roles-by-shape", options.roles_by_shape),
-    ):
-        arguments += [option, stated] if stated else []
+    arguments: list[str | Path] = ["--config", "config.toml", *record_arguments(data.options)]
     if data.rows and (sheet := data.sources.sheet):
         has_both = any(scans.has_hplc for scans in data.sources.lab_scans)
         arguments += ["--reference", _with_lab_values(request, folder) if has_both else sheet.absolute()]
@@ -134,7 +134,7 @@ def _arguments(request: TrainingRequest, folder: Path) -> list[str | Path]:
         rows = ({"sample_id": name, "reason": reason} for name, reason in request.excluded.items())
         write_rows(rows, folder / "excluded.xlsx")  # in a CSV file, text that starts like a formula is escaped
         arguments += ["--exclude", "excluded.xlsx"]
-    return [*arguments, *data.write_scans(folder)]
+    return [*arguments, *data.scan_arguments(folder)]
 
 
 def _with_lab_values(request: TrainingRequest, folder: Path) -> Path:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herbscan.appliance.bench.collecting import set_sizes, write_set
-from herbscan.appliance.bench.scan_table import write_scan_table
+from herbscan.appliance.calibrate.held_tables import write_samples
 from herbscan.appliance.lab.entities import Result, SampleKey
-from herbscan.appliance.lab.sample_identity import distinct_names, name_with_lot
+from herbscan.appliance.lab.sample_identity import name_with_lot
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.assays import HplcComparison, recent_comparisons
 from herbscan.models.answer import IdentityStatus
@@ -35,23 +35,22 @@ class LabScans:
     def title(self) -> str:
         return _("Results with HPLC values: {product}", product=self.name) if self.has_hplc else self.name
 
-    def write(self, lab: Lab, path: Path, known_ids: Collection[str] = ()) -> list[str]:
-        """Write the scans as a table, and return the warnings. Results under `known_ids` are left out."""
+    def write(self, lab: Lab, path: Path, known_ids: Collection[str], notes: list[str]) -> list[Path]:
+        """Write a table for each instrument, and return their paths. Results under `known_ids` are left out."""
         if not self.has_hplc:
-            return write_set(lab, self.name, path, simulated=self.simulated).warnings
+            written = write_set(lab, self.name, path, simulated=self.simulated)
+            notes += written.warnings
+            return written.paths
         usable = _assayed(lab, simulated=self.simulated).get(self, [])
         if not (assayed_results := [assayed for assayed in usable if _is_new(assayed.result, known_ids)]):
             raise HerbscanError(_("None of those results is both usable and new to the method. Choose other scans."))
-        known = len(usable) - len(assayed_results)
-        notes = [_("Results under an ID that the method has already are left out: {count}.", count=known)] * bool(known)
-        names = distinct_names([assayed.result for assayed in usable])
-        rows = [
-            (names[assayed.result], _cells(assayed), scan)
+        if known := len(usable) - len(assayed_results):
+            notes.append(_("Results under an ID that the method has already are left out: {count}.", count=known))
+        samples = [
+            (assayed.result.sample_id, _cells(assayed), lab.counted_scans(assayed.result))
             for assayed in reversed(assayed_results)
-            for number, scan in enumerate(lab.scans(assayed.result.id), 1)
-            if number not in assayed.result.replaced
         ]
-        return [*notes, *write_scan_table(rows, path)]
+        return write_samples(samples, path, notes)
 
 
 def available_scans(lab: Lab) -> dict[LabScans, int]:

@@ -104,6 +104,7 @@ class CalibrationState:
         request, exploration = self.request(), self.last_exploration
         if not self.foreign:
             raise HerbscanError(_("The foreign materials have not been read. Correct or remove them in step 4."))
+        self.foreign.require_tables(request.data.n_tables)
         self._require_original_samples(request)
         faulty = exploration.record.matching.faulty if exploration and exploration.request.data == request.data else {}
         if unresolved := [name for name in faulty if name not in request.excluded]:

@@ -119,6 +119,7 @@ def overview(exploration: DataExploration) -> dict[str, list[str]]:
     return {
         _("Take care"): cautions,
         _("Reference values"): ranges,
+        _("Measurements that the method reads"): [listed(record.features)] if record.features else [],
         _("Samples of each origin"): [counts] if counts else [],
         _("How the files were read"): [] if is_guessed else list(record.notes),
     }
@@ -184,7 +185,7 @@ def request_facts(request: TrainingRequest) -> dict[str, list[str]]:
         samples = _("The method's own {kept}, and new ones: {count}", kept=len(base.trained_ids), count=samples)
     return {
         _("Product"): [_("{name}, version {version}", name=config.title(), version=config.version)],
-        _("Samples"): [samples],
+        _("Samples"): [samples, *[_("Each is measured in {count} tables.", count=data.n_tables)] * (data.n_tables > 1)],
         _("Foreign materials"): [listed(materials) or _("None, so a look-alike or an adulterated sample may pass.")],
         _("Contents and origin"): [
             listed([*titles.values(), *[_("Origin")] * bool(config.origin_column)]) or _("Identity only")

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from herbscan.appliance.bench import drift
-from herbscan.appliance.bench.answering import stack_scans
 from herbscan.appliance.lab.approvals import Stage, lab_methods
+from herbscan.appliance.lab.drift_history import ChartSubject
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.products import LabProduct, product_method_file, products
 from herbscan.appliance.lab.search import Search, days_ago
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.results.curves import mean_spectrum
 from herbscan.models.answer import IdentityStatus, Status
-from herbscan.models.fusion import FusedGrid
+from herbscan.models.fusion import table_grids, table_spans
 from herbscan.models.language import _, listed, sentences
 from herbscan.models.reasons import Cause
 from herbscan.models.solvers import square_distances
@@ -62,8 +63,11 @@ class UpdateAdvice:
         return sentences(cause, ready * self.is_ready, send * bool(self.to_send))
 
 
-def update_advice(lab: Lab) -> list[UpdateAdvice]:
-    """Advise on each product whose method refuses many samples or has drifted, unless an update of it is submitted."""
+def update_advice(lab: Lab, only: str = "") -> list[UpdateAdvice]:
+    """Advise on each product, or `only` that of this name, whose method refuses many samples or has drifted.
+
+    Once an update of it is submitted, there is no more advice.
+    """
     updated = {
         ancestor.sha256
         for submitted in lab_methods(lab)
@@ -71,22 +75,27 @@ def update_advice(lab: Lab) -> list[UpdateAdvice]:
         for ancestor in submitted.method.ancestors
         if ancestor.change == "update"
     }
-    return list(filter(None, (_advice(lab, product) for product in products(lab) if product.method_key not in updated)))
+    subjects = [subject for simulated in (False, True) for subject in drift.subjects(lab, simulated=simulated)]
+    watched = [product for product in products(lab) if product.method_key not in updated and only in ("", product.name)]
+    return list(filter(None, (_advice(lab, product, subjects) for product in watched)))
 
 
-def _advice(lab: Lab, product: LabProduct) -> UpdateAdvice | None:
+def _advice(lab: Lab, product: LabProduct, subjects: Sequence[ChartSubject]) -> UpdateAdvice | None:
     search = Search(product=product.name, since=days_ago(), simulated=product.simulated, counts=True, held=False)
     results = [
         result
         for result in lab.search(search, limit=MAX_SEARCHED)
         if result.method_sha256 == product.method_key and _may_be_the_product(result)
-        if result.method.product.contents and not isinstance(result.method.grid, FusedGrid)
+        if result.method.product.contents
     ]
     recent = results[:RECENT_RESULTS]
+    own_charts = (
+        one for one in subjects if (one.method_sha256, one.simulated) == (product.method_key, product.simulated)
+    )
     refused = list(filter(_is_refused, recent))
     if len(refused) >= MIN_REFUSED and len({result.lot or result.id for result in refused}) >= MIN_LOTS:
         candidates = list(filter(_is_refused, reversed(results)))[:MAX_CANDIDATES]
-    elif recent and _has_drifted(lab, product):
+    elif recent and any(drift.chart(lab, subject).needs_cause for subject in own_charts):
         candidates, refused = recent[::-1], []
     else:
         return None
@@ -124,19 +133,21 @@ def _is_refused(result: Result) -> bool:
     return result.answer is not None and result.answer.status == Status.OUT_OF_DOMAIN
 
 
-def _has_drifted(lab: Lab, product: LabProduct) -> bool:
-    subjects = drift.subjects(lab, simulated=product.simulated)
-    return any(
-        drift.chart(lab, subject).needs_cause for subject in subjects if subject.method_sha256 == product.method_key
-    )
-
-
 def _positions(lab: Lab, product: LabProduct, results: Sequence[Result]) -> Floats:
-    """Place each result by its spectrum after SNV and, with equal weight, by its contents as the method sees them."""
+    """Place each result by each of its tables and by its contents as the method sees them, all with equal weight.
+
+    Spectra count after SNV, and measurements after autoscaling.
+    """
     method_file = product_method_file(lab, product)
-    scans = [method_file.method.grid.project(stack_scans(lab.counted_scans(result)[0])) for result in results]
-    means = np.array([sample.mean(axis=0) for sample in scans])
-    shapes = (means - means.mean(axis=1, keepdims=True)) / (means.std(axis=1, keepdims=True) + TINY)
-    contents = method_file.engine.predict(means, np.array(list(map(len, scans)))).values
-    parts = shapes, contents / (contents.std(axis=0) + TINY)
+    grid, scans = method_file.method.grid, [lab.counted_scans(result) for result in results]
+    means = np.array([mean_spectrum(grid, tables) for tables in scans])
+    contents = method_file.engine.predict(means, np.array([min(map(len, tables)) for tables in scans])).values
+    parts = [_standardised(contents, axis=0)]
+    for table, (start, stop) in zip(table_grids(grid), table_spans(grid), strict=True):
+        parts.append(_standardised(means[:, start:stop], axis=0 if table.features else 1))
     return np.hstack([(part - part.mean(axis=0)) / np.sqrt(part.var(axis=0).sum() + TINY) for part in parts])
+
+
+def _standardised(values: Floats, axis: int) -> Floats:
+    scaled: Floats = (values - values.mean(axis, keepdims=True)) / (values.std(axis, keepdims=True) + TINY)
+    return scaled

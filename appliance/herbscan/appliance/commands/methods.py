@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from herbscan.appliance.calibrate.trainer import JobControl
-from herbscan.appliance.calibrate.validating import validate_in_lab
+from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
 from herbscan.appliance.commands.lab_opener import LabOpener, opens_lab
 from herbscan.appliance.commands.options import (
     CommentOption,
@@ -111,19 +111,24 @@ def validate(
     opener: LabOpener,
     method: HashArgument,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Scans of samples that it was not trained on.")
-    ],
+        list[Path] | None, typer.Argument(metavar="FILE...", help="Scans of samples that it was not trained on.")
+    ] = None,
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Their reference values, if in a sheet apart.")
     ] = None,
     against: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Scans of foreign materials or blends. May repeat.")
     ] = None,
+    fuse: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A fused method's next table of the same samples.")
+    ] = None,
 ) -> None:
     """Test a method on new samples, and store the outcome with it."""
     with opener.open_lab() as lab:
         sha256 = find_method(lab, method).sha256
-        stored = validate_in_lab(lab, sha256, files, reference, JobControl(), foreign=against or ())
+        stored = validate_in_lab(
+            lab, sha256, ValidationFiles(files or (), reference, fuse or (), against or ()), JobControl()
+        )
     _print_status(sha256, stored.grade.label)
     for finding in stored.record.findings:
         warn(finding.text())

@@ -1,6 +1,9 @@
 """Words what an approver must know of a method: its validations, its false passes and its findings."""
 
+from collections.abc import Sequence
+
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.lab.validations import StoredValidation
 from herbscan.appliance.qa.product_overview import MethodVersion
 from herbscan.appliance.records.clock import minute_text
 from herbscan.appliance.results.summary import limit_text
@@ -11,14 +14,20 @@ from herbscan.models.training_records.usability import titles_by_usability
 from herbscan.models.training_records.validation import ValidationRecord, stored_validation
 
 
-def method_evidence(lab: Lab, version: MethodVersion) -> dict[str, list[str]]:
-    """Return lines under headings: each validation on new samples, the latest first, and then training's own."""
-    sections, validations = {}, version.submission.validations if version.submission else ()
+def validation_sections(method: Method, validations: Sequence[StoredValidation]) -> dict[str, list[str]]:
+    """Return the lines of each validation on new samples under a heading, the latest first."""
+    sections = {}
     for number, validation in reversed(list(enumerate(validations, 1))):
         record = validation.record
         title = _("Validation on {count} new samples: {grade}", count=record.samples, grade=validation.grade.label)
         parts = f"{number}. {title}", minute_text(validation.at), validation.author_name
-        sections["  ·  ".join(filter(None, parts))] = _record_lines(version.method, record)
+        sections["  ·  ".join(filter(None, parts))] = _record_lines(method, record)
+    return sections
+
+
+def method_evidence(lab: Lab, version: MethodVersion) -> dict[str, list[str]]:
+    """Return lines under headings: each validation on new samples, and then training's own."""
+    sections = validation_sections(version.method, version.submission.validations if version.submission else ())
     if not sections:
         sections[_("On new samples")] = [_("It has not been validated on samples that it was not trained on.")]
     try:

@@ -74,7 +74,10 @@ def source_of(data: FilePath | Frame | None, name: str) -> TableSource | None:
     return next(iter(sources_of(data, name)), None)
 
 
-def fused_sources(tables: Sequence[Data]) -> list[TableSource]:
+def fused_sources(tables: Data | Sequence[Data] | None) -> list[TableSource]:
+    """Return the source of each further table. One table needs no list around it."""
+    if isinstance(tables, str) or not isinstance(tables, Sequence):
+        return sources_of(tables, "fuse1")
     return [source for number, table in enumerate(tables, 1) for source in sources_of(table, f"fuse{number}")]
 
 

@@ -160,7 +160,7 @@ MESSAGES: dict[str, str] = {
         "lots, new lots will do worse than this: give three or more in a column called lot."
     ),
     FindingKind.MATERIAL_UNTESTED: N_(
-        "No new sample of these foreign materials was tested: {names}. Give some, whole or blended, with --against."
+        "No new sample of these foreign materials was tested: {names}. Give some, whole or blended (--against)."
     ),
     FindingKind.NOT_CHALLENGED: N_(
         "The method was never challenged with foreign materials in training, so it can name no look-alike or "

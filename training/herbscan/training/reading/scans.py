@@ -13,6 +13,9 @@ from herbscan.models.scan_checks import faulty_scans, is_number
 from herbscan.models.spectra import Floats, Spectra
 from herbscan.training.reading.targets import MIN_SAMPLES
 
+# What the bench writes beside a set's scans. These may be numbers, but no instrument gives them with the next sample.
+SAMPLE_DETAILS = ("lot", "supplier", "origin", "declared_origin", "moisture_percent", "instrument_serial")
+
 
 def scans_of(table: Table, not_features: Collection[str], grid: Grid | None = None) -> tuple[Grid, Floats]:
     """Return a table's grid and scans. Without wavelength columns, the other numeric columns are features."""
@@ -22,7 +25,8 @@ def scans_of(table: Table, not_features: Collection[str], grid: Grid | None = No
 
 
 def _features(table: Table, not_features: Collection[str]) -> Spectra:
-    names = [name for name in table.numeric_columns() if name not in not_features]
+    details = SAMPLE_DETAILS if "instrument_serial" in table.columns else ()
+    names = [name for name in table.numeric_columns() if name not in (*not_features, *details)]
     if not names:
         raise HerbscanError(
             _(

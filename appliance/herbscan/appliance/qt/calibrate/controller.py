@@ -19,6 +19,7 @@ from herbscan.appliance.calibrate.lab_scans import LabScans, available_scans, ne
 from herbscan.appliance.calibrate.saved_work import SavedWork, choices_json
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.trainer import JobControl, find_trainer
+from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
 from herbscan.appliance.lab.approvals import LabMethod, lab_methods
 from herbscan.appliance.lab.products import LabProduct, described_method, products, spellings_of
 from herbscan.appliance.qt.work.session import Session
@@ -48,6 +49,7 @@ class CalibrationTask(Enum):
     TRAIN = N_("Training…")
     REPORT = N_("Writing the validation report…")
     COMPARE = N_("Comparing…")
+    VALIDATE = N_("Validating…")
 
 
 class CalibrationController(QObject):
@@ -260,6 +262,13 @@ class CalibrationController(QObject):
         if draft := self.state.draft:
             job = partial(compare, self.session.lab, draft)
             self._run(CalibrationTask.COMPARE, lambda _control: job(), partial(setattr, self.state, "comparison"))
+
+    def validate(self, files: ValidationFiles) -> None:
+        """Test the submitted method on new samples, and store the outcome in the lab."""
+        if submitted := self.state.submitted:
+            self.problem = ""
+            job = partial(validate_in_lab, self.session.lab, submitted.sha256, files)
+            self._run(CalibrationTask.VALIDATE, job, lambda _stored: self.read_lab())
 
     def attempt(self, action: Callable[[], object]) -> bool:
         """Run `action`, show its error if it raises one, and return whether it succeeded."""

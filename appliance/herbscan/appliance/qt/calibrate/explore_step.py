@@ -22,6 +22,8 @@ from herbscan.appliance.results.curves import axis_titles
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.scan_checks import is_number
+from herbscan.models.spectra import Floats
+from herbscan.models.training_records.exploration import ExplorationRecord
 
 MAX_DRAWN_SCANS = 6
 MAX_IN_LEGEND = 22
@@ -34,17 +36,18 @@ class ExploreStep(WizardStep):
         self.sample_id = ""
         self._shown: tuple[DataExploration | None, dict[str, str]] | None = None
         self._scans: list[pyqtgraph.PlotCurveItem] = []
+        self._record: ExplorationRecord | None = None
         self.table = Table({_("Sample"): STRETCH, _("Origin"): FIT_CONTENTS, _("Remark"): STRETCH}, _("Samples"))
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # IDs differ at their ends
         self.exclude, self.take_back = button(_("Exclude…")), button(_("Take back"))
-        self.overview, self.map = SectionedText(_("Overview")), ScatterCard(_("MAP: SIMILAR SPECTRA LIE CLOSE"))
+        self.overview, self.map = SectionedText(_("Overview")), ScatterCard(_("MAP: SIMILAR SAMPLES LIE CLOSE"))
         self.map.note.setTextFormat(Qt.TextFormat.RichText)
         self.spectra, self._key = fitted_plot(), ElidedLabel("note")
         hint = label(_("Exclude a sample only for a cause that you can name."), "note", wraps=True)
         samples = Card(_("SAMPLES"), (self.table, 1), row((hint, 1), self.exclude, self.take_back))
-        facts, spectra = Card("", self.overview), Card(_("SPECTRA"), (self.spectra, 1), self._key)
+        facts, self.spectra_card = Card("", self.overview), Card(_("SPECTRA"), (self.spectra, 1), self._key)
         facts.column.setContentsMargins(14, 8, 8, 8)
-        self.add((column((samples, 3), (facts, 2)), 1), (column((self.map, 6), (spectra, 5)), 1))
+        self.add((column((samples, 3), (facts, 2)), 1), (column((self.map, 6), (self.spectra_card, 5)), 1))
 
         self.table.row_selected.connect(self._choose_row)
         self.map.chosen.connect(self.choose)
@@ -79,13 +82,14 @@ class ExploreStep(WizardStep):
         self.overview.show_sections(overview(exploration) if exploration else {})
         rows = [(line.sample_id, line.origin, line.remark) for line in self.lines]
         self.table.show_rows(rows, [line.mark for line in self.lines], marked_column=2)
+        self.table.setColumnHidden(1, not any(line.origin for line in self.lines))
         self.exclude.setEnabled(False)
         self.take_back.setEnabled(False)
         self.choose(self.sample_id)
 
     def _draw(self, exploration: DataExploration | None) -> None:
         self.spectra.clear()
-        self._scans = []
+        self._scans, self._record = [], None
         if exploration is None:
             self.map.show_dots((), (), (), ())
             self.map.note.clear()
@@ -113,11 +117,17 @@ class ExploreStep(WizardStep):
             if name
         )
         self.map.note.setText(" &nbsp;".join(keys))
+        self._record = record
+        self.spectra_card.caption.setText(_("MEASUREMENTS") if record.features else _("SPECTRA"))
+        self.spectra.getAxis("bottom").setTicks([list(enumerate(record.features))] if record.features else None)
+        if record.features:
+            self.spectra.setXRange(-0.5, len(record.features) - 0.5, padding=0)  # room for the first and last names
+        else:
+            self.spectra.enableAutoRange()
         for spectrum in record.mean_spectra:
             pen = pyqtgraph.mkPen(tint(colours[spectrum.origin], 0.6))
-            self.spectra.addItem(
-                pyqtgraph.PlotCurveItem(np.array(record.axis), np.array(spectrum.mean), pen=pen, antialias=True)
-            )
+            drawn = np.array(record.axis), _as_drawn(record, np.array(spectrum.mean))
+            self.spectra.addItem(pyqtgraph.PlotCurveItem(*drawn, pen=pen, antialias=True))
 
     def _choose_row(self, row: int) -> None:
         self.sample_id = name = self.lines[row].sample_id
@@ -126,11 +136,13 @@ class ExploreStep(WizardStep):
         self.map.highlight(name)
         while self._scans:
             self.spectra.removeItem(self._scans.pop())
-        if (data := self._state.data) and name in data.rows:
-            scans = data.scans_of(name)
+        if (data := self._state.data) and (record := self._record) and name in data.rows:
+            scans = data.scans_of(name, record.features)
             grid = Grid.of(scans)
-            set_axis_labels(self.spectra, *axis_titles(grid, [scans]))
-            for values in grid.project(scans)[:MAX_DRAWN_SCANS]:
+            set_axis_labels(
+                self.spectra, *(("", _("From the mean (SD)")) if grid.features else axis_titles(grid, [scans]))
+            )
+            for values in _as_drawn(record, grid.project(scans)[:MAX_DRAWN_SCANS]):
                 drawn = np.array(grid.axis), np.where(is_number(values), values, np.nan)
                 self._scans.append(pyqtgraph.PlotCurveItem(*drawn, pen=INK, connect="finite", antialias=True))
                 self.spectra.addItem(self._scans[-1])
@@ -152,3 +164,15 @@ class ExploreStep(WizardStep):
     def _explore_again(self) -> None:
         self._controller.edited()
         self._controller.attempt(self._controller.explore)
+
+
+def _as_drawn(record: ExplorationRecord, values: Floats) -> Floats:
+    """Return spectra as they are. Measurements have many units, so they are given in SDs from the mean of all."""
+    if not record.features:
+        return values
+    means, sds = np.array([(spectrum.mean, spectrum.sd) for spectrum in record.mean_spectra]).swapaxes(0, 1)
+    counts = [spectrum.samples for spectrum in record.mean_spectra]
+    mean = np.average(means, axis=0, weights=counts)
+    sd = np.sqrt(np.average(sds**2 + (means - mean) ** 2, axis=0, weights=counts))
+    scaled: Floats = (values - mean) / np.where(sd > 0, sd, 1)
+    return scaled

@@ -11,11 +11,12 @@ from herbscan.appliance.calibrate.summaries import material_samples
 from herbscan.appliance.qt.calibrate.controller import CalibrationController
 from herbscan.appliance.qt.calibrate.wizard_step import WizardStep
 from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, label
-from herbscan.appliance.qt.widgets.file_dialogs import choose_files
+from herbscan.appliance.qt.widgets.file_dialogs import choose_tables
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, row
 from herbscan.appliance.qt.widgets.reading_dialog import ChosenFile, ReadingCheck
-from herbscan.appliance.qt.widgets.tables import STRETCH, Banner, Table
+from herbscan.appliance.qt.widgets.tables import FIT_CONTENTS, STRETCH, Banner, Table
 from herbscan.appliance.records.outcome import Outcome
+from herbscan.drivers.read_options import for_further_tables
 from herbscan.models.language import _, listed, sentences
 
 ENOUGH_SAMPLES = 5
@@ -29,7 +30,7 @@ class ForeignStep(WizardStep):
         self.files, self.add_files, self.clear_files = ElidedLabel("fact"), button(_("Add files…")), button(_("Remove"))
         self.banner, self.materials = (
             Banner(),
-            Table({_("Material"): STRETCH, _("Samples"): 64}, _("Foreign materials")),
+            Table({_("Material"): STRETCH, _("Samples"): FIT_CONTENTS}, _("Foreign materials")),
         )
         self.reading = ReadingCheck(self, controller.session)
         collect = _(
@@ -43,10 +44,10 @@ class ForeignStep(WizardStep):
             label(naming, "note", wraps=True),
             row(self.add_files, self.reading.button, SPACER, self.clear_files),
         )
-        self.add((column((lab, 1), files), 4), (Card(_("FOREIGN MATERIALS"), self.banner, (self.materials, 1)), 5))
+        self.add((column(files, (lab, 1)), 4), (Card(_("FOREIGN MATERIALS"), self.banner, (self.materials, 1)), 5))
 
         self.in_lab.itemChanged.connect(self._choose_in_lab)
-        self.add_files.clicked.connect(lambda: choose_files(self, _("Open spectra"), self._add_files))
+        self.add_files.clicked.connect(self._ask_for_files)
         self.clear_files.clicked.connect(lambda: controller.choose_foreign(files=()))
         self.reading.confirmed.connect(lambda: controller.choose())
 
@@ -57,11 +58,11 @@ class ForeignStep(WizardStep):
         return _("Materials: {count}", count=count) if (count := len(_samples(state))) else _("None chosen")
 
     def show_state(self) -> None:
-        files, samples = self._state.foreign_sources.files, _samples(self._state)
+        files, samples = self._state.foreign_sources.paths, _samples(self._state)
         self._show_lab()
         self.files.setText(listed(path.name for path in files) or _("No files"))
         self.clear_files.setEnabled(bool(files))
-        self.reading.set_files([ChosenFile(path, self._state.sources.options) for path in files])
+        self.reading.set_files(self._chosen(self._state.foreign_sources.files))
         marks = [None if count >= ENOUGH_SAMPLES else Outcome.CONFIRM for count in samples.values()]
         self.materials.show_rows([(title, str(count)) for title, count in samples.items()], marks)
         self.materials.setHeaderHidden(not samples)
@@ -97,9 +98,20 @@ class ForeignStep(WizardStep):
         ticked = (material for material, item in items if item and item.checkState(0) == Qt.CheckState.Checked)
         self._controller.choose_foreign(in_lab=tuple(ticked))
 
-    def _add_files(self, paths: Sequence[Path]) -> None:
-        self._controller.choose_foreign(files=tuple(dict.fromkeys([*self._state.foreign_sources.files, *paths])))
-        self.reading.check([ChosenFile(path, self._state.sources.options) for path in paths])
+    def _ask_for_files(self) -> None:
+        choose_tables(self, _("Open spectra"), self._state.data.n_tables if self._state.data else 1, self._add_files)
+
+    def _add_files(self, files: Sequence[tuple[Path, ...]]) -> None:
+        self._controller.choose_foreign(files=tuple(dict.fromkeys([*self._state.foreign_sources.files, *files])))
+        self.reading.check(self._chosen(files))
+
+    def _chosen(self, files: Sequence[tuple[Path, ...]]) -> list[ChosenFile]:
+        options = self._state.sources.options
+        return [
+            ChosenFile(path, for_further_tables(options) if position else options)
+            for tables in files
+            for position, path in enumerate(tables)
+        ]
 
 
 def _samples(state: CalibrationState) -> dict[str, int]:

@@ -42,6 +42,8 @@ STEPS: dict[type[WizardStep], str] = {
     SubmitStep: N_("Compare and submit"),
 }
 
+LONG_TASKS = CalibrationTask.EXPLORE, CalibrationTask.TRAIN, CalibrationTask.REPORT, CalibrationTask.VALIDATE
+
 StepT = TypeVar("StepT", bound=WizardStep)
 
 
@@ -80,7 +82,6 @@ class CalibratePage(Page):
 
         self.next.clicked.connect(self._go_on)
         self.leave.clicked.connect(lambda: self._instead_of_work(controller.discard))
-        self.start_view.notice.update_requested.connect(self.update_product)
         self.cancel.clicked.connect(controller.cancel)
         controller.changed.connect(self._show)
         controller.progressed.connect(self._show_tasks)
@@ -95,8 +96,6 @@ class CalibratePage(Page):
     def refresh(self) -> None:
         if not self.controller.is_training:
             self.controller.read_lab()
-        if not self.controller.state.is_started:
-            self.start_view.notice.refresh()
 
     def update_product(self, product: LabProduct) -> None:
         """Train an update of a product's method at once, on the lab's results that have HPLC values."""
@@ -104,7 +103,6 @@ class CalibratePage(Page):
 
     def _instead_of_work(self, action: Callable[[], object]) -> None:
         """Run `action`, after asking if that would lose unsubmitted work."""
-        self.start_view.notice.refresh()
         if not self.controller.state.has_unsubmitted_work:
             action()
             return
@@ -128,7 +126,8 @@ class CalibratePage(Page):
     def _go_on(self) -> None:
         controller = self.controller
         if controller.step == SUBMIT:
-            self.step(SubmitStep).ask_to_submit()
+            step = self.step(SubmitStep)
+            (step.ask_to_validate if controller.state.submitted else step.ask_to_submit)()
         elif controller.step == TRAIN and controller.state.draft is None:
             self.step(TrainStep).enter()
             controller.attempt(controller.train)
@@ -169,7 +168,7 @@ class CalibratePage(Page):
         shown.show_state()
         self._stack.setCurrentWidget(shown)
         if current == SUBMIT:
-            title, is_ready = _("Submit…"), state.submitted is None and not controller.tasks
+            title, is_ready = _("Validate…") if state.submitted else _("Submit…"), not controller.tasks
         elif current == TRAIN and state.draft is None:
             title, is_ready = (
                 _("Train"),
@@ -189,4 +188,4 @@ class CalibratePage(Page):
         self.progress.setRange(0, 100 if percent else 0)
         self.progress.setValue(percent)
         self.progress.setVisible(task is not None)
-        self.cancel.setVisible(task in (CalibrationTask.EXPLORE, CalibrationTask.TRAIN, CalibrationTask.REPORT))
+        self.cancel.setVisible(task in LONG_TASKS)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from herbscan.appliance.calibrate.config_editor import spellings
 from herbscan.appliance.calibrate.data import CalibrationData
@@ -14,15 +14,17 @@ from herbscan.appliance.qt.calibrate.controller import CalibrationController
 from herbscan.appliance.qt.calibrate.wizard_step import WizardStep
 from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, combo_box, label, set_items
 from herbscan.appliance.qt.widgets.file_dialogs import choose_file, choose_files, choose_folder
-from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, row
+from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, lay_out, row
 from herbscan.appliance.qt.widgets.reading_dialog import ChosenFile, ReadingCheck
-from herbscan.appliance.qt.widgets.tables import STRETCH, Banner, SectionedText, Table
+from herbscan.appliance.qt.widgets.tables import FIT_CONTENTS, STRETCH, Banner, SectionedText, Table
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.drivers.files.references.compounds import sheet_score
+from herbscan.drivers.read_options import for_further_tables
 from herbscan.models.kept_samples import why_no_samples
 from herbscan.models.language import N_, _, listed, sentences
 
 SHOWN_CELLS = 4
+BENCH_COLUMNS = ("instrument_serial", "scanned_at")  # which the lab adds to its own scans
 UNITS = {
     None: N_("Axis as the files say"),
     "nm": N_("Wavelength (nm)"),
@@ -45,18 +47,19 @@ class ScansStep(WizardStep):
         self._available: dict[LabScans, int] = {}
         self._shown: object = ()
         self.lab_scans = Table(
-            {_("Calibration set"): STRETCH, _("Samples"): 64, "": 48}, _("Scans in the lab's records")
+            {_("Calibration set"): STRETCH, _("Samples"): FIT_CONTENTS, "": 48}, _("Scans in the lab's records")
         )
         self.none_yet = label(
             _("None yet. Collect a calibration set on the Bench page, or add files."), "note", wraps=True
         )
         self.files, self.sheet = ElidedLabel("fact"), ElidedLabel("fact")
         self.add_files, self.add_folder = button(_("Add files…")), button(_("Add a folder…"))
+        self.further, self.add_table = ElidedLabel("fact"), button(_("Add a second instrument…"))
         self.choose_sheet, self.read_again = button(_("Choose the sheet…")), button(_("Read again"))
         self.clear_files, self.clear_sheet = button(_("Remove")), button(_("Remove"))
         self.unit, self.signal = combo_box(_("Axis as the files say")), combo_box(_("Signal as the files say"))
         self.banner, self.notes = Banner(), SectionedText(_("What matched"))
-        self.columns = Table({_("Column"): 150, _("Samples"): 64, _("First values"): STRETCH}, _("Columns"))
+        self.columns = Table({_("Column"): 150, _("Samples"): FIT_CONTENTS, _("First values"): STRETCH}, _("Columns"))
 
         self.reading = ReadingCheck(self, controller.session)
         self.afresh, self.originals = (
@@ -66,25 +69,28 @@ class ScansStep(WizardStep):
         self._base = Card(_("THE METHOD IN USE"), self.originals, self.afresh)
         lab = Card(_("SCANS IN THE LAB'S RECORDS"), self.none_yet, (self.lab_scans, 1))
         adding = row(self.add_files, self.add_folder, SPACER, self.clear_files)
-        files = Card(_("SCANS IN FILES"), self.files, adding, row(self.unit, self.signal))
+        self._fusing = QWidget()
+        lay_out(self._fusing, row(self.add_table, (self.further, 1)))
+        files = Card(_("SCANS IN FILES"), self.files, adding, row(self.unit, self.signal), self._fusing)
         hint = _("CSV or Excel: a row for each sample, with its ID and columns such as GA (mg/g), origin and lot.")
         choosing = row(self.choose_sheet, SPACER, self.clear_sheet)
         sheet = Card(_("HPLC SHEET"), self.sheet, label(hint, "note", wraps=True), choosing)
         matched = Card(
             _("WHAT MATCHED"),
             self.banner,
-            (self.notes, 2),
-            (self.columns, 3),
+            (self.columns, 1),
+            (self.notes, 1),
             row(SPACER, self.reading.button, self.read_again),
         )
-        self.add((column((lab, 1), files, sheet), 4), (column(self._base, (matched, 1)), 5))
+        self.add((column(files, sheet, (lab, 1)), 4), (column(self._base, (matched, 1)), 5))
 
         self.lab_scans.itemChanged.connect(self._choose_lab_scans)
         self.add_files.clicked.connect(lambda: choose_files(self, _("Open spectra"), self._add_files))
         self.add_folder.clicked.connect(
             lambda: choose_folder(self, _("Open spectra"), lambda path: self._add_files([path]))
         )
-        self.clear_files.clicked.connect(lambda: controller.choose(files=(), unit=None, signal=None))
+        self.clear_files.clicked.connect(lambda: controller.choose(files=(), further=(), unit=None, signal=None))
+        self.add_table.clicked.connect(lambda: choose_files(self, _("Open spectra"), self._add_table))
         self.unit.activated.connect(lambda: controller.choose(unit=self.unit.currentData()))
         self.signal.activated.connect(lambda: controller.choose(signal=self.signal.currentData()))
         self.choose_sheet.clicked.connect(self._ask_for_sheet)
@@ -111,8 +117,11 @@ class ScansStep(WizardStep):
         self.sheet.setText(sources.sheet.name if sources.sheet else _("No sheet"))
         set_items(self.unit, {key: _(title) for key, title in UNITS.items()}, sources.unit)
         set_items(self.signal, {key: _(title) for key, title in SIGNALS.items()}, sources.signal)
+        self.further.setText("  +  ".join(listed(path.name for path in files) for files in sources.further))
+        self.add_table.setText(_("Add another…") if sources.further else _("Add a second instrument…"))
+        self._fusing.setVisible(bool(sources.files))
         for box in self.unit, self.signal:
-            box.setVisible(bool(sources.files))
+            box.setVisible(bool(sources.files) and not (data and data.is_measurements))
         self.clear_files.setEnabled(bool(sources.files))
         self.clear_sheet.setEnabled(bool(sources.sheet))
         self.read_again.setEnabled(sources.has_scans or bool(self._state.foreign_sources.files))
@@ -152,9 +161,10 @@ class ScansStep(WizardStep):
                     is_chosen = scans in self._state.sources.lab_scans
                     item.setCheckState(0, Qt.CheckState.Checked if is_chosen else Qt.CheckState.Unchecked)
         self.none_yet.setVisible(not self._available)
+        self.lab_scans.setHeaderHidden(not self._available)
 
     def _show_data(self, data: CalibrationData | None) -> None:
-        columns = data.columns.values() if data else ()
+        columns = [entry for entry in data.columns.values() if entry.header not in BENCH_COLUMNS] if data else []
         self.columns.show_rows(
             [
                 (entry.header, str(len(entry.filled)), listed(list(dict.fromkeys(entry.filled))[:SHOWN_CELLS]))
@@ -172,6 +182,8 @@ class ScansStep(WizardStep):
         explanation = sentences(
             _("{samples} samples ({scans} scans).", samples=samples, scans=len(data.table.ids)),
             _("SIMULATED scans: this method is for practice, and answers no real sample.") * data.simulated,
+            _("These are measurements, not spectra: the method reads each column of numbers that is no content.")
+            * (data.is_measurements and not data.added_to),
         )
         if data.sources.sheet:
             headline = _("{matched} of {samples} matched", matched=matched, samples=samples)
@@ -189,6 +201,10 @@ class ScansStep(WizardStep):
         self._controller.choose(files=tuple(dict.fromkeys([*self._state.sources.files, *paths])))
         self.reading.check(self._chosen(paths))
 
+    def _add_table(self, paths: Sequence[Path]) -> None:
+        self._controller.choose(further=(*self._state.sources.further, tuple(paths)))
+        self.reading.check(self._chosen(paths))
+
     def _ask_for_sheet(self) -> None:
         kinds = _("Tables (*.csv *.xlsx *.xls *.txt *.tsv);;All files (*)")
         choose_file(self, _("Choose the HPLC sheet"), kinds, self._use_sheet)
@@ -202,6 +218,6 @@ class ScansStep(WizardStep):
         return [
             ChosenFile.of_values(path, sheet_score(wanted))
             if path == sources.sheet
-            else ChosenFile(path, sources.options)
+            else ChosenFile(path, sources.options if path in sources.files else for_further_tables(sources.options))
             for path in paths
         ]

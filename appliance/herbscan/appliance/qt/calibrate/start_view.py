@@ -6,11 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from herbscan.appliance.lab.products import LabProduct
 from herbscan.appliance.qt.calibrate.controller import CalibrationController
-from herbscan.appliance.qt.calibrate.update_notice import UpdateNotice
-from herbscan.appliance.qt.widgets.controls import button, label, text_field
+from herbscan.appliance.qt.widgets.controls import button, caption, label, text_field
 from herbscan.appliance.qt.widgets.file_dialogs import choose_file
-from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, form, lay_out, row
-from herbscan.appliance.qt.widgets.tables import STRETCH, Table
+from herbscan.appliance.qt.widgets.layouts import SPACER, Card, lay_out, row
+from herbscan.appliance.qt.widgets.tables import STRETCH, SectionedText, Table
 from herbscan.models.language import _
 from herbscan.models.training_records.config import preset_path, read_config
 
@@ -19,7 +18,6 @@ class StartView(QWidget):
     def __init__(self, controller: CalibrationController) -> None:
         super().__init__()
         self._controller, self._shown = controller, list[LabProduct]()
-        self.notice = UpdateNotice(controller.session)
         self.products = Table(
             {_("Product"): STRETCH, _("Version"): 80, _("Foreign materials"): 130, "": 48}, _("Products")
         )
@@ -31,19 +29,29 @@ class StartView(QWidget):
         self.from_file, self.from_preset = button(_("Configuration file…")), button(_("Gastrodia (built in)"))
         hint = _("Add a few samples of a new season, foreign materials or limits. The method keeps its own samples.")
         self._own = own = Card(
-            _("UPDATE A METHOD"), label(hint, "note", wraps=True), (self.products, 1), row(SPACER, self.update_chosen)
+            _("UPDATE A METHOD"), label(hint, "note", wraps=True), row(self.update_chosen, SPACER), (self.products, 1)
+        )
+        needs = SectionedText(_("What you need"))
+        needs.show_sections(
+            {
+                _("What you need"): [
+                    _("Scans of 100 samples or so, from many lots, with their HPLC values."),
+                    _("Scans of five or more samples of each look-alike and adulterant."),
+                    _("Your lab's limit for each content."),
+                    _("For approval, 20 further samples with HPLC values, to validate the method on."),
+                ]
+            }
         )
         new = Card(
             _("NEW PRODUCT"),
-            label(_("You need scans of 100 samples or so, with their HPLC values."), "note", wraps=True),
-            row(form(self.name), self.start, SPACER),
+            row(caption(_("Name")), self.name, self.start, SPACER),
             label(_("Or start with names, origins and limits that are written down already:"), "note", wraps=True),
             row(self.from_file, self.from_preset, SPACER),
-            SPACER,
+            (needs, 1),
         )
         new.column.setSpacing(12)
-        self.name.setMinimumWidth(240)
-        lay_out(self, column(self.notice, (row((own, 1), (new, 1)), 1)))
+        self.name.setFixedWidth(260)
+        lay_out(self, row((own, 1), (new, 1)))
 
         self.update_chosen.clicked.connect(self._update)
         self.products.itemActivated.connect(self._update)

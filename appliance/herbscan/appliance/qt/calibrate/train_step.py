@@ -22,13 +22,13 @@ from herbscan.appliance.calibrate.summaries import (
 )
 from herbscan.appliance.qt.calibrate.controller import CalibrationController
 from herbscan.appliance.qt.calibrate.plots import ScatterCard, colour_of
-from herbscan.appliance.qt.calibrate.wizard_step import WizardStep
+from herbscan.appliance.qt.calibrate.wizard_step import WizardStep, fit_height
 from herbscan.appliance.qt.widgets.controls import button, caption, combo_box, label, set_items
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, column, row
 from herbscan.appliance.qt.widgets.pdf_view import PdfView
 from herbscan.appliance.qt.widgets.plots import set_axis_labels
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
-from herbscan.appliance.qt.widgets.tables import STRETCH, Banner, SectionedText, Table
+from herbscan.appliance.qt.widgets.tables import FIT_CONTENTS, STRETCH, Banner, SectionedText, Table
 from herbscan.appliance.qt.widgets.theme import BAD, MUTED
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, current_language, sentences
@@ -44,27 +44,31 @@ class ValidationSummary(WizardStep):
         self.lines: list[TargetLine] = []
         columns = {
             _("Content"): STRETCH,
-            _("Samples"): 58,
-            _("Error"): 70,
-            _("Plain PLS"): 70,
-            _("Guessing"): 70,
-            "R²": 46,
-            _("Standing"): 152,
+            _("Samples"): FIT_CONTENTS,
+            _("Error"): FIT_CONTENTS,
+            _("Plain PLS"): FIT_CONTENTS,
+            _("Guessing"): FIT_CONTENTS,
+            "R²": FIT_CONTENTS,
+            _("Standing"): FIT_CONTENTS,
         }
         self.table, self.findings = Table(columns, _("Validation")), SectionedText(_("Findings"))
         self.dots, self._beside = ScatterCard(""), QStackedWidget()
-        self.origins = Table({_("Origin"): STRETCH, _("Found right"): 90, _("Most often taken for"): 130}, _("Origins"))
+        self.origins = Table(
+            {_("Origin"): STRETCH, _("Found right"): FIT_CONTENTS, _("Most often taken for"): FIT_CONTENTS},
+            _("Origins"),
+        )
         hint = _("Error is the typical miss against HPLC (RMSE). It should lie well below that of guessing the mean.")
         self._hint = label(hint, "note", wraps=True)
         self._beside.addWidget(self.dots)
         self._beside.addWidget(Card(_("EACH ORIGIN"), self.origins))
         self.materials = Table(
-            {_("Material"): STRETCH, _("Rejected"): 70, _("Caught from"): 90}, _("Foreign materials")
+            {_("Material"): STRETCH, _("Rejected"): FIT_CONTENTS, _("Caught from"): FIT_CONTENTS},
+            _("Foreign materials"),
         )
         self.specificity = label(role="note", wraps=True)
         self._beside.addWidget(Card(_("EACH FOREIGN MATERIAL"), self.specificity, (self.materials, 1)))
         set_axis_labels(self.dots.plot, "HPLC", _("Predicted"))
-        self.add((Card("", (self.table, 4), self._hint, (self.findings, 3)), 2), (self._beside, 1))
+        self.add((Card("", self.table, self._hint, (self.findings, 1)), 2), (self._beside, 1))
         self.table.row_selected.connect(self._choose)
 
     def show_draft(self, draft: DraftMethod) -> None:
@@ -72,6 +76,7 @@ class ValidationSummary(WizardStep):
             return
         self._draft, self.lines, record = draft, target_lines(draft), draft.validation
         self.table.show_rows([line.cells for line in self.lines], [line.mark for line in self.lines], marked_column=6)
+        fit_height(self.table)
         findings = finding_lines(draft)
         self.findings.show_sections({_("Findings"): findings or [_("Nothing looks wrong.")]})
         self._hint.setVisible(bool(record.contents))

@@ -5,6 +5,17 @@ from PySide6.QtWidgets import QWidget
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.qt.calibrate.controller import CalibrationController
 from herbscan.appliance.qt.widgets.layouts import LayoutItem, fill, lay_out, row
+from herbscan.appliance.qt.widgets.tables import Table
+
+MAX_ROWS_IN_VIEW = 7
+
+
+def fit_height(table: Table) -> None:
+    """Make a table as tall as its rows, up to a few, so that what stands below it follows at once."""
+    rows = min(table.topLevelItemCount(), MAX_ROWS_IN_VIEW)
+    table.setFixedHeight(
+        table.header().sizeHint().height() + rows * table.sizeHintForRow(0) + 2 * table.frameWidth() + 4
+    )
 
 
 class WizardStep(QWidget):

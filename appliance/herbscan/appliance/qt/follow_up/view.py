@@ -90,6 +90,7 @@ class FollowUpView(QWidget):
     def on_changed(self, _returned: object = None) -> None:
         """Export a change to the LIMS at once, and reload."""
         self._lims_exporter.run_now()
+        self._session.notify_logged()  # HPLC values may call for an update of a method, or complete one's samples
         self.read()
 
     def save_table(self, name: str, write: Callable[[Path], object]) -> None:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 
 from herbscan.appliance.bench.flow import BenchEvent
 from herbscan.appliance.calibrate.jobs import ValidationReport
 from herbscan.appliance.calibrate.trainer import JobControl
-from herbscan.appliance.calibrate.validating import validate_in_lab
+from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
 from herbscan.appliance.lab import approvals
 from herbscan.appliance.lab.approvals import SHORT_HASH, Stage, StageChange
 from herbscan.appliance.lab.approved_methods import Instrument
@@ -18,7 +17,8 @@ from herbscan.appliance.lab.validations import StoredValidation
 from herbscan.appliance.qa.method_evidence import method_evidence
 from herbscan.appliance.qa.method_trial import method_facts, try_method
 from herbscan.appliance.qa.product_overview import MethodVersion, method_header
-from herbscan.appliance.qt.quality.product_dialogs import ApprovalDialog, ValidationDialog
+from herbscan.appliance.qt.calibrate.validation_dialog import ValidationDialog
+from herbscan.appliance.qt.quality.product_dialogs import ApprovalDialog
 from herbscan.appliance.qt.widgets.controls import Notice, button, label, show_toast
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
@@ -141,16 +141,17 @@ class MethodsView(Card):
 
     def _ask_samples(self) -> None:
         if self.chosen:
-            ValidationDialog(self, self._session).saved.connect(partial(self._validate, self.chosen.key))
+            dialog = ValidationDialog(self, self._session, self.chosen.method)
+            dialog.saved.connect(partial(self._validate, self.chosen.key))
 
-    def _validate(self, sha256: str, files: tuple[list[Path], Path | None]) -> None:
+    def _validate(self, sha256: str, files: ValidationFiles) -> None:
         def show(validation: StoredValidation) -> None:
             counts = {"count": validation.record.samples, "grade": validation.grade.label}
             title = _("Validation on {count} new samples: {grade}", **counts)
             show_toast(self, f"{title}\n{validation.held_text()}".strip())
             self.changed.emit()
 
-        job = partial(validate_in_lab, self._lab, sha256, *files, self._control)
+        job = partial(validate_in_lab, self._lab, sha256, files, self._control)
         self._validations.run(job, show, self._session.worker("validation"))
 
     def _approve(self) -> None:

@@ -1,8 +1,6 @@
 """The dialogs in which QA changes a product's specification, and validates and approves its method."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QSpinBox, QWidget
 
@@ -11,9 +9,8 @@ from herbscan.appliance.lab.approvals import LabMethod, Stage
 from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.products import Bounds, change_specification
 from herbscan.appliance.qa.product_overview import ProductOverview
-from herbscan.appliance.qt.widgets.controls import ElidedLabel, button, caption, combo_box, label, text_field
-from herbscan.appliance.qt.widgets.dialogs import Dialog, NoteDialog
-from herbscan.appliance.qt.widgets.file_dialogs import choose_file, choose_files
+from herbscan.appliance.qt.widgets.controls import caption, combo_box, text_field
+from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.layouts import row
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records.rounding import exact_text
@@ -21,7 +18,7 @@ from herbscan.appliance.records.sampling_plan import EVERY, MAX_CONTAINERS, SQUA
 from herbscan.appliance.results.summary import basis_text, method_title
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.number_parsing import normalise_text, typed_number
-from herbscan.models.language import _, listed, sentences
+from herbscan.models.language import _, sentences
 
 FIXED_NUMBER = "number"
 TALLEST_LIMITS = 220
@@ -117,40 +114,6 @@ class ApprovalDialog(NoteDialog):
     def _sign(self, note: str, password: str) -> None:
         comment, reason = ("", note) if self._needs_reason else (note, "")
         approvals.approve(self._session.lab, self._sha256, password, comment, reason=reason, instrument=self._unit)
-
-
-class ValidationDialog(Dialog):
-    """Asks for new samples' files. `saved` gives the scans' files, and the reference sheet or None."""
-
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, session, _("Validate on new samples"), _("Validate"))
-        self._scans: list[Path] = []
-        self._reference: Path | None = None
-        self._scan_names, self._reference_name = (
-            ElidedLabel(),
-            label(_("Not needed if the scans' table has the values")),
-        )
-        scans, reference = button(_("Scans…")), button(_("Reference values…"))
-        self.form.addRow(scans, self._scan_names)
-        self.form.addRow(reference, self._reference_name)
-        scans.clicked.connect(lambda: choose_files(self, _("Scans…"), self.use_scans))
-        reference.clicked.connect(lambda: choose_file(self, _("Reference values…"), "", self.use_reference))
-        self.ask(
-            _("Choose samples that the method was not trained on. The outcome is stored, whether it passes or fails.")
-        )
-
-    def use_scans(self, paths: list[Path]) -> None:
-        self._scans = paths
-        self._scan_names.setText(listed(path.name for path in paths))
-
-    def use_reference(self, path: Path) -> None:
-        self._reference = path
-        self._reference_name.setText(path.name)
-
-    def job(self) -> Callable[[], object]:
-        if not self._scans:
-            raise HerbscanError(_("Choose the files of the scans first."))
-        return partial(tuple, (self._scans, self._reference))
 
 
 def _bound(field: QLineEdit) -> float | None:

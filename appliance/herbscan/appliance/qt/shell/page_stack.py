@@ -5,7 +5,10 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
+from herbscan.appliance.lab.products import LabProduct
 from herbscan.appliance.qt.bench.bench_page import BenchPage
+from herbscan.appliance.qt.calibrate.page import CalibratePage
+from herbscan.appliance.qt.calibrate.update_notice import UpdateNotice
 from herbscan.appliance.qt.shell.header import Header
 from herbscan.appliance.qt.shell.pages import PAGES, PageSpec
 from herbscan.appliance.qt.widgets.layouts import column, fill, lay_out
@@ -25,8 +28,10 @@ class PageStack(QWidget):
         self._pages: dict[type[Page], Page] = {}
         self.page_specs = [page_spec for page_spec in PAGES if session.may(page_spec.right)]
         self.header, self._stack = Header(session, self.page_specs), QStackedWidget()
-        lay_out(self, column(self.header, (_scroll_area(self._stack), 1)), spacing=0)
+        self.update_notice = UpdateNotice(session)
+        lay_out(self, column(self.header, self.update_notice, (_scroll_area(self._stack), 1)), spacing=0)
         self.header.chosen.connect(self._show_spec)
+        self.update_notice.update_requested.connect(self._update_method)
 
     @property
     def bench(self) -> BenchPage:
@@ -63,6 +68,9 @@ class PageStack(QWidget):
 
     def _show_spec(self, page_spec: PageSpec) -> None:
         self.show_page(page_spec.page_class)
+
+    def _update_method(self, product: LabProduct) -> None:
+        self.show_page(CalibratePage).update_product(product)
 
     def _show_gate_page(self, gate: Gate) -> None:
         self._show_spec(next(page_spec for page_spec in PAGES if page_spec.gate == gate))

@@ -49,6 +49,7 @@ QLabel[role=brand] {{ font-size: 20px; font-weight: bold; }}
 QLabel[role=caption] {{ color: {MUTED}; font-size: 12px; font-weight: bold; }}
 QLabel[role=note] {{ color: {MUTED}; font-size: 12px; }}
 QLabel[role=strong] {{ font-size: 16px; font-weight: bold; }}
+#update_notice {{ background: #fdf0cf; border-top: 1px solid white; }}
 QLabel[role=banner] {{ background: #fdf0cf; color: #664000; padding: 6px 16px; font-size: 13px; }}
 QLabel[role=fact] {{ font-size: 13px; }}
 QLabel[role=caution] {{ color: {CAUTION}; font-size: 13px; }}

@@ -53,8 +53,9 @@ def _residuals(points: ContentPoints, most_dots: int) -> dict[str, object]:
     drawn = np.isin(np.arange(len(errors)), np.r_[order[: most_dots // 4], order[:: len(errors) // most_dots + 1]])
     dots = [(predicted[shown & drawn], errors[shown & drawn]) for shown in (~flagged, flagged)]
     zero = np.array([predicted.min(), predicted.max()]), np.zeros(2)
+    places = predicted.min() + np.ptp(predicted) * np.array([1, 3, 5]) / 6  # more labels would overlap
     digits = 1 - int(np.floor(np.log10(np.ptp(predicted) or 1)))
-    ticks = {value: f"{value + 0:g}" for value in np.linspace(*zero[0], 7)[1::2].round(digits).tolist()}  # three fit
+    ticks = {value: f"{value + 0:g}" for value in places.round(digits).tolist()}
     return plot_data(_("Predicted"), _("Error"), lines=[zero], dots=dots, x_ticks=ticks)
 
 
