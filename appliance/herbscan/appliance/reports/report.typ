@@ -212,7 +212,7 @@
   heading(w.containers)
   if r.rows.len() > 0 {
     table(
-      columns: (1.15fr, 15mm, auto, 2.3fr, 0.75fr, 3.4fr),
+      columns: (1.15fr, 15mm, auto, 2.5fr, 0.75fr, 3.1fr),
       table.header(w.sample, w.result_number, w.decision, [#w.result (#w.interval)], w.found_origin, w.remarks),
       ..r.rows.map(row => (
         strong(cell(row.sample_id)), row.result, [#mark(row.outcome, 8pt) #row.headline],
