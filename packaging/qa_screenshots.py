@@ -1,8 +1,10 @@
-"""Make the pictures of docs/qa.md from the real window, on the simulator: `python packaging/qa_screenshots.py`."""
+"""Make QA's and the administrator's pictures in docs/images from the real window, on the simulator.
+
+`python packaging/qa_screenshots.py`
+"""
 
 import os
 import threading
-from collections.abc import Iterator
 from contextlib import closing
 from datetime import timedelta
 from io import BytesIO
@@ -27,11 +29,14 @@ from herbscan.appliance.lab.lots import lot_status, sign_lot, why_not_release
 from herbscan.appliance.lab.roles import Role
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.users import Users
+from herbscan.appliance.qt.administration.trail_page import TrailPage
+from herbscan.appliance.qt.administration.users_page import UsersPage
+from herbscan.appliance.qt.follow_up.page import FollowUpPage
 from herbscan.appliance.qt.quality.lots_page import LotsPage
 from herbscan.appliance.qt.quality.products_page import ProductsPage
 from herbscan.appliance.qt.quality.review_page import ReviewPage
-from herbscan.appliance.qt.quality.search_page import SearchPage
 from herbscan.appliance.qt.quality.trends_page import TrendsPage
+from herbscan.appliance.qt.widgets.page import Page
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.appliance.records import clock
 from herbscan.models.method_file import DEMO_PATH, MethodFile, load_method, pack_method, unpack_method
@@ -39,6 +44,16 @@ from herbscan.models.method_file import DEMO_PATH, MethodFile, load_method, pack
 PICTURES = Path(__file__).parents[1] / "docs" / "images"
 PASSWORD = "for the pictures"
 ACCOUNTS = {"admin": ("Administrator", Role.ADMINISTRATOR), "op": ("Operator", Role.OPERATOR), "qa": ("QA", Role.QA)}
+PAGES: dict[str, dict[str, type[Page]]] = {  # by the login that sees them, and then by the picture's name
+    "qa": {
+        "lots": LotsPage,
+        "review": ReviewPage,
+        "hplc": FollowUpPage,
+        "trends": TrendsPage,
+        "products": ProductsPage,
+    },
+    "admin": {"users": UsersPage, "trail": TrailPage},
+}
 PRODUCTS = {
     "powder": ("Simulated powder", "模拟粉末"),
     "slices": ("Simulated slices", "模拟饮片"),
@@ -107,19 +122,24 @@ def settle(window: BenchWindow) -> None:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
-def pages(window: BenchWindow) -> Iterator[str]:
-    """Show each page in turn, and yield the name of its picture."""
-    for name, page_class in {
-        "lots": LotsPage,
-        "review": ReviewPage,
-        "search": SearchPage,
-        "trends": TrendsPage,
-        "products": ProductsPage,
-    }.items():
-        settle(window)
-        window.show_page(page_class)
-        settle(window)
-        yield name
+def take_pictures(lab: Lab, login: str, pages: dict[str, type[Page]]) -> None:
+    """Open the window as one user, and save a picture of each page."""
+    lab.access.log_in(login, PASSWORD)
+    with closing(BenchWindow(lab)) as window:
+        window.resize(1366, 730)
+        window.show()
+        for name, page_class in pages.items():
+            settle(window)
+            page = window.show_page(page_class)
+            settle(window)
+            if isinstance(page, TrendsPage):
+                page.product.setCurrentIndex(page.product.findData("powder"))
+                page.refresh()
+            elif isinstance(page, TrailPage):
+                page.changes_only.click()
+            settle(window)
+            picture = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+            picture.save(str(PICTURES / f"{name}.png"), quality=0)
 
 
 def main() -> None:
@@ -128,15 +148,8 @@ def main() -> None:
     with TemporaryDirectory() as folder, closing(Lab(Path(folder, "lab"))) as lab:
         fill(lab)
         Backups(lab.database).back_up(Path(folder, "backup.zip"))
-        window = BenchWindow(lab)
-        window.resize(1366, 730)
-        window.show()
-        settle(window)
-        window.session.select_product("powder")
-        for name in pages(window):
-            picture = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
-            picture.save(str(PICTURES / f"{name}.png"), quality=0)
-        window.close()
+        for login, pages in PAGES.items():
+            take_pictures(lab, login, pages)
     application.quit()
 
 

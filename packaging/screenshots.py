@@ -21,6 +21,7 @@ from herbscan.appliance.qt.bench.bench_page import BenchPage
 from herbscan.appliance.qt.bench.delivery_dialog import DeliveryDialog
 from herbscan.appliance.qt.bench.files_page import FilesPage
 from herbscan.appliance.qt.instrument.check_page import CheckPage
+from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
 from herbscan.appliance.qt.shell.translator import translate_qt
 from herbscan.appliance.qt.window import BenchWindow
 from herbscan.appliance.qt.work.delivery import DeliveryModel
@@ -29,6 +30,7 @@ from herbscan.models.method_file import DEMO
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PATIENCE_S = 120
+CHECKS = 8
 
 
 class Camera:
@@ -113,8 +115,11 @@ def delivery(camera: Camera) -> None:
 
 def daily_check(camera: Camera) -> None:
     camera.put_in_cup("sample=check_sample")
-    camera.press_through(camera.window.show_page(CheckPage).scan_controls.scan.click)
+    for _check in range(CHECKS):
+        camera.press_through(camera.window.show_page(CheckPage).scan_controls.scan.click)
     camera.take("check")
+    camera.window.show_page(InstrumentPage)
+    camera.take("instrument")
 
 
 def unknown_sample(camera: Camera, work: Path) -> None:
