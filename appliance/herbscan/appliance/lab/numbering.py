@@ -5,7 +5,8 @@ to the second of that restore, counted from 2020, and never runs ahead of the cl
 another restore of the same backup, then has a lower number.
 
 The clock may have been set back between two restores. So the highest number since a restore is also noted outside the
-lab, on this computer and in the LIMS's folder, and the next restore starts above it.
+lab, on this computer and in the LIMS's folder, and the next restore starts above it. A number can repeat only if
+the clock is behind and the computer is another, and then only a report's, unless the LIMS's folder is out of reach too.
 """
 
 import json

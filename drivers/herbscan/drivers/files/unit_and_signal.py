@@ -12,8 +12,8 @@ from herbscan.models.language import _, listed
 from herbscan.models.spectra import FULL_LIGHT, AxisUnit, Signal, Spectra
 
 UNIT_COLUMN, SIGNAL_COLUMN = "axis_unit", "signal"
-HIGHEST_FRACTION = 2
-HIGHEST_PERCENT = 500
+HIGHEST_FRACTION = 2  # a stated reflectance or transmittance is in percent if a quarter of its values exceed this
+HIGHEST_PERCENT = 500  # and it is in counts if half of them exceed this
 SAMPLED_SCANS = 20
 
 

@@ -1,4 +1,7 @@
-"""Builds a chain exactly as the user states it, step by step and on stated ranges."""
+"""Builds a chain exactly as the user states it, step by step and on stated ranges.
+
+A Savitzky–Golay filter drops half a window at each end. After `cut`, it runs across the gaps between the ranges.
+"""
 
 from collections.abc import Sequence
 from math import factorial

@@ -65,7 +65,7 @@ results = Table(
     Column("draft", Boolean, nullable=False),
     Column("software_version", Text, nullable=False),
     Column("gates", JSON, nullable=False),
-    Column("ungated", Boolean),
+    Column("ungated", Boolean),  # real, but from a source that passes no instrument checks
     Column("id_scope", RowId),
     Index("ix_results_sample", "sample_id", "id_scope"),
     info={"title": N_("Sample begun")},
@@ -93,7 +93,7 @@ scans = Table(
     Column("spectrum_id", ForeignKey("spectra.id"), nullable=False),
     Column("dark_id", ForeignKey("spectra.id")),
     Column("white_id", ForeignKey("spectra.id")),
-    Column("replaces", Integer),
+    Column("replaces", Integer),  # the number of the odd scan that it stands in for
     Column("position", Integer),  # of its instrument; null for the first
     info={"title": N_("Scan")},
 )
@@ -104,7 +104,7 @@ endings = Table(
     Column("result_id", ForeignKey("results.id"), primary_key=True),
     *stamp_columns(),
     Column("answer", Text),
-    Column("interruption", Text),
+    Column("interruption", Text),  # what stopped it: JSON with a `code` and its `values`, or plain text
     info={"title": N_("Sample ended")},
 )
 

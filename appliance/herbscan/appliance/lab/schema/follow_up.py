@@ -65,7 +65,7 @@ lims_files = Table(
     *stamp_columns(),
     Column("simulated", Boolean, nullable=False),
     Column("number", Integer, nullable=False),
-    Column("trail_number", RowId, nullable=False),
+    Column("trail_number", RowId, nullable=False),  # how far the audit trail had been read
     Index("ix_lims_files_number", "simulated", "number", unique=True),
     info={"title": N_("LIMS file")},
 )

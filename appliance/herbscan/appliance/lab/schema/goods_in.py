@@ -12,7 +12,7 @@ specifications = Table(
     *stamp_columns(),
     Column("product", Text, nullable=False, index=True),
     Column("version", Integer, nullable=False),
-    Column("limits", JSON(none_as_null=True)),
+    Column("limits", JSON(none_as_null=True)),  # each `content`, `low`, `high`, `unit`, `basis`; null for the method's
     Column("plan", Text, nullable=False),
     *author_columns(),
     info={"title": N_("Specification")},
@@ -61,7 +61,7 @@ lots = Table(
     Column("product", Text, nullable=False, index=True),
     Column("supplier", Text, nullable=False),
     Column("lot", Text, nullable=False),
-    Column("lot_key", Text, nullable=False, index=True),
+    Column("lot_key", Text, nullable=False, index=True),  # with case and width folded
     Column("declared_origin", Text, nullable=False),
     Column("containers", Integer, nullable=False),
     Column("plan", Text, nullable=False),

@@ -31,10 +31,15 @@ details = Table(
     Column("bench", Text),
     Column("instrument_name", Text),
     Column("specification_id", RowId),
-    Column("rejudges", RowId),
+    Column("rejudges", RowId),  # the result whose scans it judges again
     info={"title": N_("Sample details")},
 )
 
+# `sample_id`, `id_scope` and `lot` are the result's after the step. What `old` and `new` hold depends on the action:
+#   amend, assay   the values before and after
+#   sign           the scans' outcome, and the decision. Format 0003 has no `old`, and its hash covers no HPLC values
+#   count          the results that are set aside, in `old`
+#   rejudge        the product, and the new result
 reviews = Table(
     "reviews",
     metadata,
