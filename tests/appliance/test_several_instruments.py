@@ -25,7 +25,9 @@ from herbscan.appliance.qt.instrument.check_page import CheckPage
 from herbscan.appliance.qt.instrument.instrument_page import InstrumentPage
 from herbscan.appliance.records.gate_findings import GateError
 from herbscan.appliance.records.sample_details import SampleDetails
+from herbscan.appliance.results.summary import summarise
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.language import in_language
 from herbscan.models.method_file import load_method
@@ -125,6 +127,14 @@ def test_swapped_folders_are_refused_before_anything_is_stored(pair, lab, person
         pair(*folders).measure("good", "", person)
     assert all_results(lab) == []
     assert pair(*folders[::-1]).measure("good", "", person).outcome == "pass"
+
+
+def test_an_instrument_that_usually_scans_once_is_not_called_short_of_scans(connect, person, replays, tmp_path):
+    vis, nir = FUSED_GRID.tables
+    grid = FusedGrid.joining([vis, nir.model_copy(update={"usual_scans": 1})])
+    (tmp_path / "nir" / "scans.csv").write_text("sample_id,1200,1300,1400\ngood,0,0.2,1\n")
+    result = connect(replays, write_method(tmp_path / "once.hsm", grid=grid)).measure("good", "", person)
+    assert (result.outcome, result.flags, summarise(result).cautions) == ("pass", [], ())
 
 
 def test_a_fault_in_the_second_keeps_every_scan_and_gives_no_answer(pair, lab, person):
@@ -227,6 +237,8 @@ def test_collected_scans_train_a_fused_method_that_the_commands_use(lab, person,
 def test_the_window_adds_an_instrument_and_leads_through_both(open_window, lab, fused):
     window, operator = open_window(VIS, fused)
     operator.until(lambda: "connected: 1" in window.session.problem)
+    steps = window.bench.next_steps
+    assert (steps.current, steps.action.isVisible(), steps.action.text()) == (0, True, "Connect  (F5)")
     page = window.show_page(InstrumentPage)
     page.add_instrument.click()
     page.connection.range.setCurrentIndex(page.connection.range.findData("nir"))

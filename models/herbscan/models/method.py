@@ -165,6 +165,11 @@ class Method(Frozen):
         return [content.name for content in self.product.contents]
 
     @property
+    def usual_scans_by_table(self) -> list[int]:
+        grid = self.grid
+        return [table.usual_scans for table in grid.tables] if isinstance(grid, FusedGrid) else [self.usual_scans]
+
+    @property
     def distance_limit(self) -> ByScans:
         """The limit of the domain's distance. A kNN graph divides by its own threshold, which a transfer may widen."""
         return (

@@ -22,7 +22,6 @@ from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.used_instruments import UsedInstrument, joined
 from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.common.stored_message import stored_text
-from herbscan.models.fusion import FusedGrid
 from herbscan.models.language import in_language
 from herbscan.models.method import Method
 from herbscan.models.product import Limit
@@ -333,10 +332,7 @@ class Result:
 
     @property
     def _has_few_scans(self) -> bool:
-        grid = self.method.grid
-        usual = (
-            [table.usual_scans for table in grid.tables] if isinstance(grid, FusedGrid) else [self.method.usual_scans]
-        )
+        usual = self.method.usual_scans_by_table
         return any(self.positions.count(position) < scans for position, scans in enumerate(usual))
 
     @property

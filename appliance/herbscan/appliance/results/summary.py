@@ -224,10 +224,11 @@ def _summary(
         notes.append(_("Sums are calculated before rounding, so they can differ from the parts as shown."))
     if any(limit.example for limit in answer.limits):
         notes.append(_("The limits are examples, for practice only."))
+    usual = min(method.usual_scans_by_table)  # an answer's `scans` are the fewest in any table
     few_scans = _(
         "The answer rests on {scans} of the {usual} scans that the method expects.",
         scans=answer.scans,
-        usual=method.usual_scans,
+        usual=usual,
     )
     return ResultSummary(
         outcome=outcome,
@@ -237,7 +238,7 @@ def _summary(
         domain_score="" if answer.domain_score is None else domain_score_text(answer.domain_score),
         contents=lines,
         notes=tuple(notes),
-        cautions=(few_scans,) if answer.scans < method.usual_scans and answer.status != Status.INVALID else (),
+        cautions=(few_scans,) if answer.scans < usual and answer.status != Status.INVALID else (),
     )
 
 
