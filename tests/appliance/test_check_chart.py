@@ -101,15 +101,15 @@ def test_an_alarm_needs_a_cause_and_then_a_good_check(check, folder, person):
     with pytest.raises(GateError, match="alarm for caffeine"):
         folder.measure("good", "", person)
     with pytest.raises(HerbscanError, match="would hide it"):
-        folder.gates.start_baseline("Start again")
-    folder.gates.resolve_alarm("Dust on the window")
+        folder.station.gates.start_baseline("Start again")
+    folder.station.gates.resolve_alarm("Dust on the window")
     with pytest.raises(GateError, match="check is due"):
         folder.measure("good", "", person)
     check(3.02, minutes=5)
     assert "In control" in folder.measure("good", "", person).row()["gate_notes"]
 
-    folder.gates.start_baseline("New jar")
-    assert (check(7.0).state, len(folder.gates.chart().checks)) == ("in_control", 1)
+    folder.station.gates.start_baseline("New jar")
+    assert (check(7.0).state, len(folder.station.gates.chart().checks)) == ("in_control", 1)
 
 
 def test_simulated_exports_stay_off_a_real_chart(folder, person, tmp_path):
@@ -117,7 +117,7 @@ def test_simulated_exports_stay_off_a_real_chart(folder, person, tmp_path):
     (tmp_path / "exports" / "c.csv").write_text("\n".join(["sample_id,simulated,1000,1100,1200,1300", *rows, ""]))
     with pytest.raises(HerbscanError, match="cannot vouch"):
         run_check(folder.station, person)
-    assert folder.gates.chart().checks == []
+    assert folder.station.gates.chart().checks == []
 
 
 def test_a_replayed_check_is_charted_once(connect, person, tmp_path):

@@ -12,7 +12,7 @@ from herbscan.appliance.qt.instrument.qualification_page import QualificationPag
 
 FOR_QA = {
     "limits": lambda bench: bench.lab.change_limits({"warm_up_min": "1"}, "new lamp type"),
-    "baseline": lambda bench: bench.gates.start_baseline("new check sample"),
+    "baseline": lambda bench: bench.station.gates.start_baseline("new check sample"),
     "outside": lambda bench: record_outside_qualification(bench.station, "the maker's service"),
 }
 
@@ -36,11 +36,11 @@ def test_an_operator_checks_and_qualifies_but_only_qa_resolves_an_alarm(log_in, 
     stored["points"] = {name: point | {"signal": "beyond_action"} for name, point in stored["points"].items()}
     bench.station.logbook.add(LogbookKind.CHECK, **stored)
     with pytest.raises(AccessError):
-        bench.gates.resolve_alarm("it will do")
-    assert bench.gates.chart().open_alarm
+        bench.station.gates.resolve_alarm("it will do")
+    assert bench.station.gates.chart().open_alarm
     log_in("qa")
-    bench.gates.resolve_alarm("the cup was cracked")
-    assert not bench.gates.chart().open_alarm
+    bench.station.gates.resolve_alarm("the cup was cracked")
+    assert not bench.station.gates.chart().open_alarm
 
 
 @pytest.mark.parametrize(("name", "may"), [("op", False), ("qa", True)])

@@ -47,7 +47,7 @@ def test_warm_up_outlasts_a_restart_but_not_a_night(real, clock, connect, person
     assert refusal(left_on, person).code == "lamp_unknown"
     bench = connect()
     assert refusal(bench, person).action() == "Wait 30 min."
-    bench.gates.record_lamp_on(45)
+    bench.station.gates.record_lamp_on(45)
     assert bench.measure("S", "", person).answer
 
 
@@ -92,7 +92,7 @@ def test_checks_expire_and_a_clock_set_back_revives_none(in_service, clock, pers
 
 
 def test_a_service_asks_for_everything_again(in_service, person):
-    in_service.gates.record_service("New lamp")
+    in_service.station.gates.record_service("New lamp")
     assert refusal(in_service, person).code == "serviced_since"
     record_outside_qualification(in_service.station, "Service report 8")
     assert refusal(in_service, person).code == "check_due"
@@ -124,7 +124,7 @@ def test_a_smear_on_the_tile_is_refused_though_its_level_holds(connect, person):
     smeared.station.instrument.tile = lambda nm: 1 - 0.04 * np.exp(-(((nm - 1940) / 50) ** 2))
     with pytest.raises(InstrumentError, match=r"band near 19\d\d nm.*Clean the tile"):
         smeared.measure("S", "", person)
-    smeared.gates.record_service("New tile")
+    smeared.station.gates.record_service("New tile")
     assert smeared.measure("S", "", person).answer
 
 
@@ -223,6 +223,6 @@ def test_a_recorded_service_lets_a_new_and_darker_tile_in(connect, person):
         emulator.scene.tile = grey(0.7)
         with pytest.raises(InstrumentError, match=r"darker.*record a service"):
             bench.station.renew_reference(person)
-        bench.gates.record_service("new tile")
+        bench.station.gates.record_service("new tile")
         bench.station.renew_reference(person)
         assert bench.station.reference

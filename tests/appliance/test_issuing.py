@@ -116,7 +116,7 @@ def test_an_override_is_qas_is_printed_and_ends(lab, connect, person, log_in, cl
     bench = connect()
 
     def override_next():
-        finding = overridable(bench.gates.findings(lab.limits()))
+        finding = overridable(bench.station.gates.findings(lab.limits()))
         override(lab.access, bench.station.logbook, finding, "Standards are at the supplier", PASSWORD)
 
     log_in("op")

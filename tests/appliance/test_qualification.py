@@ -117,7 +117,7 @@ def test_each_fault_fails_its_own_test_and_blocks_results(lab, connect, person, 
 def test_practice_qualifies_no_real_instrument(connect, person, lab, request):
     run_qualification(connect().station, person)
     request.getfixturevalue("real")
-    assert "never_qualified" in [finding.code for finding in connect().gates.findings(lab.limits())]
+    assert "never_qualified" in [finding.code for finding in connect().station.gates.findings(lab.limits())]
 
 
 def test_a_folder_is_qualified_from_exports_against_the_labs_certificates(lab, clock, connect, person, tmp_path):

@@ -10,7 +10,6 @@ import numpy as np
 
 from herbscan.appliance.bench.answering import predict_scans, renumbered
 from herbscan.appliance.bench.evidence import weigh_evidence
-from herbscan.appliance.bench.gates import Gates
 from herbscan.appliance.bench.guide import BenchOperator, ScanPrompt
 from herbscan.appliance.bench.ranges import fits, require_fit, wrong_order
 from herbscan.appliance.bench.sample_run import SampleRun
@@ -85,10 +84,6 @@ class Bench:
     @property
     def identity(self) -> Identity:
         return self.station.identity
-
-    @property
-    def gates(self) -> Gates:
-        return self.station.gates
 
     @property
     def instrument(self) -> Instrument | None:
