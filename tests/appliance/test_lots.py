@@ -58,6 +58,11 @@ def test_a_lot_is_incomplete_until_its_plan_is_met(any_goods):
     assert [one.text for one in lot_exceptions(status)] == ["the odd one out in caffeine"]
 
 
+def test_ordinary_scatter_among_three_containers_has_no_odd_one_out(goods):
+    [spread] = scan_lot(goods, 4.0, 4.2, 6.0).spreads
+    assert spread.odd is None
+
+
 def test_one_signature_releases_a_lot_and_any_change_ends_it(any_goods):
     goods, lab = any_goods, any_goods.lab
     seen = scan_lot(goods, 4, 4.1)
@@ -132,6 +137,14 @@ def test_qa_decides_a_review_and_the_contents_must_still_pass(goods, scanned, ac
     assert (status.result.final, status.result.signed, status.summary().outcome) == ((decided, "qa"), True, decided)
     enter_value(lab, result.id, "caffeine", "4")
     assert [found.id for found in lab.search(Search(outcome=Outcome(after_hplc)))] == [result.id]
+
+
+def test_qas_rejection_is_not_called_the_prediction(goods):
+    lab, result = goods.lab, goods.scan("S", found="S", declared="N")
+    reviewing.decide_review(lab, result, accept=False, reason="TLC", password=PASSWORD)
+    enter_value(lab, result.id, "caffeine", "4")
+    [status] = result_statuses(lab, [lab.result(result.id)])
+    assert status.summary().lines.contents.detail.endswith("the prediction, which gave: Needs review.")
 
 
 def test_the_lims_is_told_of_a_release_and_of_its_end(any_goods, tmp_path):

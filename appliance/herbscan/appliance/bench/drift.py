@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 from datetime import datetime
 from math import sqrt
-from statistics import NormalDist, fmean, stdev
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 from herbscan.appliance.bench.control_chart import signal_of
@@ -19,6 +19,7 @@ from herbscan.appliance.records.checks import ChartSignal
 from herbscan.appliance.records.clock import minute_text
 from herbscan.appliance.records.instrument_limits import InstrumentLimits
 from herbscan.appliance.records.outcome import Outcome
+from herbscan.appliance.records.student import student_t
 from herbscan.appliance.records.typed_text import checked_note
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, sentences
@@ -216,17 +217,6 @@ def record_cause(lab: Lab, seen: DriftChart, note: str) -> None:
     if not seen.needs_cause:
         raise HerbscanError(_("The chart has no open alarm, so there is no cause to record."))
     add_drift_note(lab, seen.subject, seen.last_assay_id, user, note)
-
-
-def student_t(degrees_of_freedom: int) -> float:
-    """Return the 97.5 % quantile of Student's t.
-
-    This is Abramowitz and Stegun 26.7.5, since the bench has no SciPy. It is good to 0.001 from 9 degrees of freedom
-    on.
-    """
-    z = NormalDist().inv_cdf(0.975)
-    terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    return z + sum(term / degrees_of_freedom**power for power, term in enumerate(terms, 1))
 
 
 def _point(result: Result, assay: Assay, name: str, *, is_drawn: bool) -> DriftPoint | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from math import sqrt
 from statistics import fmean, median, stdev
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from herbscan.appliance.lab.deliveries import Lot
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.follow_ups import FollowUp
 from herbscan.appliance.records.outcome import OriginAgreement, Outcome, compare_origins
+from herbscan.appliance.records.student import student_t
 from herbscan.appliance.records.typed_text import search_key
 from herbscan.models.decision import refutations_of
 from herbscan.models.language import _
@@ -20,7 +22,7 @@ from herbscan.models.product import Content, Limit
 from herbscan.models.reasons import Cause
 
 GRAVEST_FIRST = Outcome.FAIL, Outcome.REVIEW, Outcome.CONFIRM, Outcome.MEASURED, Outcome.RECOGNISED, Outcome.PASS
-ODD_SDS = 3
+ODD_SIGNIFICANCE = 0.05
 MIN_FOR_ODD = 3
 
 
@@ -205,12 +207,13 @@ def _spread(content: Content, limit: Limit | None, results: list[Result]) -> Con
 
 
 def _odd_one(name: str, values: dict[Result, float]) -> Result | None:
-    """Find the container that lies further from the others than both their scatter and its own interval allow."""
+    """Find the container that is an outlier by Grubbs's test, and further from the others than its own interval."""
     if len(values) < MIN_FOR_ODD:
         return None
     middle = median(values.values())
     furthest = max(values, key=lambda result: abs(values[result] - middle))
     others = [value for result, value in values.items() if result is not furthest]
     estimate = furthest.answer.contents.get(name) if furthest.answer else None
-    allowed = max(ODD_SDS * stdev(others), estimate.high - estimate.value if estimate else 0)
+    scatter = student_t(len(others) - 1, ODD_SIGNIFICANCE / len(values)) * stdev(others) * sqrt(1 + 1 / len(others))
+    allowed = max(scatter, estimate.high - estimate.value if estimate else 0)
     return furthest if abs(values[furthest] - fmean(others)) > allowed else None

@@ -63,7 +63,7 @@ class ResultStatus(FollowUp):
             if self.result.ruling
             else final.outcome.label
         )
-        summary = with_hplc(summary, final.outcome, headline, measured, self.assay.verdict or Verdict.CONFIRM)
+        summary = with_hplc(summary, self.result, headline, measured, self.assay.verdict or Verdict.CONFIRM)
         return replace(summary, is_set_aside=False)
 
 

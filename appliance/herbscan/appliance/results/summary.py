@@ -149,16 +149,15 @@ def with_ruling(summary: ResultSummary, result: Result) -> ResultSummary:
     return replace(summary, outcome=outcome, headline=headline, explanation=explanation, lines=lines)
 
 
-def with_hplc(
-    summary: ResultSummary, outcome: Outcome, headline: str, measured: str, verdict: Verdict
-) -> ResultSummary:
+def with_hplc(summary: ResultSummary, result: Result, headline: str, measured: str, verdict: Verdict) -> ResultSummary:
     """Put HPLC's verdict in place of the predicted one, whose values stay in view with no marks."""
+    outcome = result.final.outcome
     explanation, lines = _(NEXT_ACTIONS[outcome]), summary.lines
     if lines is None:
         explanation = sentences(measured, explanation)
     else:
         detail = _(
-            "HPLC decides. The contents below are the prediction, which gave: {answer}.", answer=summary.headline
+            "HPLC decides. The contents below are the prediction, which gave: {answer}.", answer=result.outcome.label
         )
         contents = replace(lines.contents, text=measured, mark=Outcome(verdict), detail=detail * bool(summary.contents))
         lines = lines._replace(contents=contents)
