@@ -201,6 +201,7 @@ def test_tables_that_do_not_fit_a_fused_method_are_explained(challenged, tmp_pat
     two_materials = foreign.assign(material=["starch", "talc", "talc"] * 8)
     for call, said in [
         (lambda: api.validate(method, first), "fuses 2 tables"),
+        (lambda: api.select(first, 3, method=method), "Leave out --method"),
         (lambda: api.validate(method, second, fuse=[first]), "data: The spectra cover"),
         (lambda: api.validate(method, against=foreign), "a file for each"),
         (lambda: api.validate(method, against=[two_materials, foreign_second]), "more than one material"),
@@ -209,6 +210,14 @@ def test_tables_that_do_not_fit_a_fused_method_are_explained(challenged, tmp_pat
     ]:
         with pytest.raises(HerbscanError, match=said):
             call()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_fused_method_is_adjusted_for_a_bias(challenged, tmp_path):
+    (first, second), (later, later_second) = pair(30, 5), pair(30, 6)
+    api.adjust(challenged / "m.hsm", first.assign(oil=first.oil + 1), new := tmp_path / "new.hsm", fuse=second)
+    tested = api.validate(new, later.assign(oil=later.oil + 1), fuse=later_second)
+    assert abs(tested["contents"]["oil"]["statistics"]["bias"]) < 0.15
 
 
 def test_each_table_of_a_mixture_follows_a_law_that_can_apply_to_it():

@@ -247,14 +247,16 @@ def adjust(
     output: FilePath,
     *,
     reference: Sheet = None,
+    fuse: Sequence[Data] = (),
     contents: Names = (),
     version: str | None = None,
     options: ReadOptions = AS_FOUND,
 ) -> JsonRecord:
     """Correct slope and bias from HPLC checks. If nothing is significant, nothing is written and `version` is None."""
     paths, sheet = sources_of(data, "data"), source_of(reference, "reference")
+    further = fused_sources(fuse)
     record = adjust_method(
-        fspath(method), paths, sheet, Path(output), options, contents=_names(contents), version=version
+        fspath(method), paths, sheet, Path(output), options, fuse=further, contents=_names(contents), version=version
     )
     warn_caller(record.notes)
     return record.model_dump(mode="json")

@@ -17,6 +17,10 @@ def _set_language(language: Language | None) -> Language:
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tables of spectra.")]
 MethodName = Annotated[str, typer.Argument(metavar="METHOD", help="A .hsm file, or the word demo.")]
+NewMethod = Annotated[Path, typer.Option("--output", "-o", metavar="NEW.hsm", help="The method file to write.")]
+NewVersion = Annotated[
+    str | None, typer.Option("--new-version", metavar="LABEL", help="Your label for the new version.")
+]
 Fuse = Annotated[
     list[Path] | None,
     typer.Option("--fuse", metavar="FILE", help="Another instrument's table of the same samples. May repeat."),

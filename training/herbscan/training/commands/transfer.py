@@ -8,7 +8,7 @@ import typer
 
 from herbscan.drivers.read_options import AS_FOUND, ReadOptions, SignalName, UnitName, with_read_flags
 from herbscan.models.language import _
-from herbscan.training.commands.options import AsJson, Files, MethodName, Reference
+from herbscan.training.commands.options import AsJson, Files, Fuse, MethodName, NewMethod, NewVersion, Reference
 from herbscan.training.commands.outputs import (
     say_written,
     warn_all,
@@ -16,9 +16,6 @@ from herbscan.training.commands.outputs import (
 from herbscan.training.transfer.instrument import transfer_method
 from herbscan.training.transfer.slope_and_bias import adjust_method
 from herbscan.training.transfer.summary import print_adjustment, print_transfer
-
-NewMethod = Annotated[Path, typer.Option("--output", "-o", metavar="NEW.hsm", help="The new version to write.")]
-Version = Annotated[str | None, typer.Option("--new-version", metavar="LABEL", help="Your label for the new version.")]
 
 
 @with_read_flags
@@ -34,7 +31,7 @@ def transfer(
     instrument: Annotated[
         str, typer.Option(metavar="NAME", help="The second instrument's name or serial number, for the record.")
     ] = "",
-    version: Version = None,
+    version: NewVersion = None,
     secondary_unit: Annotated[UnitName | None, typer.Option(help="As --unit, for the second instrument.")] = None,
     secondary_signal: Annotated[SignalName | None, typer.Option(help="As --signal, for the second instrument.")] = None,
     as_json: AsJson = False,
@@ -58,16 +55,19 @@ def adjust(
     method: MethodName,
     files: Files,
     output: NewMethod,
+    fuse: Fuse = None,
     reference: Reference = None,
     content: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Test and adjust only this content. May repeat.")
     ] = None,
-    version: Version = None,
+    version: NewVersion = None,
     as_json: AsJson = False,
     options: ReadOptions = AS_FOUND,
 ) -> None:
     """Correct slope and bias from HPLC checks, as a new version. Only what is significant is applied."""
-    record = adjust_method(method, files, reference, output, options, contents=content or (), version=version)
+    record = adjust_method(
+        method, files, reference, output, options, fuse=fuse or (), contents=content or (), version=version
+    )
     warn_all(record.notes)
     if as_json:
         typer.echo(record.model_dump_json())

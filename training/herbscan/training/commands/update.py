@@ -17,6 +17,8 @@ from herbscan.training.commands.options import (
     Exclude,
     Fuse,
     MethodName,
+    NewMethod,
+    NewVersion,
     Reference,
     Report,
     ReportLanguage,
@@ -27,8 +29,6 @@ from herbscan.training.output.text import figure_text
 from herbscan.training.reading.update_inputs import UpdateInputs
 from herbscan.training.recipes import find_recipe
 from herbscan.training.workflows.update import strip_method, update_method
-
-NewMethod = Annotated[Path, typer.Option("--output", "-o", metavar="NEW.hsm", help="The method file to write.")]
 
 
 @with_read_flags
@@ -42,9 +42,7 @@ def update(
     exclude: Exclude = None,
     config: ConfigFile = None,
     recipe: Annotated[str | None, typer.Option(metavar="NAME", help="How to train. Default: as before.")] = None,
-    version: Annotated[
-        str | None, typer.Option("--new-version", metavar="LABEL", help="Default: the next number.")
-    ] = None,
+    version: NewVersion = None,
     as_json: AsJson = False,
     report: Report = None,
     language: ReportLanguage = None,

@@ -10,6 +10,7 @@ from herbscan.drivers.files import ReadOptions, Table, read_tables
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.answer import Cell
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import FusedGrid
 from herbscan.models.grid import Grid
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile, load_method
@@ -55,6 +56,8 @@ def shortlist(
     if not 1 <= count <= MAX_CHOSEN:
         raise HerbscanError(_("Ask for 1 to {most} samples, not {count}.", most=MAX_CHOSEN, count=count))
     method_file = load_method(method) if method else None
+    if method_file and isinstance(method_file.method.grid, FusedGrid):
+        raise HerbscanError(_("`select` reads one table, and this method fuses several. Leave out --method."))
     tables = [read_tables(paths, options) for paths in (files, labelled) if paths]
     _require_usable(tables)
     spectra = [spectra_for(method_file.method, table) if method_file else _spectra(table) for table in tables]

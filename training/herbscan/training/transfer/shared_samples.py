@@ -84,8 +84,8 @@ def read_shared(
     )
 
 
-def spectra_for(method: Method, table: Table) -> Spectra:
-    """Return a table's spectra or features for a method. Simulated scans go with a simulated method only."""
+def require_same_kind(method: Method, table: Table) -> None:
+    """Refuse simulated scans for a real method, and any others for a simulated one."""
     if any((source == Source.SIMULATOR) != method.simulated for source in table.sources):
         raise HerbscanError(
             _(
@@ -94,6 +94,11 @@ def spectra_for(method: Method, table: Table) -> Spectra:
                 file=table.places[0].path.name,
             )
         )
+
+
+def spectra_for(method: Method, table: Table) -> Spectra:
+    """Return a table's spectra or features for a method that reads one table."""
+    require_same_kind(method, table)
     if method.grid.features:
         return table.features(method.grid.features)
     if table.spectra is None:

@@ -24,7 +24,7 @@ from herbscan.models.training_records.validation import ContentPoints, Predictio
 from herbscan.training.learning.intervals import COVERAGE
 from herbscan.training.output.text import figure_text, first_few
 from herbscan.training.statistics import MIN_FOR_SEP, prediction_statistics
-from herbscan.training.transfer.shared_samples import spectra_for
+from herbscan.training.transfer.shared_samples import require_same_kind
 from herbscan.training.transfer.versions import SHORT_HASH, version_label, with_training_ids, write_version
 from herbscan.training.validation.external import validate_new_samples
 
@@ -63,17 +63,18 @@ def adjust_method(
     output: Path,
     options: ReadOptions,
     *,
+    fuse: Sequence[TableSource] = (),
     contents: Collection[str] = (),
     version: str | None = None,
 ) -> AdjustmentRecord:
     """Test the method on the checks and, if anything is significant, write an adjusted version to `output`."""
-    require_writable(output, inputs=on_disk(Path(method), *files, reference))
+    require_writable(output, inputs=on_disk(Path(method), *files, *fuse, reference))
     parent = load_method(method)
     old, label = parent.method, version_label(parent.method, version, "adjusted")
     names = _adjustable(old, contents)
     if old.simulated:  # `validate` takes unmarked scans for such a method, but they must not become part of it
-        spectra_for(old, read_tables(files, options))
-    tested = validate_new_samples(parent, files, reference, None, options)
+        require_same_kind(old, read_tables(files, options))
+    tested = validate_new_samples(parent, files, reference, None, options, fuse=fuse)
     checked, used, left_out = {}, set(), set(tested.invalid)
     for name in names:
         points = tested.contents[name].points
