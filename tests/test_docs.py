@@ -93,7 +93,7 @@ def script(page):
     return "\n".join(lines)
 
 
-def run_script(text, folder):
+def run_script(text, folder, timeout_s=PAGE_TIMEOUT_S):
     (home := folder / "home").mkdir()
     (work := folder / "work").mkdir()
     environment = {
@@ -114,7 +114,7 @@ def run_script(text, folder):
             start_new_session=True,
         )
         try:
-            shell.wait(PAGE_TIMEOUT_S)
+            shell.wait(timeout_s)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)  # an emulator that a failed example left behind
@@ -138,6 +138,8 @@ def targets(page):
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for bash")
 @each_page
 def test_the_examples_run(page, tmp_path):
+    if page.name == "studies.md":
+        pytest.skip("test_studies.py runs it, on the public sets")
     status, output = run_script(script(page), tmp_path)
     assert status == 0, output[-3000:]
     assert "Traceback" not in output
