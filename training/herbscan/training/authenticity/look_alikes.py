@@ -1,15 +1,28 @@
 """The classifier of the product against each foreign material, which finds a look-alike that overlaps the product."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from herbscan.models.authenticity import LookAlikeTest
 from herbscan.models.spectra import Floats
+from herbscan.training.learning.learner import Job, Learner, Model
+from herbscan.training.recipes import auto
+from herbscan.training.recipes.preparation import Preparation
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.foreign_set import ForeignSet
 
 LIMIT_SD = 3.5
 HIGHEST_LIMIT = 0.5  # of the product's mean margin
 MAX_REFUSED = 0.02  # of good samples, by a material that the classifier cannot tell from the product
+KEPT_MEMBERS = 2  # a full blend would take as long at the bench as the contents do, and catch no more
+
+
+def learn_classifier(classes: DataSet, job: Job) -> Sequence[Model]:
+    """Fit a small `auto` blend to a `classification_set`."""
+    learn: Learner = partial(auto.learn, n_kept=KEPT_MEMBERS)
+    return (Preparation().wrap(learn) if classes.is_fused else learn)(classes, job)
 
 
 def classification_set(data: DataSet, foreign: ForeignSet) -> DataSet:

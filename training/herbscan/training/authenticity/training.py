@@ -18,11 +18,10 @@ from herbscan.models.graph import Graph
 from herbscan.models.spectra import Floats, Indices
 from herbscan.models.training_records.specificity import DetectionPoint, MaterialRecord
 from herbscan.training.authenticity.detection import CURVE_PERCENTS, detect_mixtures
-from herbscan.training.authenticity.look_alikes import calibrate_look_alikes, classification_set
+from herbscan.training.authenticity.look_alikes import calibrate_look_alikes, classification_set, learn_classifier
 from herbscan.training.authenticity.model import learn
 from herbscan.training.learning.cross_validation import CrossValidation, join_folds, predict
 from herbscan.training.learning.learner import Job, Model
-from herbscan.training.recipes import Recipe
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.foreign_set import ForeignSet
 
@@ -44,9 +43,7 @@ class AuthenticityRun:
         self._classifier = None
         if len(foreign):
             classes, all_folds = classification_set(data, foreign), np.r_[folds, self._foreign_folds]
-            self._classifier = CrossValidation(
-                Recipe("auto").learner(), classes, all_folds, job.part(CLASSIFIER_SHARE), pool
-            )
+            self._classifier = CrossValidation(learn_classifier, classes, all_folds, job.part(CLASSIFIER_SHARE), pool)
             job = job.part(1 - CLASSIFIER_SHARE)
         part = job.part(1 / (n_folds + 1))
         self._final = pool.submit(learn, data, updates, foreign, part)

@@ -1,8 +1,9 @@
 """The stages of `auto`: prepare the targets, screen the kernels, reweight, prune, and refit the rest on all rows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -33,12 +34,11 @@ from herbscan.training.samples.splits import stratified_order
 SCREENING_ROWS = 400
 WHITENING_SHRINKAGE = 1e-3
 REWEIGHTED_MEMBERS = 4  # linear, and as many Matérn
-MAX_MATERN = 8  # and one more for each target
-MAX_LINEAR = 8
+KEPT_MEMBERS = 8  # Matérn, and as many linear; each target adds one and two to those
 
 
-def learn(data: DataSet, job: Job) -> list[Blend]:
-    """Fit the blend for every content and the origin."""
+def learn(data: DataSet, job: Job, n_kept: int = KEPT_MEMBERS) -> list[Blend]:
+    """Fit the blend for every content and the origin. A smaller `n_kept` makes it quicker at the bench."""
     rows, sample_of_row = data.training_rows()
     # In this order any first few rows are a fair sample: for the pilot models, the screening and the anchors.
     order = stratified_order(data.origins[sample_of_row], job.seed)
@@ -53,7 +53,8 @@ def learn(data: DataSet, job: Job) -> list[Blend]:
         shared_references = {index: references[index][used] for index in indices}
         targets = prepare_targets(shared_references, rows[used], groups, basic_pretreatments(data.grid), SCREENING_ROWS)
         values = {index: target.values for index, target in targets.items()}
-        members = _select_members(data.grid, rows[used], groups, values, n_samples, job.part(1 / len(row_sets)))
+        prune = partial(_prune, indices=indices, n_samples=n_samples, n_kept=n_kept)
+        members = _select_members(data.grid, rows[used], groups, values, prune, job.part(1 / len(row_sets)))
         for index, target in targets.items():
             readouts[index] = _readout(
                 member_weights(members, index, n_samples), index, target, slice(*edges[index : index + 2])
@@ -62,7 +63,12 @@ def learn(data: DataSet, job: Job) -> list[Blend]:
 
 
 def _select_members(
-    grid: Grid, rows: Floats, groups: Indices, targets: dict[int, Floats], n_samples: int, job: Job
+    grid: Grid,
+    rows: Floats,
+    groups: Indices,
+    targets: dict[int, Floats],
+    prune: Callable[[list[Member]], list[Member]],
+    job: Job,
 ) -> list[Member]:
     """Screen and prune members on the first `SCREENING_ROWS` rows, then refit those that are left on all rows."""
 
@@ -71,8 +77,8 @@ def _select_members(
         return RidgeProblem(Views(rows[:n_rows]), blocks_by_size(groups[:n_rows]), first_values)
 
     if len(rows) <= SCREENING_ROWS:
-        return _prune(_screen(grid, problem(len(rows)), job), targets, n_samples)
-    survivors = _prune(_screen(grid, problem(SCREENING_ROWS), job.part(0.3)), targets, n_samples)
+        return prune(_screen(grid, problem(len(rows)), job))
+    survivors = prune(_screen(grid, problem(SCREENING_ROWS), job.part(0.3)))
     full_problem = problem(len(rows))
     members: list[Member] = []
     by_anchors: dict[object, list[Member]] = defaultdict(list)
@@ -126,19 +132,19 @@ def _whitened_kernel(preprocessing: FittedPretreatment, views: Views) -> KernelS
     return KernelSpec(rescaled, SHORT_SQUARE_SCALE, whitening, KernelKind.WHITENED)
 
 
-def _prune(members: Sequence[Member], targets: dict[int, Floats], n_samples: int) -> list[Member]:
+def _prune(members: Sequence[Member], indices: list[int], n_samples: int, n_kept: int) -> list[Member]:
     """Keep the members that carry most weight. Each costs time at the bench, and the many light ones add nothing."""
     importance: dict[Member, float] = defaultdict(float)
     kept = set()
-    for index in targets:
+    for index in indices:
         weights = member_weights(members, index, n_samples)
         for member, weight in weights.items():
             importance[member] += weight**2
         for kind in KernelKind:  # no target may lose its best
             kept |= set(sorted((m for m in weights if m.kernel.kind == kind), key=weights.__getitem__)[-1:])
     ranked = sorted(members, key=lambda member: (member not in kept, -importance[member]))
-    kept |= set([member for member in ranked if member.anchors][: MAX_MATERN + len(targets)])
-    kept |= set([member for member in ranked if not member.anchors][: MAX_LINEAR + 2 * len(targets)])
+    kept |= set([member for member in ranked if member.anchors][: n_kept + len(indices)])
+    kept |= set([member for member in ranked if not member.anchors][: n_kept + 2 * len(indices)])
     return [member for member in members if member in kept]
 
 
