@@ -73,3 +73,40 @@ def test_the_window_shows_each_feature_by_name(url, exports, open_window, assay)
     plot = window.bench.spectrum.findChild(FeaturePlot)
     assert (plot.isVisible(), window.bench.answer.headline.text()) == (True, "PASS")
     assert [(line.name, line.value) for line in plot.lines()][:2] == [("oleic", "4"), ("stearic", "9.5")]
+
+
+LOTS = "sample_id,Lot,linoleic,oleic,stearic,palmitic\nA,L,0.2,1,9,0\nA,M,0.2,7,9,0\n"
+
+
+def test_two_lots_rows_of_one_id_are_not_averaged(url, exports, measure, assay, lab):
+    (exports / "A.csv").write_text(LOTS)
+    with pytest.raises(HerbscanError, match=r"has A in several lots: L, M\. Name its lot"):
+        measure("A", url=url, method=assay)
+    with pytest.raises(HerbscanError, match=r"has A in L, M, not in the lot N|No new scan named A"):
+        measure("A", url=url, method=assay, lot="N")
+    assert all_results(lab) == []
+    result = measure("A", url=url, method=assay, lot="l")
+    assert (result.scans, result.outcome) == (1, "fail")
+
+
+def test_a_spectrum_left_over_from_another_lot_is_passed_over(exports, measure, tmp_path):
+    for name, lot, value in ("1.csv", "L", 4), ("2.csv", "M", 1):
+        (exports / name).write_text(f"sample_id,批号,1000,1100,1200,1300\nA,{lot},{value},9,0,0.2\n", encoding="utf-8")
+    url = f"folder:{exports}?settle_s=0.01&wait_s=0&scans=1"
+    result = measure("A", url=url, method=write_method(tmp_path / "tea.hsm"), lot="M")
+    assert result.answer.contents["caffeine"].value == pytest.approx(1)
+
+
+@pytest.mark.parametrize("twins", ["oleic,oleic", "Oleic,OLEIC"])
+def test_a_measurement_in_two_columns_is_refused(url, exports, measure, assay, lab, twins):
+    (exports / "A.csv").write_text(f"sample_id,linoleic,{twins},stearic,palmitic\nA,0.2,4,1,9,0\n")
+    with pytest.raises(HerbscanError, match=r"(?i)oleic"):
+        measure("A", url=url, method=assay)
+    assert all_results(lab) == []
+
+
+def test_one_column_does_not_serve_two_measurements_that_are_spelt_alike(url, exports, measure, tmp_path):
+    method = write_method(tmp_path / "gases.hsm", grid=Grid(axis=(0, 1, 2, 3), features=("Co", "CO", "Fe", "Zn")))
+    (exports / "A.csv").write_text("sample_id,Co,Fe,Zn\nA,4,0,0.2\n")
+    with pytest.raises(HerbscanError, match="lacks the columns CO"):
+        measure("A", url=url, method=method)

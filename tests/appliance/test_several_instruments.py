@@ -16,6 +16,8 @@ from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.bench.qualification_run import record_outside_qualification
 from herbscan.appliance.bench.rejudging import rejudge
 from herbscan.appliance.lab import reviewing
+from herbscan.appliance.lab.approvals import allow_instrument
+from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.failed_checks import barred_results
 from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.store import Lab
@@ -199,6 +201,26 @@ def test_a_method_keeps_to_its_two_instruments_and_their_order(real, clock, pair
     with pytest.raises(HerbscanError, match="can be wrong on herbscan simulator SIM-3"):
         pair(first, "sim:?seed=3").measure("B", "", person)
     assert len(all_results(lab)) == 1
+
+
+def test_the_first_of_a_pair_cannot_become_the_second_beside_a_spare(real, clock, pair, lab, person):
+    lab.change_limits({"warm_up_min": "0"}, "test")
+    result = pair("sim:?seed=1", "sim:?seed=2").measure("A", "", person)
+    allow_instrument(lab, result.method_sha256, Instrument("herbscan simulator", "SIM-3"), "A spare")
+    with pytest.raises(HerbscanError, match="wrong order"):
+        pair("sim:?seed=3", "sim:?seed=1").measure("B", "", person)
+    assert pair("sim:?seed=1", "sim:?seed=3").measure("B", "", person).answer.status == "ok"
+
+
+def test_scans_in_the_wrong_order_are_not_judged_again_under_another_pair(
+    real, clock, pair, connect, lab, person, tmp_path
+):
+    lab.change_limits({"warm_up_min": "0"}, "test")
+    urls = ["sim:?seed=1", "sim:?seed=2"]
+    connect(urls, write_method(tmp_path / "mint.hsm", MINT, FUSED_GRID)).measure("A", "", person)
+    as_tea = pair(*urls[::-1]).measure("B", "", person)
+    with pytest.raises(HerbscanError, match="wrong order"):
+        rejudge(lab, as_tea.id, "mint", "wrong product")
 
 
 def test_a_product_of_one_instrument_needs_no_reconnecting(pair, lab, person, tmp_path):

@@ -1,20 +1,24 @@
 """The base class of the instruments that read files (`replay:` and `folder:`)."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from herbscan.drivers.files import ReadOptions, Table, read_table
+from herbscan.drivers.files.cells import normalise_text
 from herbscan.drivers.read_options import DecimalMark, LayoutName, SignalName, UnitName
+from herbscan.drivers.spectrometer import InstrumentError
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.command import warn
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.language import _, sentences
+from herbscan.models.language import _, listed, sentences
 from herbscan.models.spectra import Spectra
 
 READ_OPTIONS = tuple(
     field.name for field in fields(ReadOptions) if field.name not in ("reference_roles", "roles_by_shape")
 )
+LOTS_SHOWN = 4
 _CHOICES = {"unit": UnitName, "signal": SignalName, "decimal": DecimalMark, "layout": LayoutName}
 
 
@@ -39,9 +43,37 @@ class FileSource:
         self._read_options = ReadOptions(**read_options)
         self._warned: set[str] = set()
         self._features: tuple[str, ...] = ()
+        self._lot = ""
 
     def use_features(self, names: tuple[str, ...]) -> None:
         self._features = names
+
+    def use_lot(self, lot: str) -> None:
+        self._lot = lot
+
+    def _is_of_another_lot(self, lot: str) -> bool:
+        return bool(lot and self._lot) and _lot_key(lot) != _lot_key(self._lot)
+
+    def _other_lots_text(self, path: Path, sample_id: str, lots: Iterable[str]) -> str:
+        return _(
+            "{path} has {sample_id} in {lots}, not in the lot {lot}. Correct the lot, or export this lot's sample.",
+            path=path,
+            sample_id=sample_id,
+            lots=listed(dict.fromkeys(lots), LOTS_SHOWN),
+            lot=self._lot,
+        )
+
+    def _require_one_lot(self, path: Path, sample_id: str, lots: Iterable[str]) -> None:
+        """Refuse to take the scans of several lots for one sample's."""
+        if len(named := {_lot_key(lot): lot for lot in lots if lot}) > 1:
+            raise InstrumentError(
+                _(
+                    "{path} has {sample_id} in several lots: {lots}. Name its lot.",
+                    path=path,
+                    sample_id=sample_id,
+                    lots=listed(named.values(), LOTS_SHOWN),
+                )
+            )
 
     def _scans(self, table: Table, rows: list[int]) -> list[Spectra]:
         """Return these rows of a table, each as a scan: its spectrum, or the features that were asked for."""
@@ -66,6 +98,10 @@ class FileSource:
             if message not in self._warned:
                 self._warned.add(message)
                 warn(_with_url_hint(message))
+
+
+def _lot_key(lot: str) -> str:
+    return normalise_text(lot).casefold()
 
 
 def _with_url_hint(message: str) -> str:

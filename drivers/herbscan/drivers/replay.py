@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
+from herbscan.drivers.files.table import LOT_HEADERS
 from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.common.errors import HerbscanError
@@ -25,6 +26,7 @@ class Replay(FileSource):
             raise HerbscanError(_("replay: names no file. Give one, as in replay:scans.csv."))
         self._path = Path(file).expanduser()
         self._table = table = self._read(self._path)
+        self._lots = table.cells(LOT_HEADERS)
         self._rows_by_id: dict[str, list[int]] = {}
         for row, sample_id in enumerate(table.ids):
             self._rows_by_id.setdefault(sample_id, []).append(row)
@@ -63,7 +65,11 @@ class Replay(FileSource):
                     ids=listed(self._rows_by_id, IDS_SHOWN),
                 )
             )
-        self._pending = self._scans(self._table, self._rows_by_id[sample_id])
+        lots = {row: self._lots[row] for row in self._rows_by_id[sample_id]}
+        if not (own := {row: lot for row, lot in lots.items() if not self._is_of_another_lot(lot)}):
+            raise InstrumentError(self._other_lots_text(self._path, sample_id, lots.values()))
+        self._require_one_lot(self._path, sample_id, own.values())
+        self._pending = self._scans(self._table, list(own))
         return len(self._pending)
 
     def scan(self, progress: Progress) -> Spectra:

@@ -98,6 +98,14 @@ class FeatureSource(Protocol):
 
 
 @runtime_checkable
+class LotSource(Protocol):
+    """An instrument whose files may say which lot each scan is of, since lots may use the same sample IDs."""
+
+    def use_lot(self, lot: str) -> None:
+        """Give the next sample no scan that is said to be of another lot. A blank names none."""
+
+
+@runtime_checkable
 class Inbox(Protocol):
     """An instrument whose scans wait to be collected, so that it must know which ones have been."""
 

@@ -66,7 +66,7 @@ def collect(
         if not rescan_reason:
             raise KnownIdError(sample.sample_id)
         sample = sample.filled_from(earlier[-1].sample)
-    run = SampleRun(stations, sample.sample_id, operator)
+    run = SampleRun(stations, sample, operator)
     number = calibration_sets.begin_sample(lab, set_name, sample, rescan_reason, run.sources)
 
     def store(station: Station, prompt: ScanPrompt, scan: Spectra) -> None:

@@ -16,7 +16,7 @@ from herbscan.appliance.lab.logbook import LogbookKind
 from herbscan.appliance.lab.products import LabProduct, described_method, product_method_file, products
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.store import Lab
-from herbscan.appliance.records.sample_details import checked_sample_id
+from herbscan.appliance.records.sample_details import SampleDetails, checked_sample_id
 from herbscan.models.answer import IdentityStatus, Status
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.fusion import table_grids
@@ -30,7 +30,7 @@ def identify(bench: Bench, sample_id: str, operator: BenchOperator) -> list[Prod
     """Scan a sample and list the products, best first. It gives no result: the scans and matches go in the logbook."""
     bench.lab.access.require(Right.SCAN)
     sample_id = checked_sample_id(sample_id)
-    run, entry_ids = SampleRun(bench.stations, sample_id, operator, bench.in_use), defaultdict(list)
+    run, entry_ids = SampleRun(bench.stations, SampleDetails(sample_id), operator, bench.in_use), defaultdict(list)
 
     def store(station: Station, _prompt: ScanPrompt, scan: Spectra) -> None:
         entry = station.logbook.add_reading(LogbookKind.SCAN, scan, station.reference, name=f"? {sample_id}")

@@ -11,11 +11,11 @@ import numpy as np
 from herbscan.appliance.bench.answering import predict_scans, renumbered
 from herbscan.appliance.bench.evidence import weigh_evidence
 from herbscan.appliance.bench.guide import BenchOperator, ScanPrompt
-from herbscan.appliance.bench.ranges import fits, require_fit, wrong_order
+from herbscan.appliance.bench.ranges import fits, require_fit, require_usual_order
 from herbscan.appliance.bench.sample_run import SampleRun
 from herbscan.appliance.bench.station import Station
 from herbscan.appliance.lab.approvals import require_approved_on
-from herbscan.appliance.lab.approved_methods import Instrument, read_instruments, was_used_in_other_order
+from herbscan.appliance.lab.approved_methods import Instrument, read_instruments
 from herbscan.appliance.lab.deliveries import with_lot_details
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import LabError
@@ -161,7 +161,8 @@ class Bench:
         named = replace(sample, product=self.product)
         known = self.lab.known_samples(named, simulated=self.is_practice, is_rescan=bool(rescan_reason))
         require_rescan_allowed(known, rescan_reason, user)
-        run = SampleRun(self.in_use, sample.sample_id, operator, self.in_use)
+        last_attempt = next((attempt.sample for attempt in reversed(known.earlier())), None)
+        run = SampleRun(self.in_use, sample.filled_from(last_attempt), operator, self.in_use)
         require_fit(self.method_file.method.grid, [source.identity for source in run.sources])
         self.last_result_id = result_id = self.lab.begin_result(sample, self.method_file, run.sources, rescan_reason)
         try:
@@ -222,9 +223,7 @@ class Bench:
 
     def _require_approved(self) -> None:
         units = [station.unit for station in self.in_use if station.unit and not self.is_practice]
-        is_several = units[1:] and len(units) == len(self.in_use)  # whose ranges may not tell them apart
-        if is_several and was_used_in_other_order(self.lab, self.method_file.sha256, units):
-            raise wrong_order(self.method_file.method.grid)
+        require_usual_order(self.lab, self.method_file, units)
         require_approved_on(self.lab, self.method_file, units)
 
     def _scan_packs(self, result_id: int, run: SampleRun) -> None:

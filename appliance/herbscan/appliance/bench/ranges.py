@@ -5,11 +5,14 @@ from itertools import permutations
 
 import numpy as np
 
+from herbscan.appliance.lab.approved_methods import Instrument, was_used_in_other_order
+from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.instrument_models import model_label
 from herbscan.drivers.spectrometer import Identity
 from herbscan.models.fusion import table_grids
 from herbscan.models.grid import Grid, GridError
 from herbscan.models.language import _, listed
+from herbscan.models.method_file import MethodFile
 from herbscan.models.spectra import Spectra
 
 FEATURES_NAMED = 3
@@ -46,7 +49,7 @@ def require_fit(grid: Grid, identities: Sequence[Identity]) -> None:
     for table, identity in zip(grids, identities, strict=True):
         if error := misfit(table, identity):
             if any(fits(grids, other_order) for other_order in permutations(identities)):
-                raise wrong_order(grid)
+                raise _wrong_order(grid)
             raise GridError(
                 _(
                     "The instrument ({model}) does not fit this method. {error}",
@@ -56,7 +59,14 @@ def require_fit(grid: Grid, identities: Sequence[Identity]) -> None:
             ) from error
 
 
-def wrong_order(grid: Grid) -> GridError:
+def require_usual_order(lab: Lab, method_file: MethodFile, units: Sequence[Instrument]) -> None:
+    """Refuse a fused method's instruments in another order than it knows, which their ranges may not show."""
+    grid = method_file.method.grid
+    if 1 < len(units) == len(table_grids(grid)) and was_used_in_other_order(lab, method_file.sha256, units):
+        raise _wrong_order(grid)
+
+
+def _wrong_order(grid: Grid) -> GridError:
     return GridError(
         _(
             "The instruments are in the wrong order for this method ({ranges}). Swap the --instrument options, or "

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from herbscan.appliance.bench.answering import predict_scans
 from herbscan.appliance.bench.evidence import weigh_evidence
+from herbscan.appliance.bench.ranges import require_usual_order
 from herbscan.appliance.lab.approvals import require_approved_on
 from herbscan.appliance.lab.approved_methods import Instrument, known_instruments
 from herbscan.appliance.lab.deliveries import with_lot_details
@@ -29,6 +30,7 @@ def rejudge(lab: Lab, result_id: int, product: str, reason: str) -> Result:
     specification = specifications_of(lab, method_file.method.product.name)[-1]
     predictor = Predictor(replace(method_file, method=specification.applied_to(method_file.method)))
     answer = weigh_evidence(lab, old, method_file, predict_scans(predictor, lab.counted_scans(old)))
+    require_usual_order(lab, method_file, units)
     require_approved_on(lab, method_file, units)  # last, since it binds a new method to these instruments
     sample = with_lot_details(lab, replace(old.sample, product=specification.product))
     return lab.result(add_rejudged(lab, old, sample, method_file, specification, answer, reason))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Sequence
 
 from herbscan.appliance.bench.guide import BenchOperator, ScanPrompt
 from herbscan.appliance.bench.station import Station
+from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.used_instruments import ScanSource
 from herbscan.models.spectra import Spectra
 
@@ -12,7 +13,11 @@ class SampleRun:
     """One sample's packs on each instrument in turn. They are numbered through all the instruments."""
 
     def __init__(
-        self, stations: Sequence[Station], sample_id: str, operator: BenchOperator, judged: Container[Station] = ()
+        self,
+        stations: Sequence[Station],
+        sample: SampleDetails,
+        operator: BenchOperator,
+        judged: Container[Station] = (),
     ) -> None:
         """Pass every instrument's gates, renew the references that are due, and begin the sample on each.
 
@@ -28,8 +33,9 @@ class SampleRun:
             findings = [station.pass_gates(limits) for station in stations]  # the tile may have waited overnight
         self.sources: list[ScanSource] = []
         for station, gates in zip(stations, findings, strict=True):
+            features = station.gates.features if station in judged else ()
             with station.guarded():
-                packs = station.begin_sample(sample_id, station.gates.features if station in judged else ())
+                packs = station.begin_sample(sample.sample_id, features, sample.lot)
                 identity = station.instrument.identify()  # a folder knows its axis and source only now
             self.sources.append(ScanSource(station.url, identity, packs, (*gates, station.reference_finding())))
         places = [(position, index) for position, source in enumerate(self.sources) for index in range(source.packs)]

@@ -32,6 +32,7 @@ from herbscan.drivers.spectrometer import (
     FeatureSource,
     Inbox,
     InstrumentError,
+    LotSource,
     TileKeeper,
 )
 from herbscan.models.common.logs import log
@@ -163,7 +164,7 @@ class Station:
         self.reference, self._reference_time = stored, clock.now()
         operator.raise_if_cancelled()
 
-    def begin_sample(self, sample_id: str, features: tuple[str, ...] = ()) -> int:
+    def begin_sample(self, sample_id: str, features: tuple[str, ...] = (), lot: str = "") -> int:
         """Begin a sample, and return the number of scans to take: spectra, or else these columns of a file.
 
         The previous sample's last scan is kept for comparison, since an instrument's buffer may repeat it.
@@ -171,6 +172,8 @@ class Station:
         self._recent = self._recent[-1:] if self.identity.takes_reference and not self.is_simulator else []
         if isinstance(self.instrument, FeatureSource):
             self.instrument.use_features(features)
+        if isinstance(self.instrument, LotSource):
+            self.instrument.use_lot(lot)
         return self.instrument.begin_sample(sample_id)
 
     def scan(self, prompt: ScanPrompt, operator: BenchOperator, store: Callable[[Spectra], object]) -> Spectra:

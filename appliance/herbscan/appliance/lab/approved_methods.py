@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, func, literal, or_, select
 
 from herbscan.appliance.lab.access import User, authorship
 from herbscan.appliance.lab.logbook import LogbookKind
@@ -90,11 +90,11 @@ def used_instruments(connection: Connection, sha256: str, *, drafts: bool = Fals
 
 def was_used_in_other_order(lab: Lab, sha256: str, instruments: Sequence[Instrument]) -> bool:
     """Return whether a fused method has recognised its product with one of these instruments on another table."""
+    places = (results, literal(0)), (further_instruments, further_instruments.c.position)
     in_other_place = [
-        (further_instruments.c.instrument_serial == unit.serial)
-        & (further_instruments.c.instrument_model == unit.model)
-        & (further_instruments.c.position != position)
+        (table.c.instrument_serial == unit.serial) & (table.c.instrument_model == unit.model) & (place != position)
         for position, unit in enumerate(instruments)
+        for table, place in places
     ]
     query = (
         select(results.c.id).join(further_instruments).where(results.c.method_sha256 == sha256, or_(*in_other_place))

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from herbscan.drivers.files.cells import NAMES_SHOWN, name_key
+from herbscan.drivers.files.cells import NAMES_SHOWN, name_key, unescape_cell
 from herbscan.drivers.files.scan_file import Place
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.number_parsing import is_number, normalise_text
@@ -20,6 +20,7 @@ _MISSING_VALUE = re.compile(
     r"n\.[bn]\.|tr\.?|traces?|未检出|未测|未检测|低于.*|痕量|无",
     re.IGNORECASE,
 )
+LOT_HEADERS = ("lot", "批号")
 
 
 def is_missing_value(cell: str) -> bool:
@@ -94,8 +95,16 @@ class Table:
     def features(self, names: Iterable[str]) -> Spectra:
         """Return the named columns as features. A cell that is no number becomes NaN and is added to `problems`."""
         names = tuple(names)
-        headers = {name_key(header): header for header in self.columns}
-        if missing := [name for name in names if name_key(name) not in headers]:
+        headers = {name: self._headers_for(name, names) for name in names}
+        if twins := next((found for found in headers.values() if found[1:]), None):
+            raise HerbscanError(
+                _(
+                    "In {name}, the columns {columns} name the same measurement. Delete or rename all but one.",
+                    name=self.places[0].path.name,
+                    columns=listed(twins, NAMES_SHOWN),
+                )
+            )
+        if missing := [name for name in names if not headers[name]]:
             raise HerbscanError(
                 _(
                     "{name} lacks the columns {missing}; it has {columns}. Add or rename them.",
@@ -106,13 +115,24 @@ class Table:
             )
         values = np.full((len(self.ids), len(names)), np.nan)
         for column, name in enumerate(names):
-            cells = _without_percent(self.columns[name if name in self.columns else headers[name_key(name)]])
+            cells = _without_percent(self.columns[headers[name][0]])
             for row, (cell, place) in enumerate(zip(cells, self.places, strict=True)):
                 if row not in self.malformed and (value := place.notation.number(cell)) is not None:
                     values[row, column] = value
                 else:
                     self.problems.setdefault(row, place.cell_problem(name, cell))
         return Spectra(np.arange(len(names), dtype=np.float64), values, source=self.source, features=names)
+
+    def _headers_for(self, name: str, names: tuple[str, ...]) -> list[str]:
+        """List the headers that could be a feature's: its exact name, or else those spelt alike that no other has."""
+        if name in self.columns:
+            return [name]
+        return [header for header in self.columns if name_key(header) == name_key(name) and header not in names]
+
+    def cells(self, headers: Container[str]) -> list[str]:
+        """Return the texts of the first column whose `name_key` is one of these, or else blanks."""
+        columns = (column for header, column in self.columns.items() if name_key(header) in headers)
+        return [unescape_cell(cell).strip() for cell in next(columns, None) or [""] * len(self.ids)]
 
 
 def concatenate(pieces: Iterable[Table]) -> Table:

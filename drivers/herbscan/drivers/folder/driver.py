@@ -17,6 +17,7 @@ import numpy as np
 from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
 from herbscan.drivers.files import Table
 from herbscan.drivers.files.scan_file import Place
+from herbscan.drivers.files.table import LOT_HEADERS
 from herbscan.drivers.folder.known_scans import KnownScans
 from herbscan.drivers.folder.watcher import FolderWatcher
 from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
@@ -31,10 +32,11 @@ PACK_NUMBER = re.compile(r"[ _.#-]\d{1,2}$| ?\(\d{1,2}\)$")
 
 
 class PendingScan(NamedTuple):
-    """A scan waiting in the folder, and where in which file it is."""
+    """A scan waiting in the folder, where in which file it is, and the lot that the file gives it."""
 
     scan: Spectra
     place: Place
+    lot: str
 
 
 class Folder(FileSource):
@@ -182,11 +184,16 @@ class Folder(FileSource):
             except HerbscanError as error:
                 faults[table.places[0].path] = str(error)
                 continue
-            for row, scan in zip(rows, scans, strict=True):
+            for row, scan, lot in zip(rows, scans, table.take(rows).cells(LOT_HEADERS) if rows else (), strict=True):
                 source = Source.SIMULATOR if scan.source == Source.SIMULATOR else Source.INSTRUMENT
-                if known.add_if_new(scan):
-                    waiting.append(PendingScan(replace(scan, source=source), table.places[row]))
+                if not known.add_if_new(scan):
+                    continue
+                if self._is_of_another_lot(lot):
+                    self._warn_once(self._other_lots_text(table.places[row].path, self._sample_id, [lot]))
+                else:
+                    waiting.append(PendingScan(replace(scan, source=source), table.places[row], lot))
                     self._warn_once(*table.warnings)
+        self._require_one_lot(self._folder, self._sample_id, (pending.lot for pending in waiting))
         return waiting
 
     def _names_sample(self, name: str) -> bool:

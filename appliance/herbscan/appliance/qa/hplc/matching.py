@@ -1,7 +1,6 @@
 """Matches the rows of an HPLC sheet to the lab's samples."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.hplc_import import find_attempts
@@ -11,10 +10,10 @@ from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.sheet import HplcSheet
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import search_key
-from herbscan.drivers.files.cells import name_key, unescape_cell
+from herbscan.drivers.files.table import LOT_HEADERS
 from herbscan.models.language import _, listed
 
-HEADERS = {"lot": ("lot", "批号"), "supplier": ("supplier", "供应商"), "product": ("product", "产品", "品名")}
+HEADERS = {"lot": LOT_HEADERS, "supplier": ("supplier", "供应商"), "product": ("product", "产品", "品名")}
 
 
 class Ambiguity(str):
@@ -25,13 +24,7 @@ class Ambiguity(str):
 
 def sheet_samples(sheet: HplcSheet) -> list[SampleDetails]:
     """Return the sample that each row names, with its lot, supplier and product where the sheet has such columns."""
-    table = sheet.table
-
-    def cells(field: str) -> Iterable[str]:
-        columns = (column for header, column in table.columns.items() if name_key(header) in HEADERS[field])
-        return (unescape_cell(cell).strip() for cell in next(columns, None) or [""] * len(table.ids))
-
-    rows = zip(table.ids, *map(cells, HEADERS), strict=True)
+    rows = zip(sheet.table.ids, *map(sheet.table.cells, HEADERS.values()), strict=True)
     return [SampleDetails(sample_id, lot, supplier, product=product) for sample_id, lot, supplier, product in rows]
 
 
