@@ -144,3 +144,11 @@ def test_the_worklist_holds_an_id_for_each_registered_lot(goods):
         goods.scan("1")
     goods.scan("1", lot="M")
     assert (worklist.pending(goods.lab), decisions(goods, *"LM")) == ([], ["fail", "pass"])
+
+
+def test_an_operator_cannot_move_a_fail_to_another_lot_by_naming_its_supplier(goods):
+    register(goods, "L")
+    failed = goods.scan("1", WEAK, lot="L")
+    register_lot(goods.as_user("op"), "L", "tea", 1, supplier="Hill")
+    with pytest.raises(HerbscanError, match="Only QA may amend"):
+        reviewing.amend(goods.lab, failed.id, {"supplier": "Hill"}, "Left out")

@@ -16,7 +16,7 @@ from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.reading import batches
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add
-from herbscan.appliance.lab.sample_identity import amended_key
+from herbscan.appliance.lab.sample_identity import amended_key, is_moved
 from herbscan.appliance.lab.schema import (
     assays,
     axes,
@@ -153,14 +153,15 @@ def amend(lab: Lab, result_id: int, typed: Mapping[str, str], reason: str) -> No
         changes = {name: text for name, text in sample.texts().items() if text != old[name]}
         if not changes:
             raise HerbscanError(_("Nothing differs from the record. Change a field, or cancel."))
-        if user and Right.REVIEW not in user.role.rights:
+        is_qa = user is None or Right.REVIEW in user.role.rights
+        if user and not is_qa:
             if result.operator != user.name:
                 raise AccessError(_("Result {number} is someone else's. Ask them or QA to amend it.", number=result.id))
             is_adverse = {result.outcome, result.final.outcome} & {Outcome.FAIL, Outcome.REVIEW}
-            if is_adverse and any(name == "lot" or old[name] for name in changes.keys() - {"moisture_percent"}):
+            is_rewritten = any(name == "lot" or old[name] for name in changes.keys() - {"moisture_percent"})
+            if is_adverse and (is_rewritten or is_moved(connection, result, sample)):
                 raise AccessError(_("Only QA may amend a result that failed or needs review. Ask QA."))
-        may_split = user is None or Right.REVIEW in user.role.rights
-        key = amended_key(connection, lab.reader, result, sample, may_split=may_split)
+        key = amended_key(connection, lab.reader, result, sample, may_split=is_qa)
         for name, text in changes.items():
             change = {"field": name, "old": old[name], "new": text, "lot": sample.lot}
             add_review(connection, result, ReviewAction.AMEND, user, reason, **change, **key._asdict())

@@ -120,6 +120,12 @@ def amended_key(
     return known_samples(connection, reader, sample, simulated=result.simulated, without_id=result.id).key
 
 
+def is_moved(connection: Connection, result: Result, typed: SampleDetails) -> bool:
+    """Return whether these details would take a result out of its registered lot."""
+    before, after = registered_ids(connection, [result.sample, replace(typed, product=result.product)])
+    return before not in (None, after)
+
+
 def registered_ids(connection: Connection, samples: Sequence[SampleDetails]) -> list[int | None]:
     """Return the ID of each sample's registered lot, or None unless just one fits. A blank product fits any."""
     by_number = defaultdict(list)
