@@ -2,13 +2,14 @@
 
 import pytest
 
+from herbscan.appliance.bench.check_sample import run_check
 from herbscan.appliance.qa.recompute import recompute_all
 from herbscan.appliance.qa.result_status import result_statuses
 from herbscan.appliance.qt.widgets.feature_plot import FeaturePlot
 from herbscan.appliance.reports.sheets import result_sheet
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.grid import Grid
-from tests.appliance.made_up import write_method
+from tests.appliance.made_up import MINT, write_method
 from tests.appliance.staff import all_results
 
 FEATURES = Grid(axis=(0, 1, 2, 3), features=("oleic", "stearic", "palmitic", "linoleic"))
@@ -110,3 +111,17 @@ def test_one_column_does_not_serve_two_measurements_that_are_spelt_alike(url, ex
     (exports / "A.csv").write_text("sample_id,Co,Fe,Zn\nA,4,0,0.2\n")
     with pytest.raises(HerbscanError, match="lacks the columns CO"):
         measure("A", url=url, method=method)
+
+
+def test_one_daily_check_serves_products_that_read_different_columns(exports, connect, person, assay, tmp_path):
+    other = write_method(tmp_path / "other.hsm", MINT, Grid(axis=(0, 1, 2, 3), features=("a", "b", "c", "d")))
+    checks = []
+    for oleic, method in (4, assay), (4.1, other):
+        (exports / f"{oleic}.csv").write_text(f"sample_id,linoleic,oleic,stearic,palmitic\nCHECK,0.2,{oleic},9,0\n")
+        checks.append(run_check(connect(f"folder:{exports}?settle_s=0.01&wait_s=0", method).station, person))
+    assert [check.points["caffeine"].value for check in checks] == pytest.approx([4, 4.1])
+
+
+def test_a_column_lot_that_holds_the_ids_names_no_lot(url, exports, measure, assay):
+    (exports / "A.csv").write_text(TABLE.replace("sample_id", "Lot"))
+    assert measure("A", url=url + ("&" if "?" in url else "?") + "id_column=Lot", method=assay, lot="L").scans == 1

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 from herbscan.drivers.files import ReadOptions, Table, read_table
-from herbscan.drivers.files.cells import normalise_text
 from herbscan.drivers.read_options import DecimalMark, LayoutName, SignalName, UnitName
 from herbscan.drivers.spectrometer import InstrumentError
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.command import warn
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.common.number_parsing import normalise_text
 from herbscan.models.language import _, listed, sentences
 from herbscan.models.spectra import Spectra
 

@@ -1,5 +1,6 @@
 """Scanning the sealed check sample onto its chart."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from herbscan.models.answer import Answer, Status
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.fused_predictor import TableScans, predict_fused
 from herbscan.models.fusion import FusedGrid, table_grids
+from herbscan.models.grid import Grid
 from herbscan.models.language import _, sentences
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
@@ -36,13 +38,15 @@ def run_check(station: Station, operator: BenchOperator) -> Check:
                 "Choose a method of the lab's own."
             )
         )
+    method_file, chart = gates.charted_method(lab), gates.chart()
+    grids, charted = table_grids(method_file.method.grid), _charted_table(station, chart)
+    features = gates.features if charted is None else grids[charted].features
     with station.in_use() as limits:
         station.require_warm()
         station.renew_reference(operator)
-        scans, scan_ids = scan_standard(station, CHECK_SAMPLE, operator, gates.features)
+        scans, scan_ids = scan_standard(station, CHECK_SAMPLE, operator, features)
     # A check sample is chosen to be stable, and need not lie inside the method's domain.
-    method_file, chart = gates.charted_method(lab), gates.chart()
-    position = _table_of(station, method_file.method, scans, chart)
+    position = _fitting_table(station, grids, scans) if charted is None else charted
     answer = _answer(method_file, scans, position)
     if answer.status == Status.INVALID:
         raise HerbscanError(sentences(_("The check sample gave no point for the chart."), answer.reason()))
@@ -55,16 +59,20 @@ def run_check(station: Station, operator: BenchOperator) -> Check:
                 "file. Scan the check sample anew."
             )
         )
-    details, table = chart.judge(values, sds, limits, clock.now()), {"table": position} if position else {}
+    details, table = gates.chart().judge(values, sds, limits, clock.now()), {"table": position} if position else {}
     return station.logbook.add(LogbookKind.CHECK, **details, **table, scans=scan_ids).as_check()
 
 
-def _table_of(station: Station, method: Method, scans: Spectra, chart: ControlChart) -> int:
-    """Return the position of the method's table that an instrument's check is read as. It stays for a whole chart."""
-    if chart.checks and (last := station.logbook.last(LogbookKind.CHECK)):
-        return int(last.details.get("table", 0))
+def _charted_table(station: Station, chart: ControlChart) -> int | None:
+    """Return the position of the method's table that this chart's checks are read as, or None if it has none yet."""
+    last = station.logbook.last(LogbookKind.CHECK)
+    return int(last.details.get("table", 0)) if chart.checks and last else None
+
+
+def _fitting_table(station: Station, grids: Sequence[Grid], scans: Spectra) -> int:
+    """Choose the table for a new chart: the instrument's own if its scans fit that, or else the first that they do."""
     identity = replace(station.identity, axis=scans.axis, unit=scans.unit, features=scans.features)
-    fitting = [position for position, grid in enumerate(table_grids(method.grid)) if not misfit(grid, identity)]
+    fitting = [position for position, grid in enumerate(grids) if not misfit(grid, identity)]
     return station.gates.position if station.gates.position in fitting else next(iter(fitting), 0)
 
 
