@@ -98,16 +98,18 @@ def test_a_method_gives_no_answer_on_another_instrument(any_goods):
     assert goods.scan("cocoa on B", product="cocoa").outcome == "pass"
 
 
-def test_no_method_takes_an_instrument_that_its_approval_did_not_name(goods):
+def test_an_approval_that_names_no_instrument_is_for_the_labs_only_one(goods):
     mint = COCOA.model_copy(update={"name": "mint"})
-    unnamed = goods.approved(mint)
-    with pytest.raises(HerbscanError, match=r"not approved for Bench A.*--serial"):
-        goods.scan("S", product="mint")
-    sage = goods.approved(mint, name="sage")
-    assert approvals.find_method(goods.lab, sage.sha256).instruments == (Instrument("Bench", "A"),)
+    unnamed, basil = goods.approved(mint), goods.approved(mint, name="basil")  # before any was connected
+    assert goods.scan("S", product="basil").outcome == "pass"
+    for method_file in basil, goods.approved(mint, name="sage"):
+        assert approvals.find_method(goods.lab, method_file.sha256).instruments == (Instrument("Bench", "A"),)
+    for goods.serial in "BA":
+        with pytest.raises(HerbscanError, match=rf"not approved for Bench {goods.serial}.*--serial"):
+            goods.scan("S", product="mint")
     goods.serial = "B"
     with pytest.raises(HerbscanError, match="not approved for Bench B"):
-        goods.scan("S", product="mint")
+        goods.scan("T", product="basil")
     with pytest.raises(HerbscanError, match=r"Name the instrument .* Bench A, Bench B"):
         goods.approved(mint, name="thyme")
     approvals.approve(goods.lab, unnamed.sha256, PASSWORD, reason="Trained on it", instrument=Instrument("Bench", "B"))

@@ -159,7 +159,7 @@ def approve(
         approved = find_method(lab, sha256)
     _print_status(sha256, f"{approvals.Stage.APPROVED.label}  {listed(map(str, approved.instruments))}".strip())
     if not (approved.instruments or approved.method.simulated):
-        warn(_("It is approved for files only. Connect its instrument, then approve it again with --serial."))
+        warn(_("No instrument has been connected yet. If the lab will have several, approve it again with --serial."))
     for earlier in replaced:
         _print_status(earlier, approvals.Stage.RETIRED.label)
 

@@ -66,7 +66,7 @@ class LabMethod:
     sha256: str
     method: Method
     stage_changes: tuple[StageChange, ...]
-    instruments: tuple[Instrument, ...] = ()  # with none, it answers only on files and in practice
+    instruments: tuple[Instrument, ...] = ()  # with none, it is for the lab's only one
     validations: tuple[StoredValidation, ...] = ()
 
     @property
@@ -145,7 +145,7 @@ def require_approved(lab: Lab, method_file: MethodFile) -> None:
 def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence[Instrument]) -> None:
     """Raise unless a method is the approved one for these instruments.
 
-    Practice, and files that name no instrument, give none.
+    Practice, and files that name no instrument, give none. An approval that named none is for the lab's only one.
     """
     require_approved(lab, method_file)
     if not lab.access.has_accounts:
@@ -159,6 +159,12 @@ def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence
         approved = ApprovedMethods(connection, index)
         is_unnamed = bool(instruments) and not approved.instruments[sha256]
         own = _instrument_in_use(connection, sha256) if is_unnamed else approved.instruments[sha256]
+    if (
+        is_unnamed
+        and not own
+        and _can_only_be_for(method_file.method, known := known_instruments(lab), approved, sha256)
+    ):
+        own = set(known)
     rivals = approved.rivals(sha256, set(instruments) or own)
     if instrument := next((unit for unit in instruments if unit not in own), None):
         raise AccessError(
@@ -180,7 +186,8 @@ def require_approved_on(lab: Lab, method_file: MethodFile, instruments: Sequence
     if is_unnamed:
         with lab.database.transaction(writes=True, unattended=True) as connection:
             if not read_instruments(connection)[sha256]:
-                add_instrument(connection, sha256, instruments[0], None, "")
+                for unit in sorted(own):
+                    add_instrument(connection, sha256, unit, None, "")
 
 
 def allow_instrument(lab: Lab, sha256: str, instrument: Instrument, reason: str) -> None:
@@ -258,7 +265,7 @@ def approve(
         instruments = (
             named
             or _inherited_instruments(approved, sha256)
-            or _only_instruments(lab_method.method, known, is_transferred=index[sha256].transferred)
+            or _only_instruments(lab_method.method, known, approved, sha256)
         )
         for unit in sorted(instruments - set(lab_method.instruments)):
             add_instrument(connection, sha256, unit, user, note)
@@ -330,11 +337,13 @@ def _instrument_in_use(connection: Connection, sha256: str) -> set[Instrument]:
     return set() if used[1:] else set(used)
 
 
-def _only_instruments(method: Method, known: Sequence[Instrument], *, is_transferred: bool) -> set[Instrument]:
-    """Return the lab's instruments if it has no more than the method needs, or raise if it could be for another."""
-    if method.simulated:
+def _only_instruments(
+    method: Method, known: Sequence[Instrument], approved: ApprovedMethods, sha256: str
+) -> set[Instrument]:
+    """Return the lab's instruments, or raise if the method could be for another."""
+    if method.simulated or not known:
         return set()
-    if len(known) > len(table_grids(method.grid)) or (known and is_transferred):
+    if not _can_only_be_for(method, known, approved, sha256):
         raise HerbscanError(
             _(
                 "Name the instrument that this method is for (--serial). The lab has: {instruments}. Connect any "
@@ -343,6 +352,11 @@ def _only_instruments(method: Method, known: Sequence[Instrument], *, is_transfe
             )
         )
     return set(known)
+
+
+def _can_only_be_for(method: Method, known: Sequence[Instrument], approved: ApprovedMethods, sha256: str) -> bool:
+    """Return whether the lab has no more instruments than a method needs, and no transfer shows that others exist."""
+    return len(known) <= len(table_grids(method.grid)) and not approved.involves_transfer(sha256)
 
 
 def _inherited_instruments(approved: ApprovedMethods, sha256: str) -> set[Instrument]:

@@ -48,6 +48,10 @@ class ApprovedMethods:
         kinds = {other: (self._index[other].product, self._index[other].simulated) for other in (*self.hashes, sha256)}
         return [other for other in self.hashes if other != sha256 and kinds[other] == kinds[sha256]]
 
+    def involves_transfer(self, sha256: str) -> bool:
+        """Return whether a method, or an approved one of its product, was transferred to another instrument."""
+        return any(self._index[other].transferred for other in (sha256, *self.of_same_product(sha256)))
+
     def rivals(self, sha256: str, instruments: set[Instrument]) -> list[str]:
         """List the approved methods that this one stands in for, if it is for these instruments.
 
