@@ -156,3 +156,16 @@ def test_a_first_day_from_the_command_line(lab, tea, tmp_path):
     assert json.loads(herbscan("instrument", "--json").stdout)["next_action"] == "Scan the check sample."
     assert json.loads(herbscan("check", "--json").stdout)["state"] == "in_control"
     assert json.loads(herbscan("scan", "S", "--json").stdout)["gates"] == "passed"
+
+
+def test_a_visible_unit_is_qualified_within_its_own_range(tmp_path):
+    row = json.loads(run("herbscan", "qualify", "--lab", tmp_path, "--instrument", "sim:?range=vis", "--json").stdout)
+    places = {figure["test"]: figure["where"] for figure in row["figures"]}
+    assert row["passed"]
+    assert (places["slope"], places["bright_noise_mean"]) == ("1000 nm", "500–1000 nm")
+    axis_nm, greys = np.arange(400.0, 1100, 2), [(percent,) * 3 for percent in (80, 40, 20, 10)]
+    compressed = -0.9 * np.log10(np.array(greys)[:, :1] / 100) * np.ones(len(axis_nm))
+    slopes = [
+        figure for figure in linearity_figures(axis_nm, compressed, greys, Tolerances()) if figure.test == "slope"
+    ]
+    assert [(figure.found, figure.passed) for figure in slopes] == [(pytest.approx(0.9), False)] * 3

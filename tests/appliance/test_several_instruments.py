@@ -235,6 +235,33 @@ def test_a_product_of_one_instrument_needs_no_reconnecting(pair, lab, person, tm
         rejudge(lab, results[0].id, "mint", "wrong product")
 
 
+def test_an_instrument_that_does_not_connect_stops_only_its_own_products(
+    real, clock, pair, lab, person, tmp_path, open_window
+):
+    lab.change_limits({"warm_up_min": "0"}, "test")
+    lab.store_method(load_method(mint := write_method(tmp_path / "mint.hsm", MINT, NIR_GRID)))
+    bench = pair()
+    lab.store_method(bench.method_file)
+    for name in "tea", "mint":
+        bench.measure("A", "", person, product=name)
+    gone = f"replay:{tmp_path / 'gone.csv'}"
+    for urls, product in ([gone, NIR], "tea"), (["sim:", gone], "mint"):  # the second fits, but is not mint's own
+        with closing(Bench(lab, urls, bench.method_file, any_method=True, may_lack=True)) as lacking:
+            with pytest.raises(HerbscanError, match=r"gone\.csv"):
+                lacking.measure("B", "", person, product=product)
+            with pytest.raises(HerbscanError, match=r"gone\.csv"):
+                identify(lacking, "?", person)
+
+    window, operator = open_window([gone, NIR], mint)
+    operator.until(lambda: window.session.bench)
+    assert "gone.csv" in window.session.warning
+    assert operator.show_page(InstrumentPage).title.text() == "Not connected"
+    operator.show_page(CheckPage)
+    operator.show_page(type(window.bench))
+    operator.scan("B")
+    assert [result.instrument_serial for result in all_results(lab) if result.sample_id == "B"] == ["SIM-0-NIR"]
+
+
 def test_collected_scans_train_a_fused_method_that_the_commands_use(lab, person, tmp_path):
     for number in range(16):
         origin = ("DJ", "LS")[number % 2]

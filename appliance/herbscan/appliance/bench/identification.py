@@ -29,6 +29,7 @@ from herbscan.models.spectra import Spectra
 def identify(bench: Bench, sample_id: str, operator: BenchOperator) -> list[ProductMatch]:
     """Scan a sample and list the products, best first. It gives no result: the scans and matches go in the logbook."""
     bench.lab.access.require(Right.SCAN)
+    bench.require_all_connected()  # or its products would seem not to match
     sample_id = checked_sample_id(sample_id)
     run, entry_ids = SampleRun(bench.stations, SampleDetails(sample_id), operator, bench.in_use), defaultdict(list)
 

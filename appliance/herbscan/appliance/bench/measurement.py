@@ -47,11 +47,18 @@ class Bench:
     """
 
     def __init__(
-        self, lab: Lab, urls: str | Sequence[str], method_file: MethodFile | None = None, *, any_method: bool = False
+        self,
+        lab: Lab,
+        urls: str | Sequence[str],
+        method_file: MethodFile | None = None,
+        *,
+        any_method: bool = False,
+        may_lack: bool = False,
     ) -> None:
         """Connect to the instruments. With `any_method` they need not fit the method yet, as for collecting.
 
         Nor need they if they are too few for it, so that one of a pair can be checked alone.
+        With `may_lack`, one that does not connect stops only the products that could need it.
         A `method_file` serves its own product. Every other product gets the method that the lab has for it.
         """
         self.lab, self._given = lab, method_file
@@ -60,11 +67,17 @@ class Bench:
         self.uses_all = False  # whether to refuse a method that would leave an instrument idle
         self._predictor = Predictor(self.method_file)
         urls = [urls] if isinstance(urls, str) else urls
+        self.connection_errors: list[HerbscanError] = []
         with ExitStack() as opened:
-            self.stations = self.in_use = tuple(
-                opened.enter_context(closing(Station(lab, url, self.method_file, number if urls[1:] else 0)))
-                for number, url in enumerate(urls, 1)
-            )
+            stations = []
+            for number, url in enumerate(urls, 1 if urls[1:] else 0):
+                try:
+                    stations.append(opened.enter_context(closing(Station(lab, url, self.method_file, number))))
+                except HerbscanError as error:
+                    self.connection_errors.append(error)
+                    if not may_lack or len(self.connection_errors) == len(urls):
+                        self.require_all_connected()
+            self.stations = self.in_use = tuple(stations)
             _require_distinct(self.stations)
             if not any_method and len(urls) >= len(table_grids(self.method_file.method.grid)):
                 self.select_product("")
@@ -97,6 +110,14 @@ class Bench:
     def is_practice(self) -> bool:
         return is_practice(self.method_file, (station.identity for station in self.in_use))
 
+    def require_all_connected(self) -> None:
+        if self.connection_errors:
+            raise self.connection_errors[0]
+
+    def station_at(self, position: int) -> Station | None:
+        """Return the station at this place among the bench's instruments, unless it did not connect."""
+        return next((station for station in self.stations if station.number in (0, position + 1)), None)
+
     def station_numbered(self, number: int) -> Station:
         """Return the station that a prompt or a finding names."""
         return next(station for station in self.stations if station.number == number)
@@ -121,14 +142,17 @@ class Bench:
     def stations_for(self, method_file: MethodFile) -> tuple[Station, ...]:
         """Choose a station for each of a method's tables, in the bench's order, or raise if none fit.
 
-        Where there is a choice, it falls on the instruments that the method is approved for.
+        Where there is a choice, it falls on the instruments that the method is approved for. No other stands in for
+        one that did not connect.
         """
         grids, own = table_grids(method_file.method.grid), self._own_units(method_file)
         choices = [] if self.uses_all else list(combinations(self.stations, len(grids)))
         choices.sort(key=lambda choice: -sum(station.unit in own for station in choice))
         for choice in choices:
-            if fits(grids, [station.identity for station in choice]):
+            is_own = method_file.method.simulated or all(station.unit in own for station in choice)
+            if fits(grids, [station.identity for station in choice]) and (is_own or not self.connection_errors):
                 return choice
+        self.require_all_connected()
         nearest = choices[0] if choices else self.stations
         require_fit(method_file.method.grid, [station.identity for station in nearest])
         return nearest
@@ -216,7 +240,7 @@ class Bench:
 
     def _own_units(self, method_file: MethodFile) -> set[Instrument]:
         """Return the instruments that a method is approved for, if this bench has several to choose from."""
-        if not self.stations[1:]:
+        if not self.stations[0].number:
             return set()
         with self.lab.database.transaction() as connection:
             return read_instruments(connection)[method_file.sha256]

@@ -15,7 +15,10 @@ SHALLOWEST_BAND = 0.005
 FINE_STEP_NM = 0.02
 LONG_FROM_NM = 2000.0
 LEVEL_HALF_WIDTH_NM = 10.0
-NOISE_FROM_NM, NOISE_TO_NM, SEGMENT_NM = 1200, 2200, 100
+NOISE_SPAN_NM, SEGMENT_NM = (1200, 2200), 100
+# For an instrument that ends short of those wavelengths. Its detector and its lamp are weak outside this span.
+SHORT_WAVE_NOISE_SPAN_NM = (500, 1000)
+SHORT_WAVE_LINEARITY_NM = (600.0, 800.0, 1000.0)
 MIN_SEGMENT_POINTS = 5
 
 
@@ -40,6 +43,10 @@ class PerformanceFigure:
 def covers(axis_nm: Floats, nm: float, margin_nm: float) -> bool:
     """Whether the axis reaches `margin_nm` beyond `nm` on both sides."""
     return bool(axis_nm[0] <= nm - margin_nm and nm + margin_nm <= axis_nm[-1])
+
+
+def is_short_wave(axis_nm: Floats) -> bool:
+    return bool(axis_nm[-1] < LINEARITY_NM[0])
 
 
 def band_position(axis_nm: Floats, absorbance: Floats, near_nm: float, peak: PeakDefinition) -> float | None:
@@ -93,9 +100,15 @@ def wavelength_figures(
 def linearity_figures(
     axis_nm: Floats, greys: Floats, certified_percent: Sequence[Sequence[float]], limits: Tolerances
 ) -> list[PerformanceFigure]:
-    """Regress observed on certified absorbance, for slope and intercept. `greys` has one standard a row."""
-    figures = []
-    for nm, certified in zip(LINEARITY_NM, -np.log10(np.array(certified_percent).T / 100), strict=True):
+    """Regress observed on certified absorbance, for slope and intercept. `greys` has one standard a row.
+
+    A short-wave instrument is held to each standard's first certified value, which is the nearest.
+    """
+    figures, levels = [], -np.log10(np.array(certified_percent).T / 100)
+    at_nm = dict(zip(LINEARITY_NM, levels, strict=True))
+    for nm, certified in (
+        dict.fromkeys(SHORT_WAVE_LINEARITY_NM, levels[0]) if is_short_wave(axis_nm) else at_nm
+    ).items():
         if covers(axis_nm, nm, 0):
             distance_nm = abs(axis_nm - nm)
             near = distance_nm <= max(LEVEL_HALF_WIDTH_NM, distance_nm.min())
@@ -113,7 +126,8 @@ def noise_figures(
     Their difference is the second scan measured against the first as its reference.
     """
     noise = {}
-    for start in range(NOISE_FROM_NM, NOISE_TO_NM, SEGMENT_NM):
+    low_nm, high_nm = SHORT_WAVE_NOISE_SPAN_NM if is_short_wave(axis_nm) else NOISE_SPAN_NM
+    for start in range(low_nm, high_nm, SEGMENT_NM):
         inside = (start <= axis_nm) & (axis_nm < start + SEGMENT_NM)
         if inside.sum() >= MIN_SEGMENT_POINTS:
             noise[start] = 1e3 * float(np.std(pair[1, inside] - pair[0, inside]))

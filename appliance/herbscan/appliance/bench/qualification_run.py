@@ -62,7 +62,7 @@ def run_qualification(station: Station, operator: BenchOperator) -> Qualificatio
         raise _untestable(
             _(
                 "The instrument's range, {low:g}–{high:g} nm, holds none of the standard's bands or "
-                "does not reach 1200 nm, so these tests cannot qualify it.",
+                "is too narrow, so these tests cannot qualify it.",
                 low=axis_nm[0],
                 high=axis_nm[-1],
             )

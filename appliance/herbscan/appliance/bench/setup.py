@@ -52,7 +52,7 @@ class BenchSetup:
         self.disconnect()
         self.urls = list(urls or self.urls)
         product = self.method().method.product.name
-        self._bench = bench = Bench(self._lab, self.urls, self._given, any_method=True)
+        self._bench = bench = Bench(self._lab, self.urls, self._given, any_method=True, may_lack=not self.collecting)
         if not self.collecting:
             try:
                 _select_fitting(bench, "" if self.method().is_demo and product == bench.product else product)

@@ -23,20 +23,20 @@ class BenchOpener(LabOpener):
     method: MethodOption = None
 
     @contextmanager
-    def open_bench(self, *, any_method: bool = False) -> Iterator[Bench]:
+    def open_bench(self, *, any_method: bool = False, may_lack: bool = False) -> Iterator[Bench]:
         with self.open_lab(create=True) as lab:
             method_file = load_method(self.method) if self.method else None
             urls = self.instrument or [saved.url for saved in lab.settings().instruments]
-            with closing(Bench(lab, urls, method_file, any_method=any_method)) as bench:
+            with closing(Bench(lab, urls, method_file, any_method=any_method, may_lack=may_lack)) as bench:
                 try:
                     yield bench
                 except GateError as error:
                     raise HerbscanError(advice_with_command(error.finding)) from error
 
     @contextmanager
-    def open_station(self) -> Iterator[Station]:
+    def open_station(self, *, any_method: bool = False) -> Iterator[Station]:
         """Connect to one instrument. Of a bench that has several, `--instrument` has to say which."""
-        with self.open_bench() as bench:
+        with self.open_bench(any_method=any_method) as bench:
             yield only_station(bench)
 
 

@@ -56,7 +56,7 @@ def qualify(
     if output:
         require_writable(output)
     if not show_list and number is None:
-        with opener.open_station() as station:
+        with opener.open_station(any_method=True) as station:
             if outside is None:
                 qualification = run_qualification(station, terminal_operator(yes=yes))
             else:

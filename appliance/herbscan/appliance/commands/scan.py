@@ -44,7 +44,7 @@ def scan(
     as_json: JsonOption = False,
 ) -> None:
     """Scan a sample, record it in the lab and print the answer. The worklist fills in what is not given."""
-    with opener.open_bench(any_method=True) as bench, rescan_option_hint():
+    with opener.open_bench(any_method=True, may_lack=not opener.instrument) as bench, rescan_option_hint():
         bench.uses_all = bool(opener.instrument)
         take_worklists_with_warnings(bench.lab)
         if opener.method:

@@ -133,7 +133,7 @@ class InstrumentPage(Page):
             else:
                 lines[Gate.REFERENCE] = MARKS[reference.state], reference.text()
         else:
-            self.title.setText(_("Not connected") if session.phase == Phase.OFFLINE else _("Connecting…"))
+            self.title.setText(_("Connecting…") if session.phase == Phase.CONNECTING else _("Not connected"))
         self.details.setText("  ·  ".join(details))
         self.details.setToolTip(plain_tooltip("  ·  ".join(details + options)))
         for gate, (sign, text) in self.gates.items():
@@ -146,7 +146,7 @@ class InstrumentPage(Page):
         self.lamp.setEnabled(
             bool(is_ready and station and station.identity.warm_up_s and station.identity.lamp_on_s is None)
         )
-        self.service.setEnabled(is_ready)
+        self.service.setEnabled(bool(is_ready and station))
         offered = {
             self.add_instrument: True,
             self.move_up: session.position > 0,

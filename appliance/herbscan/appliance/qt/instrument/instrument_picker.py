@@ -22,8 +22,9 @@ class InstrumentPicker(QComboBox):
     def _show_choices(self) -> None:
         session, setup = self._session, self._session.setup
         titles = instrument_titles(len(setup.urls))
-        if session.bench:
-            titles = [on_instrument(station.number, setup.title_of(station)) for station in session.bench.stations]
+        for position in range(len(titles)):
+            if station := session.bench and session.bench.station_at(position):
+                titles[position] = on_instrument(station.number, setup.title_of(station))
         if titles != [self.itemText(row) for row in range(self.count())]:
             self.clear()
             self.addItems(titles)

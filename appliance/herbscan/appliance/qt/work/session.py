@@ -78,7 +78,7 @@ class Session(QObject):
     @property
     def station(self) -> Station | None:
         """The instrument that the pages for checking one are about."""
-        return self.bench.stations[self.position] if self.bench else None
+        return self.bench.station_at(self.position) if self.bench else None
 
     @property
     def station_findings(self) -> tuple[GateFinding, ...]:
@@ -318,7 +318,7 @@ class Session(QObject):
             self.instrument_chosen.emit()
 
     def _on_connected(self, bench: Bench) -> None:
-        self.bench = bench
+        self.bench, self.warning = bench, sentences(self.warning, *map(fault_text, bench.connection_errors))
         self._follow_instruments()
         self._on_method(bench.method_file)
         self._send(BenchEvent.CONNECTED)
