@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 USUAL = ("start", "files", "predict", "engines", "training", "lab", "instruments", "million", "follow_up", "window")
 ONLY_BY_NAME = ("recipes", "scale", "soak", "kills")
-ON_PUBLIC_SETS = ("accuracy", "origins", "authenticity", "selection", "transfer")
+ON_PUBLIC_SETS = ("accuracy", "origins", "authenticity", "seasons", "selection", "transfer")
 SETS_VARIABLE = "BENCHMARK_SETS"
 ROOT = Path(__file__).parents[2]
 
