@@ -71,7 +71,7 @@ def _matches(lab: Lab, tables: Tables, units: Sequence[Instrument | None]) -> li
         if len(table_grids(described_method(lab, product).grid)) == len(tables):
             with suppress(GridError):
                 found.append(ProductMatch(product, predict_scans(Predictor(product_method_file(lab, product)), tables)))
-    found.sort(key=lambda match: (0, match.answer.domain_score or 0) if match.answer and match.is_match else (1, 0))
+    found.sort(key=ProductMatch.rank)
     best: dict[str, ProductMatch] = {}
     for match in found:
         best.setdefault(match.product.name, match)

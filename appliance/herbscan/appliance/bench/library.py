@@ -50,6 +50,10 @@ class ProductMatch(NamedTuple):
     def is_match(self) -> bool:
         return self.identity == IdentityStatus.MATCH
 
+    def rank(self) -> float:
+        """Return the key that sorts matches by their distance, ahead of all that do not match."""
+        return (self.answer.domain_score or 0) if self.answer and self.is_match else np.inf
+
     def cells(self) -> tuple[str, str, str]:
         """Return the product, what its method says, and the domain score."""
         answer = self.answer
@@ -138,10 +142,7 @@ class ProductLibrary:
             ProductMatch(product, self._predictor(product).predict_sample(scans) if place < runs else None)
             for place, (_score, product) in enumerate(ranked)
         ]
-        return sorted(
-            matches,
-            key=lambda match: (0, match.answer.domain_score or 0) if match.answer and match.is_match else (1, 0),
-        )
+        return sorted(matches, key=ProductMatch.rank)
 
     def confusions(self) -> list[Confusion]:
         """Try each method's kept samples, of its product and of foreign materials, and list those that pass."""

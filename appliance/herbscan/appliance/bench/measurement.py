@@ -6,11 +6,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
-import numpy as np
-
-from herbscan.appliance.bench.answering import predict_scans, renumbered
 from herbscan.appliance.bench.evidence import weigh_evidence
 from herbscan.appliance.bench.guide import BenchOperator, ScanPrompt
+from herbscan.appliance.bench.packs import scan_and_predict
 from herbscan.appliance.bench.ranges import fits, require_fit, require_usual_order
 from herbscan.appliance.bench.sample_run import SampleRun
 from herbscan.appliance.bench.station import Station
@@ -28,15 +26,12 @@ from herbscan.appliance.lab.worklist import listed_as
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.typed_text import one_line, search_key
 from herbscan.drivers.spectrometer import AbortedError, Identity
-from herbscan.models.answer import Answer
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.stored_message import message_to_store
 from herbscan.models.fusion import table_grids
 from herbscan.models.language import _
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
-from herbscan.models.reasons import Cause
-from herbscan.models.scan_checks import faulty_scans
 from herbscan.models.spectra import Source, Spectra
 
 
@@ -193,8 +188,8 @@ class Bench:
             begun = self.lab.result(result_id)
             if self._predictor.method_file.method is not begun.method:  # which has the limits that judge it
                 self._predictor = Predictor(replace(self.method_file, method=begun.method))
-            self._scan_packs(result_id, run)
-            answer = weigh_evidence(self.lab, begun, self.method_file, self._answer(result_id, run))
+            predicted = scan_and_predict(run, self._predictor, partial(self._store, result_id))
+            answer = weigh_evidence(self.lab, begun, self.method_file, predicted)
         except BaseException as error:
             cause = error if isinstance(error, Exception) else AbortedError()
             with suppress(LabError):  # report the first error; a result with no ending counts as incomplete
@@ -249,35 +244,6 @@ class Bench:
         units = [station.unit for station in self.in_use if station.unit and not self.is_practice]
         require_usual_order(self.lab, self.method_file, units)
         require_approved_on(self.lab, self.method_file, units)
-
-    def _scan_packs(self, result_id: int, run: SampleRun) -> None:
-        grids = table_grids(self.method_file.method.grid)
-        for prompt in run.prompts:
-            run.prepare(prompt)
-            grid, scan = grids[prompt.position], run.scan(prompt, partial(self._store, result_id))
-            is_faulty = np.any(faulty_scans(grid.project(scan), are_spectra=not grid.features))
-            if is_faulty and run.stations[prompt.position].has_cup:
-                break  # the answer will name the fault; nobody should refill a cup for it
-
-    def _answer(self, result_id: int, run: SampleRun) -> Answer:
-        """Predict the sample, offering to scan an odd pack again.
-
-        The number of offers on each instrument is limited, so that nobody can scan until the packs agree.
-        """
-        offers = [station.limits.repacks * station.has_cup for station in run.stations]
-        while True:
-            answer = renumbered(predict_scans(self._predictor, run.tables), [list(scans) for scans in run.counted])
-            odd = next((int(one.values["scan"]) for one in answer.reasons if one.cause == Cause.ODD_PACK), None)
-            position = next((place for place, scans in enumerate(run.counted) if odd in scans), None)
-            if position is None or not offers[position] or sum(map(len, run.counted)) < len(run.prompts):
-                return answer
-            offers[position] -= 1
-            prompt = ScanPrompt(max(map(max, run.counted)) + 1, len(run.prompts), odd_pack=odd, position=position)
-            try:
-                run.prepare(prompt)
-            except (HerbscanError, KeyboardInterrupt):
-                return answer  # declined: the packs stand as they are, invalid
-            run.scan(prompt, partial(self._store, result_id))
 
     def _store(self, result_id: int, station: Station, prompt: ScanPrompt, scan: Spectra) -> None:
         self.lab.add_scan(result_id, prompt.pack, scan, station.reference, prompt.odd_pack, prompt.position)

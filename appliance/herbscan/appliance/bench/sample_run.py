@@ -8,6 +8,8 @@ from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.appliance.records.used_instruments import ScanSource
 from herbscan.models.spectra import Spectra
 
+StoreScan = Callable[[Station, ScanPrompt, Spectra], object]
+
 
 class SampleRun:
     """One sample's packs on each instrument in turn. They are numbered through all the instruments."""
@@ -52,7 +54,7 @@ class SampleRun:
     def prepare(self, prompt: ScanPrompt) -> None:
         self.stations[prompt.position].prepare(prompt, self._operator)
 
-    def scan(self, prompt: ScanPrompt, store: Callable[[Station, ScanPrompt, Spectra], object]) -> Spectra:
+    def scan(self, prompt: ScanPrompt, store: StoreScan) -> Spectra:
         """Scan the pack that has been placed, and have it stored. A repeat counts in place of the odd pack."""
         station, counted = self.stations[prompt.position], self.counted[prompt.position]
         with station.guarded():
