@@ -28,4 +28,4 @@ def test_the_demo_of_an_earlier_release_still_needs_no_approval(lab, log_in, mon
     earlier = unpack_method(load_method("demo").content + b" ", "earlier")
     assert not may_use(lab, earlier)
     monkeypatch.setattr("herbscan.models.method_file.EARLIER_DEMO_SHA256S", (earlier.sha256,))
-    assert may_use(lab, earlier)
+    assert may_use(lab, unpack_method(earlier.content, "earlier"))

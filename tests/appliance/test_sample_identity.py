@@ -120,7 +120,7 @@ def test_hplc_rows_go_by_their_lot_and_are_refused_without_one(any_goods, tmp_pa
     store_import(goods.lab, previewed)
     assert decisions(goods, *"LM") == ["pass", "fail"]
     [source] = available_scans(goods.lab)
-    source.write(goods.lab, table := tmp_path / "scans.csv")
+    [table] = source.write(goods.lab, tmp_path / "scans.csv", known_ids=(), notes=[])
     assert {line.split(",")[0] for line in table.read_text("utf-8-sig").splitlines()[1:]} == {"1 (L)", "1 (M)"}
 
 

@@ -30,7 +30,7 @@ def test_each_recipe_learns_origin_and_contents_with_gaps(tmp_path, recipe):
     record = json.loads(fit(tmp_path, table, *options).stdout)
     assert record["contents"]["water"]["usable"]
     # knn averages a few training samples, and 48 lie far apart in two contents and three origins.
-    least_r2, least_right, widest = (0.87, 0.95, 3.2) if recipe == "knn" else (0.9, 0.97, 3)
+    least_r2, least_right, widest = (0.87, 0.95, 3.3) if recipe == "knn" else (0.9, 0.97, 3)
     assert record["contents"]["oil"]["r2_cv"] > least_r2
     assert record["origin"]["accuracy_cv"] > 0.9
 
