@@ -16,7 +16,6 @@ def test_components_are_those_of_scikit_learn(shape):
     ours, theirs = Pca(rows, 5), PCA(5, svd_solver="full").fit(rows)
     np.testing.assert_allclose(abs(theirs.components_ @ ours.loadings), np.eye(5), atol=1e-9)
     np.testing.assert_allclose(ours.sums_of_squares, theirs.singular_values_**2)
-    np.testing.assert_allclose(ours.explained_variance_ratios, theirs.explained_variance_ratio_)
 
 
 def test_scaled_loadings_have_the_covariance_of_the_rows():

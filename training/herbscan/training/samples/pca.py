@@ -21,7 +21,6 @@ class Pca:
         values, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
         kept = np.flatnonzero(values > NEGLIGIBLE_VARIANCE * values[-1])[::-1][:most_components]
         self.sums_of_squares: Floats = values[kept]
-        self.explained_variance_ratios: Floats = values[kept] / values.sum()
         self.loadings: Floats = rows.T @ vectors[:, kept] / np.sqrt(values[kept]) if is_wide else vectors[:, kept]
 
     @property
