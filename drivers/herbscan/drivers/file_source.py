@@ -1,5 +1,6 @@
 """The base class of the instruments that read files (`replay:` and `folder:`)."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, get_args
 
 from herbscan.drivers.files import ReadOptions, Table, read_table
 from herbscan.drivers.read_options import DecimalMark, LayoutName, SignalName, UnitName
-from herbscan.drivers.spectrometer import InstrumentError
+from herbscan.drivers.spectrometer import AbortedError, InstrumentError
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.command import warn
 from herbscan.models.common.errors import HerbscanError
@@ -32,7 +33,7 @@ def split_address(address: str) -> tuple[str, str]:
 
 
 class FileSource:
-    """Reads tables with the read options of an instrument's URL, and shows each warning once."""
+    """Reads tables with the read options of an instrument's URL, shows each warning once, and can be aborted."""
 
     def __init__(self, options: UrlOptions) -> None:
         read_options: dict[str, Any] = {
@@ -44,12 +45,23 @@ class FileSource:
         self._warned: set[str] = set()
         self._features: tuple[str, ...] = ()
         self._lot = ""
+        self._aborted = threading.Event()
 
     def use_features(self, names: tuple[str, ...]) -> None:
         self._features = names
 
     def use_lot(self, lot: str) -> None:
         self._lot = lot
+
+    def abort(self) -> None:
+        self._aborted.set()
+
+    def close(self) -> None:
+        self.abort()
+
+    def _pause(self, seconds: float) -> None:
+        if self._aborted.wait(seconds):
+            raise AbortedError
 
     def _is_of_another_lot(self, lot: str) -> bool:
         return bool(lot and self._lot) and _lot_key(lot) != _lot_key(self._lot)

@@ -1,13 +1,12 @@
 """The `replay:` instrument."""
 
-import threading
 from pathlib import Path
 
 import numpy as np
 
 from herbscan.drivers.file_source import READ_OPTIONS, FileSource, split_address
 from herbscan.drivers.files.table import LOT_HEADERS
-from herbscan.drivers.spectrometer import AbortedError, Identity, InstrumentError, Progress
+from herbscan.drivers.spectrometer import Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, listed
@@ -31,7 +30,6 @@ class Replay(FileSource):
         for row, sample_id in enumerate(table.ids):
             self._rows_by_id.setdefault(sample_id, []).append(row)
         self._pending: list[Spectra] = []
-        self._aborted = threading.Event()
 
     def identify(self) -> Identity:
         known = self._pending[0] if self._pending else self._table.spectra  # features are known once asked for
@@ -79,12 +77,5 @@ class Replay(FileSource):
                 _("{path} has no further scan of this sample. Start the sample again.", path=self._path)
             )
         progress(1.0, self._pending[0])
-        if self._aborted.is_set():
-            raise AbortedError
+        self._pause(0)
         return self._pending.pop(0)
-
-    def abort(self) -> None:
-        self._aborted.set()
-
-    def close(self) -> None:
-        self.abort()

@@ -1,5 +1,6 @@
 """Scans on one axis, with what is known about their unit, signal and source."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
@@ -110,3 +111,7 @@ class Spectra:
 def describe_range(low: float, high: float, unit: AxisUnit) -> str:
     suffix = {AxisUnit.NM: " nm", AxisUnit.UNSTATED: ""}.get(unit, " cm⁻¹")
     return (f"{low:.5g}" if low == high else f"{low:.5g}–{high:.5g}") + suffix
+
+
+def first_stated_signal(signals: Iterable[Signal]) -> Signal:
+    return next((signal for signal in signals if signal != Signal.UNSTATED), Signal.UNSTATED)

@@ -18,7 +18,7 @@ from herbscan.drivers.files.table import Table, concatenate
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import N_, _, listed
 from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Indices, Signal, Spectra
+from herbscan.models.spectra import FOREIGN_SIGNALS, AxisUnit, Indices, Signal, Spectra, first_stated_signal
 
 if TYPE_CHECKING:  # it loads pydantic, which files on one axis do not need
     from herbscan.models.grid import Grid
@@ -52,7 +52,7 @@ def _common_grid(files: Sequence[ScanFile]) -> Grid | None:
     # What one file states is kept, so that a conflict between two others cannot hide behind one that states nothing.
     grids = [Grid.of(template) for template in sorted(templates, key=lambda template: len(template.axis))]
     unit = next((grid.unit for grid in grids if grid.unit != AxisUnit.UNSTATED), AxisUnit.UNSTATED)
-    signal = next((grid.signal for grid in grids if grid.signal != Signal.UNSTATED), Signal.UNSTATED)
+    signal = first_stated_signal(grid.signal for grid in grids)
     signals = [template.signal for template in templates]
     if Signal.UNSTATED in signals and (signal not in signals or signal in FOREIGN_SIGNALS):
         path = distinct_files[signals.index(Signal.UNSTATED)].path

@@ -5,7 +5,6 @@ the lab's records say so: there is no second list that a crash could leave out o
 """
 
 import re
-import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -20,7 +19,7 @@ from herbscan.drivers.files.scan_file import Place
 from herbscan.drivers.files.table import LOT_HEADERS
 from herbscan.drivers.folder.known_scans import KnownScans
 from herbscan.drivers.folder.watcher import FolderWatcher
-from herbscan.drivers.spectrometer import PACKS, AbortedError, Identity, InstrumentError, Progress
+from herbscan.drivers.spectrometer import PACKS, Identity, InstrumentError, Progress
 from herbscan.drivers.url_options import UrlOptions
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _, listed, sentences
@@ -58,7 +57,6 @@ class Folder(FileSource):
         self._max_age_h = options.number("max_age_h", 72.0, 0, 1_000_000)
         self._settle_s = options.number("settle_s", 2.0, 0.01, 600)
         self._watcher = FolderWatcher(self._folder, self._read, self._settle_s, 3600 * self._max_age_h)
-        self._aborted = threading.Event()
         self._collected_by_id: dict[str, list[Spectra]] = {}  # stands in for the records where there is no lab
         self._answered_scans: Callable[[str], Iterable[Spectra]] | None = None
         self._sample_id = ""
@@ -138,12 +136,6 @@ class Folder(FileSource):
         if not self._scans_left and not self._answered_scans:
             self._collected_by_id[self._sample_id] = self._collected
         return pending.scan
-
-    def abort(self) -> None:
-        self._aborted.set()
-
-    def close(self) -> None:
-        self.abort()
 
     def _wait_for_scans(self, progress: Progress) -> list[PendingScan]:
         deadline = time.monotonic() + self._settle_s + self._wait_s
@@ -229,10 +221,6 @@ class Folder(FileSource):
             name for table in tables[::-1] for name in table.ids[::-1] if not self._names_sample(name)
         )
         return _("The newest other names there: {names}.", names=listed(newest, 3)) if newest else ""
-
-    def _pause(self, seconds: float) -> None:
-        if self._aborted.wait(seconds):
-            raise AbortedError
 
 
 def _signature(scan: Spectra) -> tuple[object, ...]:

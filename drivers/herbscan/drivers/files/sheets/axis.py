@@ -193,3 +193,8 @@ def _sorted_if_shuffled(columns: list[int], points: dict[int, float]) -> list[in
     ordered = sorted(columns, key=points.__getitem__)
     steps = [points[b] - points[a] for a, b in pairwise(ordered)]
     return ordered if min(steps) > 0.75 * median(steps) else columns
+
+
+def could_be_axis(points: Sequence[float]) -> bool:
+    """Whether numbers run one way, and are evenly spaced or large enough for wavelengths."""
+    return is_monotonic(points) and (is_regular(points) or min(points) >= LOWEST_WAVELENGTH)

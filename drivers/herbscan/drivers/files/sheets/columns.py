@@ -29,7 +29,7 @@ from herbscan.drivers.files.vocabulary import (
 from herbscan.drivers.read_options import ReadOptions
 from herbscan.models.common.number_parsing import is_number
 from herbscan.models.language import _
-from herbscan.models.spectra import Signal
+from herbscan.models.spectra import Signal, first_stated_signal
 
 FAR_STEPS = 25
 
@@ -75,7 +75,7 @@ class ColumnTable:
             replace(
                 self._sheet_of(list(run), "spectrum" if len(blocks) > 1 else "column"),
                 axis_caption=f"{axis_heading} {preamble.axis}".strip() or caption,
-                signal=next((signal for signal in signals if signal != Signal.UNSTATED), Signal.UNSTATED),
+                signal=first_stated_signal(signals),
             )
             for _axis, run in groupby(scans, lambda scan: scan.axis)
         ]

@@ -11,8 +11,8 @@ from herbscan.drivers.files.cells import NAMES_SHOWN, count_filled, quoted
 from herbscan.drivers.files.roles import Role
 from herbscan.drivers.files.scan_file import FileError
 from herbscan.drivers.files.sheets.axis import (
-    LOWEST_WAVELENGTH,
     HeaderAxis,
+    could_be_axis,
     find_axis,
     is_monotonic,
     is_regular,
@@ -43,7 +43,7 @@ from herbscan.drivers.read_options import ReadOptions
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.number_parsing import Notation, is_number
 from herbscan.models.language import _, listed, sentences
-from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
+from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra, first_stated_signal
 
 NOTATION_CELLS = 1000
 SMOOTH_STEP_RATIO = 3
@@ -135,12 +135,10 @@ class SheetHeader:
             values = np.array(below, np.float64)
             values = values[np.isfinite(values)]
             is_like = len(values) and np.median(np.abs(axis.points)) < LIKE_RATIO * abs(values).max()
-            could_be_axis = is_monotonic(axis.points) and (
-                is_regular(axis.points) or min(axis.points) >= LOWEST_WAVELENGTH
-            )
-            if could_be_axis and not is_regular(axis.points):  # counts that rise all the way
-                could_be_axis = not is_same_axis([value or 0 for value in below[0]], axis.points)
-            is_data = not axis.words and not could_be_axis and bool(is_like or not is_monotonic(axis.points))
+            is_axis = could_be_axis(axis.points)
+            if is_axis and not is_regular(axis.points):  # counts that rise all the way
+                is_axis = not is_same_axis([value or 0 for value in below[0]], axis.points)
+            is_data = not axis.words and not is_axis and bool(is_like or not is_monotonic(axis.points))
         if is_data:
             fault = _(
                 "it has no header row: line {line} holds values like those under it. The first row must be a header "
@@ -245,7 +243,7 @@ class SheetHeader:
             (unit for text in captions if (unit := stated_unit([text])) != AxisUnit.UNSTATED), AxisUnit.UNSTATED
         )
         signals = (sheet.signal, stated_signal(caption), mentioned_signal(corner), self.preamble.signal)
-        signal = next((signal for signal in signals if signal != Signal.UNSTATED), Signal.UNSTATED)
+        signal = first_stated_signal(signals)
         points = np.array(axis.points)
         if is_in_micrometres(" ".join(captions), axis.points):
             points, unit = _in_nm(points), AxisUnit.NM

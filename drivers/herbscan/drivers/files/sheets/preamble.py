@@ -7,7 +7,7 @@ from typing import NamedTuple
 from herbscan.drivers.files.cells import name_key
 from herbscan.drivers.files.sheets.sheet import Rows
 from herbscan.drivers.files.vocabulary import mentioned_signal
-from herbscan.models.spectra import Signal
+from herbscan.models.spectra import Signal, first_stated_signal
 
 _SETTING = re.compile(r"[#\s]*([^=:：\t]+?)\s*[=:：\t][\s=:]*(\S.*)")
 _MAKERS = {
@@ -39,7 +39,7 @@ def read_preamble(rows: Rows, separator: str) -> Preamble:
         return [value for name, value in settings.items() if key.fullmatch(name) and not value.startswith("<")]
 
     signals = (mentioned_signal(value, is_heading=True) for value in stated(_SIGNAL_KEY))
-    signal = next((signal for signal in signals if signal != Signal.UNSTATED), Signal.UNSTATED)
+    signal = first_stated_signal(signals)
     axis = " ".join(stated(_AXIS_KEY))
     if maker_of(rows):  # their files name no unit
         axis = "nm"

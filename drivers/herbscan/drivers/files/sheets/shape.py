@@ -7,7 +7,7 @@ from statistics import median_high
 
 from herbscan.drivers.files.cells import count_filled, name_key
 from herbscan.drivers.files.roles import Roles
-from herbscan.drivers.files.sheets.axis import LOWEST_WAVELENGTH, find_axis, is_monotonic, is_regular
+from herbscan.drivers.files.sheets.axis import could_be_axis, find_axis
 from herbscan.drivers.files.sheets.preamble import is_setting
 from herbscan.drivers.files.sheets.sheet import Line, TextSheet
 from herbscan.drivers.files.table import is_missing_value
@@ -63,11 +63,7 @@ def _is_header(cells: list[str]) -> bool:
     if named_id_column(cells) is not None or not any(map(is_number, cells)):
         return True
     axis = find_axis(cells)
-    return (
-        axis is not None
-        and is_monotonic(axis.points)
-        and (is_regular(axis.points) or min(axis.points) >= LOWEST_WAVELENGTH)
-    )
+    return axis is not None and could_be_axis(axis.points)
 
 
 def _word(heading: str) -> str:
