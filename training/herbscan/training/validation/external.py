@@ -7,20 +7,18 @@ from itertools import compress
 
 import numpy as np
 
-from herbscan.drivers.files import ReadOptions, Table
-from herbscan.drivers.files.materials import is_called, material_cells, material_names, material_percents
+from herbscan.drivers.files import ReadOptions
 from herbscan.drivers.files.references import References
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.answer import Answer, Status
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.kept_samples import spectra_on
-from herbscan.models.language import _, listed
+from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
 from herbscan.models.product import Product
-from herbscan.models.samples import number_in_order
-from herbscan.models.spectra import Floats, Mask, Source
+from herbscan.models.spectra import Floats, Mask
 from herbscan.models.training_records.config import TrainingConfig
 from herbscan.models.training_records.findings import Finding, FindingKind
 from herbscan.models.training_records.fingerprints import recognise_scans
@@ -28,7 +26,7 @@ from herbscan.models.training_records.usability import validation_outcome
 from herbscan.models.training_records.validation import ContentRecord, OriginRecord, ValidationRecord, stored_validation
 from herbscan.training.calibration import reference_contents
 from herbscan.training.output.text import first_few
-from herbscan.training.reading.foreign import foreign_files, read_foreign_scans, require_own_ids
+from herbscan.training.reading.foreign import foreign_files
 from herbscan.training.reading.method_scans import MethodScans, read_further
 from herbscan.training.reading.references import read_references, read_scans
 from herbscan.training.reading.study import Study
@@ -37,9 +35,10 @@ from herbscan.training.samples.duplicates import find_duplicates
 from herbscan.training.samples.replicates import find_replicates, one_of_each
 from herbscan.training.statistics import sep_limit
 from herbscan.training.validation.data_checks import shared_spectra
+from herbscan.training.validation.foreign_rows import read_foreign_rows, require_testable, split_off_foreign
 from herbscan.training.validation.performance_checks import with_performance_findings
 from herbscan.training.validation.predictions import PredictionSet, data_sha256
-from herbscan.training.validation.specificity import ForeignRows, challenge, material_records
+from herbscan.training.validation.specificity import challenge, material_records
 
 DEFAULT_ORIGIN_COLUMN = "origin"
 
@@ -69,15 +68,15 @@ def validate_new_samples(
     config = TrainingConfig(**dict(product), origin_column=origin_column)
     optional = [*method.content_names, *([origin_column] if origin_column and not origin else [])]
     notes: list[str] = []
-    foreign = [_foreign_rows(group, method, options, notes) for group in foreign_files(method.grid, against)]
+    foreign = [read_foreign_rows(group, method, options, notes) for group in foreign_files(method.grid, against)]
     if files:
         tables = [read_scans(files, reference, options, config), *read_further(fuse, options)]
         for table in tables:
             notes += table.warnings
-            _require_testable(table, method)
+            require_testable(table, method)
         new = MethodScans.of(method.grid, tables, notes)  # its faults come before those of the reference values
         references = read_references(new.first, reference, options, config, optional)
-        new, marked = _split_off_foreign(new, references, method, notes)
+        new, marked = split_off_foreign(new, references, method, notes)
         if marked:
             foreign.append(marked)
             references = References()
@@ -178,73 +177,6 @@ def _record(
     )
     record = with_performance_findings(record, method)
     return record.model_copy(update={"outcome": validation_outcome(method, record)})
-
-
-def _foreign_rows(files: Sequence[TableSource], method: Method, options: ReadOptions, notes: list[str]) -> ForeignRows:
-    """Read foreign samples and blends, without the rows that hold none of the material."""
-    scans, source = read_foreign_scans(method.grid, files, options, notes), files[0]
-    for table in scans.tables:
-        _require_testable(table, method)
-    percents = material_percents(scans.first, scans.grids[0].features)
-    if not (is_foreign := percents != 0).any():
-        raise HerbscanError(
-            _("Every sample in {file} is at 0 %. Give the product's samples without --against.", file=source.name)
-        )
-    if not is_foreign.all():
-        notes.append(_("The rows at 0 % in {file} are the product, and were left out.", file=source.name))
-    scans = scans.take(is_foreign.tolist())
-    return ForeignRows(scans, material_names(scans.first, source), percents[is_foreign])
-
-
-def _split_off_foreign(
-    scans: MethodScans, references: References, method: Method, notes: list[str]
-) -> tuple[MethodScans, ForeignRows | None]:
-    """Take out of a table the rows that its column of materials marks as foreign.
-
-    Such a column may only describe the product, as "leaf" does. So a row with reference values counts as foreign only
-    if it states a share, or the method knows its material.
-    """
-    if (cells := material_cells(table := scans.first)) is None:
-        return scans, None
-    percents = material_percents(table, [*references.columns.values(), *scans.grids[0].features])
-    has_reference = np.zeros(len(set(table.ids)), dtype=bool)
-    for values in references.numbers.values():
-        has_reference |= ~np.isnan(values)
-    for labels in references.labels.values():
-        has_reference |= [label is not None for label in labels]
-    is_other = np.array([bool(cell) and not is_called(method.product, cell) for cell in cells])
-    is_known = np.array([any(is_called(known, cell) for known in method.foreign_materials) for cell in cells])
-    is_foreign = is_other & (percents != 0) & (is_known | (percents > 0) | ~has_reference[number_in_order(table.ids)])
-    if not is_foreign.any():
-        return scans, None
-    require_own_ids(scans)
-    materials = list(compress(cells, is_foreign))
-    notes.append(
-        _(
-            "Tested as foreign, by the column of materials: {names}. For the product, leave that cell empty.",
-            names=listed(dict.fromkeys(materials), 8),
-        )
-    )
-    marked = ForeignRows(scans.take(is_foreign.tolist()), materials, percents[is_foreign])
-    return scans.take((~is_foreign).tolist()), marked
-
-
-def _require_testable(table: Table, method: Method) -> None:
-    if method.simulated and Source.INSTRUMENT in table.sources:
-        raise HerbscanError(
-            _(
-                "This method was trained on simulated spectra and cannot be validated on a real instrument's scans. "
-                "Train a method on your own samples."
-            )
-        )
-    if not method.simulated and Source.SIMULATOR in table.sources:
-        raise HerbscanError(
-            _(
-                "Sample {sample} is simulated, and simulated scans say nothing about a real method. Validate it on "
-                "real samples only.",
-                sample=table.ids[table.sources.index(Source.SIMULATOR)],
-            )
-        )
 
 
 def _reference_values(product: Product, references: References, n_samples: int) -> tuple[Floats, Floats]:
