@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from herbscan.models.answer import Answer, Status
-from herbscan.models.common.errors import HerbscanError
-from herbscan.models.fusion import FusedGrid
-from herbscan.models.language import _
+from herbscan.models.fusion import fused_grid
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor, find_faults
 from herbscan.models.reasons import Cause, Reason
@@ -29,21 +27,12 @@ class TableScans:
     sample_of_scan: Indices
 
 
-def fused_grid(method_file: MethodFile, n_tables: int) -> FusedGrid:
-    """Return the method's grid, or refuse if the method does not fuse that many tables."""
-    grid = method_file.method.grid
-    if not isinstance(grid, FusedGrid):
-        raise HerbscanError(_("This method was trained on one table. Leave out --fuse."))
-    if len(grid.tables) != n_tables:
-        raise grid.refusal()
-    return grid
-
-
 def predict_fused(
     method_file: MethodFile, tables: Sequence[TableScans], sources: Sequence[Source], *, all_values: bool = False
 ) -> list[Answer]:
     """Return an answer for each sample, whose `scans` are the fewest in any table. `sources` has an entry a sample."""
-    grid, method = fused_grid(method_file, len(tables)), method_file.method
+    method = method_file.method
+    grid = fused_grid(method.grid, len(tables))
     counts = np.array([np.bincount(table.sample_of_scan, minlength=len(sources)) for table in tables])
     means, faults = np.full((len(sources), len(grid.axis)), np.nan), dict[int, tuple[Reason, ...]]()
     for table, trained, (start, stop) in zip(tables, grid.tables, grid.spans, strict=True):

@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.grid import Grid, GridError
 from herbscan.models.language import _
@@ -71,3 +72,12 @@ def table_grids(grid: Grid) -> tuple[Grid, ...]:
 def table_spans(grid: Grid) -> list[tuple[int, int]]:
     """Return where each table's points start and stop on a method's grid."""
     return grid.spans if isinstance(grid, FusedGrid) else [(0, len(grid.axis))]
+
+
+def fused_grid(grid: Grid, n_tables: int) -> FusedGrid:
+    """Return a method's grid, or refuse if the method does not fuse that many tables."""
+    if not isinstance(grid, FusedGrid):
+        raise HerbscanError(_("This method was trained on one table. Leave out --fuse."))
+    if len(grid.tables) != n_tables:
+        raise grid.refusal()
+    return grid

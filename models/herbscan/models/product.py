@@ -26,6 +26,10 @@ class Content(Named):
     floor: float | None = None
     parts: tuple[str, ...] = ()
 
+    def with_unit(self, name: str) -> str:
+        """Write the unit after this content's name or title, as in `GA (%)`."""
+        return f"{name} ({self.unit})" if self.unit else name
+
 
 class Limit(Frozen):
     """The range that a content must lie in. An `example` limit gives verdicts on simulated results only."""

@@ -25,6 +25,14 @@ class AxisUnit(StrEnum):
     UNSTATED = "unstated"
 
 
+AXIS_TITLES = {
+    AxisUnit.NM: N_("Wavelength (nm)"),
+    AxisUnit.PER_CM: N_("Wavenumber (cm⁻¹)"),
+    AxisUnit.RAMAN_SHIFT: N_("Raman shift (cm⁻¹)"),
+    AxisUnit.UNSTATED: N_("Axis (unit not stated)"),
+}
+
+
 class Signal(StrEnum):
     ABSORBANCE = N_("absorbance")
     REFLECTANCE = N_("reflectance")

@@ -14,7 +14,7 @@ from herbscan.training.reading.fusion import join_tables
 from herbscan.training.recipes import find_recipe, preparation
 from herbscan.training.recipes.preparation import Preparation
 from herbscan.training.recipes.pretreatments import fixed_chain
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 from tests.training.recipes.made_up import mixtures
 
 DATA = mixtures(30, 100).only_origins()

@@ -97,9 +97,7 @@ def _cells(assayed: HplcComparison) -> dict[str, str]:
     """
     result, amounts = assayed.result, assayed.assay.contents if assayed.assay else {}
     values = {
-        f"{content.name} ({content.unit})" if content.unit else content.name: (
-            "<LOQ" if amount.value is None else repr(amount.value)
-        )
+        content.with_unit(content.name): ("<LOQ" if amount.value is None else repr(amount.value))
         for content in result.method.product.measured
         if (amount := amounts.get(content.name))
     }

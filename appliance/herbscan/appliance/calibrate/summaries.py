@@ -56,7 +56,7 @@ def percent_text(value: float | None) -> str:
 
 
 def content_title(content: Content) -> str:
-    return f"{content.title()} ({content.unit})" if content.unit else content.title()
+    return content.with_unit(content.title())
 
 
 def origin_title(product: Product, name: str | None) -> str:

@@ -17,8 +17,7 @@ from herbscan.drivers.files.table import Table, sources_of_samples
 from herbscan.drivers.read_options import ReadOptions, for_further_tables
 from herbscan.models.answer import Answer, Cell, Status
 from herbscan.models.common.parallel import in_parallel
-from herbscan.models.fused_predictor import fused_grid
-from herbscan.models.fusion import FusedGrid
+from herbscan.models.fusion import FusedGrid, fused_grid
 from herbscan.models.grid import Grid
 from herbscan.models.language import N_, Language, _, current_language, english_of, in_language, listed
 from herbscan.models.method_file import MethodFile
@@ -142,7 +141,7 @@ class FileAnswers:
 
     def _fused_chunk(self) -> AnswerChunk:
         """Predict all samples as one chunk. The tables are joined by ID, so each is read whole."""
-        grid = fused_grid(self._method_file, 1 + len(self._fuse))
+        grid = fused_grid(self._method_file.method.grid, 1 + len(self._fuse))
         inputs = [(self._paths, self._options), *(([path], for_further_tables(self._options)) for path in self._fuse)]
         tables = []
         for (paths, options), trained in zip(inputs, grid.tables, strict=True):

@@ -11,19 +11,13 @@ from herbscan.models.answer import Answer, Status
 from herbscan.models.departure import Departures, stretch_points, stretch_starts
 from herbscan.models.fusion import table_grids, table_spans
 from herbscan.models.grid import Grid, GridError
-from herbscan.models.language import N_, _
+from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.reasons import Cause
 from herbscan.models.scan_checks import is_number
-from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
+from herbscan.models.spectra import AXIS_TITLES, AxisUnit, Floats, Signal, Spectra
 
 NORMAL_SD = 2  # which holds about 95 % of a good spectrum's points
-AXIS_TITLES = {
-    AxisUnit.NM: N_("Wavelength (nm)"),
-    AxisUnit.PER_CM: N_("Wavenumber (cm⁻¹)"),
-    AxisUnit.RAMAN_SHIFT: N_("Raman shift (cm⁻¹)"),
-    AxisUnit.UNSTATED: N_("Axis (unit not stated)"),
-}
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,7 +86,7 @@ def method_title(method: Method) -> str:
 
 
 def content_title(content: Content) -> str:
-    return f"{content.name} ({content.unit})" if content.unit else content.name
+    return content.with_unit(content.name)
 
 
 def basis_text(method: Method) -> str:

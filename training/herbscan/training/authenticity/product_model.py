@@ -10,7 +10,7 @@ from herbscan.training.authenticity.mahalanobis import LeaveOut, Mahalanobis
 from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.recipes.pretreatments import smoothing_filter
 from herbscan.training.samples.data_set import DataSet
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 MAX_SCANS = 1200
 MIN_SAMPLES = 30  # that are kept, however many scans each has

@@ -17,12 +17,13 @@ from herbscan.training.compare.plan import ComparisonPlan
 from herbscan.training.compare.record import Comparison, Rank, RecipeLossCurve, RecipeResult, TargetResults
 from herbscan.training.compare.rounds import SplitRound, fold_rounds, make_rounds
 from herbscan.training.compare.runs import HeldOutPredictions, RecipeRun, held_out_samples
-from herbscan.training.compare.significance import ALPHA, MIN_UNITS, paired_p_values
+from herbscan.training.compare.significance import MIN_UNITS, paired_p_values
 from herbscan.training.compare.targets import ComparisonTarget, targets_of
 from herbscan.training.learning.workers import worker_pool
 from herbscan.training.reading.study import Study
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.duplicates import find_duplicates
+from herbscan.training.statistics import ALPHA
 from herbscan.training.validation import data_checks
 from herbscan.training.validation.internal import data_findings
 from herbscan.training.validation.predictions import data_sha256

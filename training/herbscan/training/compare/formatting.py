@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from herbscan.models.language import N_, _, sentences
 from herbscan.training.compare.record import Comparison, RecipeResult, TargetResults
-from herbscan.training.compare.significance import ALPHA, MIN_UNITS
+from herbscan.training.compare.significance import MIN_UNITS
 from herbscan.training.output.pages import ReportCell, marked
 from herbscan.training.output.text import figure_text, first_few, number_text, share_text
+from herbscan.training.statistics import ALPHA
 from herbscan.training.validation.performance_checks import ORIGIN_MEAN_MARGIN
 
 TextTable = tuple[list[str], list[list[ReportCell]]]

@@ -12,7 +12,6 @@ import numpy as np
 
 from herbscan.models.spectra import Floats
 
-ALPHA = 0.05
 MIN_UNITS = 6  # with five, even a win in every group happens by chance once in 16 times
 MAX_ENUMERATED = 13
 FLIPS = 9999

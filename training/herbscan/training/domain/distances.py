@@ -24,7 +24,7 @@ from herbscan.training.learning.graph_builder import GraphBuilder
 from herbscan.training.learning.learner import Job
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.pca import Pca
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 MAX_ROWS = 1000
 MAX_WHITENED = 32

@@ -20,7 +20,7 @@ from herbscan.training.recipes.neighbours import NeighbourSearch
 from herbscan.training.recipes.pretreatments import smoothing_filter, unit_scaling
 from herbscan.training.recipes.tuning import MAX_ROWS
 from herbscan.training.samples.data_set import DataSet
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 PUBLISHED = {"k": 6, "z": 1.6}
 

@@ -28,7 +28,7 @@ from herbscan.training.recipes.pretreatments import fixed_chain
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
 from herbscan.training.samples.duplicates import find_duplicates
 from herbscan.training.samples.outliers import adjusted_limit
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 from herbscan.training.validation.internal import data_findings
 
 MAX_CLUSTERED = 1500  # t-SNE, UMAP and the trees cost more than their share of a large set

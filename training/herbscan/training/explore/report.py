@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from herbscan.models.common.pdf import Document, Series, plot_data
-from herbscan.models.language import N_, Language, _, in_language, sentences
+from herbscan.models.language import Language, _, in_language, sentences
 from herbscan.models.product import Product
-from herbscan.models.spectra import AxisUnit
+from herbscan.models.spectra import AXIS_TITLES, AxisUnit
 from herbscan.models.training_records.exploration import Dendrogram, Embedding, ExplorationRecord
 from herbscan.training.explore import formatting
 from herbscan.training.output.pages import ReportSection, panel, section, titled_document
@@ -18,12 +18,6 @@ MAX_DOTS = 3000
 MAX_LISTED = 40
 DRAWN_OUTLIERS = 5
 MAP_TITLES = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
-AXIS_TITLES = {
-    AxisUnit.NM: N_("Wavelength (nm)"),
-    AxisUnit.PER_CM: N_("Wavenumber (cm⁻¹)"),
-    AxisUnit.RAMAN_SHIFT: N_("Raman shift (cm⁻¹)"),
-    AxisUnit.UNSTATED: N_("Axis (unit not stated)"),
-}
 
 
 def exploration_report(product: Product, record: ExplorationRecord, language: Language | None = None) -> Document:

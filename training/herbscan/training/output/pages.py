@@ -58,7 +58,7 @@ def panel(
 
 def with_unit(content: Content) -> str:
     """Return a content's title with its unit in brackets."""
-    return content.title(current_language()) + (f" ({content.unit})" if content.unit else "")
+    return content.with_unit(content.title())
 
 
 def marked(text: str, is_marked: object, tone: str = "bad") -> ReportCell:

@@ -14,7 +14,7 @@ from herbscan.drivers.read_options import for_further_tables
 from herbscan.models.answer import Answer
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.fused_predictor import TableScans, predict_fused
-from herbscan.models.fusion import FusedGrid, table_grids
+from herbscan.models.fusion import FusedGrid, fused_grid, table_grids
 from herbscan.models.grid import Grid, GridError
 from herbscan.models.kept_samples import spectra_on
 from herbscan.models.language import _
@@ -60,7 +60,8 @@ class MethodScans:
     @classmethod
     def of(cls, grid: Grid, tables: Sequence[Table], notes: list[str]) -> Self:
         """Put each table on its grid, and keep the samples that are in all of them. Remarks are added to `notes`."""
-        grids = require_tables(grid, len(tables))
+        is_fused = len(tables) > 1 or isinstance(grid, FusedGrid)
+        grids = table_grids(fused_grid(grid, len(tables)) if is_fused else grid)
         values = [_projected(table, own) for table, own in zip(tables, grids, strict=True)]
         ids, renamed = list(dict.fromkeys(tables[0].ids)), [tables[0]]
         for table in tables[1:]:
@@ -103,15 +104,6 @@ class MethodScans:
         number_of = dict(zip(self.first.ids, first, strict=True))
         numbers = [first, *(np.array([number_of[name] for name in table.ids], np.intp) for table in self.tables[1:])]
         return NumberedScans(list(map(TableScans, map(_name, self.tables), self.values, numbers)))
-
-
-def require_tables(grid: Grid, count: int) -> Sequence[Grid]:
-    """Return the grid of each of a method's tables, or refuse if it does not read `count` of them."""
-    if len(grids := table_grids(grid)) == count:
-        return grids
-    if isinstance(grid, FusedGrid):
-        raise grid.refusal()
-    raise HerbscanError(_("This method was trained on one table. Leave out --fuse."))
 
 
 def read_further(sources: Sequence[TableSource], options: ReadOptions) -> list[Table]:

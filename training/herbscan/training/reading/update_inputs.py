@@ -167,7 +167,7 @@ def _table(method: Method, config: TrainingConfig, entries: Sequence[SampleScans
     headers = dict.fromkeys(header for entry in entries for header in entry.sample.cells)
     columns = {header: [row.cells.get(header, "") for row in rows] for header in headers}
     for content in config.measured:
-        header = f"{content.name} ({content.unit})" if content.unit else content.name
+        header = content.with_unit(content.name)
         columns[header] = [str(row.contents.get(content.name, "")) for row in rows]
     if config.origin_column:
         columns[config.origin_column] = [row.origin for row in rows]

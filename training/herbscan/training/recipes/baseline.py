@@ -10,7 +10,7 @@ from herbscan.training.recipes import Recipe, pls
 from herbscan.training.recipes.heads import HeadModel
 from herbscan.training.recipes.preparation import prepared_data
 from herbscan.training.samples.data_set import DataSet
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 BASELINE = Recipe("pls")
 SCREENING_SAMPLES = 400

@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from herbscan.models.spectra import Floats, Indices
 from herbscan.training.learning.learner import Job
 from herbscan.training.samples.data_set import UNKNOWN_ORIGIN, DataSet
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 TREES = 100
 MAX_ROWS = 1000

@@ -14,7 +14,8 @@ from herbscan.training.recipes.heads import Composed, Fit, Head, HeadModel, Line
 from herbscan.training.recipes.pretreatments import unit_scaling
 from herbscan.training.recipes.searches import SEARCHES, Setting, Space
 from herbscan.training.samples.data_set import DataSet
-from herbscan.training.samples.splits import assign_folds, stratified_order
+from herbscan.training.samples.splits import assign_folds
+from herbscan.training.samples.stratified import stratified_order
 
 INNER_FOLDS = 5
 SEARCH_ROWS = 500

@@ -11,6 +11,7 @@ from herbscan.models.grid import Grid
 from herbscan.models.samples import sample_means, scans_of_samples
 from herbscan.models.spectra import Floats, Indices, Mask
 from herbscan.models.steps import Chain, RangeSelection, StandardNormalVariate
+from herbscan.training.samples.stratified import stratified_order
 
 UNKNOWN_ORIGIN = -1
 FEW_SCANS = 360  # in all: so few cost little to learn one by one
@@ -78,12 +79,7 @@ class DataSet:
 
     def scans_of_each_sample(self, most_scans: int) -> Indices:
         """Return the rows of at most this many scans, drawn evenly from the samples, and of one at least for each."""
-        shuffled = np.random.default_rng(0).permutation(len(self.scans))
-        by_sample = shuffled[np.argsort(self.sample_of_scan[shuffled], kind="stable")]
-        samples = self.sample_of_scan[by_sample]
-        rank_in_sample = np.arange(len(samples)) - np.searchsorted(samples, samples)
-        in_turns = by_sample[np.argsort(rank_in_sample, kind="stable")]
-        return np.sort(in_turns[: max(most_scans, len(self))])
+        return np.sort(stratified_order(self.sample_of_scan, seed=0)[: max(most_scans, len(self))])
 
     def training_rows(self) -> tuple[Floats, Indices]:
         """Return the rows to learn from, and each one's sample.

@@ -21,12 +21,3 @@ def assign_folds(data: DataSet, n_folds: int, seed: int) -> Indices:
         fold_of_group[group] = fold
         fold_counts[fold] += counts[group]
     return fold_of_group[group_of_sample]
-
-
-def stratified_order(origin_of_row: Indices, seed: int) -> Indices:
-    """Return a random order of the rows in which the origins alternate, so that cutting it short loses no origin."""
-    shuffled = np.random.default_rng(seed).permutation(len(origin_of_row))
-    by_origin = shuffled[np.argsort(origin_of_row[shuffled], kind="stable")]
-    origins = origin_of_row[by_origin]
-    rank_in_origin = np.arange(len(origins)) - np.searchsorted(origins, origins)
-    return by_origin[np.argsort(rank_in_origin, kind="stable")]

@@ -104,7 +104,7 @@ def validate_new_samples(
         )
 
     labels = references.labels.get(origin_column or "", [None] * len(all_ids))
-    codes = {known_origin.name: code for code, known_origin in enumerate(product.origins)}
+    codes = _origin_codes(product)
     measured, contents = _reference_values(product, references, len(all_ids))
     origins = np.array([codes.get(label or "", UNKNOWN_ORIGIN) for label in labels], dtype=np.intp)
     data = DataSet(method.grid, scans, sample_of_scan, np.arange(len(all_ids)), measured, origins, len(codes)).take(
@@ -143,7 +143,7 @@ def validate_new_samples(
 def validate_test_set(method_file: MethodFile, study: Study, is_test: Mask) -> ValidationRecord:
     """Test a method on the samples of its own study that were kept out of its training."""
     method, data, ids = method_file.method, study.data.take(is_test), list(compress(study.ids, is_test))
-    codes = {origin.name: code for code, origin in enumerate(method.product.origins)}
+    codes = _origin_codes(method.product)
     as_trained = np.array(
         [*(codes.get(origin.name, UNKNOWN_ORIGIN) for origin in study.product.origins), UNKNOWN_ORIGIN]
     )
@@ -179,6 +179,10 @@ def _record(
     return record.model_copy(update={"outcome": validation_outcome(method, record)})
 
 
+def _origin_codes(product: Product) -> dict[str, int]:
+    return {origin.name: code for code, origin in enumerate(product.origins)}
+
+
 def _reference_values(product: Product, references: References, n_samples: int) -> tuple[Floats, Floats]:
     """Return the values of the measured contents, and of all. A sum that lacks a part may have its own column."""
     stated = np.full((n_samples, len(product.contents)), np.nan)
@@ -192,7 +196,7 @@ def _reference_values(product: Product, references: References, n_samples: int) 
 def _predictions(
     product: Product, ids: list[str], references: Floats, data: DataSet, answers: Sequence[Answer]
 ) -> PredictionSet:
-    codes = {known_origin.name: code for code, known_origin in enumerate(product.origins)}
+    codes = _origin_codes(product)
     return PredictionSet(
         product=product,
         ids=ids,

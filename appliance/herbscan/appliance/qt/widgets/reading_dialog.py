@@ -20,7 +20,6 @@ from herbscan.appliance.qt.widgets.role_table import RoleTable
 from herbscan.appliance.qt.widgets.theme import SCAN_COLOURS
 from herbscan.appliance.qt.work.background_tasks import BackgroundTasks
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.results.curves import AXIS_TITLES
 from herbscan.drivers.files.formats import SheetScore, has_spectra
 from herbscan.drivers.files.inputs import list_files
 from herbscan.drivers.files.preview import Preview, preview, shape_of_file
@@ -28,6 +27,7 @@ from herbscan.drivers.files.roles import ROLE_NAMES, Role, Roles
 from herbscan.drivers.files.sheets.shape import by_shape
 from herbscan.drivers.read_options import AS_FOUND, ReadOptions
 from herbscan.models.language import _, listed
+from herbscan.models.spectra import AXIS_TITLES
 from herbscan.models.spectra import Signal as SpectrumSignal
 
 MAX_SHAPES = 12

@@ -29,7 +29,7 @@ from herbscan.training.recipes.auto.wavelength_weights import fit_reweighted
 from herbscan.training.recipes.candidates import FittedPretreatment, all_pretreatments, basic_pretreatments
 from herbscan.training.samples.data_set import DataSet
 from herbscan.training.samples.pca import Pca
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 SCREENING_ROWS = 400
 WHITENING_SHRINKAGE = 1e-3

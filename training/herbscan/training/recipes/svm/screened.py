@@ -16,7 +16,7 @@ from herbscan.training.recipes.svm.machines import Machine, Regressor
 from herbscan.training.recipes.svm.search import SvmSetting, SvmTarget, mean_square_distances, screened_search
 from herbscan.training.recipes.tuning import MAX_ROWS, inner_folds, most_search_rows
 from herbscan.training.samples.data_set import DataSet
-from herbscan.training.samples.splits import stratified_order
+from herbscan.training.samples.stratified import stratified_order
 
 FINAL_ITERATION_FACTOR = 10
 SEARCH_SHARE = 0.8
