@@ -61,9 +61,7 @@ def _next_record(candidate: ExportCandidate, *, takes_drafts: bool) -> LimsRecor
     else:
         return None
     uid = last["result_uid"] if last else _uid(candidate.result.simulated, candidate.result.id, candidate.trail_sha256)
-    revision = next_number(last["revision"] if last else 0, candidate.first_revision)
-    envelope = {"record_id": f"{uid}-r{revision}", "result_uid": uid, "revision": revision, "event": event.value}
-    return envelope | state._asdict() | {"recorded_at": time_text(clock.now())} | content
+    return _envelope("result_uid", uid, last, candidate.first_revision, event, state) | content
 
 
 def _next_lot_record(candidate: LotCandidate, *, simulated: bool) -> LimsRecord | None:
@@ -81,9 +79,16 @@ def _next_lot_record(candidate: LotCandidate, *, simulated: bool) -> LimsRecord 
     else:
         return None
     uid = _uid(simulated, f"LOT-{status.lot.id}", candidate.trail_sha256)
-    revision = next_number(last["revision"] if last else 0, candidate.first_revision)
-    envelope = {"record_id": f"{uid}-r{revision}", "lot_uid": uid, "revision": revision, "event": event.value}
-    return envelope | state._asdict() | {"recorded_at": time_text(clock.now())} | content
+    return _envelope("lot_uid", uid, last, candidate.first_revision, event, state) | content
+
+
+def _envelope(
+    uid_key: str, uid: str, last: LimsRecord | None, first_revision: int, event: RecordEvent, state: ExportState
+) -> LimsRecord:
+    """Return the fields that open the record after `last`, for a result or a lot."""
+    revision = next_number(last["revision"] if last else 0, first_revision)
+    identity = {"record_id": f"{uid}-r{revision}", uid_key: uid, "revision": revision, "event": event.value}
+    return identity | state._asdict() | {"recorded_at": time_text(clock.now())}
 
 
 def _export_state(candidate: ExportCandidate, *, takes_drafts: bool) -> ExportState:
