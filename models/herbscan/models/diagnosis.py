@@ -9,10 +9,9 @@ import numpy as np
 
 from herbscan.models.departure import STRETCHES, Departures
 from herbscan.models.engine import Predictions
-from herbscan.models.grid import NM_PER_CM
 from herbscan.models.method import Method
 from herbscan.models.reasons import Cause, Reason
-from herbscan.models.spectra import AxisUnit, Floats, Mask, describe_range
+from herbscan.models.spectra import NM_PER_CM, AxisUnit, Floats, Mask, describe_range
 
 CURED = 0.4  # the share of a spectrum's misfit that may remain once its fault is undone
 CURED_WHEN_SUSPECTED = 0.7

@@ -10,9 +10,8 @@ from pydantic import Field
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.language import _, listed
-from herbscan.models.spectra import MAX_POINTS, AxisUnit, Floats, Indices, Signal, Spectra, describe_range
+from herbscan.models.spectra import MAX_POINTS, NM_PER_CM, AxisUnit, Floats, Indices, Signal, Spectra, describe_range
 
-NM_PER_CM = 1e7
 SAME_POINT_STEPS = 0.05  # headers are rounded on export, so points this close count as the same
 FINER_BELOW = 0.75
 GAP_STEPS = 4

@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+NM_PER_CM = 1e7
 MAX_POINTS = 20_000
 
 

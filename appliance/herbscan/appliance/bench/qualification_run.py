@@ -31,10 +31,9 @@ from herbscan.appliance.records.instrument_limits import Certificates, Instrumen
 from herbscan.appliance.records.peak_definition import USUAL_PEAKS
 from herbscan.appliance.records.typed_text import checked_note
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.grid import NM_PER_CM
 from herbscan.models.language import N_, _, listed, sentences
 from herbscan.models.scan_checks import is_number
-from herbscan.models.spectra import AxisUnit, Floats, Signal, Spectra
+from herbscan.models.spectra import NM_PER_CM, AxisUnit, Floats, Signal, Spectra
 
 OUTSIDE_HINT = N_("If the maker's software or service tests it, record that as an outside qualification.")
 

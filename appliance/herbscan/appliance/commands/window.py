@@ -1,16 +1,12 @@
 """`herbscan` with no command."""
 
-import os
-import sys
-
+from herbscan.appliance.doctor.display import has_display
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import _
 
-DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-
 
 def open_window(lab: str | None, instruments: list[str] | None, method: str | None, user: str, *, kiosk: bool) -> None:
-    if sys.platform == "linux" and not any(map(os.environ.get, DISPLAY_VARIABLES)):
+    if not has_display():
         raise HerbscanError(
             _(
                 "There is no display to open the window on. Start herbscan from a desktop, or work in the terminal: "

@@ -17,6 +17,10 @@ UNSEEN_PLATFORMS = "offscreen", "minimal"
 QT_WAIT_S = 30
 
 
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, DISPLAY_VARIABLES))
+
+
 class QtFacts(NamedTuple):
     """What Qt reports from a child process. If Qt does not start, only `error` is filled."""
 
@@ -30,7 +34,7 @@ class DisplayChecks:
     """The checks of the display and the fonts, which share one start of Qt."""
 
     def __init__(self) -> None:
-        self._has_display = sys.platform != "linux" or any(map(os.environ.get, DISPLAY_VARIABLES))
+        self._has_display = has_display()
 
     def display(self) -> DoctorCheck:
         if not self._has_display:

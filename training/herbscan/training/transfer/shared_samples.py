@@ -8,12 +8,12 @@ import numpy as np
 from herbscan.drivers.files import ReadOptions, Table, read_tables
 from herbscan.drivers.files.sheets.memory_table import TableSource
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.grid import NM_PER_CM, SAME_POINT_STEPS, Grid
+from herbscan.models.grid import SAME_POINT_STEPS, Grid
 from herbscan.models.language import _
 from herbscan.models.method import Method
 from herbscan.models.samples import sample_means
 from herbscan.models.scan_checks import faulty_scans
-from herbscan.models.spectra import AxisUnit, Floats, Indices, Signal, Source, Spectra
+from herbscan.models.spectra import NM_PER_CM, AxisUnit, Floats, Indices, Signal, Source, Spectra
 from herbscan.training.output.text import first_few
 
 MIN_SHARED = 8

@@ -13,7 +13,7 @@ import numpy as np
 from herbscan.drivers.files.sheets.channels import is_channel
 from herbscan.drivers.files.vocabulary import stated_unit
 from herbscan.models.common.number_parsing import Notation, is_number, normalise_text
-from herbscan.models.spectra import AxisUnit
+from herbscan.models.spectra import NM_PER_CM, AxisUnit
 
 _POINT = re.compile(
     r"'?(?:(x|nm|wl|wn|wvl|w|wave|wavelength|wavenumber|abs|absorbance|refl|reflectance|band|spc|spec|spectrum|spectra|"
@@ -27,7 +27,6 @@ MIN_POINTS = 3
 MIN_CODED_POINTS = 100
 LOWEST_WAVELENGTH = 100
 MAX_DETECTORS = 4
-NM_TIMES_PER_CM = 1e7
 ODD_STEP_RATIO, WILD_STEP_RATIO = 5, 25
 
 
@@ -68,7 +67,7 @@ def is_same_axis(points: Sequence[float], axis: Sequence[float]) -> bool:
     if (count := min(len(points), len(axis))) < MIN_POINTS:
         return False
     own, other = np.array(points[:count]), np.array(axis[:count])
-    if np.allclose(own, other, 1e-4) or np.allclose(own * other, NM_TIMES_PER_CM, 2e-3):
+    if np.allclose(own, other, 1e-4) or np.allclose(own * other, NM_PER_CM, 2e-3):
         return True
     if min(own.min(), other.min()) < LOWEST_WAVELENGTH or not is_monotonic(points[:count]):
         return False
