@@ -55,7 +55,8 @@ def row(context: Context) -> str:
             options = {name: parameter for name, parameter in options.items() if name not in names}
             sets.append(f"*{title}*")
     optional = [f"`{option_text(parameter, context)}`" for parameter in options.values() if not parameter.required]
-    cells = f"`{' '.join(usage)}`", " ".join(context.command.help.split()), ", ".join(optional + sets)
+    first_sentence = " ".join(context.command.help.split()).partition(". ")[0].removesuffix(".")
+    cells = f"`{' '.join(usage)}`", first_sentence, ", ".join(optional + sets)
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
@@ -68,24 +69,25 @@ def rows(context: Context) -> Iterator[str]:
             yield from rows(subcommand(context, name))
 
 
-def section(title: str, context: Context, names: list[str]) -> str:
-    lines = [line for name in names for line in rows(subcommand(context, name))]
-    return "\n".join(
-        [f"## {title}", "", f"| `{context.info_name} …` | What it does | Options |", "|---|---|---|", *lines]
-    )
+def table(context: Context, sections: dict[str, list[str]]) -> str:
+    """Write a program's commands as one table, with each section's title in a row of its own."""
+    lines = [f"| `{context.info_name} …` | What it does | Options |", "|---|---|---|"]
+    for title, names in sections.items():
+        lines.append(f"| **{title}** | | |")
+        lines += [line for name in names for line in rows(subcommand(context, name))]
+    return "\n".join(lines)
 
 
 def page() -> str:
     """Build the page: its own text down to the mark, then the commands."""
     herbscan = Context(get_command(appliance.app), info_name="herbscan")
     train = Context(get_command(trainer.app), info_name="herbscan-train")
-    sections = [
-        section(title, herbscan, [location.partition(":")[2] for location in locations])
-        for title, locations in appliance.SECTIONS.items()
-    ]
-    sections.append(section("Build methods", train, train.command.list_commands(train)))
+    sections = {
+        title: [location.partition(":")[2] for location in locations] for title, locations in appliance.SECTIONS.items()
+    }
+    tables = table(herbscan, sections), table(train, {"Build methods": train.command.list_commands(train)})
     conventions, _commands = PAGE.read_text("utf-8").split(MARK)
-    return conventions + MARK + "\n" + "\n\n".join(sections) + "\n"
+    return conventions + MARK + "\n" + "\n\n".join(tables) + "\n"
 
 
 if __name__ == "__main__":

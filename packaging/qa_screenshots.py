@@ -71,7 +71,7 @@ DELIVERIES = [  # days ago, product, lot, supplier, declared origin, and the ori
 ]
 
 
-def renamed(demo: MethodFile, name: str, label: str, label_zh: str) -> MethodFile:
+def renamed(demo: MethodFile, name: str, label: str, label_zh: str, version: str = "1") -> MethodFile:
     """Return the demo method as the method of another product."""
     product = demo.method.product.model_copy(update={"name": name, "label": label, "label_zh": label_zh})
     with ZipFile(BytesIO(demo.content)) as archive:
@@ -79,7 +79,7 @@ def renamed(demo: MethodFile, name: str, label: str, label_zh: str) -> MethodFil
     known = np.array([answer.spectrum for answer in demo.method.known_answers])
     return unpack_method(
         pack_method(
-            demo.method.model_copy(update={"product": product}),
+            demo.method.model_copy(update={"product": product, "version": version}),
             graphs,
             demo.validation_json().decode(),
             known,
@@ -90,7 +90,7 @@ def renamed(demo: MethodFile, name: str, label: str, label_zh: str) -> MethodFil
 
 
 def fill(lab: Lab) -> None:
-    """Give a new lab its accounts, three products with approved methods, and simulated deliveries."""
+    """Give a new lab its accounts, three products with approved methods, a draft, and simulated deliveries."""
     demo, now = load_method(DEMO_PATH), clock.now()
     methods = {name: renamed(demo, name, *labels) for name, labels in PRODUCTS.items()}
     operator = BenchOperator(TerminalGuide(waits=False), threading.Event())
@@ -111,6 +111,8 @@ def fill(lab: Lab) -> None:
             lab.access.log_in("qa", PASSWORD)
             if days and not why_not_release(status := lot_status(lab, lot)):
                 sign_lot(lab, status, LotDisposition.RELEASED, PASSWORD)
+    lab.access.log_in("admin", PASSWORD)
+    approvals.submit(lab, renamed(demo, "powder", *PRODUCTS["powder"], version="2"))
 
 
 def settle(window: BenchWindow) -> None:

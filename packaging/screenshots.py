@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from herbscan.appliance.bench.flow import Phase
@@ -31,6 +31,7 @@ from herbscan.models.method_file import DEMO
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PATIENCE_S = 120
 CHECKS = 8
+SHADE = QColor(0, 0, 0, 90)  # behind a dialog, which has no frame off screen
 
 
 class Camera:
@@ -74,6 +75,7 @@ class Camera:
         picture = self.window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
         if dialog := QApplication.activeModalWidget():
             with QPainter(picture) as painter:
+                painter.fillRect(picture.rect(), SHADE)
                 painter.drawPixmap(self.window.rect().center() - dialog.rect().center(), dialog.grab())
         picture.save(str(self._folder / f"{name}.png"), quality=0)
 
