@@ -104,7 +104,7 @@ method_steps = Table(
     Column("author", Text),
     Column("author_name", Text, nullable=False),
     Column("reason", Text, nullable=False),
-    info={"title": N_("Method approval")},
+    info={"title": N_("Method status")},
 )
 
 worklists = Table(
