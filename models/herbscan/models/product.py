@@ -1,11 +1,14 @@
 """What a method is about: its origins, contents, sums and limits, and their names."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.language import N_, Language, _, current_language
+
+WORD = re.compile(r"[a-z]{3}|[\u4e00-\u9fff]")  # found in `fat` and in Chinese, but not in GA, B12 or pH
 
 
 class Named(Frozen):
@@ -29,6 +32,10 @@ class Content(Named):
     def with_unit(self, name: str) -> str:
         """Write the unit after this content's name or title, as in `GA (%)`."""
         return f"{name} ({self.unit})" if self.unit else name
+
+    def short_title(self) -> str:
+        """Return the name if it is a symbol, which reads alike in every language, and otherwise the title."""
+        return self.title() if WORD.search(self.name) else self.name
 
 
 class Limit(Frozen):
@@ -60,6 +67,10 @@ class Product(Named):
     @property
     def measured(self) -> tuple[Content, ...]:
         return tuple(content for content in self.contents if not content.parts)
+
+    def short_title_of(self, name: str) -> str:
+        """Return the short title of the content called `name`, or the name itself if there is none."""
+        return next((content.short_title() for content in self.contents if content.name == name), name)
 
     def limits_for(self, *, simulated: bool) -> tuple[Limit, ...]:
         """Return the limits that apply to a simulated result, or to a real one."""

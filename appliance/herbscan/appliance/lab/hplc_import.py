@@ -103,7 +103,11 @@ def _note_on_attempts(
     product, before = result.method.product, result.assay.contents if result.assay else {}
     replaced = {name: amount for name, amount in before.items() if contents.get(name, amount)[:2] != amount[:2]}
     new = {name: amount for name, amount in contents.items() if name in replaced or name not in before}
-    change = {"old": amounts_text(product, replaced), "new": amounts_text(product, new), "assay_id": assay_id}
+    change = {
+        "old": amounts_text(product, replaced, to_store=True),
+        "new": amounts_text(product, new, to_store=True),
+        "assay_id": assay_id,
+    }
     others = [attempt.id for attempt in result.history if attempt.id != result.id]
     for attempt in [result, *lab.reader.by_id(connection, others)]:
         reviewing.add_review(connection, attempt, ReviewAction.ASSAY, user, reason, **change)

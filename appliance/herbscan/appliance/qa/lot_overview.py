@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from herbscan.appliance.lab.entities import Result
+from herbscan.appliance.lab.entities import Result, ResultFlag
 from herbscan.appliance.lab.follow_ups import FollowUp
 from herbscan.appliance.lab.lot_status import ContentSpread, LotDisposition, LotSignature, LotStatus
 from herbscan.appliance.qa.result_status import ResultStatus
 from herbscan.appliance.records.clock import minute_text
-from herbscan.appliance.records.outcome import Outcome
+from herbscan.appliance.records.outcome import OriginAgreement, Outcome
 from herbscan.appliance.records.rounding import round_alike
 from herbscan.appliance.results.lot_summary import MAX_LISTED, lot_exceptions, missing_lines
+from herbscan.appliance.results.remarks import FLAGS
 from herbscan.appliance.results.summary import deciding_values, limit_text, range_text
 from herbscan.models.language import _, listed, sentences
 
@@ -35,7 +36,7 @@ class Statement(NamedTuple):
 
 
 def container_lines(status: LotStatus) -> list[ContainerLine]:
-    remarks = {exception.result.id: exception.text for exception in lot_exceptions(status)}
+    remarks = {exception.result.id: exception.remarks for exception in lot_exceptions(status)}
     return [_container_line(status, sample, remarks.get(sample.result.id)) for sample in status.samples]
 
 
@@ -76,7 +77,7 @@ def spread_cells(spread: ContentSpread) -> list[str]:
     limit = spread.limit
     mean, lowest, highest = round_alike([spread.mean, spread.lowest, spread.highest], limit)
     return [
-        spread.content.name,
+        spread.content.short_title(),
         spread.content.unit,
         limit_text(limit.low, limit.high) if limit else "–",
         mean,
@@ -90,19 +91,22 @@ def _signature_text(signature: LotSignature) -> str:
     return "  ·  ".join(filter(None, [signature.author_name, minute_text(signature.at), signature.reason]))
 
 
-def _container_line(status: LotStatus, sample: FollowUp, remark: str | None) -> ContainerLine:
+def _container_line(status: LotStatus, sample: FollowUp, remarks: list[str] | None) -> ContainerLine:
     result, outcome, shown = sample.result, status.outcome_of(sample), ResultStatus(*sample)
     own_outcome, headline = shown.outcome_and_headline()
-    lines = shown.summary().lines if remark is not None else None
-    findings = (
-        [line.text for line in lines[:3] if line.is_adverse] if lines else []
-    )  # the values speak for the contents
+    lines = shown.summary().lines if remarks is not None else None
+    # The values speak for the contents, and the origin that was found has its own column.
+    findings = [text for line in (lines or ())[:3] if line.is_adverse for text in line.text.splitlines()]
+    if lines and lines.origin.is_adverse and result.agreement == OriginAgreement.INCONSISTENT:
+        findings.remove(lines.origin.text.splitlines()[1])
+    repeated = _(FLAGS[ResultFlag.MISMATCH]) if lines and lines.origin.is_adverse else ""
+    others = listed(remark for remark in remarks or () if remark != repeated)
     return ContainerLine(
         result,
         outcome,
         headline if own_outcome == outcome else outcome.label,
         deciding_values(result),
         (result.answer and result.answer.origin) or "",
-        "  ·  ".join("\n".join([*findings, remark or ""]).splitlines()),
-        remark is not None,
+        "  ·  ".join(filter(None, [*findings, *others.splitlines()])),
+        remarks is not None,
     )

@@ -40,22 +40,20 @@ def method_evidence(lab: Lab, version: MethodVersion) -> dict[str, list[str]]:
 
 
 def _record_lines(method: Method, record: ValidationRecord) -> list[str]:
-    lines = []
+    """List what can be used, then how the limits were judged, and then the findings."""
+    grades = titles_by_usability(method, record, short=True).items()
+    lines = [_("{what}: {reason}", what=grade.title, reason=listed(titles)) for grade, titles in grades if titles]
     for name, content in record.contents.items():
         if check := content.limit:
             lines.append(
                 _(
                     "{name} {limit}: false passes {passes}, of {outside} samples outside the limit; "
                     "false fails {fails}.",
-                    name=name,
+                    name=method.product.short_title_of(name),
                     limit=limit_text(check.low, check.high),
                     passes=check.false_passes,
                     outside=check.samples_outside,
                     fails=check.false_fails,
                 )
             )
-    lines += [f"•  {finding.text()}" for finding in record.findings]
-    grades = titles_by_usability(method, record).items()
-    return lines + [
-        _("{what}: {reason}", what=grade.title, reason=listed(titles)) for grade, titles in grades if titles
-    ]
+    return lines + [f"•  {finding.text()}" for finding in record.findings]

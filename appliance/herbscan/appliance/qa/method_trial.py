@@ -95,11 +95,11 @@ def method_facts(method: Method) -> dict[str, list[str]]:
     contents = []
     for content in product.contents:
         calibration, limit = method.contents[content.name], limits.get(content.name)
-        text = _("{name}: not usable, and withheld", name=content.name)
+        text = _("{name}: not usable, and withheld", name=content.short_title())
         if calibration.usable:
             text = _(
                 "{name}: {low:.3g} to {high:.3g} {unit}, ± {half:.2g}",
-                name=content.name,
+                name=content.short_title(),
                 low=calibration.lowest,
                 high=calibration.highest,
                 unit=content.unit,

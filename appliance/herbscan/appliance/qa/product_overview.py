@@ -68,7 +68,8 @@ class ProductOverview(NamedTuple):
 
     def limits_text(self, specification: Specification) -> str:
         limits = specification.limits_of(self.method)
-        texts = (f"{limit.content} {limit_text(limit.low, limit.high)} {limit.unit}".strip() for limit in limits)
+        title = self.method.product.short_title_of
+        texts = (f"{title(limit.content)} {limit_text(limit.low, limit.high)} {limit.unit}".strip() for limit in limits)
         return listed(texts) or _("No limits")
 
     def specification_lines(self) -> list[str]:

@@ -67,11 +67,14 @@ def hplc_verdict(contents: Mapping[str, Amount], limits: Sequence[Limit]) -> Ver
     return None if verdict == Verdict.CONFIRM else verdict
 
 
-def amounts_text(product: Product, contents: Mapping[str, Amount]) -> str:
-    """List HPLC amounts on one line, with their names and units."""
+def amounts_text(product: Product, contents: Mapping[str, Amount], *, to_store: bool = False) -> str:
+    """List HPLC amounts on one line, with their units. Text `to_store` names them by key, in no language."""
     units = {content.name: content.unit for content in product.contents}
     texts = {name: amount.text() for name, amount in contents.items()}
-    return "; ".join(f"{name} {text} {units.get(name, '') * (text != '<LOQ')}".strip() for name, text in texts.items())
+    title = str if to_store else product.short_title_of
+    return "; ".join(
+        f"{title(name)} {text} {units.get(name, '') * (text != '<LOQ')}".strip() for name, text in texts.items()
+    )
 
 
 def _round(number: float) -> float:

@@ -81,8 +81,12 @@ def _distinct(texts: Iterable[str]) -> str:
 
 
 def _limits_text(result: Result) -> str:
-    units = {content.name: content.unit for content in result.method.product.contents}
-    texts = (f"{one.content} {limit_text(one.low, one.high)} {units[one.content]}".strip() for one in result.limits)
+    product = result.method.product
+    units = {content.name: content.unit for content in product.contents}
+    texts = (
+        f"{product.short_title_of(one.content)} {limit_text(one.low, one.high)} {units[one.content]}".strip()
+        for one in result.limits
+    )
     examples = _("example only") * any(limit.example for limit in result.limits)
     return listed(filter(None, [*texts, examples])) or _("No limits")
 

@@ -162,7 +162,9 @@ def _origin(
 def _contents(method: Method, answer: Answer, cause: Cause | None) -> DecisionLine:
     title = _("Contents")
     if cause == Cause.BEYOND_RANGE:
-        text = _("{content} lies beyond the calibrated range, {range}", **answer.reasons[0].values)
+        values = answer.reasons[0].values
+        content = method.product.short_title_of(str(values["content"]))
+        text = _("{content} lies beyond the calibrated range, {range}", content=content, range=values["range"])
         has_limits = method.product.limits_for(simulated=answer.simulated)
         return DecisionLine(title, text, Outcome.CONFIRM if has_limits else Outcome.REVIEW)
     if not method.contents:
@@ -173,7 +175,7 @@ def _contents(method: Method, answer: Answer, cause: Cause | None) -> DecisionLi
         return DecisionLine(title, sentences(*(reason.text() for reason in doubts)), Outcome.CONFIRM)
     if answer.verdict:
         deciding = (
-            limit.content
+            method.product.short_title_of(limit.content)
             for limit in answer.limits
             if limit.content in answer.contents and judge(answer.contents[limit.content], limit) == answer.verdict
         )

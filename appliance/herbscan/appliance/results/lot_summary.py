@@ -6,7 +6,7 @@ from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.follow_ups import FollowUp
 from herbscan.appliance.lab.lot_status import LotStatus
 from herbscan.appliance.records.outcome import Outcome
-from herbscan.appliance.results.remarks import flags_text
+from herbscan.appliance.results.remarks import flag_texts
 from herbscan.models.language import N_, _, listed
 
 MAX_LISTED = 12
@@ -22,7 +22,11 @@ class LotException(NamedTuple):
 
     result: Result
     outcome: Outcome
-    text: str
+    remarks: list[str]
+
+    @property
+    def text(self) -> str:
+        return listed(self.remarks)
 
 
 def lot_headline(status: LotStatus) -> str:
@@ -61,8 +65,7 @@ def missing_lines(status: LotStatus) -> list[str]:
 def lot_exceptions(status: LotStatus) -> list[LotException]:
     """List the containers that are not plain passes, in the order of scanning."""
     found = (
-        LotException(sample.result, status.outcome_of(sample), listed(_remarks(status, sample)))
-        for sample in status.samples
+        LotException(sample.result, status.outcome_of(sample), _remarks(status, sample)) for sample in status.samples
     )
     return [exception for exception in found if exception.text or exception.outcome not in PLAIN]
 
@@ -70,7 +73,7 @@ def lot_exceptions(status: LotStatus) -> list[LotException]:
 def _remarks(status: LotStatus, sample: FollowUp) -> list[str]:
     result = sample.result
     odd = [
-        spread.content.name
+        spread.content.short_title()
         for spread in status.spreads
         if spread.odd is result and (spread.limit or spread is status.spreads[0])
     ]
@@ -82,6 +85,6 @@ def _remarks(status: LotStatus, sample: FollowUp) -> list[str]:
         _("not of the lot's declared origin") * status.contradicts_origin(result),
         _("the odd one out in {contents}", contents=listed(odd)) * bool(odd),
         _("its attempt that counts names another lot") * (result.id in status.borrowed),
-        flags_text(result),
+        *flag_texts(result),
     ]
     return list(filter(None, remarks))

@@ -54,9 +54,13 @@ EDITIONS: dict[ReportLanguage, str] = {
 }  # each in its own language
 
 
-def flags_text(result: Result) -> str:
+def flag_texts(result: Result) -> list[str]:
     """List the flags that the answer does not already show."""
-    return listed(_(FLAGS[flag]) for flag in result.flags if flag not in SHOWN_BY_ANSWER)
+    return [_(FLAGS[flag]) for flag in result.flags if flag not in SHOWN_BY_ANSWER]
+
+
+def flags_text(result: Result) -> str:
+    return listed(flag_texts(result))
 
 
 def status_text(result: Result) -> str:

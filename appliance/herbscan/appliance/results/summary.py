@@ -86,7 +86,7 @@ def method_title(method: Method) -> str:
 
 
 def content_title(content: Content) -> str:
-    return content.with_unit(content.name)
+    return content.with_unit(content.short_title())
 
 
 def basis_text(method: Method) -> str:
@@ -174,7 +174,9 @@ def deciding_values(result: Result) -> list[tuple[str, str]]:
             values.append((amounts_text(product, {name: result.assay.contents[name]}), "HPLC"))
         elif result.answer and name in result.answer.contents:
             value, low, high = round_estimate(result.answer.contents[name], limits.get(name))
-            values.append((f"{name} {value:f} {units[name]}".strip(), range_text(f"{low:f}", f"{high:f}")))
+            values.append(
+                (f"{product.short_title_of(name)} {value:f} {units[name]}".strip(), range_text(f"{low:f}", f"{high:f}"))
+            )
     return values
 
 
@@ -264,10 +266,10 @@ def _content_line(
         return GAUGE_MARGIN + (1 - 2 * GAUGE_MARGIN) * (number - start) / span
 
     limit_low, limit_high = (None if bound is None else position(bound) for bound in bounds)
-    title = content.title()
+    name, title = content.short_title(), content.title()
     return ContentLine(
-        name=content.name,
-        label="" if title.replace(" ", "").casefold() == content.name.casefold() else title,
+        name=name,
+        label="" if title.replace(" ", "") == name.replace(" ", "") else title,
         unit=content.unit,
         value=f"{value:f}",
         interval=range_text(f"{low:f}", f"{high:f}"),

@@ -96,7 +96,7 @@ def identity_usability(record: ValidationRecord) -> Usability:
     return _grade(record, kinds, answered=record.samples, is_tested=bool(record.specificity))
 
 
-def titles_by_usability(method: Method, record: ValidationRecord) -> dict[Usability, list[str]]:
+def titles_by_usability(method: Method, record: ValidationRecord, *, short: bool = False) -> dict[Usability, list[str]]:
     """List the titles of the identity test, the origin and the contents under every grade, worst first."""
     titles: dict[Usability, list[str]] = {usability: [] for usability in Usability}
     titles[identity_usability(record)].append(_("Identity and purity"))
@@ -104,8 +104,8 @@ def titles_by_usability(method: Method, record: ValidationRecord) -> dict[Usabil
         titles[origin_usability(record)].append(_("Origin"))
     for content in method.product.contents:
         title = content.title(current_language())
-        title += "" if content.name in title else f" [{content.name}]"  # findings go by the name
-        titles[content_usability(record, content.name)].append(title)
+        title += "" if content.name in title.replace(" + ", "+") else f" [{content.name}]"  # findings go by the name
+        titles[content_usability(record, content.name)].append(content.short_title() if short else title)
     return titles
 
 

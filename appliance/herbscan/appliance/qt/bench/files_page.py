@@ -27,6 +27,7 @@ from herbscan.appliance.results.summary import summarise_answer
 from herbscan.models.common.program import fault_text
 from herbscan.models.language import N_, _
 from herbscan.models.method import Method
+from herbscan.models.method_file import MethodFile
 
 HINT = N_("Open files or a folder, or drop them on the window.")
 NOT_RECORDED = N_("From a file: not recorded in the lab, and no instrument check stands behind it.")
@@ -36,6 +37,7 @@ class FilesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._reads = BackgroundTasks(self, session, session.worker("files"), self._show_error)
+        self._bands = BackgroundTasks(self, session)
         self._paths: Sequence[Path] = ()
         self.opened: OpenedFiles | None = None
         self.open_files, self.open_folder = button(_("Open…  (Ctrl+O)")), button(_("Open a folder…"))
@@ -82,14 +84,12 @@ class FilesPage(Page):
         self._paths = paths = list(paths)
 
         def read() -> tuple[OpenedFiles, list[Sequence[str]], list[Outcome]]:
-            in_use = setup.method()
-            method_file = in_use if product in ("", in_use.method.product.name) else method_for(lab, product)
-            opened = OpenedFiles(with_current_limits(lab, method_file), paths, with_saved_roles(lab))
+            opened = OpenedFiles(with_current_limits(lab, self._method_of(product)), paths, with_saved_roles(lab))
             opened.read(lambda: self._paths is paths)
             outcomes = [outcome_of(opened.method, sample.answer) for sample in opened.samples]
             return opened, list(map(partial(_cells, opened.method), opened.samples, outcomes)), outcomes
 
-        lab, setup, product = self._lab, self._session.setup, self.product.product
+        lab, product = self._lab, self.product.product
         self._show_nothing(_("Reading…"))
         self._reads.read(read, lambda loaded: self._show_files(*loaded))
 
@@ -115,6 +115,7 @@ class FilesPage(Page):
         in_use = self._session.setup.method_file
         if not self._paths or not self.product.product:
             self.product.show_product(self._session.product)
+            self._show_band()
         elif (
             in_use
             and self.product.product == self._session.product
@@ -125,13 +126,30 @@ class FilesPage(Page):
     def _read_again(self) -> None:
         if self._paths:
             self._read(self._paths)
+        else:
+            self._show_band()
+
+    def _show_band(self) -> None:
+        """Show the chosen product's normal band, with no scans."""
+
+        def show(method: Method) -> None:
+            if not self.opened:
+                self.spectrum.show_scans(method)
+
+        self.spectrum.clear()
+        if not self._paths and self._session.setup.method_file:
+            self._bands.read(partial(self._method_of, self.product.product), lambda chosen: show(chosen.method))
+
+    def _method_of(self, product: str) -> MethodFile:
+        in_use = self._session.setup.method()
+        return in_use if product in ("", in_use.method.product.name) else method_for(self._lab, product)
 
     def _show_nothing(self, tally: str, problems: Sequence[str] = ()) -> None:
         self.opened = None
         self.export.setEnabled(False)
         self.tally.setText(tally)
         self.table.show_rows([])
-        self.spectrum.clear()
+        self._show_band()
         self.answer.show_waiting(
             _("Answer"), _("No answer yet"), _("Answers for files are shown here, and are not recorded.")
         )

@@ -43,9 +43,7 @@ class PdfView(QScrollArea):
         self._page_label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._page_label.setStyleSheet("background: white")
         self.setWidget(self._page_label)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.pager, self.back, self.forward = QWidget(), button("‹"), button("›")
         self.back.setAccessibleName(_("Previous page"))
         self.forward.setAccessibleName(_("Next page"))
@@ -58,6 +56,9 @@ class PdfView(QScrollArea):
         self.pdf, self.pages, self.page = pdf, 0, 0
         self._tasks.cancel_read()
         self._page_label.setText("" if pdf else self._hint)
+        self.setFrameShape(QFrame.Shape.StyledPanel if pdf else QFrame.Shape.NoFrame)
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if pdf else policy.ScrollBarAlwaysOff)
         self._move_by(0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -88,6 +89,8 @@ class PdfView(QScrollArea):
             self._tasks.read(draw, show)
 
     def _update_pager(self) -> None:
+        for part in self.back, self._page_number, self.forward:
+            part.setVisible(self.pages > 0)
         self.back.setEnabled(self.page > 0)
         self.forward.setEnabled(self.page < self.pages - 1)
         self._page_number.setText(f"{self.page + 1} / {self.pages}" if self.pages else "")

@@ -179,12 +179,18 @@ class SectionedText(QTextEdit):
     def show_sections(self, sections: Mapping[str, Sequence[str]]) -> None:
         self.setHtml(
             "".join(
-                f'<p style="color: {MUTED}; font-size: 12px; font-weight: bold; margin: 9px 0 2px">{escape(title)}</p>'
-                + "".join(f'<p style="margin: 0 0 3px; white-space: pre-wrap">{escape(line)}</p>' for line in lines)
+                f'<p style="color: {MUTED}; font-size: 12px; font-weight: bold; margin: 12px 0 3px">{escape(title)}</p>'
+                + "".join(map(_paragraph, lines))
                 for title, lines in sections.items()
                 if lines
             )
         )
+
+
+def _paragraph(line: str) -> str:
+    """Set a line as a paragraph. One that starts with a bullet hangs from it."""
+    indent = 12 * line.startswith("•")
+    return f'<p style="margin: 0 0 6px {indent}px; text-indent: -{indent}px; white-space: pre-wrap">{escape(line)}</p>'
 
 
 class Banner(QFrame):

@@ -18,12 +18,14 @@ from herbscan.appliance.qa.result_status import ResultStatus, result_statuses
 from herbscan.appliance.qt.work.background_tasks import SLOW_READS, BackgroundTasks
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.records import clock
+from herbscan.appliance.records.evidence import content_verdict
 from herbscan.appliance.records.outcome import OriginAgreement, Outcome
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.answer import Answer
 from herbscan.models.language import _, listed
 from herbscan.models.method import Method
 from herbscan.models.product import Named
+from herbscan.models.verdict import Verdict
 
 MAX_ROWS = 300
 DELAY_MS = 50  # reading a full day holds the GIL, so the GUI thread first gets time to draw the answer or page
@@ -121,9 +123,21 @@ def _lots_to_look_at(bench: Bench) -> list[Lot]:
 def _today_row(status: ResultStatus) -> TodayRow:
     result, (mark, headline) = status.result, status.outcome_and_headline()
     hold = _("on hold") * (result.held and mark not in (Outcome.FAIL, Outcome.UNKNOWN))  # nobody relies on those
-    decision = decision_text(headline, result.method, result.answer, _mismatch(result), hold)
+    has_failed = mark == Outcome.FAIL and not result.is_rejected  # an origin alone fails nothing
+    cause = _failed_contents(result) if has_failed else _mismatch(result)
+    decision = decision_text(headline, result.method, result.answer, cause, hold)
     where = result.sample_id, result.method.product.title(), result.lot
     return TodayRow(result.id, mark, (decision, *where, f"{result.started_at:%H:%M}", _("SIM") * result.simulated))
+
+
+def _failed_contents(result: Result) -> str:
+    answer, product = result.answer, result.method.product
+    if not answer or result.final.by_hplc:
+        return ""
+    judged = (limit for limit in answer.limits if limit.content in answer.contents)
+    return listed(
+        product.short_title_of(limit.content) for limit in judged if content_verdict(answer, limit) == Verdict.FAIL
+    )
 
 
 def _mismatch(result: Result) -> str:
