@@ -1,5 +1,6 @@
 """What the window does when the lab is slow, refuses, or changes behind its back."""
 
+import gc
 import sqlite3
 import threading
 from contextlib import closing
@@ -162,3 +163,20 @@ def test_a_long_table_fills_by_itself_and_any_row_can_be_chosen_at_once(qtbot):
     table.select_row(ROWS_AT_ONCE + 7)
     assert table.selected_rows() == [ROWS_AT_ONCE + 7]
     qtbot.waitUntil(lambda: cells(table, 0) == [text for (text,) in rows])
+
+
+def test_garbage_is_freed_on_the_gui_thread_only(open_window):
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+        def __del__(self):
+            freed_on.add(threading.current_thread())
+
+    freed_on = set()
+    _window, operator = open_window("sim:", None)
+    worker = threading.Thread(target=lambda: all(Cycle() for _ in range(2 * gc.get_threshold()[0])))
+    worker.start()
+    worker.join()
+    operator.until(lambda: freed_on)
+    assert freed_on == {threading.main_thread()}

@@ -26,7 +26,7 @@ from herbscan.appliance.qt.widgets.theme import apply_theme
 from herbscan.appliance.qt.work.backup_scheduler import BackupScheduler
 from herbscan.appliance.qt.work.lims_exporter import LimsExporter
 from herbscan.appliance.qt.work.session import Session
-from herbscan.appliance.qt.work.smoothness import prioritise_gui_thread
+from herbscan.appliance.qt.work.smoothness import collect_garbage_on_gui_thread, prioritise_gui_thread
 from herbscan.appliance.qt.work.staged_work import StagedWork
 from herbscan.appliance.qt.work.today import TodayModel
 from herbscan.appliance.qt.work.worklist_watcher import WorklistWatcher
@@ -42,6 +42,7 @@ class BenchWindow(QMainWindow):
 
     def __init__(self, lab: Lab, urls: str | list[str] | None = None, method_file: MethodFile | None = None) -> None:
         super().__init__()
+        collect_garbage_on_gui_thread()
         apply_theme(self)
         self.setWindowTitle("herbscan")
         self.setAcceptDrops(True)
