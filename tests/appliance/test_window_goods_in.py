@@ -68,6 +68,27 @@ def test_the_practice_delivery_shows_a_pass_a_confirm_and_a_named_adulterant(ope
     assert window.bench.answer.result.answer.suspect is None
 
 
+def test_scan_alone_takes_the_next_container_in_practice(open_window):
+    window, operator = open_window("sim:", None)
+    sample = window.bench.sample
+    operator.until(sample.details.practise.isVisible)
+    sample.details.practise.click()
+    operator.until(lambda: "PRACTICE" in sample.sample_id.placeholderText())
+    operator.press(Qt.Key.Key_F5)
+    operator.until(lambda: window.session.phase.is_measuring)
+    assert (sample.sample_id.text(), window.session.problem) == ("PRACTICE-1-01", "")
+
+
+def test_scan_alone_takes_no_container_of_a_real_delivery(lab, bench):
+    page, operator = bench
+    page.sample.details._on_registered(register_lot(lab, "7", operator.window.session.product, 2))
+    operator.until(lambda: "7-01" in page.sample.sample_id.placeholderText())
+    operator.press(Qt.Key.Key_F5)
+    operator.settle()
+    assert "Press ↓" in operator.window.session.problem
+    assert not recorded(lab)
+
+
 def test_a_delivery_keeps_its_details_through_a_change_of_language_and_no_longer_than_its_plan(bench, lab):
     page, operator = bench
     operator.register("tea", "Acme", "7", 2, "N")

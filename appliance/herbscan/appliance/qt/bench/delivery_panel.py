@@ -15,7 +15,7 @@ from herbscan.appliance.qt.bench.delivery_dialog import DeliveryDialog
 from herbscan.appliance.qt.widgets.controls import EditableComboBox, button, caption, label, restyle
 from herbscan.appliance.qt.widgets.layouts import Card, row
 from herbscan.appliance.qt.widgets.product_box import ProductBox
-from herbscan.appliance.qt.widgets.theme import ACCENT, OUTCOME_COLOURS
+from herbscan.appliance.qt.widgets.theme import OUTCOME_COLOURS
 from herbscan.appliance.qt.work.background_tasks import BackgroundTasks
 from herbscan.appliance.qt.work.delivery import DeliveryModel
 from herbscan.appliance.qt.work.session import Session
@@ -133,7 +133,6 @@ class DeliveryPanel(Card):
         self.register.setVisible(is_free)
         if session.bench:  # the row should not jump for a moment's reconnection
             self.practise.setVisible(is_free and can_practise(session.bench) and not self._delivery.status)
-        restyle(self.practise, f"background: {ACCENT}; color: white; font-weight: bold" * self.offers_practice)
 
     def _show_delivery(self) -> None:
         lot, status = self._delivery.lot, self._delivery.status

@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from herbscan.appliance.bench.flow import BenchJob, Phase
-from herbscan.appliance.qt.bench.sample_panel import SamplePanel
+from herbscan.appliance.qt.bench.sample_panel import TAKE_CONTAINER, SamplePanel
 from herbscan.appliance.qt.widgets.controls import button, label, restyle
 from herbscan.appliance.qt.widgets.layouts import SPACER, column, lay_out, row
 from herbscan.appliance.qt.widgets.theme import ACCENT, BAND, INK, MUTED
+from herbscan.appliance.qt.work.delivery import DeliveryModel
 from herbscan.appliance.qt.work.session import Session
 from herbscan.models.language import N_, _
 
@@ -47,7 +48,7 @@ class NextSteps(QWidget):
         self.action = button("", "primary")
         lay_out(self, column(row(self.action, SPACER), grid, SPACER), margin=14, spacing=22)
         self.action.clicked.connect(lambda: self._target and self._target.click())
-        for signal in session.changed, sample.sample_id.textChanged:
+        for signal in session.changed, session.service(DeliveryModel).changed, sample.sample_id.textChanged:
             signal.connect(self.refresh)
 
     def showEvent(self, _event: object) -> None:
@@ -62,6 +63,8 @@ class NextSteps(QWidget):
         is_named = is_scanning or bool(sample.sample_id.text().strip())
         self.current = READYING if not is_ready else SCANNING if is_named else NAMING
         self._rows[READYING][2].setText(_(STEPS[READYING][1]) if is_ready else sample.scan_controls.prompt.text())
+        has_delivery = session.service(DeliveryModel).lot is not None
+        self._rows[NAMING][2].setText(_(TAKE_CONTAINER if has_delivery else STEPS[NAMING][1]))
         for index, (badge, title, _detail) in enumerate(self._rows):
             is_current = index == self.current
             colours = f"background: {ACCENT}; color: white" if is_current else f"background: {BAND}; color: {MUTED}"

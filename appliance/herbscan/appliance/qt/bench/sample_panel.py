@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from herbscan.appliance.bench import overrides
 from herbscan.appliance.bench.flow import BenchJob, Phase
 from herbscan.appliance.bench.open_lots import ResolvedEntry, TypedEntry, resolve_entry
+from herbscan.appliance.bench.practice import is_practice_lot
 from herbscan.appliance.bench.sample_lookup import SampleLookup, look_up_sample
 from herbscan.appliance.lab.rescans import NO_ANSWER, REASONS
 from herbscan.appliance.lab.roles import Right
@@ -26,9 +27,10 @@ from herbscan.appliance.qt.work.today import TodayModel
 from herbscan.appliance.records.gate_findings import on_instrument
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.common.errors import HerbscanError
-from herbscan.models.language import _, sentences
+from herbscan.models.language import N_, _, sentences
 
 OFFERED_WIDTH = 185
+TAKE_CONTAINER = N_("Press ↓ for the next container, or read its barcode.")
 UNNAMED = "?"  # the ID of an unknown sample that has none
 
 
@@ -277,8 +279,13 @@ class SamplePanel(Card):
             self._session.clear_error(self)
             self._is_scan_requested = True
             self._follow_entry()
-        else:
+        elif not (lot := self._delivery.lot):
             self._measure()
+        elif is_practice_lot(lot.number):
+            self._take_container()
+            self._is_scan_requested = True
+        else:  # one press too many must not scan the last container's powder as the next one
+            self._session.report_error(HerbscanError(_(TAKE_CONTAINER)), self)
 
     def _measure(self) -> None:
         try:
@@ -314,7 +321,7 @@ class SamplePanel(Card):
         bench = self._session.bench
         if not self._typed_id():
             if self._delivery.lot:
-                return _("Press ↓ for the next container, or read its barcode.")
+                return _(TAKE_CONTAINER)
             if self._today.worklist:
                 return _("Ready. Enter the sample ID, or press ↓ for the next on the worklist.")
             return _("Ready. Enter the sample ID.")
