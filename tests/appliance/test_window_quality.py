@@ -52,7 +52,7 @@ def delivered(goods):
     """Two lots with one number: tea that passes with an odd container, and cocoa that lacks one."""
     register_lot(goods.as_user("qa"), "2401", "tea", 3, supplier="East")
     register_lot(goods.lab, "2401", "cocoa", 2, supplier="West")
-    for sample_id, value in ("T1", 4.0), ("T2", 4.05), ("T3", 7.15):
+    for sample_id, value in ("T1", 4.0), ("T2", 4.2), ("T3", 7.0):
         goods.scan(sample_id, value, lot="2401")
     goods.scan("C1", 9, product="cocoa", lot="2401")
 

@@ -23,6 +23,7 @@ from herbscan.appliance.calibrate.trainer import scratch_folder
 from herbscan.appliance.lab.calibration_sets import members, scans_of
 from herbscan.appliance.lab.products import find_product, product_method_file, products
 from herbscan.appliance.lab.roles import Right
+from herbscan.appliance.lab.sample_identity import distinct_names
 from herbscan.appliance.lab.saved_roles import with_saved_roles
 from herbscan.appliance.lab.search import Search
 from herbscan.appliance.lab.store import Lab
@@ -137,7 +138,8 @@ def _product_scans(lab: Lab, material: LabMaterial) -> list[SampleScans]:
         raise HerbscanError(
             _("The lab has no scans of {product}. Scan a few samples of it, or untick it.", product=product.title())
         )
-    return [(result.sample_id, lab.counted_scans(result)) for result in results[:: -(-len(results) // PRODUCT_SAMPLES)]]
+    chosen = results[:: -(-len(results) // PRODUCT_SAMPLES)]
+    return [(name, lab.counted_scans(result)) for result, name in distinct_names(chosen).items()]
 
 
 def _kept_scans(method_file: MethodFile) -> list[SampleScans]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from herbscan.appliance.bench.collecting import set_sizes, write_set
 from herbscan.appliance.calibrate.held_tables import write_samples
 from herbscan.appliance.lab.entities import Result, SampleKey
-from herbscan.appliance.lab.sample_identity import name_with_lot
+from herbscan.appliance.lab.sample_identity import distinct_names, name_with_lot
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.qa.hplc.assays import HplcComparison, recent_comparisons
 from herbscan.models.answer import IdentityStatus
@@ -46,8 +46,9 @@ class LabScans:
             raise HerbscanError(_("None of those results is both usable and new to the method. Choose other scans."))
         if known := len(usable) - len(assayed_results):
             notes.append(_("Results under an ID that the method has already are left out: {count}.", count=known))
+        names = distinct_names([assayed.result for assayed in usable])
         samples = [
-            (assayed.result.sample_id, _cells(assayed), lab.counted_scans(assayed.result))
+            (names[assayed.result], _cells(assayed), lab.counted_scans(assayed.result))
             for assayed in reversed(assayed_results)
         ]
         return write_samples(samples, path, notes)

@@ -23,6 +23,7 @@ from herbscan.models.reasons import Cause
 
 GRAVEST_FIRST = Outcome.FAIL, Outcome.REVIEW, Outcome.CONFIRM, Outcome.MEASURED, Outcome.RECOGNISED, Outcome.PASS
 ODD_SIGNIFICANCE = 0.05
+MAX_ODD_T = 15  # among three containers the test asks for 38, and would miss one that anybody can see is odd
 MIN_FOR_ODD = 3
 
 
@@ -214,6 +215,7 @@ def _odd_one(name: str, values: dict[Result, float]) -> Result | None:
     furthest = max(values, key=lambda result: abs(values[result] - middle))
     others = [value for result, value in values.items() if result is not furthest]
     estimate = furthest.answer.contents.get(name) if furthest.answer else None
-    scatter = student_t(len(others) - 1, ODD_SIGNIFICANCE / len(values)) * stdev(others) * sqrt(1 + 1 / len(others))
+    t = min(student_t(len(others) - 1, ODD_SIGNIFICANCE / len(values)), MAX_ODD_T)
+    scatter = t * stdev(others) * sqrt(1 + 1 / len(others))
     allowed = max(scatter, estimate.high - estimate.value if estimate else 0)
     return furthest if abs(values[furthest] - fmean(others)) > allowed else None
