@@ -12,7 +12,7 @@ OUTLIER_SEP = 3
 
 
 def r_squared(predicted: Floats, reference: Floats) -> float:
-    """One less the error's share of the variance; not the squared correlation."""
+    """Return one minus the error's share of the variance, which is not the squared correlation."""
     spread = np.sum((reference - reference.mean()) ** 2)
     return float(1 - np.sum((predicted - reference) ** 2) / spread) if spread else 0.0
 

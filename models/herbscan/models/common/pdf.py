@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from typing import cast
 
@@ -139,7 +140,7 @@ def _thinned(points: Floats) -> Floats:
     """Thin a line to each stretch's ends and the points furthest from their chord, so that a spike survives."""
     if len(points) <= 3 * STRETCHES:
         return points
-    length, places = -(-len(points) // STRETCHES), np.arange(len(points))
+    length, places = ceil(len(points) / STRETCHES), np.arange(len(points))
     starts = places[::length]
     ends = np.append(starts, places[-1])
     is_kept = np.zeros(len(points), bool)

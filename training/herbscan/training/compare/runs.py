@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -61,7 +62,7 @@ class RecipeRun:
         learn, data, round_job = candidate.recipe.learner(), candidate.view(data), job.part(1 / len(rounds))
         self._importance_targets = [target for target in importance_targets if candidate.learns(target)]
         self._parts = list(_named_parts(data))
-        shuffled_rows = -(-SHUFFLED_ROWS // len(rounds)) if importance_targets else 0
+        shuffled_rows = ceil(SHUFFLED_ROWS / len(rounds)) if importance_targets else 0
         self._fits = [
             pool.submit(_fit, learn, data, round_, round_job, round_ is rounds[0], shuffled_rows) for round_ in rounds
         ]

@@ -1,6 +1,7 @@
 """Lays out an exploration as a PDF."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -130,7 +131,7 @@ def _heat_map(product: Product, record: ExplorationRecord, titles: dict[str, str
 def _outliers(record: ExplorationRecord, titles: dict[str, str]) -> Iterator[ReportSection]:
     scores = np.array([sample.outlyingness for sample in record.samples])
     numbers, is_outlier = np.arange(1.0, len(scores) + 1), scores > record.outlier_limit
-    shown = ~is_outlier & (np.arange(len(scores)) % -(-len(scores) // MAX_DOTS) == 0)
+    shown = ~is_outlier & (np.arange(len(scores)) % ceil(len(scores) / MAX_DOTS) == 0)
     limit = numbers[[0, -1]], np.full(2, record.outlier_limit)
     dots = [(numbers[in_series], scores[in_series]) for in_series in (shown, is_outlier)]
     plot = plot_data(_("Sample, in the order read"), _("Outlyingness"), lines=[limit], dots=dots)

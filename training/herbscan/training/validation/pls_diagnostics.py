@@ -1,6 +1,7 @@
 """Computes the usual diagnostics of a method's PLS models: loadings, regression vector, VIP, T² and Q."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 from scipy.special import chdtri, fdtri
@@ -34,9 +35,9 @@ def _pls_models(models: Sequence[Model]) -> Iterator[tuple[Chain, PlsFactors]]:
 
 
 def _record(chain: Chain, factors: PlsFactors, data: DataSet) -> PlsRecord:
-    x = apply_chain(chain, data.means[:: -(-len(data) // MAX_SAMPLES)]) - factors.x_mean
+    x = apply_chain(chain, data.means[:: ceil(len(data) / MAX_SAMPLES)]) - factors.x_mean
     scores = x @ factors.rotations
-    (n_samples, n_factors), shown = scores.shape, slice(None, None, -(-x.shape[1] // MAX_POSITIONS))
+    (n_samples, n_factors), shown = scores.shape, slice(None, None, ceil(x.shape[1] / MAX_POSITIONS))
     freedom = max(n_samples - n_factors, 1)
     t_limit = n_factors * (n_samples - 1) / freedom * fdtri(n_factors, freedom, 1 - ALPHA)
     q = np.sum((x - scores @ factors.loadings.T) ** 2, axis=1)

@@ -1,6 +1,7 @@
 """The `cnn` learner: pretreats and augments the spectra, then trains one network for contents and one for origin."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -99,6 +100,6 @@ def _augmented_inputs(data: DataSet, rows: Floats, generator: torch.Generator) -
     )
     # The copies add a little spread of their own, which the scaling should know; but all of them at once in float64
     # would take gigabytes in a large set.
-    sampled = augment(rows[:: -(-len(rows) // (4 * BLOCK_ROWS))], level, generator)
+    sampled = augment(rows[:: ceil(len(rows) / (4 * BLOCK_ROWS))], level, generator)
     scaling = ColumnScaling.fit(apply_chain(derivative, sampled))
     return (*derivative, scaling), torch.cat([torch.from_numpy(scaling.apply(block)).float() for block in blocks])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ class DropoutDense(torch.autograd.Function):
 
 def half_dropout_mask(shape: torch.Size, generator: torch.Generator) -> Tensor:
     """Draw a mask of 0 or 1 at even odds. One draw gives 64 of them, where `dropout` spends a draw on each."""
-    words = torch.empty(-(-shape.numel() // 64), dtype=torch.int64).random_(-(2**63), None, generator=generator)
+    words = torch.empty(ceil(shape.numel() / 64), dtype=torch.int64).random_(-(2**63), None, generator=generator)
     bits = np.unpackbits(words.numpy().view(np.uint8), count=shape.numel())
     return torch.from_numpy(bits).view(shape)
 

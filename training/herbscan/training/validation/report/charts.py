@@ -1,5 +1,7 @@
 """The validation report's plots: predicted against measured, residuals, the confusion matrix, and importance."""
 
+from math import ceil
+
 import numpy as np
 
 from herbscan.models.common.pdf import agreement_data, plot_data
@@ -87,7 +89,7 @@ def importance(method: Method, record: ValidationRecord) -> ReportSection | None
     if not rows:
         return None
     if grid.is_spectral:
-        step = -(-len(positions) // AXIS_LABELS)
+        step = ceil(len(positions) / AXIS_LABELS)
         labels = [describe_range(position, position, grid.unit) for position in positions[::step]]
         return section("strips", _("Which wavelengths matter"), note=note, rows=rows, labels=labels, step=step)
     bar_rows = [
