@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from tests.benchmarks.inputs import SCANS_A_SAMPLE, draws, shrunk, simulated, sizes, write_scans
 from tests.benchmarks.timing import call, run, side_by_side
 from tests.drivers.files import made_up_files
@@ -60,10 +62,18 @@ def _write_binary_files(scans):
 
 
 def _beside_pandas(samples):
+    """Instruments write a fixed number of decimals. Spreadsheets drop the last zeros, and scripts keep all digits."""
     write_scans("wide.csv", samples)
-    size = f"{SCANS_A_SAMPLE * samples:,} spectra"
-    processes = (partial(run, "python -c", f"{setup}; {statement}") for statement, setup in (OURS, PANDAS))
-    for feature, jobs in ("whole process", processes), ("the call alone", [lambda: call(*OURS), lambda: call(*PANDAS)]):
-        ours, peer = side_by_side(*jobs)
-        named = f"pandas in {peer.peak_mb:.0f} MB"
-        yield ours.figure(f"Reading a CSV, {feature}", size, peer=named, peer_value=peer.seconds)
+    size, table = f"{SCANS_A_SAMPLE * samples:,} spectra", pd.read_csv("wide.csv", index_col=[0, 1])
+    yield _reading("the call alone", size, lambda: call(*OURS), lambda: call(*PANDAS))
+    processes = [partial(run, "python -c", f"{setup}; {statement}") for statement, setup in (OURS, PANDAS)]
+    yield _reading("fixed decimals", size, *processes, times_faster=1.2)
+    for form, values in ("last zeros dropped", table), ("17 digits", table / 3):
+        values.to_csv("wide.csv")
+        yield _reading(form, size, *processes, times_faster=1.2)
+
+
+def _reading(form, size, *jobs, times_faster=None):
+    ours, peer = side_by_side(*jobs)
+    named, at_most = f"pandas in {peer.peak_mb:.0f} MB", times_faster and peer.seconds / times_faster
+    return ours.figure(f"Reading a CSV, {form}", size, peer=named, peer_value=peer.seconds, at_most=at_most)

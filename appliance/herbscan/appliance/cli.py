@@ -126,6 +126,8 @@ def window(
 def main() -> None:
     # The bench's matrices are small. BLAS's own threads would only spin, on the cores that reading and drawing need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would search every installed package for plugins, and show them each method that it reads.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # A fifth of a short command would otherwise go on searching its libraries for garbage, as they load and at exit.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

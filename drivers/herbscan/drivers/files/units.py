@@ -32,7 +32,7 @@ _RATIO = (
 )
 _UNIT = rf"(?:{_RATIO}|(?:mg ?)?%|‰|(?:pp[mbt]|pct|{'|'.join(_IN_WORDS)})(?![a-z]))"
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[]\s*(.+?)\s*[)\]]")
-_SUFFIXED = re.compile(rf"(.+?)(?:\s+in\s+|[\s_/,]+|(?=%)|(?<=[\u4e00-\u9fff]))({_UNIT}.*)", re.IGNORECASE)
+_SUFFIXED = re.compile(rf"(.+?)(?:\s+in\s+|[\s_/,]+|(?=%)|(?<=(?-i:[\u4e00-\u9fff])))({_UNIT}.*)", re.IGNORECASE)
 # What people add to a unit without changing it
 _REMARKS = (
     r"\b(?:[df]\.?w\.?|d\.?[mb]\.?|(?:of )?(?:dry|fresh) (?:weight|wt\.?|basis|matter|mass)|w/w|m/m|wt\.?|gew\.?-?|"

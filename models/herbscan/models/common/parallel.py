@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
@@ -27,7 +28,7 @@ def in_parallel(work: Callable[[Block], Done], blocks: Iterable[Block]) -> Itera
     # Blocks on threads of their own run three times slower if BLAS starts threads as well.
     with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
         for block in chain(first, blocks):
-            running.append(pool.submit(work, block))
+            running.append(pool.submit(copy_context().run, work, block))  # the context holds the language
             if len(running) > threads:
                 yield running.popleft().result()
         while running:

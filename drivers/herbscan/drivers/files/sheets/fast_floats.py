@@ -15,13 +15,13 @@ EXACT_DIGITS = 15  # a float64 holds every whole number of this many digits
 FLOAT32_DIGITS = 7
 
 
-def parse_rows(texts: Sequence[bytes], count: int) -> list[Floats | None]:
+def parse_rows(texts: Sequence[bytes], count: int) -> Floats | list[Floats | None]:
     """Parse rows of `count` finite numbers that have decimal points and commas between them.
 
     Any other row gives None, as may one with a rare spelling such as +1. The caller then reads it cell by cell.
     """
     values = _parse_fixed_point(texts, count)
-    return [_parse_as_json(text, count) for text in texts] if values is None else list(values)
+    return [_parse_as_json(text, count) for text in texts] if values is None else values
 
 
 def _parse_fixed_point(texts: Sequence[bytes], count: int) -> Floats | None:

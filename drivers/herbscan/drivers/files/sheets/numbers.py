@@ -10,10 +10,14 @@ from herbscan.drivers.files.scan_file import Places
 from herbscan.drivers.files.sheets.fast_floats import parse_rows
 from herbscan.drivers.files.sheets.sheet import split_cells
 from herbscan.drivers.files.spool import SpanReader
+from herbscan.models.common.parallel import in_parallel
 from herbscan.models.language import _, with_english
 from herbscan.models.spectra import Floats, Indices
 
 BATCH_VALUES = 30_000  # few enough to stay in the processor's cache
+BLOCK_VALUES = 500_000  # for each thread at a time
+
+RowText = tuple[bytes, int]  # with its `SpanKind`
 
 
 class SpanKind(IntEnum):
@@ -42,29 +46,43 @@ class SpectrumText:
     def load(self, rows: Sequence[int]) -> tuple[Floats, dict[int, str]]:
         """Return the rows' values and, by position among them, what is wrong with any."""
         values = np.empty((len(rows), len(self.columns)))
+        problems: dict[int, str] = {}
+        step = max(1, BLOCK_VALUES // len(self.columns))
+
+        def parse(block: tuple[int, list[RowText]]) -> dict[int, str]:
+            start, texts = block
+            found = self._parse(rows[start : start + step], texts, values[start : start + step])
+            return {start + position: problem for position, problem in found.items()}
+
+        blocks = ((start, self._texts(rows[start : start + step])) for start in range(0, len(rows), step))
+        for found in in_parallel(parse, blocks):
+            problems |= found
+        return values, problems
+
+    def _parse(self, rows: Sequence[int], texts: list[RowText], values: Floats) -> dict[int, str]:
+        """Fill `values` from the rows' texts, and return what is wrong with any, by position."""
         problems = {}
+        plain = [b"" if row in self.malformed else self._plain(*text) for row, text in zip(rows, texts, strict=True)]
         step = max(1, BATCH_VALUES // len(self.columns))
         for start in range(0, len(rows), step):
-            batch = rows[start : start + step]
-            texts = self._texts(batch)
-            plain = [
-                b"" if row in self.malformed else self._plain(*text) for row, text in zip(batch, texts, strict=True)
-            ]
-            parsed = parse_rows(plain, len(self.columns))
-            for position, (row, (text, span), numbers) in enumerate(zip(batch, texts, parsed, strict=True), start):
-                if row in self.malformed:
+            parsed = parse_rows(plain[start : start + step], len(self.columns))
+            if isinstance(parsed, np.ndarray):
+                values[start : start + step] = parsed
+                continue
+            for position, numbers in enumerate(parsed, start):
+                if (row := rows[position]) in self.malformed:
                     values[position], problems[position] = np.nan, self.malformed[row]
                 elif numbers is not None:
                     values[position] = numbers
                 else:
-                    values[position], problem = self._cell_by_cell(row, self._cells(text, span))
+                    values[position], problem = self._cell_by_cell(row, self._cells(*texts[position]))
                     problems |= {position: problem} if problem else {}
-        return values, problems
+        return problems
 
     def cells(self, row: int) -> list[str]:
         return self._cells(*self._texts([row])[0])
 
-    def _texts(self, rows: Sequence[int]) -> list[tuple[bytes, int]]:
+    def _texts(self, rows: Sequence[int]) -> list[RowText]:
         offsets, lengths, spans = self.spans[list(rows)].T.tolist()
         return list(zip(self.fetch(zip(offsets, lengths, strict=True)), spans, strict=True))
 
