@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -138,7 +139,7 @@ def _product_scans(lab: Lab, material: LabMaterial) -> list[SampleScans]:
         raise HerbscanError(
             _("The lab has no scans of {product}. Scan a few samples of it, or untick it.", product=product.title())
         )
-    chosen = results[:: -(-len(results) // PRODUCT_SAMPLES)]
+    chosen = results[:: ceil(len(results) / PRODUCT_SAMPLES)]
     return [(name, lab.counted_scans(result)) for result, name in distinct_names(chosen).items()]
 
 
@@ -151,5 +152,5 @@ def _kept_scans(method_file: MethodFile) -> list[SampleScans]:
     ]
     return [
         (ids[sample], [[table.take([row]) for row in np.flatnonzero(owners == sample).tolist()] for table in tables])
-        for sample in range(0, len(ids), -(-len(ids) // PRODUCT_SAMPLES))
+        for sample in range(0, len(ids), ceil(len(ids) / PRODUCT_SAMPLES))
     ]

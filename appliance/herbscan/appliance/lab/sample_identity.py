@@ -4,7 +4,7 @@ Each registered lot has its own IDs. Any other lot number may be a slip, so unde
 no rescan leaves an earlier result behind because its lot was mistyped or left out.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
@@ -155,6 +155,12 @@ def lots_text(samples: Iterable[SampleDetails]) -> str:
 
 def name_with_lot(result: Result) -> str:
     return f"{result.sample_id} ({lots_text([result.sample])})"
+
+
+def distinct_names(samples: Sequence[Result]) -> dict[Result, str]:
+    """Name each sample by its ID, and by its lot too where several share the ID, so that no table joins their scans."""
+    uses = Counter(result.sample_id for result in samples)
+    return {result: name_with_lot(result) if uses[result.sample_id] > 1 else result.sample_id for result in samples}
 
 
 _UNSCOPED_ASSAY = select(assays.c.id).where(assays.c.id_scope.is_(None)).limit(1)
