@@ -91,7 +91,7 @@ def test_a_method_on_features(lab, measure, tmp_path):
         measure("S1", url="sim:", method=method)
     table = write_table(tmp_path / "features.csv", header=features)
     (page,) = pages(lab, [measure("good", url=f"replay:{table}", method=method)])
-    assert [text for text in ("PASS", "Training range", *features) if text not in page] == []
+    assert [text for text in ("PASS", "Normal range", *features) if text not in page] == []
 
 
 def test_a_missing_font_is_named_and_nothing_is_written(lab, measure, tmp_path, monkeypatch):

@@ -92,7 +92,7 @@
   place(horizon + left, dx: g.value * 100% - 2.4pt, circle(radius: 2.4pt, fill: fill))
 })
 
-// Each feature's value on a gauge, whose shaded middle is the training range.
+// Each feature's value on a gauge, whose shaded middle is the normal range.
 #let feature-table(w, drawn) = {
   set text(8pt)
   let cells(line) = {
@@ -106,7 +106,7 @@
   }
   grid(columns: (1fr, 1fr), column-gutter: 6mm, ..drawn.features.chunks(calc.ceil(drawn.features.len() / 2)).map(lines =>
     table(columns: (1fr, auto, 20mm, auto), inset: (x: 3pt, y: 2.8pt), align: (left, right, left, center).map(side => side + horizon),
-      table.header(w.feature, w.value, [], w.training_range), ..lines.map(cells).flatten())))
+      table.header(w.feature, w.value, [], w.normal_range), ..lines.map(cells).flatten())))
   if drawn.note != "" { block(above: 4pt, text(muted, drawn.note)) }
 }
 

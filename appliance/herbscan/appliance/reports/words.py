@@ -32,7 +32,7 @@ WORDS = {
     "normal": N_("Normal"),
     "feature": N_("Feature"),
     "value": N_("Value"),
-    "training_range": N_("Training range"),
+    "normal_range": N_("Normal range"),
     "spectrum": N_("Spectrum"),
     "departure": N_("Departure from the product"),
     "departure_line": N_("Mean of the scans"),

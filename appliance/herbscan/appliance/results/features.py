@@ -1,4 +1,4 @@
-"""Prepares measurements that are not spectra for drawing: each feature against its training range, by name."""
+"""Prepares measurements that are not spectra for drawing: each feature against its normal range, by name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ from herbscan.appliance.results.summary import range_text
 from herbscan.models.language import _
 from herbscan.models.spectra import Spectra
 
-MARGIN = 0.25  # of the gauge, on either side of the training range
+MARGIN = 0.25  # of the gauge, on either side of the normal range
 
 
 @dataclass(frozen=True)
 class FeatureLine:
-    """One feature of a sample. `place` is on a gauge from 0 to 1, which has the training range inside its margins."""
+    """One feature of a sample. `place` is on a gauge from 0 to 1, which has the normal range inside its margins."""
 
     name: str
     value: str

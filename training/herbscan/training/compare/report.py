@@ -96,7 +96,7 @@ def _scatters(titled: TitledTargets) -> ReportSection | None:
         panel(
             title,
             agreement_data(
-                _("Measured"),
+                _("Reference value"),
                 _("Predicted"),
                 [(np.array(target.reference), np.array(target.predicted))],
                 (),

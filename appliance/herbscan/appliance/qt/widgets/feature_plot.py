@@ -1,4 +1,4 @@
-"""Draws measurements that are not spectra: each feature by name, with its value against the training range."""
+"""Draws measurements that are not spectra: each feature by name, with its value against the normal range."""
 
 from collections.abc import Sequence
 

@@ -44,7 +44,7 @@ def _scatter(content: ContentRecord, most_dots: int) -> dict[str, object]:
     pairs, flagged = np.array([points.reference, points.predicted]), np.array(points.flagged)
     dots = [(pairs[0, shown], pairs[1, shown]) for shown in (~flagged, flagged)]
     bounds = [bound for bound in (limit.low, limit.high) if bound is not None] if limit else []
-    return agreement_data(_("Measured"), _("Predicted"), dots, bounds, most_dots)
+    return agreement_data(_("Reference value"), _("Predicted"), dots, bounds, most_dots)
 
 
 def _residuals(points: ContentPoints, most_dots: int) -> dict[str, object]:
