@@ -3,7 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from herbscan.drivers.files import read_table
 from herbscan.drivers.files.sheets.fast_floats import parse_rows
+from herbscan.drivers.files.sheets.numbers import BLOCK_VALUES
+from herbscan.models.language import in_language
 
 
 def parse_row(text, count):
@@ -64,3 +67,19 @@ def test_rows_keep_their_own_values_and_signs():
 def test_a_long_row_does_not_make_up_for_a_short_one():
     good, short, long = parse_rows([b"1.25,2.50", b"1.25", b"1.25,1.25,1.25"], 2)
     assert (good.tolist(), short, long) == ([1.25, 2.5], None, None)
+
+
+def test_a_table_of_several_blocks_keeps_its_order_and_names_its_bad_cells(tmp_path):
+    points = 1000
+    values = np.random.default_rng(0).random((5 * BLOCK_VALUES // (2 * points), points)).round(5)
+    rows = [[f"S{number}", *map("{:.5f}".format, row)] for number, row in enumerate(values.tolist())]
+    bad_rows = 3, len(rows) // 2, len(rows) - 2
+    for row in bad_rows:
+        rows[row][8], values[row, 7] = "err", np.nan
+    header = ["sample_id", *map(str, range(1000, 1000 + points))]
+    (tmp_path / "scans.csv").write_text("".join(",".join(row) + "\n" for row in [header, *rows]))
+    with in_language("zh"):
+        table = read_table(tmp_path / "scans.csv")
+    np.testing.assert_array_equal(table.spectra.values, values)
+    assert tuple(table.problems) == bad_rows
+    assert all(str(row + 2) in text.replace(",", "") and not text.isascii() for row, text in table.problems.items())
