@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from herbscan.appliance.records.outcome import known_origin
 from herbscan.appliance.records.rounding import domain_score_text, probability_text, round_estimate
 from herbscan.appliance.results.summary import summarise
+from herbscan.models.method_file import load_method
 from herbscan.models.product import Content, Limit, Product
 from herbscan.models.verdict import Estimate, judge
 from tests.appliance.made_up import write_method
@@ -45,6 +47,7 @@ def test_rounding_claims_neither_certainty_nor_the_domain():
     [
         ("good", "north", "pass", "consistent"),
         ("near", "南", "review", "inconsistent"),
+        ("near", "Ｓ.", "review", "inconsistent"),
         ("weak", "Mars", "fail", "not_covered"),
         ("foreign", "N", "review", "inconclusive"),
         ("flat", "", "invalid", None),
@@ -55,6 +58,19 @@ def test_outcome_and_declared_origin(measure, sample_id, declared, outcome, agre
     assert (summary.outcome, result.agreement) == (outcome, agreement)
     is_answered = sample_id in ("good", "near", "weak")
     assert bool(summary.contents) == bool(summary.lines and "probability" in summary.lines.origin.text) == is_answered
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        *((typed, "DJ") for typed in ("ＤＪ", "dj.", "De Jiang", "Dejiang (DJ)", "Dejiang, Guizhou", "贵州省德江县")),
+        ("Puan", "PUA"),
+        *((typed, None) for typed in ("Guizhou", "Dejiang / Leishan", "德江、雷山", "North Dejiang", "DJX", "-")),
+    ],
+)
+def test_an_origin_is_found_as_labels_write_it(typed, name):
+    origin = known_origin(load_method("demo").method, typed)
+    assert (origin and origin.name) == name
 
 
 def test_a_sum_that_differs_from_its_shown_parts_is_explained(measure, tmp_path):

@@ -1,18 +1,24 @@
 """Summing up an answer in one word, and comparing it with the declared origin."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from herbscan.appliance.records.assay import Assay, hplc_verdict
+from herbscan.appliance.records.typed_text import search_key
 from herbscan.models.answer import Answer, Status
 from herbscan.models.decision import REFUTATIONS, Decision, decide, refutations_of
-from herbscan.models.language import LANGUAGES, N_, Language, _, current_language
+from herbscan.models.language import N_, Language, _, current_language
 from herbscan.models.method import Method
 from herbscan.models.product import Limit, Named
 from herbscan.models.reasons import Cause
 from herbscan.models.verdict import Verdict
+
+_ADDRESS_MARKS = re.compile(r"[,;/()\[\]、·]| - ")
+_CHINESE_NAME = re.compile(r"[\u4e00-\u9fff]{2,}")
 
 
 class Outcome(StrEnum):
@@ -154,14 +160,29 @@ def full_name(named: Named, language: Language | None = None) -> str:
 
 
 def known_origin(method: Method, typed: str) -> Named | None:
-    """Find the method's origin that a typed text names, in any language. Return None unless just one fits."""
+    """Find the method's origin that a typed text names, in any language. Return None unless just one fits.
+
+    An origin that is not found is not checked. So case, width and punctuation do not count, and it may be one part of
+    an address, as in `Dejiang, Guizhou` and `贵州省德江县`.
+    """
     origins = method.product.origins
     if exact := [origin for origin in origins if origin.name == typed]:
         return exact[0]
-
-    def spellings(origin: Named) -> set[str]:
-        names = (origin.name, *map(origin.title, LANGUAGES), *(full_name(origin, language) for language in LANGUAGES))
-        return {name.casefold() for name in names}
-
-    alike = [origin for origin in origins if typed.casefold() in spellings(origin)]
+    whole, parts = _letters(typed), set(map(_letters, _ADDRESS_MARKS.split(search_key(typed))))
+    spellings = [(origin, _spellings(origin.name, origin.label, origin.label_zh)) for origin in origins]
+    alike = [origin for origin, names in spellings if whole in names] or [
+        origin
+        for origin, names in spellings
+        if any(name in parts or (_CHINESE_NAME.fullmatch(name) and name in whole) for name in names)
+    ]
     return alike[0] if len(alike) == 1 else None
+
+
+@lru_cache(maxsize=1024)
+def _spellings(name: str, *labels: str) -> frozenset[str]:
+    """Return the letters of an origin's name, of its labels, and of each label with the name after it."""
+    return frozenset(map(_letters, (name, *labels, *(label + name for label in labels)))) - {""}
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, search_key(text)))
