@@ -54,6 +54,8 @@ def test_a_workbook(tmp_path):
         ("sample_id,lot\nA,1\nA,2\n", "line 3.*twice"),
         ("sample_id,lot\nA,1\n,2\n", "line 3.*empty"),
         ("sample_id,moisture\nA,damp\n", "line 2.*damp"),
+        ("sample_id,moisture\nA,#DIV/0!\nB,9.5\nC,9.5\n", "line 2.*DIV"),
+        ("sample_id,moisture\nT1,9.5\nT2,to do/ask\nT3,9.5\n", "line 3.*ask"),
         ("TM-1\nTM-2\n", "above the IDs"),
         ("sample_id,lot,batch\nA,1,2\n", "both give"),
         ("sample_id,lot\n2.02701E+13,1\n", "rounded"),

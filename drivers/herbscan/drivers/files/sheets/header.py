@@ -159,7 +159,8 @@ class SheetHeader:
 
     def take_units(self, cells: list[str]) -> bool:
         """Merge a row of units into the header, and return whether the row was one. They need not be understood."""
-        if any(map(is_number, cells)):
+        id_column = named_id_column(self.cells[: len(cells)])
+        if any(map(is_number, cells)) or (id_column is not None and re.search(r"\d", cells[id_column])):
             return False
         is_labelled = any(map(names_units, cells))
         words = {column: word for column, cell in enumerate(cells) if (word := _unbracketed(cell))}
@@ -277,8 +278,8 @@ def _unbracketed(cell: str) -> str:
 
 
 def _is_cell_value(text: str) -> bool:
-    """Whether the text is a value with its unit, a date or a gap, all of which can look like a unit."""
-    return bool(re.match(r"[<≤>]|\d(?!0\^?-)|n/[ad]", text, re.IGNORECASE)) or not (
+    """Whether the text is a value with its unit, a date, a gap or an error, all of which can look like a unit."""
+    return bool(re.match(r"[<≤>#]|\d(?!0\^?-)|n/[ad]", text, re.IGNORECASE)) or not (
         units_in(text) or text.isalpha() or "/" in text or "°" in text
     )
 
