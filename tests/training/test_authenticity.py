@@ -128,12 +128,15 @@ def test_specificity_is_measured_on_held_out_samples(told):
     assert told.method.foreign_material("starch").detection_limit_percent == starch.detection_limit_percent
 
 
-def test_a_material_that_is_like_the_product_costs_few_good_samples_and_earns_no_pass(tmp_path):
-    twin = made_up_table(12, seed=7)[AXIS].to_numpy()
-    fitted = train(tmp_path, foreign_set(twin=twin, starch=material(5, 1, 1250)))
-    assert [material.is_distinguished for material in fitted.method.foreign_materials] == [False, True]
-    good = answers(fitted, GOOD)
-    assert share(good, lambda answer: answer.status == Status.OK) > 0.88
+def test_a_material_that_is_like_the_product_costs_few_good_samples_and_earns_no_pass(tmp_path, blind):
+    good = []
+    for seed in 7, 8, 9:  # one draw of twelve twins costs from 1 to 6 % of the good samples
+        twin = made_up_table(12, seed=seed)[AXIS].to_numpy()
+        fitted = train(tmp_path, foreign_set(twin=twin, starch=material(5, 1, 1250)))
+        assert [material.is_distinguished for material in fitted.method.foreign_materials] == [False, True]
+        good += answers(fitted, GOOD)
+    blind_share, told_share = (share(own, lambda one: one.status == Status.OK) for own in (answers(blind, GOOD), good))
+    assert told_share > max(0.88, blind_share - 0.05)
     assert share(good, lambda answer: answer.suspect is not None) < 0.02
     assert Decision.PASS not in {decide(fitted.method, answer) for answer in good}
 
