@@ -40,7 +40,7 @@ def build(camera: Camera, work: Path) -> MethodFile:
     page = camera.window.show_page(CalibratePage)
     press(camera, page, page.start_view.from_preset)
     page.controller.choose(files=(work / "table.csv",))
-    page.controller.choose_foreign(files=(work / "foreign.csv",))
+    page.controller.choose_foreign(files=((work / "foreign.csv",),))
     camera.wait_until(lambda: not page.controller.tasks)
     press(camera, page, page.next, page.step(TargetsStep).units_are_right, page.step_buttons[TRAIN], page.next)
     step = page.step(TrainStep)

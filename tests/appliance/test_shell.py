@@ -2,7 +2,7 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from herbscan.appliance.bench.flow import Phase
 from herbscan.appliance.lab.policy import read_policy, set_backup_folder
@@ -108,6 +108,20 @@ def test_a_switch_of_language_keeps_what_is_typed_and_every_page_and_is_remember
     window.show_page(type(window.bench))
     operator.run_page()  # the old pages are gone, and nothing may still call them
     assert (lab.result(2).supplier, window.session.problem) == ("云南", "")
+
+
+def test_a_change_of_user_leaves_no_widget_of_the_old_pages(log_in, open_window):
+    log_in("op")
+    window, operator = open_window("sim:", None)
+    operator.settle()
+    before = len(QApplication.allWidgets())
+    for name in "qa", "op":
+        for page_spec in window.page_stack.page_specs:
+            operator.show_page(page_spec.page_class)
+        operator.show_page(type(window.bench))
+        lock(operator)
+        enter(operator, name)
+    operator.until(lambda: len(QApplication.allWidgets()) <= before)
 
 
 def test_an_idle_window_locks_closes_its_dialogs_and_logs_out(clock, log_in, open_window, lab, qtbot):

@@ -1,5 +1,6 @@
 """The main window, with its shortcuts and its handling of dropped files."""
 
+import gc
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -43,6 +44,7 @@ class BenchWindow(QMainWindow):
     def __init__(self, lab: Lab, urls: str | list[str] | None = None, method_file: MethodFile | None = None) -> None:
         super().__init__()
         collect_garbage_on_gui_thread()
+        prioritise_gui_thread()  # before any page exists, for what exists now is never collected
         apply_theme(self)
         self.setWindowTitle("herbscan")
         self.setAcceptDrops(True)
@@ -56,6 +58,9 @@ class BenchWindow(QMainWindow):
         session.service(LimsExporter)  # the LIMS queue is sent whether or not anyone opens its page
         self._page_stack: PageStack | None = None
         self.building = StagedWork(self)  # all at once, new pages would stall the window
+        # Deleted pages keep their data in reference cycles, which Python may leave for dozens of changes of user.
+        self._collection = QTimer(self, singleShot=True, interval=DELETE_OLD_PAGES_AFTER_MS)
+        self._collection.timeout.connect(lambda: gc.collect())
         self._login: LoginScreen | None = None
         self._built_for: object = None
         self._day: date | None = None
@@ -85,7 +90,6 @@ class BenchWindow(QMainWindow):
         self._clock = QTimer(self, interval=CLOCK_MS)
         self._clock.timeout.connect(self.on_clock_tick)
         self._clock.start()
-        prioritise_gui_thread()
 
     @property
     def page_stack(self) -> PageStack:
@@ -190,6 +194,7 @@ class BenchWindow(QMainWindow):
             new.show_page(shown)
             if old:
                 new.bench.copy_state_from(old.bench)
+                old.destroyed.connect(self._collection.start)
                 QTimer.singleShot(DELETE_OLD_PAGES_AFTER_MS, old, old.deleteLater)
                 self.session.notify_logged()
             self._open_pages()
