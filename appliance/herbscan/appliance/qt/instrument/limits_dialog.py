@@ -33,7 +33,7 @@ LimitField = QLineEdit | QCheckBox | QComboBox
 
 class LimitsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, tab: type = GateLimits) -> None:
-        super().__init__(parent, session, _("Limits"))
+        super().__init__(parent, session, _("Instrument limits"))
         self._before = session.limits.texts()
         self.enlarge(760, 690)
         self.fields: dict[str, LimitField] = {}
