@@ -136,6 +136,7 @@ def _origin(
 ) -> DecisionLine:
     origins, found = method.product.origins, known_origin(method, answer.origin or "")
     among = listed((origin.name for origin in origins), MAX_NAMED)
+    claimed = full_name(known) if (known := known_origin(method, declared_origin)) else declared_origin
     mark, scope = AGREEMENT_MARKS.get(agreement) if agreement else None, ""
     if found and answer.origin_probability is not None:
         probability = probability_text(answer.origin_probability)
@@ -146,15 +147,12 @@ def _origin(
     elif cause in NO_KNOWN_ORIGIN:
         text, mark = _("Matches no known origin"), Outcome.REVIEW
         scope = _("The method knows {origins}.", origins=among)
+    elif origins and agreement == OriginAgreement.INCONCLUSIVE:
+        return DecisionLine(_("Origin"), _("Not judged; declared {origin}", origin=claimed))
     else:
         text = _(NOT_JUDGED) if origins else _("Not part of this method")
     if agreement and agreement != OriginAgreement.CONSISTENT:
-        known = known_origin(method, declared_origin)
-        declared = _(
-            "Declared {origin}: {agreement}",
-            origin=full_name(known) if known else declared_origin,
-            agreement=agreement.label,
-        )
+        declared = _("Declared {origin}: {agreement}", origin=claimed, agreement=agreement.label)
         text = f"{declared}\n{text}" if agreement == OriginAgreement.INCONSISTENT else f"{text}\n{declared}"
     return DecisionLine(_("Origin"), text, mark, scope)
 
