@@ -69,5 +69,5 @@ def test_a_rollback_is_one_step_and_no_way_round_approval(lab, tea, stricter, lo
 def test_a_draft_is_compared_on_stored_scans(lab, measure, stricter):
     measure("good"), measure("weak"), measure("practice", url="sim:")
     trial = try_method(lab, stricter)
-    assert (trial.tried, trial.lines()[-1]) == (2, "good: Pass → Fail")
+    assert (trial.tried, trial.lines()[1]) == (2, "•  good: Pass → Fail")
     assert trial.shifts == {("caffeine", "mg/g"): [0, 0]}

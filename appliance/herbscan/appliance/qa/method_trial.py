@@ -18,6 +18,7 @@ from herbscan.models.language import _, listed
 from herbscan.models.method import Method
 from herbscan.models.method_file import MethodFile
 from herbscan.models.predictor import Predictor
+from herbscan.models.product import Product
 
 MAX_TRIED = 100
 MAX_SEARCHED = 500
@@ -33,6 +34,7 @@ class MethodTrial:
     tried: int
     changed: list[tuple[Result, Outcome]]
     shifts: dict[tuple[str, str], list[float]]
+    product: Product
 
     def lines(self) -> list[str]:
         if not self.tried:
@@ -43,17 +45,17 @@ class MethodTrial:
                 tried=self.tried,
                 changed=len(self.changed),
             ),
+            *(f"•  {result.sample_id}: {result.outcome.label} → {new.label}" for result, new in self.changed),
             *(
                 _(
                     "{name}: mean shift {mean:+.3g} {unit}, largest {largest:+.3g} {unit}",
-                    name=name,
+                    name=self.product.short_title_of(name),
                     unit=unit,
                     mean=fmean(shifts),
                     largest=max(shifts, key=abs),
                 )
                 for (name, unit), shifts in self.shifts.items()
             ),
-            *(f"{result.sample_id}: {result.outcome.label} → {new.label}" for result, new in self.changed),
         ]
 
 
@@ -86,7 +88,7 @@ def try_method(lab: Lab, method_file: MethodFile, left_out: Collection[str] = ()
             old, new = result.answer.contents.get(content.name), answer.contents.get(content.name)
             if old and new and units[content.name] == content.unit:
                 shifts[content.name, content.unit].append(new.value - old.value)
-    return MethodTrial(len(earlier[:MAX_TRIED]), changed, dict(shifts))
+    return MethodTrial(len(earlier[:MAX_TRIED]), changed, dict(shifts), product)
 
 
 def method_facts(method: Method) -> dict[str, list[str]]:

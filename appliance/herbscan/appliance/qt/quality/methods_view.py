@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from herbscan.appliance.bench.flow import BenchEvent
 from herbscan.appliance.calibrate.jobs import ValidationReport
@@ -19,7 +20,7 @@ from herbscan.appliance.qa.method_trial import method_facts, try_method
 from herbscan.appliance.qa.product_overview import MethodVersion, method_header
 from herbscan.appliance.qt.calibrate.validation_dialog import ValidationDialog
 from herbscan.appliance.qt.quality.product_dialogs import ApprovalDialog
-from herbscan.appliance.qt.widgets.controls import Notice, button, label, show_toast
+from herbscan.appliance.qt.widgets.controls import Notice, button, label, set_primary, show_toast, tab_button
 from herbscan.appliance.qt.widgets.dialogs import NoteDialog
 from herbscan.appliance.qt.widgets.layouts import SPACER, Card, row
 from herbscan.appliance.qt.widgets.print_bar import PrintBar
@@ -54,12 +55,16 @@ class MethodsView(Card):
         self.roll_back, self.use = button(_("Roll back to this…")), button(_("Use at the bench"))
         self.approve, self.extend = button(_("Approve…"), "primary"), button(_("Add an instrument…"))
         self.hint, self.bar = Notice("gate"), PrintBar(session)
-        texts = row((self.evidence, 3), (self.facts, 2))
-        texts.setSpacing(18)
+        self.tabs, texts = QButtonGroup(self), QStackedWidget()
+        for text in self.evidence, self.facts:
+            texts.addWidget(text)
+        tabs = [tab_button(title, self.tabs, "segment") for title in (_("Validation"), _("Ranges and history"))]
+        tabs[0].setChecked(True)
         actions = row(self.validate, SPACER, self.retire, self.roll_back, self.extend, self.use, self.approve)
-        report = row(label(_("Training's validation report"), "note"), (self.bar, 1))
-        self.add(self.table, (texts, 1), report, self.hint, actions)
+        report = row(*tabs, SPACER, label(_("Training's validation report"), "note"), self.bar)
+        self.add(self.table, report, (texts, 1), self.hint, actions)
 
+        self.tabs.idClicked.connect(texts.setCurrentIndex)
         self.table.row_selected.connect(self._choose)
         self.validate.clicked.connect(self._ask_samples)
         self.approve.clicked.connect(self._approve)
@@ -122,6 +127,9 @@ class MethodsView(Card):
         has_more_instruments = bool(submission and set(self._instruments) - set(submission.instruments))
         self.validate.setVisible(session.may(Right.SUBMIT_METHODS) and stage in (Stage.DRAFT, Stage.APPROVED))
         self.validate.setEnabled(not self._validations.is_busy)
+        needs_validation = bool(submission and stage == Stage.DRAFT and not submission.is_validated)
+        set_primary(self.validate, needs_validation)
+        set_primary(self.approve, not needs_validation)
         self.approve.setVisible(may_sign and stage == Stage.DRAFT)
         self.approve.setEnabled(self._is_read and not is_submitter)
         self.extend.setVisible(may_sign and stage == Stage.APPROVED and has_more_instruments and not is_submitter)
