@@ -116,6 +116,7 @@ def test_a_fused_method_is_updated_from_the_labs_results_when_the_bench_page_say
     analyst.page = page = window.page
     analyst.wait()
     assert (type(page), page.problem.toPlainText(), page.controller.step) == (CalibratePage, "", TRAIN)
+    assert notice.isHidden()
     assert cells(page.step(TrainStep).summary.table, 1)[0] == "35"
     for number in EXPLORE, SUBMIT:
         page.step_buttons[number].click()

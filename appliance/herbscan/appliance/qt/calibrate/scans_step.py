@@ -19,12 +19,13 @@ from herbscan.appliance.qt.widgets.reading_dialog import ChosenFile, ReadingChec
 from herbscan.appliance.qt.widgets.tables import FIT_CONTENTS, STRETCH, Banner, SectionedText, Table
 from herbscan.appliance.records.outcome import Outcome
 from herbscan.drivers.files.references.compounds import sheet_score
+from herbscan.drivers.files.unit_and_signal import SIGNAL_COLUMN, UNIT_COLUMN
 from herbscan.drivers.read_options import for_further_tables
 from herbscan.models.kept_samples import why_no_samples
 from herbscan.models.language import N_, _, listed, sentences
 
 SHOWN_CELLS = 4
-BENCH_COLUMNS = ("instrument_serial", "scanned_at")  # which the lab adds to its own scans
+BENCH_COLUMNS = ("instrument_serial", "scanned_at", UNIT_COLUMN, SIGNAL_COLUMN)  # which the lab adds to its own scans
 UNITS = {
     None: N_("Axis as the files say"),
     "nm": N_("Wavelength (nm)"),

@@ -41,7 +41,7 @@ class SubmitStep(WizardStep):
         new = Card(
             _("THE NEW METHOD"), self.banner, self.title, (self.facts, 1), row(SPACER, self.hand_over, self.save)
         )
-        self._compared = Card(_("BESIDE THE METHOD IN USE"), self.against, self.errors, (self.trial, 1))
+        self._compared = Card(_("BESIDE THE METHOD IN USE"), self.against, (self.errors, 1), (self.trial, 1))
         self.add((new, 4), (self._compared, 5))
         self.save.clicked.connect(lambda: self._ask_for_file(with_samples=True))
         self.hand_over.clicked.connect(lambda: self._ask_for_file(with_samples=False))

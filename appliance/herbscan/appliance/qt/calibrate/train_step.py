@@ -68,7 +68,7 @@ class ValidationSummary(WizardStep):
         self.specificity = label(role="note", wraps=True)
         self._beside.addWidget(Card(_("EACH FOREIGN MATERIAL"), self.specificity, (self.materials, 1)))
         set_axis_labels(self.dots.plot, "HPLC", _("Predicted"))
-        self.add((Card("", self.table, self._hint, (self.findings, 1)), 2), (self._beside, 1))
+        self.add((Card("", (self.table, 3), self._hint, (self.findings, 2)), 2), (self._beside, 1))
         self.table.row_selected.connect(self._choose)
 
     def show_draft(self, draft: DraftMethod) -> None:

@@ -37,6 +37,7 @@ class UpdateNotice(QFrame):
         self._tasks = BackgroundTasks(self, session, self._worker)
         self._found: list[UpdateAdvice] = []
         self.advice: UpdateAdvice | None = None
+        self._is_set_aside = False
         self.text = label(role="banner", wraps=True)
         self.save_sheet, self.update_now = button(_("Save the HPLC sheet…"), "small"), button(_("Update now"), "small")
         self.setObjectName("update_notice")
@@ -55,6 +56,11 @@ class UpdateNotice(QFrame):
     def refresh(self) -> None:
         self._tasks.read(partial(update_advice, self._session.lab), self._show)
 
+    def set_aside(self, is_set_aside: bool) -> None:
+        """Hide the strip while a method is being worked on, where its button would only discard that work."""
+        self._is_set_aside = is_set_aside
+        self.setVisible(self.advice is not None and not is_set_aside)
+
     def _after_sample(self, result: Result) -> None:
         def show(found: list[UpdateAdvice]) -> None:
             self._show([*found, *(other for other in self._found if other.product.name != name)])
@@ -66,7 +72,7 @@ class UpdateNotice(QFrame):
 
     def _show(self, found: list[UpdateAdvice]) -> None:
         self._found, self.advice = found, max(found, key=lambda one: one.is_ready, default=None)
-        self.setVisible(self.advice is not None)
+        self.set_aside(self._is_set_aside)
         if advice := self.advice:
             may_update = self._session.may(Right.SUBMIT_METHODS)
             others = listed((other.product.title() for other in found if other is not advice), most=3)

@@ -7,15 +7,14 @@ from herbscan.appliance.qt.calibrate.controller import CalibrationController
 from herbscan.appliance.qt.widgets.layouts import LayoutItem, fill, lay_out, row
 from herbscan.appliance.qt.widgets.tables import Table
 
-MAX_ROWS_IN_VIEW = 7
+MIN_ROWS_IN_VIEW = 7
 
 
 def fit_height(table: Table) -> None:
-    """Make a table as tall as its rows, up to a few, so that what stands below it follows at once."""
-    rows = min(table.topLevelItemCount(), MAX_ROWS_IN_VIEW)
-    table.setFixedHeight(
-        table.header().sizeHint().height() + rows * table.sizeHintForRow(0) + 2 * table.frameWidth() + 4
-    )
+    """Make a table no taller than its rows, so that what stands below it follows at once. A few always show."""
+    frame, rows = table.header().sizeHint().height() + 2 * table.frameWidth() + 4, table.topLevelItemCount()
+    table.setMinimumHeight(frame + min(rows, MIN_ROWS_IN_VIEW) * table.sizeHintForRow(0))
+    table.setMaximumHeight(frame + rows * table.sizeHintForRow(0))
 
 
 class WizardStep(QWidget):

@@ -46,6 +46,8 @@ class PageStack(QWidget):
                 for field in page.findChildren(QLineEdit):
                     field.setAcceptDrops(False)  # a file's name is no sample ID
                 page.scan_controls.blocked_by.connect(self._show_gate_page)
+            elif isinstance(page, CalibratePage):
+                page.controller.changed.connect(self._place_update_notice)
         found = self._pages[page_class]
         assert isinstance(found, page_class)
         return found
@@ -60,6 +62,7 @@ class PageStack(QWidget):
         self.page: Page = page
         self.page_spec = next(page_spec for page_spec in PAGES if page_spec.page_class is page_class)
         self.header.show_page(self.page_spec)
+        self._place_update_notice()
         page.setFocus()
         self._session.clear_error()  # it was about the page that is left
         page.refresh()
@@ -68,6 +71,10 @@ class PageStack(QWidget):
 
     def _show_spec(self, page_spec: PageSpec) -> None:
         self.show_page(page_spec.page_class)
+
+    def _place_update_notice(self) -> None:
+        page = self._stack.currentWidget()
+        self.update_notice.set_aside(isinstance(page, CalibratePage) and page.controller.state.is_started)
 
     def _update_method(self, product: LabProduct) -> None:
         self.show_page(CalibratePage).update_product(product)
