@@ -160,7 +160,9 @@ def material_lines(draft: DraftMethod) -> list[tuple[tuple[str, ...], Outcome]]:
 
 def finding_lines(draft: DraftMethod) -> list[str]:
     return [
-        never_challenged() if finding.kind == FindingKind.NOT_CHALLENGED else finding.text()
+        never_challenged()
+        if finding.kind == FindingKind.NOT_CHALLENGED
+        else finding.text(draft.method_file.method.product)
         for finding in draft.validation.findings
     ]
 

@@ -56,4 +56,4 @@ def _record_lines(method: Method, record: ValidationRecord) -> list[str]:
                     fails=check.false_fails,
                 )
             )
-    return lines + [f"•  {finding.text()}" for finding in record.findings]
+    return lines + [f"•  {finding.text(method.product)}" for finding in record.findings]

@@ -1,5 +1,6 @@
 """Validation findings: what a person should look at before trusting a method."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Self
@@ -8,6 +9,7 @@ from pydantic import Field
 
 from herbscan.models.common.frozen import Frozen
 from herbscan.models.language import N_, _
+from herbscan.models.product import Product
 
 
 class FindingKind(StrEnum):
@@ -265,10 +267,14 @@ class Finding(Frozen):
         message = MESSAGES[kind].format_map(texts)
         return cls(kind=kind.value, message=message, values=texts, contents=tuple(contents), samples=tuple(samples))
 
-    def text(self) -> str:
-        """Word the finding in the reader's language."""
+    def text(self, product: Product | None = None) -> str:
+        """Word the finding in the reader's language, and with a `product`, its contents' names too."""
+        values = dict(self.values)
+        if product and self.contents and "names" in values:
+            name = rf"(?:^|(?<=, ))(?:{'|'.join(map(re.escape, self.contents))})(?=$|, | [(…])"
+            values["names"] = re.sub(name, lambda found: product.short_title_of(found[0]), values["names"])
         try:
-            return _(MESSAGES[self.kind], **self.values)
+            return _(MESSAGES[self.kind], **values)
         except KeyError:  # worded by another release: in English rather than not at all
             return self.message
 
