@@ -26,6 +26,10 @@ class ContainerLine(NamedTuple):
     remarks: str
     is_exception: bool
 
+    @property
+    def values_text(self) -> str:
+        return "; ".join(f"{value} ({interval})" for value, interval in self.values)
+
 
 class Statement(NamedTuple):
     """A headline with its mark, and the sentences under it."""

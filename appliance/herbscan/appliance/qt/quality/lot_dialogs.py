@@ -34,7 +34,7 @@ class SignLotDialog(NoteDialog):
 
         listing, decision = SectionedText(_("Exceptions")), lot_decision(status)
         exceptions = [
-            "  ·  ".join(filter(None, [line.result.sample_id, line.headline, line.remarks]))
+            "  ·  ".join(filter(None, [line.result.sample_id, line.headline, line.values_text, line.remarks]))
             for line in lines
             if line.is_exception
         ]

@@ -55,7 +55,7 @@ class LotView(Card):
         self.reject_lot, self.release_lot = button(_("Reject…"), "urgent"), button(_("Release the lot…"), "primary")
         self.certificate, self.hint = button(_("Certificate")), label(role="note", wraps=True)
         self.add(row((self.title, 1), self.details), self.facts, self.banner)
-        self._contents = row((self.spreads, 3), (self._plot, 2))
+        self._contents = row((self.spreads, 2), (self._plot, 1))
         self.add(self._contents, self.containers, SPACER)
         self.add(row(self.open_result, (self.hint, 1), self.reject_lot, self.release_lot, self.certificate))
 
@@ -116,7 +116,7 @@ class LotView(Card):
                 str(number),
                 line.result.sample_id,
                 line.headline,
-                "; ".join(f"{value} ({interval})" for value, interval in line.values),
+                line.values_text,
                 line.origin,
                 line.remarks,
             ]
