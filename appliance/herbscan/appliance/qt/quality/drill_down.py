@@ -40,7 +40,11 @@ class DrillDown(QWidget):
             self._shown = view
             view.show()
         self.back.setVisible(view is not self._overview)
+        if view is not self._overview:
+            self.back.setFocus()  # or Qt would hand it to the header's first tab, which then looks chosen
 
     def _go_back(self) -> None:
         self.show_overview()
+        if page := self.parentWidget():
+            page.setFocus()
         self.returned.emit()
