@@ -64,6 +64,7 @@ def test_the_practice_delivery_shows_a_pass_a_confirm_and_a_named_adulterant(ope
     assert [operator.scan_container() for _ in range(3)] == ["PASS", "CONFIRM BY HPLC", "FAIL"]
     assert "potato starch" in window.bench.answer.lines.rows[1].text.text()
     assert window.bench.answer.lines.rows[2].text.text() == "Not judged; declared Leishan (LS)"
+    assert [window.bench.today.table.isColumnHidden(column) for column in (2, 3)] == [True, False]  # product, lot
     assert (window.bench.answer.shows_departure, details.progress.text()) == (True, "Lot PRACTICE-1, 3 of 3: Fail")
     operator.scan("S1")
     assert window.bench.answer.result.answer.suspect is None

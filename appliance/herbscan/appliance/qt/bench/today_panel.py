@@ -27,7 +27,8 @@ from herbscan.appliance.records.outcome import Outcome
 from herbscan.appliance.records.sample_details import SampleDetails
 from herbscan.models.language import _
 
-LOT_COLUMN, LOT_SHOWN_FROM = 3, 640  # with less width, the sample and its product need the room
+PRODUCT_COLUMN, LOT_COLUMN = 2, 3
+LOT_SHOWN_FROM = 640  # with less width, the sample and its product need the room
 TODAY, WAITING = range(2)
 TABS = f"""
 QTabBar {{ font-size: 12px; font-weight: bold; }}
@@ -75,7 +76,7 @@ class TodayPanel(Card):
         self._show_phase()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        self.table.setColumnHidden(LOT_COLUMN, self.width() < LOT_SHOWN_FROM)
+        self._choose_columns()
 
     def import_file(self, path: Path) -> None:
         def add() -> list[str]:
@@ -90,8 +91,15 @@ class TodayPanel(Card):
         session.warning = ""
         self._tasks.run(add, show)
 
+    def _choose_columns(self) -> None:
+        """In a lab with one product, show the lot in its place."""
+        products = {*self._today.product_titles().values(), *(line.cells[PRODUCT_COLUMN] for line in self._results)}
+        self.table.setColumnHidden(PRODUCT_COLUMN, len(products) <= 1)
+        self.table.setColumnHidden(LOT_COLUMN, len(products) > 1 and self.width() < LOT_SHOWN_FROM)
+
     def _show_day(self) -> None:
         self._results = self._today.results
+        self._choose_columns()
         self.table.show_rows([line.cells for line in self._results], [line.mark for line in self._results])
         self._show_waiting()
 
