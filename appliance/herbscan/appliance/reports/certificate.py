@@ -13,7 +13,7 @@ from herbscan.appliance.qa.lot_overview import (
     spread_header,
 )
 from herbscan.appliance.qa.result_status import ResultStatus
-from herbscan.appliance.records.outcome import Outcome
+from herbscan.appliance.records.outcome import Outcome, full_name
 from herbscan.appliance.reports.documents import time_text
 from herbscan.appliance.reports.sheets import specification_text, stamps
 from herbscan.appliance.results.remarks import attempt_lines, change_lines
@@ -27,11 +27,13 @@ def certificate_sheet(lab: Lab, status: LotStatus) -> dict[str, object]:
     lot, signature, lines = status.lot, status.signature, container_lines(status)
     results = [line.result for line in lines]
     days = [f"{pick(result.started_at for result in results):%Y-%m-%d}" for pick in (min, max)]
+    declared = lot.declared_origin or _distinct(result.declared_origin for result in results)
+    origin = next((origin for origin in results[-1].method.product.origins if origin.name == declared), None)
     facts = {
         _("Product"): results[-1].method.product.title(),
         _("Lot"): lot.number,
         _("Supplier"): lot.supplier,
-        _("Declared origin"): lot.declared_origin or _distinct(result.declared_origin for result in results),
+        _("Declared origin"): full_name(origin) if origin else declared,
         _("Containers"): str(lot.containers or _("Not registered")),
         _("Sampling plan"): lot.plan.label if lot.plan else "",
         _("Method"): _distinct(method_title(result.method) for result in results),
