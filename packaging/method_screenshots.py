@@ -14,6 +14,7 @@ from herbscan.appliance.bench.guide import BenchOperator
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.commands.terminal import TerminalGuide
 from herbscan.appliance.lab.store import Lab
+from herbscan.appliance.qt.bench.bench_page import BenchPage
 from herbscan.appliance.qt.calibrate.controller import TRAIN
 from herbscan.appliance.qt.calibrate.page import CalibratePage
 from herbscan.appliance.qt.calibrate.targets_step import TargetsStep
@@ -64,9 +65,9 @@ def update(camera: Camera, method_file: MethodFile, work: Path) -> None:
         with closing(Bench(camera.session.lab, f"sim:?sample={material}", method_file)) as bench:
             for number in numbers:
                 bench.measure(f"TM-{number:04}", "", operator, lot=f"L{number // 2}")
-    page = camera.window.show_page(CalibratePage)
-    page.refresh()
-    camera.wait_until(page.start_view.notice.isVisible)
+    camera.window.show_page(BenchPage)
+    camera.session.notify_logged()
+    camera.wait_until(camera.window.page_stack.update_notice.isVisible)
     camera.take("update")
 
 
