@@ -60,4 +60,5 @@ def choose_folder(parent: QWidget, title: str, on_chosen: Callable[[Path], objec
 def _dialog(parent: QWidget, title: str, mode: QFileDialog.FileMode) -> QFileDialog:
     dialog = QFileDialog(parent, title, fileMode=mode)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(860, 520)  # Qt's own size cuts off the names, kinds and dates
     return dialog
