@@ -65,12 +65,14 @@ def test_one_lot_is_released_after_its_exceptions_and_its_namesake_is_rejected(g
     assert [cells(view.spreads, column)[0] for column in (2, 3, 6)] == ["≥ 2.5", "5.07", "T3"]
     assert cells(view.containers, 1) == ["T1", "T2", "T3"]
     view.release_lot.click()
-    assert "T3  ·  Pass  ·  the odd one out in caffeine" in QApplication.activeModalWidget().exceptions.toPlainText()
+    exceptions = QApplication.activeModalWidget().exceptions.toPlainText()
+    assert "T3  ·  Pass  ·  caffeine 7.0 mg/g (6.5 – 7.5)  ·  the odd one out in caffeine" in exceptions
     answer(qa, password=PASSWORD)
     qa.settle()
     assert view.banner.headline.text() == "LOT RELEASED"
     assert [goods.lab.result(number).signed for number in (1, 2, 3, 4)] == [True, True, True, False]
     assert "LOT RELEASED" in text(issue_certificate(qa, page))
+    assert page.isAncestorOf(qa.window.focusWidget())
     assert ["released" in json.dumps(json.loads(path.read_bytes())) for path in folder.glob("lots/*.json")] == [True]
 
     open_lot(qa, "2401", "cocoa")
