@@ -61,8 +61,8 @@ class MethodsView(Card):
         tabs = [tab_button(title, self.tabs, "segment") for title in (_("Validation"), _("Ranges and history"))]
         tabs[0].setChecked(True)
         actions = row(self.validate, SPACER, self.retire, self.roll_back, self.extend, self.use, self.approve)
-        report = row(*tabs, SPACER, label(_("Training's validation report"), "note"), self.bar)
-        self.add(self.table, report, (texts, 1), self.hint, actions)
+        self.bar.row.insertWidget(1, label(_("Training's validation report"), "note"))
+        self.add(self.table, row(*tabs, (self.bar, 1)), (texts, 1), self.hint, actions)
 
         self.tabs.idClicked.connect(texts.setCurrentIndex)
         self.table.row_selected.connect(self._choose)
