@@ -50,7 +50,8 @@ def _answers():
         jobs = partial(predictor.predict, spectra, np.arange(count)), partial(theirs, spectra)
         seconds = side_by_side(*(partial(in_process, job) for job in jobs), rounds=3 if count > 1 else 50)
         ours, others = (count / own for own in seconds)
-        yield Figure("auto's answers", "Python", f"{count:,} at once", ours, "a second", None, peer.NAME, others)
+        size = f"{count:,} at once"
+        yield Figure("auto's answers", "Python", size, ours, "a second", None, peer.NAME, others, at_least=others)
 
     one = new.take(slice(1))
     jobs = partial(api.predict, "auto.hsm", api.Scans(one.values, one.axis)), partial(theirs, one)
