@@ -101,7 +101,7 @@ def why_not_sign(result: Result, user: User | None) -> str:
     """Return why this user cannot sign the result, or an empty text if they can."""
     number = result.id
     if user is None:
-        return _("A signature needs a personal account. Add one with `herbscan users add`.")
+        return _("A signature needs a personal account. Add one under Lab › Users.")
     if result.draft:
         return _("Result {number} is a draft from before the lab had accounts. Scan the sample again.", number=number)
     if result.signed:
