@@ -1,7 +1,8 @@
 """A method that is approved already, for tests that are about something else."""
 
-from herbscan.appliance.lab.approvals import Stage, may_use
 from herbscan.appliance.lab.approved_methods import Instrument, add_instrument
+from herbscan.appliance.lab.method_stages import Stage
+from herbscan.appliance.lab.method_use import may_use
 from herbscan.appliance.lab.rows import add, add_once, stamp
 from herbscan.appliance.lab.schema import method_steps, methods
 from herbscan.drivers.registry import open_instrument

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from herbscan.appliance.bench.measurement import Bench
-from herbscan.appliance.lab import approvals
+from herbscan.appliance.lab import approvals, method_stages, method_use
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.qa.method_trial import try_method
 from herbscan.models.common.errors import HerbscanError
@@ -20,7 +20,7 @@ def stricter(tmp_path):
 
 
 def stages(lab):
-    return [own.stage for own in approvals.lab_methods(lab)]
+    return [own.stage for own in method_stages.lab_methods(lab)]
 
 
 def test_a_method_gives_results_only_between_approval_and_retirement(lab, tea, replay, person, log_in):
@@ -35,7 +35,7 @@ def test_a_method_gives_results_only_between_approval_and_retirement(lab, tea, r
             approvals.approve(lab, method_file.sha256, PASSWORD, reason="Made up")
         log_in("op")
         assert stages(lab) == []
-        for refused in lambda: bench.measure("good", "", person), lambda: approvals.use(lab, method_file.sha256):
+        for refused in lambda: bench.measure("good", "", person), lambda: method_use.use(lab, method_file.sha256):
             with pytest.raises(AccessError, match="not approved"):
                 refused()
         log_in("qa2")
@@ -60,7 +60,7 @@ def test_a_rollback_is_one_step_and_no_way_round_approval(lab, tea, stricter, lo
     log_in("qa2")
     for method_file in old, stricter:
         approvals.approve(lab, method_file.sha256, PASSWORD, reason="Made up")
-    approvals.use(lab, stricter.sha256)
+    method_use.use(lab, stricter.sha256)
     approvals.retire(lab, old.sha256, "replaced", PASSWORD)
     approvals.roll_back(lab, old.sha256, "too many fails", PASSWORD)
     assert (stages(lab), lab.settings().method) == (["retired", "approved"], old.sha256)

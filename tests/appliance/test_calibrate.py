@@ -14,7 +14,7 @@ from herbscan.appliance.calibrate.data import DataSources, read_calibration_data
 from herbscan.appliance.calibrate.lab_scans import LabScans, available_scans
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.trainer import JobControl, request_record, run_trainer
-from herbscan.appliance.lab import approvals, reviewing
+from herbscan.appliance.lab import approvals, method_stages, reviewing
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.qa.hplc.preview import preview_import, store_import
 from herbscan.drivers.files import read_table
@@ -71,7 +71,7 @@ def test_a_method_is_trained_as_chosen_in_the_readers_language(state, lab):
     assert state.draft is None
     state.editor.limits["caffeine"] = ("2.5", "")
     approvals.submit(lab, draft.method_file)
-    state.methods = approvals.lab_methods(lab)
+    state.methods = method_stages.lab_methods(lab)
     assert (state.draft, state.submitted.sha256, state.next_version) == (draft, draft.method_file.sha256, "2")
     state.editor.version = "1"
     with pytest.raises(HerbscanError, match="version 1 of this product already"):

@@ -16,7 +16,7 @@ from herbscan.appliance.calibrate.foreign import ForeignSources, available_mater
 from herbscan.appliance.calibrate.lab_scans import LabScans
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.trainer import JobControl
-from herbscan.appliance.lab.approvals import lab_methods
+from herbscan.appliance.lab.method_stages import lab_methods
 from herbscan.appliance.qa.hplc.preview import preview_import, store_import
 from herbscan.appliance.qt.calibrate.controller import EXPLORE, SUBMIT, TRAIN
 from herbscan.appliance.qt.calibrate.explore_step import ExploreStep

@@ -8,8 +8,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from herbscan.appliance.bench.flow import Phase
-from herbscan.appliance.lab.approvals import Stage, approve, lab_methods
+from herbscan.appliance.lab.approvals import approve
 from herbscan.appliance.lab.issued import reports_of
+from herbscan.appliance.lab.method_stages import Stage, lab_methods
 from herbscan.appliance.lab.users import Users
 from herbscan.appliance.qt.bench.bench_page import BenchPage
 from herbscan.appliance.qt.calibrate.controller import EXPLORE, SUBMIT, TARGETS, TRAIN

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from herbscan.appliance.lab.entities import Review, ReviewAction
+from herbscan.appliance.lab.review_records import Review, ReviewAction
 from herbscan.appliance.qa.result_status import result_statuses
 from herbscan.appliance.records.assay import Amount, Assay
 from herbscan.appliance.records.outcome import Outcome

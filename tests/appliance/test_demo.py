@@ -2,7 +2,7 @@
 
 import pytest
 
-from herbscan.appliance.lab.approvals import may_use
+from herbscan.appliance.lab.method_use import may_use
 from herbscan.drivers.simulator.options import FOREIGN_MATERIALS
 from herbscan.models.method_file import load_method, unpack_method
 

@@ -14,7 +14,7 @@ from herbscan.appliance.bench.check_sample import run_check
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.bench.rejudging import rejudge
 from herbscan.appliance.bench.worklist_folder import set_worklist_folder, take_worklists
-from herbscan.appliance.lab import approvals, worklist
+from herbscan.appliance.lab import approvals, method_stages, method_use, worklist
 from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.deliveries import register_lot
 from herbscan.appliance.lab.errors import AccessError
@@ -42,7 +42,7 @@ def test_a_change_of_product_needs_no_new_reference_and_no_new_check(lab, real, 
     lab.change_limits({"warm_up_min": "0", "qualification_days": "0", "set_up_days": "0"})
     for product in TEA, COCOA:
         approvals.submit(lab, method_file := load_method(write_method(tmp_path / "m.hsm", product)))
-        approvals.use(lab, method_file.sha256)
+        method_use.use(lab, method_file.sha256)
     with closing(Bench(lab, "sim:")) as bench:
         run_check(bench.station, person)
         results = [bench.measure("S", "", person, product=name) for name in ("茶", "cocoa")]
@@ -103,7 +103,7 @@ def test_an_approval_that_names_no_instrument_is_for_the_labs_only_one(goods):
     unnamed, basil = goods.approved(mint), goods.approved(mint, name="basil")  # before any was connected
     assert goods.scan("S", product="basil").outcome == "pass"
     for method_file in basil, goods.approved(mint, name="sage"):
-        assert approvals.find_method(goods.lab, method_file.sha256).instruments == (Instrument("Bench", "A"),)
+        assert method_stages.find_method(goods.lab, method_file.sha256).instruments == (Instrument("Bench", "A"),)
     for goods.serial in "BA":
         with pytest.raises(HerbscanError, match=rf"not approved for Bench {goods.serial}.*--serial"):
             goods.scan("S", product="mint")

@@ -16,10 +16,10 @@ from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.bench.qualification_run import record_outside_qualification
 from herbscan.appliance.bench.rejudging import rejudge
 from herbscan.appliance.lab import reviewing
-from herbscan.appliance.lab.approvals import allow_instrument
 from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.failed_checks import barred_results
 from herbscan.appliance.lab.logbook import LogbookKind
+from herbscan.appliance.lab.method_use import allow_instrument
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import final_content
 from herbscan.appliance.qa.recompute import recompute_all

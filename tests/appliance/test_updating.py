@@ -17,7 +17,7 @@ from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.trainer import JobControl
 from herbscan.appliance.calibrate.update_advice import most_typical, update_advice
 from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
-from herbscan.appliance.lab import approvals
+from herbscan.appliance.lab import approvals, method_stages
 from herbscan.appliance.qa.hplc.preview import preview_import, store_import
 from herbscan.appliance.qt.calibrate.controller import EXPLORE, FOREIGN, SUBMIT, TRAIN
 from herbscan.appliance.qt.calibrate.explore_step import ExploreStep
@@ -155,7 +155,7 @@ def test_a_refused_season_is_noticed_sent_to_hplc_and_learnt(lab, nut, scan_all,
     page.next.click()
     analyst.answer("new season")
     analyst.wait()
-    new = approvals.lab_methods(lab)[0].method
+    new = method_stages.lab_methods(lab)[0].method
     assert (new.version, new.product, update_advice(lab)) == ("2", load_method(nut).method.product, [])
     operator.until(notice.isHidden)
     window.close()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from typer.testing import CliRunner
 
 from herbscan.appliance.cli import app
-from herbscan.appliance.lab import approvals
+from herbscan.appliance.lab import method_use
 from herbscan.appliance.lab.deliveries import correct_lot, register_lot, supplier_names
 from herbscan.appliance.lab.lot_status import LotDisposition
 from herbscan.appliance.lab.lots import lot_status, sign_lot
@@ -176,7 +176,7 @@ def test_limits_and_the_plan_change_as_a_signed_version_that_the_trail_shows(goo
 
 def test_another_benchs_choice_of_method_is_known(goods, monkeypatch):
     monkeypatch.setenv("HERBSCAN_BENCH", "cellar")
-    approvals.use(goods.lab, goods.cocoa.sha256)
+    method_use.use(goods.lab, goods.cocoa.sha256)
     monkeypatch.delenv("HERBSCAN_BENCH")
     assert other_benches(goods.lab) == {goods.cocoa.sha256: ["cellar"]}
 

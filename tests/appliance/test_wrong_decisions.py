@@ -6,13 +6,13 @@ from datetime import date
 
 import pytest
 
-from herbscan.appliance.lab import approvals, reviewing, worklist
+from herbscan.appliance.lab import approvals, method_stages, method_use, reviewing, worklist
 from herbscan.appliance.lab.approved_methods import Instrument
 from herbscan.appliance.lab.deliveries import register_lot
-from herbscan.appliance.lab.entities import ReviewAction
 from herbscan.appliance.lab.lot_status import LotDisposition
 from herbscan.appliance.lab.lots import sign_lot
 from herbscan.appliance.lab.products import method_for, products
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.validations import store_validation
 from herbscan.appliance.qa import impact
@@ -146,7 +146,7 @@ def test_a_benchs_method_instrument_and_tolerances_are_its_own(tmp_path, monkeyp
     for bench, method_file in ("east", first), ("west", second):
         with at(bench) as lab:
             approvals.submit(lab, method_file)
-            approvals.use(lab, method_file.sha256)
+            method_use.use(lab, method_file.sha256)
     with at("west") as lab:
         lab.save_settings(replace(lab.settings(), instrument="nano:COM3", instrument_name="Nano 2", lab_name="QC"))
         lab.change_limits({"warm_up_min": "5"})
@@ -162,15 +162,15 @@ def test_a_benchs_method_instrument_and_tolerances_are_its_own(tmp_path, monkeyp
 
 def test_a_new_version_ends_the_old_and_a_rollback_ends_the_new_whatever_is_in_use(any_goods):
     goods, lab, old = any_goods, any_goods.lab, any_goods.tea
-    approvals.use(lab, old.sha256)
+    method_use.use(lab, old.sha256)
     new = goods.approved(TEA, label="Tea 2")
     assert goods.scan("A", product="").method_sha256 == new.sha256
-    for attempt in lambda: approvals.use(lab, old.sha256), lambda: goods.scan("B", method_file=old):
+    for attempt in lambda: method_use.use(lab, old.sha256), lambda: goods.scan("B", method_file=old):
         with pytest.raises(HerbscanError, match="not approved, or has been retired"):
             attempt()
-    approvals.use(lab, goods.cocoa.sha256)
+    method_use.use(lab, goods.cocoa.sha256)
     approvals.roll_back(lab, old.sha256, "reads high", PASSWORD)
-    assert approvals.find_method(lab, new.sha256).stage == "retired"
+    assert method_stages.find_method(lab, new.sha256).stage == "retired"
     assert [product.method_key for product in products(lab)] == [goods.cocoa.sha256, old.sha256]
 
 
@@ -258,7 +258,7 @@ def test_a_method_that_accepted_a_foreign_material_gives_review_until_it_has_ref
     found = []
     for number, tested in enumerate([("oak", 9), ("willow", 1), ("willow", 5)]):
         validated(*tested)
-        found.append((goods.scan(f"S{number}").outcome, approvals.find_method(lab, tea.sha256).is_validated))
+        found.append((goods.scan(f"S{number}").outcome, method_stages.find_method(lab, tea.sha256).is_validated))
     assert found == [("review", False), ("review", False), ("pass", True)]
 
 
@@ -298,7 +298,7 @@ def test_with_no_accounts_a_method_keeps_to_its_first_instrument(goods, tmp_path
         assert [scan(serial) for serial in ("A", "A", None)] == ["pass"] * 3
         with pytest.raises(HerbscanError, match="belongs to Bench A, and can be wrong on Bench B"):
             scan("B")
-        approvals.allow_instrument(goods.lab, goods.tea.sha256, Instrument("Bench", "B"), "validated there")
+        method_use.allow_instrument(goods.lab, goods.tea.sha256, Instrument("Bench", "B"), "validated there")
         assert [scan(serial) for serial in "BA"] == ["pass"] * 2
 
 

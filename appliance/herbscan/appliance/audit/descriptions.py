@@ -15,14 +15,14 @@ from herbscan.appliance.audit.vocabulary import (
     SPECTRUM_TITLES,
 )
 from herbscan.appliance.bench.performance import PerformanceFigure
-from herbscan.appliance.lab.approvals import SHORT_HASH
-from herbscan.appliance.lab.entities import ReviewAction
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.hold_reasons import hold_text
 from herbscan.appliance.lab.issued import ReportScope, report_name
+from herbscan.appliance.lab.method_stages import SHORT_HASH
 from herbscan.appliance.lab.reading import answer_adapter
 from herbscan.appliance.lab.related_records import RelatedRecords
 from herbscan.appliance.lab.rescans import reason_text
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.roles import Role
 from herbscan.appliance.lab.schema import RECORD_TITLES
 from herbscan.appliance.lab.stored_settings import LIMIT_PREFIX

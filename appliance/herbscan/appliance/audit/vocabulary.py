@@ -1,8 +1,8 @@
 """The labels of stored names and codes, as untranslated messages for `_`."""
 
-from herbscan.appliance.lab.entities import ReviewAction
 from herbscan.appliance.lab.events import LabEvent
 from herbscan.appliance.lab.logbook import LogbookKind
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.records.instrument_models import MODEL_LABELS
 from herbscan.appliance.records.outcome import LABELS
 from herbscan.appliance.records.sample_details import SAMPLE_FIELDS

@@ -12,11 +12,11 @@ from herbscan.appliance.bench.packs import scan_and_predict
 from herbscan.appliance.bench.ranges import fits, require_fit, require_usual_order
 from herbscan.appliance.bench.sample_run import SampleRun
 from herbscan.appliance.bench.station import Station
-from herbscan.appliance.lab.approvals import require_approved_on
 from herbscan.appliance.lab.approved_methods import Instrument, read_instruments
 from herbscan.appliance.lab.deliveries import with_lot_details
 from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import LabError
+from herbscan.appliance.lab.method_use import require_approved_on
 from herbscan.appliance.lab.products import method_for, spellings_of
 from herbscan.appliance.lab.rescans import require_rescan_allowed
 from herbscan.appliance.lab.roles import Right

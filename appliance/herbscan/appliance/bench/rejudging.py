@@ -5,10 +5,10 @@ from dataclasses import replace
 from herbscan.appliance.bench.answering import predict_scans
 from herbscan.appliance.bench.evidence import weigh_evidence
 from herbscan.appliance.bench.ranges import require_usual_order
-from herbscan.appliance.lab.approvals import require_approved_on
 from herbscan.appliance.lab.approved_methods import Instrument, known_instruments
 from herbscan.appliance.lab.deliveries import with_lot_details
 from herbscan.appliance.lab.entities import Result
+from herbscan.appliance.lab.method_use import require_approved_on
 from herbscan.appliance.lab.products import method_for, specifications_of
 from herbscan.appliance.lab.rejudging import add_rejudged
 from herbscan.appliance.lab.roles import Right

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from herbscan.appliance.bench.measurement import Bench
 from herbscan.appliance.bench.station import Station, is_simulator
-from herbscan.appliance.lab import approvals
+from herbscan.appliance.lab import method_use
 from herbscan.appliance.lab.products import method_for, products
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lab.stored_settings import SIMULATOR_URL, BenchInstrument
@@ -100,7 +100,7 @@ class BenchSetup:
         return self._use_instruments(instruments)
 
     def use_method(self, sha256: str) -> Bench:
-        self.method_file, self._given = approvals.use(self._lab, sha256), None
+        self.method_file, self._given = method_use.use(self._lab, sha256), None
         self.settings = self._lab.settings()
         return self.connect()
 
@@ -109,7 +109,7 @@ class BenchSetup:
         changed = {"lab_name": one_line(_("Lab name"), lab_name), "lab_address": lab_address}
         method_file = load_method(method) if method else None
         if method_file:
-            changed["method"] = approvals.admit(self._lab, method_file, method)
+            changed["method"] = method_use.admit(self._lab, method_file, method)
         self._remember(**changed)
         if method_file:
             self.method_file, self._given = method_file, None

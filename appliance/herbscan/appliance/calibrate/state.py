@@ -9,7 +9,7 @@ from herbscan.appliance.calibrate.config_editor import ConfigEditor
 from herbscan.appliance.calibrate.data import CalibrationData, DataSources
 from herbscan.appliance.calibrate.foreign import ForeignData, ForeignSources
 from herbscan.appliance.calibrate.jobs import DataExploration, DraftMethod, TrainingRequest
-from herbscan.appliance.lab.approvals import LabMethod
+from herbscan.appliance.lab.method_stages import LabMethod
 from herbscan.appliance.records.typed_text import checked_reason
 from herbscan.models.common.errors import HerbscanError
 from herbscan.models.language import N_, _, listed

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from herbscan.appliance.bench import drift
-from herbscan.appliance.lab.approvals import Stage, lab_methods
 from herbscan.appliance.lab.drift_history import ChartSubject
 from herbscan.appliance.lab.entities import Result
+from herbscan.appliance.lab.method_stages import Stage, lab_methods
 from herbscan.appliance.lab.products import LabProduct, product_method_file, products
 from herbscan.appliance.lab.search import Search, days_ago
 from herbscan.appliance.lab.store import Lab

@@ -10,7 +10,7 @@ from herbscan.appliance.commands.bench_opener import BenchOpener, only_station, 
 from herbscan.appliance.commands.gate_printing import print_gates
 from herbscan.appliance.commands.options import JsonOption
 from herbscan.appliance.commands.printing import print_columns, print_json
-from herbscan.appliance.lab.approvals import admit
+from herbscan.appliance.lab.method_use import admit
 from herbscan.appliance.lab.stored_settings import BenchInstrument
 from herbscan.appliance.records.gate_findings import GateFinding, GateState, first_with_state, overall_state
 from herbscan.drivers.nano.usb import usb_units

@@ -17,9 +17,9 @@ from herbscan.appliance.commands.options import (
     option_value,
 )
 from herbscan.appliance.commands.printing import print_json, print_table
-from herbscan.appliance.lab import approvals
-from herbscan.appliance.lab.approvals import SHORT_HASH, find_method, lab_methods
+from herbscan.appliance.lab import approvals, method_stages, method_use
 from herbscan.appliance.lab.approved_methods import find_instrument
+from herbscan.appliance.lab.method_stages import SHORT_HASH, find_method, lab_methods
 from herbscan.appliance.lab.products import products
 from herbscan.appliance.qa.method_trial import try_method
 from herbscan.appliance.results.summary import method_title
@@ -94,7 +94,7 @@ def submit(
     method_file = load_method(file)
     with opener.open_lab(create=True) as lab:
         approvals.submit(lab, method_file, comment)
-    _print_status(method_file.sha256, approvals.Stage.DRAFT.label)
+    _print_status(method_file.sha256, method_stages.Stage.DRAFT.label)
 
 
 @methods.command()
@@ -152,16 +152,16 @@ def approve(
     with opener.open_lab() as lab:
         sha256, instrument = find_method(lab, method).sha256, None if serial is None else find_instrument(lab, serial)
         if instrument and not lab.access.has_accounts:
-            approvals.allow_instrument(lab, sha256, instrument, reason)
+            method_use.allow_instrument(lab, sha256, instrument, reason)
             _print_status(sha256, listed(map(str, find_method(lab, sha256).instruments)))
             return
         replaced = approvals.approve(lab, sha256, opener.signature(lab), comment, reason=reason, instrument=instrument)
         approved = find_method(lab, sha256)
-    _print_status(sha256, f"{approvals.Stage.APPROVED.label}  {listed(map(str, approved.instruments))}".strip())
+    _print_status(sha256, f"{method_stages.Stage.APPROVED.label}  {listed(map(str, approved.instruments))}".strip())
     if not (approved.instruments or approved.method.simulated):
         warn(_("No instrument has been connected yet. If the lab will have several, approve it again with --serial."))
     for earlier in replaced:
-        _print_status(earlier, approvals.Stage.RETIRED.label)
+        _print_status(earlier, method_stages.Stage.RETIRED.label)
 
 
 @methods.command()
@@ -169,7 +169,7 @@ def approve(
 def use(opener: LabOpener, method: HashArgument) -> None:
     """Make an approved method this bench's for its product. Other products and benches keep theirs."""
     with opener.open_lab() as lab:
-        method_file = approvals.use(lab, approvals.find_method(lab, method).sha256)
+        method_file = method_use.use(lab, method_stages.find_method(lab, method).sha256)
     _print_status(method_file.sha256, _("in use"))
 
 
@@ -178,9 +178,9 @@ def use(opener: LabOpener, method: HashArgument) -> None:
 def retire(opener: LabOpener, method: HashArgument, reason: ReasonOption) -> None:
     """End a method's use, or turn a draft down. It stays in the lab to explain its results."""
     with opener.open_lab() as lab:
-        sha256 = approvals.find_method(lab, method).sha256
+        sha256 = method_stages.find_method(lab, method).sha256
         approvals.retire(lab, sha256, reason, opener.signature(lab))
-    _print_status(sha256, approvals.Stage.RETIRED.label)
+    _print_status(sha256, method_stages.Stage.RETIRED.label)
 
 
 @methods.command()
@@ -188,7 +188,7 @@ def retire(opener: LabOpener, method: HashArgument, reason: ReasonOption) -> Non
 def rollback(opener: LabOpener, method: HashArgument, reason: ReasonOption) -> None:
     """Return to a method that was approved before. The version in use is retired."""
     with opener.open_lab() as lab:
-        sha256 = approvals.find_method(lab, method).sha256
+        sha256 = method_stages.find_method(lab, method).sha256
         approvals.roll_back(lab, sha256, reason, opener.signature(lab))
     _print_status(sha256, _("in use"))
 

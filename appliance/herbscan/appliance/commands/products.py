@@ -9,7 +9,7 @@ from herbscan.appliance.commands.lab_opener import LabOpener, opens_lab
 from herbscan.appliance.commands.options import JsonOption, ReasonOption, group
 from herbscan.appliance.commands.printing import print_json, print_table
 from herbscan.appliance.lab import products as lab_products
-from herbscan.appliance.lab.approvals import SHORT_HASH
+from herbscan.appliance.lab.method_stages import SHORT_HASH
 from herbscan.appliance.lab.products import Bounds, LabProduct
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.sampling_plan import SamplingPlan

@@ -8,9 +8,9 @@ from herbscan.appliance.audit.verification import verify
 from herbscan.appliance.backup.backups import Backups, saved_heads
 from herbscan.appliance.backup.series import DailySeries
 from herbscan.appliance.doctor.checks import DoctorCheck, Health
-from herbscan.appliance.lab.approvals import SHORT_HASH, Stage, current_stage, successor_of
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.integrity import read_trail_state
+from herbscan.appliance.lab.method_stages import SHORT_HASH, Stage, current_stage, successor_of
 from herbscan.appliance.lab.policy import read_policy
 from herbscan.appliance.lab.reading import stored_method_file
 from herbscan.appliance.lab.schema import REVISION

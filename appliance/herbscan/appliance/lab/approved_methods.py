@@ -14,7 +14,9 @@ from herbscan.appliance.lab.schema import further_instruments, logbook, method_i
 from herbscan.appliance.lab.store import Lab
 from herbscan.models.answer import IdentityStatus
 from herbscan.models.common.errors import HerbscanError
+from herbscan.models.fusion import table_grids
 from herbscan.models.language import _, listed
+from herbscan.models.method import Method
 
 APPROVED = "approved"
 RESULTS_COMPARED = 20
@@ -90,6 +92,17 @@ def used_instruments(connection: Connection, sha256: str, *, drafts: bool = Fals
     )
     query = query.group_by(*query.selected_columns).order_by(func.min(results.c.id))
     return [Instrument(*row) for row in connection.execute(query)]
+
+
+def instrument_in_use(connection: Connection, sha256: str) -> set[Instrument]:
+    """Return the instrument of a method whose approval named none, as in lab format 0003, if it has met only one."""
+    used = used_instruments(connection, sha256)
+    return set() if used[1:] else set(used)
+
+
+def can_only_be_for(method: Method, known: Sequence[Instrument], approved: ApprovedMethods, sha256: str) -> bool:
+    """Return whether the lab has no more instruments than a method needs, and no transfer shows that others exist."""
+    return len(known) <= len(table_grids(method.grid)) and not approved.involves_transfer(sha256)
 
 
 def was_used_in_other_order(lab: Lab, sha256: str, instruments: Sequence[Instrument]) -> bool:

@@ -1,4 +1,4 @@
-"""A stored result, with its reviews and the other attempts at its sample."""
+"""A stored result, and the decision, signature and flags that follow from its records."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from herbscan.appliance.lab.review_records import ENDS_SIGNATURE, Review, ReviewAction
 from herbscan.appliance.records.assay import Assay
 from herbscan.appliance.records.gate_findings import GateFinding, GateState, on_instrument, overall_state
 from herbscan.appliance.records.outcome import (
@@ -32,44 +33,6 @@ class SampleKey(NamedTuple):
     """What tells a sample from the others of its product. `id_scope` is the ID of its registered lot, if it has one."""
 
     sample_id: str
-    id_scope: int | None = None
-
-
-class ReviewAction(StrEnum):
-    """What a person can do to a stored result."""
-
-    AMEND = "amend"
-    SIGN = "sign"
-    HOLD = "hold"
-    RELEASE = "release"
-    COUNT = "count"  # QA's choice of the attempt that counts
-    ASSAY = "assay"  # HPLC values came, or were corrected
-    ACCEPT = "accept"  # QA's decision on a sample that needs review
-    REJECT = "reject"
-    REJUDGE = "rejudge"  # its scans were judged again under another product, in the result that `new` numbers
-
-
-ENDS_SIGNATURE = ReviewAction.AMEND, ReviewAction.ASSAY, ReviewAction.ACCEPT, ReviewAction.REJECT, ReviewAction.REJUDGE
-
-
-class Review(NamedTuple):
-    """Something that a person did to a result.
-
-    An amendment has `field`, `old` and `new`, and HPLC values have `old` and `new`. A signature has the scans' outcome
-    in `old`, the decision in `new`, and the HPLC values that it covers in `assay_id`.
-    """
-
-    id: int
-    at: datetime
-    action: ReviewAction
-    author: str | None
-    author_name: str
-    reason: str
-    field: str | None
-    old: str | None
-    new: str | None
-    record_sha256: str | None
-    assay_id: int | None = None
     id_scope: int | None = None
 
 

@@ -7,9 +7,10 @@ from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab import indexing, reviewing
 from herbscan.appliance.lab.access import User
-from herbscan.appliance.lab.entities import Result, ReviewAction
+from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.failed_checks import barred_results
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.schema import assays, methods, results
 from herbscan.appliance.lab.search import ids_in_lots, ids_of_samples

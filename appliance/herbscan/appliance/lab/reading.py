@@ -31,9 +31,10 @@ from sqlalchemy import (
 
 from herbscan.appliance.lab.database import Database
 from herbscan.appliance.lab.engines import from_json
-from herbscan.appliance.lab.entities import Attempt, Result, ResultFlag, Review, ReviewAction, SampleKey
+from herbscan.appliance.lab.entities import Attempt, Result, ResultFlag, SampleKey
 from herbscan.appliance.lab.errors import LabError
 from herbscan.appliance.lab.hplc_values import assay_for, stored_assay
+from herbscan.appliance.lab.review_records import Review, ReviewAction
 from herbscan.appliance.lab.rows import LARGEST_ID, local_time, time_of
 from herbscan.appliance.lab.schema import (
     assays,

@@ -5,10 +5,11 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from herbscan.appliance.lab import indexing, reviewing
-from herbscan.appliance.lab.entities import Result, ReviewAction
+from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import AccessError
 from herbscan.appliance.lab.reading import answer_adapter
 from herbscan.appliance.lab.rescans import require_rescan_allowed
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, stamp
 from herbscan.appliance.lab.sample_identity import known_samples

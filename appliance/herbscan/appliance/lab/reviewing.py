@@ -9,11 +9,12 @@ from sqlalchemy import Connection, select, true, union
 
 from herbscan.appliance.lab import indexing, trail
 from herbscan.appliance.lab.access import User, authorship
-from herbscan.appliance.lab.entities import ENDS_SIGNATURE, Result, ReviewAction
+from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.errors import AccessError, LabError
 from herbscan.appliance.lab.failed_checks import barred_results
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.review_records import ENDS_SIGNATURE, ReviewAction
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add
 from herbscan.appliance.lab.sample_identity import amended_key, is_moved

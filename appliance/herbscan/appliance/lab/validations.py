@@ -11,9 +11,10 @@ from sqlalchemy import Connection, select
 
 from herbscan.appliance.lab import indexing
 from herbscan.appliance.lab.access import authorship
-from herbscan.appliance.lab.entities import Result, ReviewAction
+from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.hold_reasons import FAILED_VALIDATION
 from herbscan.appliance.lab.reading import batches
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.reviewing import add_review
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.rows import add, add_once, time_of

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import NamedTuple
 
-from herbscan.appliance.lab.entities import ReviewAction
 from herbscan.appliance.lab.hold_reasons import OVERTURNED, is_held_for
 from herbscan.appliance.lab.lims_lot_queue import LotCandidate, queue_lot_records
 from herbscan.appliance.lab.lims_queue import ExportCandidate, LimsRecord, RecordStatus, queue_records
 from herbscan.appliance.lab.numbering import next_number
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.reviewing import altered_text
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.lims.format import (

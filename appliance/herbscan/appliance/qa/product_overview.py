@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from herbscan.appliance.lab.approvals import SHORT_HASH, LabMethod, Stage, lab_methods
 from herbscan.appliance.lab.approved_methods import Instrument
+from herbscan.appliance.lab.method_stages import SHORT_HASH, LabMethod, Stage, lab_methods
 from herbscan.appliance.lab.products import described_method, other_benches, products, specifications_of
 from herbscan.appliance.lab.specifications import Specification
 from herbscan.appliance.lab.store import Lab

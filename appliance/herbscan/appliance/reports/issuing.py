@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from herbscan.appliance.lab.deliveries import Lot, NoLotError
-from herbscan.appliance.lab.entities import Result, ReviewAction
+from herbscan.appliance.lab.entities import Result
 from herbscan.appliance.lab.follow_ups import follow_ups
 from herbscan.appliance.lab.issued import IssuedReport, ReportLanguage, ReportScope, report_name, stored_pdf
 from herbscan.appliance.lab.lot_status import LotStatus
@@ -20,6 +20,7 @@ from herbscan.appliance.lab.report_versions import (
     report_version,
     reported_result_ids,
 )
+from herbscan.appliance.lab.review_records import ReviewAction
 from herbscan.appliance.lab.reviewing import require_intact
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.sample_identity import lots_text

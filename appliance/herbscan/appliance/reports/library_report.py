@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from herbscan.appliance.bench.library import Confusion, product_library
-from herbscan.appliance.lab.approvals import SHORT_HASH
+from herbscan.appliance.lab.method_stages import SHORT_HASH
 from herbscan.appliance.lab.products import LabProduct
 from herbscan.appliance.lab.store import Lab
 from herbscan.appliance.records.outcome import Outcome

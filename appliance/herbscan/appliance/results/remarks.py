@@ -1,9 +1,10 @@
 """Describes what has been done to a result: its flags, amendments, holds, signature and reports."""
 
-from herbscan.appliance.lab.entities import Result, ResultFlag, Review, ReviewAction
+from herbscan.appliance.lab.entities import Result, ResultFlag
 from herbscan.appliance.lab.hold_reasons import hold_text
 from herbscan.appliance.lab.issued import IssuedReport, ReportLanguage, ReportScope
 from herbscan.appliance.lab.rescans import reason_text
+from herbscan.appliance.lab.review_records import Review, ReviewAction
 from herbscan.appliance.records.clock import minute_text
 from herbscan.appliance.records.gate_findings import GateState, on_instrument, overall_state
 from herbscan.appliance.records.outcome import Outcome

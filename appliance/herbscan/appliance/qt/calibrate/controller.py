@@ -20,7 +20,7 @@ from herbscan.appliance.calibrate.saved_work import SavedWork, choices_json
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.trainer import JobControl, find_trainer
 from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
-from herbscan.appliance.lab.approvals import LabMethod, lab_methods
+from herbscan.appliance.lab.method_stages import LabMethod, lab_methods
 from herbscan.appliance.lab.products import LabProduct, described_method, products, spellings_of
 from herbscan.appliance.qt.work.session import Session
 from herbscan.appliance.qt.work.worker import ignore

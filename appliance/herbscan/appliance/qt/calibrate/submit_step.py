@@ -7,7 +7,7 @@ from herbscan.appliance.calibrate.jobs import DraftMethod
 from herbscan.appliance.calibrate.state import CalibrationState
 from herbscan.appliance.calibrate.summaries import content_title, figure_text
 from herbscan.appliance.lab import approvals
-from herbscan.appliance.lab.approvals import Stage
+from herbscan.appliance.lab.method_stages import Stage
 from herbscan.appliance.lab.validations import Grade
 from herbscan.appliance.qa.method_evidence import validation_sections
 from herbscan.appliance.qa.method_trial import method_facts

@@ -11,8 +11,8 @@ from herbscan.appliance.calibrate.jobs import ValidationReport
 from herbscan.appliance.calibrate.trainer import JobControl
 from herbscan.appliance.calibrate.validating import ValidationFiles, validate_in_lab
 from herbscan.appliance.lab import approvals
-from herbscan.appliance.lab.approvals import SHORT_HASH, Stage, StageChange
 from herbscan.appliance.lab.approved_methods import Instrument
+from herbscan.appliance.lab.method_stages import SHORT_HASH, Stage, StageChange
 from herbscan.appliance.lab.roles import Right
 from herbscan.appliance.lab.validations import StoredValidation
 from herbscan.appliance.qa.method_evidence import method_evidence

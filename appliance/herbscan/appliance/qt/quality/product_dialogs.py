@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QSpinBox, QWidget
 
 from herbscan.appliance.lab import approvals
-from herbscan.appliance.lab.approvals import LabMethod, Stage
 from herbscan.appliance.lab.approved_methods import Instrument
+from herbscan.appliance.lab.method_stages import LabMethod, Stage
 from herbscan.appliance.lab.products import Bounds, change_specification
 from herbscan.appliance.qa.product_overview import ProductOverview
 from herbscan.appliance.qt.widgets.controls import caption, combo_box, text_field
