@@ -32,6 +32,7 @@ _RATIO = (
 )
 _UNIT = rf"(?:{_RATIO}|(?:mg ?)?%|‰|(?:pp[mbt]|pct|{'|'.join(_IN_WORDS)})(?![a-z]))"
 _BRACKETED = re.compile(r"(.+?)[\s/,]*[(\[]\s*(.+?)\s*[)\]]")
+# Case is kept for the Chinese range, since folding so many characters is slow to compile.
 _SUFFIXED = re.compile(rf"(.+?)(?:\s+in\s+|[\s_/,]+|(?=%)|(?<=(?-i:[\u4e00-\u9fff])))({_UNIT}.*)", re.IGNORECASE)
 # What people add to a unit without changing it
 _REMARKS = (
