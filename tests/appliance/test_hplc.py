@@ -150,6 +150,24 @@ def test_a_pass_does_not_outlive_an_hplc_value_below_the_loq(day):
     assert day.lot("L").decision == "confirm"
 
 
+@pytest.mark.parametrize(
+    ("columns", "cells", "decision"),
+    [
+        ("GA", "0.1", "confirm"),
+        ("GA", "<LOQ", "confirm"),
+        ("GA", "0.5", "pass"),
+        ("GA (mg/g DW),HA", "0.1,3", "pass"),
+        ("GA (mg/g DW),HA", "0.1,2", "fail"),
+    ],
+)
+def test_a_pass_on_a_sum_does_not_outlive_an_hplc_value_that_undercuts_a_part(sums, no_draw, columns, cells, decision):
+    sums.scan("S", 3, lot="L")  # each part lies between 2.5 and 3.5
+    assert sums.lot("L").decision == "pass"
+    store_import(sums.lab, sums.preview(f"sample_id,{columns} (mg/g DW)\nS,{cells}\n"))
+    assert sums.lot("L").decision == decision
+    assert waiting(sums.lab).get("S") == ("undecided" if decision == "confirm" else None)
+
+
 def test_unit_and_basis_are_never_guessed(sums):
     text = "样品编号,天麻素,HA\nA,0.2,0.09\nB,0.2,0.05\n"
     with pytest.raises(HerbscanError, match=r"unit of its values.*dried basis or as is"):

@@ -28,7 +28,7 @@ class SamplingRule(NamedTuple):
 
 
 def hplc_candidates(lab: Lab, rule: SamplingRule, since: date, *, simulated: bool) -> Iterator[tuple[Result, bool]]:
-    """Yield the attempts that the rule selects, oldest first, each with whether it was drawn."""
+    """Yield the attempts that the rule selects or HPLC left undecided, oldest first, each with whether it was drawn."""
     outcome, result_id = search_index.c.outcome, search_index.c.result_id
     # Only a first filter: the values that are yielded go by the sample ID as amended.
     has_verdict = exists().where(
@@ -36,7 +36,11 @@ def hplc_candidates(lab: Lab, rule: SamplingRule, since: date, *, simulated: boo
         assays.c.verdict.is_not(None),
         ~exists().where(reviews.c.result_id == assays.c.result_id, reviews.c.field == "sample_id"),
     )
-    is_selected = or_(outcome.in_(rule.always), outcome.in_(rule.if_drawn) & _is_drawn(result_id, rule.drawn_below))
+    is_selected = or_(
+        outcome.in_(rule.always),
+        outcome.in_(rule.if_drawn) & _is_drawn(result_id, rule.drawn_below),
+        result_id.in_(select(assays.c.result_id).where(assays.c.verdict.is_(None))),
+    )
     query = select(result_id).where(scanned_since(since), search_index.c.simulated == simulated)
     with lab.database.transaction() as connection:
         result_ids = list(connection.scalars(query.where(is_selected, ~has_verdict).order_by(search_index.c.place)))

@@ -7,13 +7,13 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from herbscan.appliance.records.assay import Assay, hplc_verdict
+from herbscan.appliance.records.assay import Amount, Assay, hplc_verdict
 from herbscan.appliance.records.typed_text import search_key
 from herbscan.models.answer import Answer, Status
 from herbscan.models.decision import REFUTATIONS, Decision, decide, refutations_of
 from herbscan.models.language import N_, Language, _, current_language
 from herbscan.models.method import Method
-from herbscan.models.product import Limit, Named
+from herbscan.models.product import Limit, Named, Product
 from herbscan.models.reasons import Cause
 from herbscan.models.verdict import Verdict
 
@@ -118,7 +118,7 @@ def final_outcome(
     verdict = answer.verdict
     if assay and assay.verdict:
         verdict = assay.verdict
-    elif assay and verdict == Verdict.PASS and is_unclear(assay, answer.limits):
+    elif assay and verdict == Verdict.PASS and _leaves_doubt(assay, method.product, answer):
         verdict = Verdict.CONFIRM
     outcome = outcome_of(method, replace(answer, verdict=verdict), declared_origin)
     if assay and (assay.verdict or verdict != answer.verdict) and outcome.value == verdict:
@@ -129,6 +129,22 @@ def final_outcome(
 def is_unclear(assay: Assay, limits: Iterable[Limit]) -> bool:
     """Return whether a value below its LOQ could lie on either side of its limit, which is no ground for a pass."""
     return any(limit.content in assay.contents and not hplc_verdict(assay.contents, [limit]) for limit in limits)
+
+
+def _leaves_doubt(assay: Assay, product: Product, answer: Answer) -> bool:
+    """Return whether HPLC values that give no verdict of their own take the ground from a predicted pass.
+
+    A sum of which only some parts were measured must still pass with those values and the other parts' intervals.
+    """
+    spans = {name: Amount(low, high) for name, (_value, low, high) in answer.contents.items()} | assay.contents
+    sums = {}
+    for content in product.contents:
+        if content.name not in assay.contents and assay.contents.keys() & content.parts:
+            lows, highs, _is_sum = zip(*(spans.get(part, Amount(0, None)) for part in content.parts), strict=True)
+            sums[content.name] = Amount(sum(lows), None if None in highs else sum(highs))
+    return is_unclear(assay, answer.limits) or any(
+        hplc_verdict(sums, [limit]) != Verdict.PASS for limit in answer.limits if limit.content in sums
+    )
 
 
 def compare_origins(method: Method, declared_origin: str, answer: Answer | None) -> OriginAgreement | None:

@@ -107,6 +107,8 @@ def write_request(samples: Sequence[SampleToSend], path: Path) -> None:
 
 def _calls_for_hplc(result: Result) -> bool:
     """Return whether the outcome itself sends a sample. A review of the origin alone does not."""
+    if result.final.outcome == Outcome.CONFIRM:  # also a pass that incomplete HPLC values have put in doubt
+        return True
     return result.outcome in ALWAYS_SENT and not (result.answer and result.answer.verdict == Verdict.PASS)
 
 
